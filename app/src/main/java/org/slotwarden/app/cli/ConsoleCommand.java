@@ -1,0 +1,81 @@
+package org.slotwarden.app.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.slotwarden.app.connect.Target;
+import org.slotwarden.app.demo.Demo;
+import org.slotwarden.app.fleet.SavedFleet;
+import org.slotwarden.app.fleet.Workspace;
+import org.slotwarden.app.view.ConsoleWindow;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.text.Exit;
+import org.slotwarden.protocol.wire.Wire;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The command line of {@code slotwarden}. */
+@Command(
+        name = ConsoleCommand.NAME,
+        mixinStandardHelpOptions = true,
+        description = "Opens the console on some nodes. With none: on the saved fleet, or else the demo.")
+public final class ConsoleCommand implements Callable<Integer> {
+    static final String NAME = "slotwarden";
+
+    private final Account account;
+
+    @Mixin
+    private final SshOptions ssh = new SshOptions();
+
+    @Option(names = "--demo", description = "Open the simulated demo fleet.")
+    private boolean demo;
+
+    @Parameters(paramLabel = "[user@]HOST[:port]", description = "Nodes that run slotwarden-agent.")
+    private List<String> hosts = new ArrayList<>();
+
+    private ConsoleCommand(Account account) {
+        this.account = account;
+    }
+
+    /** Gives the exit status. */
+    public static int run(Map<String, String> environment, PrintWriter out, PrintWriter err, String... args) {
+        Account account = new Account(environment);
+        CommandLine line =
+                new CommandLine(new ConsoleCommand(account)).addSubcommand(new StatusCommand(account, out, err));
+        line.getCommandSpec().version(NAME + " " + Wire.RELEASE);
+        int status = line.setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((e, unused) ->
+                        Exit.usage(e.getCommandLine().getCommandSpec().qualifiedName(), Causes.of(e), err))
+                .setExecutionExceptionHandler((e, command, parsed) -> Exit.failure(NAME, e, err))
+                .execute(args);
+        out.flush();
+        return status;
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        if (demo && !hosts.isEmpty())
+            throw new BadInputException("--demo takes no hosts, but was given " + hosts.get(0));
+        SavedFleet saved = new SavedFleet(account.environment(), account.home());
+        List<Target> targets = demo ? List.of() : hosts.isEmpty() ? saved.load() : ssh.targets(hosts, account);
+        Target defaults = ssh.defaults(account);
+        if (System.getProperty("os.name").equals("Linux")
+                && account.environment().getOrDefault("DISPLAY", "").isEmpty()) {
+            throw new IOException(
+                    "there is no display to open a window on; without one, use: slotwarden status HOST...");
+        }
+        ConsoleWindow.showAndWait(prompter -> targets.isEmpty()
+                ? Demo.open(account.name())
+                : Workspace.open(targets, account.route(prompter), saved, defaults, account.name()));
+        return 0;
+    }
+}

@@ -1,0 +1,23 @@
+package org.slotwarden.app.connect;
+
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** The console's background threads, none of which keeps it from exiting. */
+public final class Background {
+    private Background() {}
+
+    public static Thread daemon(String name, Runnable task) {
+        Thread thread = new Thread(task, name);
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    /** Runs tasks in order, on a thread that exists only while there are some. It rejects a backlog. */
+    public static Executor serial(String name) {
+        return new ThreadPoolExecutor(
+                0, 1, 5, TimeUnit.SECONDS, new ArrayBlockingQueue<>(1024), task -> daemon(name, task));
+    }
+}

@@ -1,0 +1,178 @@
+package org.slotwarden.app.connect;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.wire.AgentMessage;
+import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.protocol.wire.Wire;
+
+/** Keeps one node connected: it reconnects by itself, and resumes events where it left off. No call blocks. */
+public final class NodeLink implements AutoCloseable {
+    private static final long FIRST_RETRY_MILLIS = 500;
+    private static final long MAX_RETRY_MILLIS = 30_000;
+    private static final long REPLY_SECONDS = 60;
+
+    /** Told on the link's thread. */
+    public interface Listener {
+        void connected(AgentMessage.Hello hello);
+
+        void disconnected(String cause);
+
+        void received(AgentMessage message);
+    }
+
+    private final Target target;
+    private final AgentConnection.Route route;
+    private final Semaphore connecting;
+    private final Listener listener;
+    private final Executor sender;
+    private final Semaphore nudge = new Semaphore(0);
+    private final AtomicLong ids = new AtomicLong();
+    private final Map<Long, CompletableFuture<AgentMessage.Reply>> waiting = new ConcurrentHashMap<>();
+    private volatile @Nullable AgentConnection connection;
+    private volatile boolean watching;
+    private volatile boolean closed;
+    private Event.@Nullable Cursor cursor;
+
+    /** @param connecting shared by all links, to bound the logins under way at once */
+    public NodeLink(Target target, AgentConnection.Route route, Semaphore connecting, Listener listener) {
+        this.target = target;
+        this.route = route;
+        this.connecting = connecting;
+        this.listener = listener;
+        sender = Background.serial("send-" + target.name());
+    }
+
+    public void start() {
+        Background.daemon("link-" + target.name(), this::keepConnected).start();
+    }
+
+    private void keepConnected() {
+        try {
+            for (long retryMillis = FIRST_RETRY_MILLIS;
+                    !closed;
+                    retryMillis = Math.min(MAX_RETRY_MILLIS, retryMillis * 2)) {
+                long startNanos = System.nanoTime();
+                try {
+                    converse();
+                } catch (IOException | RuntimeException e) {
+                    if (closed) return;
+                    boolean retrying = !(e instanceof RefusedException);
+                    listener.disconnected(Causes.of(e));
+                    if (System.nanoTime() - startNanos > TimeUnit.MILLISECONDS.toNanos(2 * MAX_RETRY_MILLIS))
+                        retryMillis = FIRST_RETRY_MILLIS;
+                    // Jitter keeps a fleet that lost its bastion from coming back all at once.
+                    long pause = retrying
+                            ? retryMillis + ThreadLocalRandom.current().nextLong(retryMillis / 2)
+                            : Long.MAX_VALUE;
+                    if (nudge.tryAcquire(pause, TimeUnit.MILLISECONDS))
+                        route.login().askAgain();
+                    nudge.drainPermits();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void converse() throws IOException, InterruptedException {
+        AgentConnection opened;
+        connecting.acquire();
+        try {
+            if (closed) return;
+            opened = route.open(target);
+        } finally {
+            connecting.release();
+        }
+        try (opened) {
+            connection = opened;
+            listener.connected(opened.hello());
+            opened.send(new Request.Subscribe(ids.incrementAndGet(), cursor));
+            if (watching) opened.send(new Request.Watch(ids.incrementAndGet(), true));
+            while (!closed) dispatch(opened.next());
+        } finally {
+            connection = null;
+            waiting.values()
+                    .forEach(reply -> reply.completeExceptionally(
+                            new IOException("the connection was lost before the node answered")));
+        }
+    }
+
+    private void dispatch(AgentMessage message) {
+        if (message instanceof AgentMessage.Reply reply) {
+            CompletableFuture<AgentMessage.Reply> asker = waiting.get(reply.id());
+            if (asker != null) asker.complete(reply);
+            return;
+        }
+        if (message instanceof AgentMessage.Journaled journaled)
+            cursor = journaled.event().cursor();
+        listener.received(message);
+    }
+
+    /** @param request is given its id */
+    public <T> CompletableFuture<T> ask(LongFunction<Request> request, Class<T> result) {
+        return tell(request).thenApply(reply -> {
+            try {
+                return Wire.read(reply.result(), result);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    /** Fails with the agent's own words if it refuses. */
+    public CompletableFuture<AgentMessage.Reply> tell(LongFunction<Request> request) {
+        AgentConnection open = connection;
+        if (open == null) return CompletableFuture.failedFuture(new IOException("not connected"));
+        long id = ids.incrementAndGet();
+        CompletableFuture<AgentMessage.Reply> reply = new CompletableFuture<>();
+        waiting.put(id, reply);
+        sender.execute(() -> {
+            try {
+                open.send(request.apply(id));
+            } catch (IOException e) {
+                reply.completeExceptionally(e);
+            }
+        });
+        return reply.completeOnTimeout(
+                        new AgentMessage.Reply(id, "no answer in " + REPLY_SECONDS + " s", null),
+                        REPLY_SECONDS,
+                        TimeUnit.SECONDS)
+                .whenComplete((answer, failure) -> waiting.remove(id))
+                .thenCompose(answer -> answer.error() == null
+                        ? CompletableFuture.completedFuture(answer)
+                        : CompletableFuture.failedFuture(new IOException(answer.error())));
+    }
+
+    /** Whether to receive processes and exact figures. It holds across reconnections. */
+    public void setWatching(boolean on) {
+        if (watching == on) return;
+        watching = on;
+        CompletableFuture<?> unused = tell(id -> new Request.Watch(id, on));
+    }
+
+    /** Tries at once, even after a refusal. */
+    public void reconnect() {
+        if (connection == null) nudge.release();
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        nudge.release();
+        AgentConnection open = connection;
+        if (open != null) open.close();
+    }
+}

@@ -1,0 +1,58 @@
+package org.slotwarden.app.connect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.text.BadInputException;
+
+/**
+ * A node, and how to log in to it.
+ *
+ * @param name what the console calls it
+ * @param identityFile a private key to try first
+ * @param knownHostsFile to use instead of the user's and the system's
+ */
+public record Target(
+        String name,
+        String user,
+        String host,
+        int port,
+        @Nullable String identityFile,
+        @Nullable String knownHostsFile) {
+    public static final int SSH_PORT = 22;
+
+    private static final Pattern FORM =
+            Pattern.compile("(?:([^\\s:/]+)@)?(?:([a-zA-Z0-9_][\\w.-]{0,252})|\\[([\\p{XDigit}:.]+)])(?::(\\d{1,5}))?");
+
+    /** Reads "[user@]host[:port]". What it leaves out comes from {@code defaults}. */
+    public static Target parse(String text, Target defaults) {
+        Matcher match = FORM.matcher(text.strip());
+        if (!match.matches())
+            throw new BadInputException("\"" + text + "\" is not a host; expected [user@]host[:port]");
+        String host =
+                requireNonNullElse(match.group(2), "[" + match.group(3) + "]").toLowerCase(Locale.ROOT);
+        int port = match.group(4) == null ? defaults.port : Integer.parseInt(match.group(4));
+        if (port < 1 || port > 65_535)
+            throw new BadInputException("\"" + text + "\": port " + port + " is not from 1 to 65535");
+        return new Target(
+                port == SSH_PORT ? host : host + ":" + port,
+                requireNonNullElse(match.group(1), defaults.user),
+                host.replaceAll("[\\[\\]]", ""),
+                port,
+                defaults.identityFile,
+                defaults.knownHostsFile);
+    }
+
+    /** No node, but the settings that {@link #parse} fills in from. */
+    public static Target defaults(String user, int port, @Nullable Path identityFile, @Nullable Path knownHostsFile) {
+        return new Target("", user, "", port, absolute(identityFile), absolute(knownHostsFile));
+    }
+
+    private static @Nullable String absolute(@Nullable Path path) {
+        return path == null ? null : path.toAbsolutePath().toString();
+    }
+}

@@ -1,0 +1,64 @@
+package org.slotwarden.app.demo;
+
+import java.io.IOException;
+import java.security.PublicKey;
+import java.time.InstantSource;
+import java.util.Arrays;
+import java.util.List;
+import net.schmizz.sshj.SSHClient;
+import net.schmizz.sshj.common.Buffer;
+import net.schmizz.sshj.transport.verification.HostKeyVerifier;
+import net.schmizz.sshj.userauth.keyprovider.KeyPairWrapper;
+import org.slotwarden.app.connect.AgentConnection;
+import org.slotwarden.app.connect.SshClients;
+import org.slotwarden.app.connect.Target;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.fleet.Workspace;
+import org.slotwarden.simulator.DemoFleet;
+import org.slotwarden.simulator.SimulatedNode;
+import org.slotwarden.simulator.SimulatorSshServer;
+
+/** The demo: simulated nodes, reached over SSH on loopback just as real ones are. */
+public final class Demo {
+    private Demo() {}
+
+    public static Workspace open(String operator) throws IOException {
+        return open(new DemoFleet(), operator);
+    }
+
+    public static Workspace open(DemoFleet simulation, String operator) {
+        SimulatorSshServer server = simulation.ssh();
+        InstantSource clock = InstantSource.system();
+        Fleet fleet = new Fleet(AgentConnection.Route.standard(target -> login(target, server)), clock, target -> {});
+        for (SimulatedNode node : simulation.nodes())
+            fleet.add(new Target(node.host(), node.host(), SimulatorSshServer.ADDRESS, server.port(), null, null));
+        return new Workspace(
+                fleet, null, Target.defaults(operator, Target.SSH_PORT, null, null), operator, clock, () -> {
+                    fleet.close();
+                    simulation.close();
+                });
+    }
+
+    private static SSHClient login(Target target, SimulatorSshServer server) throws IOException {
+        SSHClient client = SshClients.connect(target, new HostKeyVerifier() {
+            @Override
+            public boolean verify(String host, int port, PublicKey key) {
+                return Arrays.equals(
+                        new Buffer.PlainBuffer().putPublicKey(key).getCompactData(),
+                        new Buffer.PlainBuffer().putPublicKey(server.hostKey()).getCompactData());
+            }
+
+            @Override
+            public List<String> findExistingAlgorithms(String host, int port) {
+                return List.of();
+            }
+        });
+        try {
+            client.authPublickey(target.user(), new KeyPairWrapper(server.userKey()));
+            return client;
+        } catch (IOException e) {
+            SshClients.drop(client);
+            throw e;
+        }
+    }
+}

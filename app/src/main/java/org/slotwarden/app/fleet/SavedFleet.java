@@ -1,0 +1,64 @@
+package org.slotwarden.app.fleet;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.slotwarden.app.connect.Target;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.wire.Wire;
+
+/** The nodes that the console opens when it is given none: every node that has answered it, until it is removed. */
+public final class SavedFleet {
+    private static final int FORMAT = 1;
+
+    private record Stored(int format, List<Target> nodes) {}
+
+    private final Path file;
+
+    /** Follows the XDG base directories. */
+    public SavedFleet(Map<String, String> environment, Path home) {
+        Path configured = Path.of(environment.getOrDefault("XDG_CONFIG_HOME", ""));
+        file = (configured.isAbsolute() ? configured : home.resolve(".config")).resolve("slotwarden/fleet.json");
+    }
+
+    public synchronized List<Target> load() {
+        if (!Files.exists(file)) return List.of();
+        try {
+            Stored stored = Wire.read(Files.readAllBytes(file), Stored.class);
+            if (stored.format() != FORMAT)
+                throw new IOException("format " + stored.format() + " needs a newer Slotwarden");
+            return stored.nodes();
+        } catch (IOException e) {
+            String line = e instanceof JsonProcessingException json && json.getLocation() != null
+                    ? ", line " + json.getLocation().getLineNr()
+                    : "";
+            throw new BadInputException(file + line + ": " + Causes.of(e));
+        }
+    }
+
+    public synchronized void add(Target target) throws IOException {
+        List<Target> nodes = new ArrayList<>(load());
+        if (nodes.contains(target)) return;
+        nodes.removeIf(node -> node.name().equals(target.name()));
+        nodes.add(target);
+        save(nodes);
+    }
+
+    public synchronized void remove(String name) throws IOException {
+        save(load().stream().filter(node -> !node.name().equals(name)).toList());
+    }
+
+    private void save(List<Target> nodes) throws IOException {
+        Path draft = Files.createTempFile(Files.createDirectories(requireNonNull(file.getParent())), ".fleet", null);
+        Files.writeString(draft, Wire.pretty(new Stored(FORMAT, nodes)) + "\n");
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+}

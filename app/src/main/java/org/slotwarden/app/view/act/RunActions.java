@@ -1,0 +1,210 @@
+package org.slotwarden.app.view.act;
+
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import atlantafx.base.theme.Styles;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import javafx.event.ActionEvent;
+import javafx.geometry.Insets;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.ButtonType;
+import javafx.scene.control.Dialog;
+import javafx.scene.control.Label;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.FlowPane;
+import javafx.scene.layout.VBox;
+import javafx.stage.Window;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.fleet.Workspace;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.protocol.model.RunStates;
+import org.slotwarden.protocol.model.RunSummary;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.protocol.text.SizeInput;
+import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.styles.Tone;
+
+/** The buttons and menu items that act on the selected run. Each names that one run, so a reused slot is never hit. */
+public final class RunActions {
+    private record Subject(NodeState node, RunSummary run) {
+        String name() {
+            return (run.jobId() == null ? "the job" : "job " + run.jobId()) + " in " + run.slot() + " on "
+                    + node.name();
+        }
+    }
+
+    private final Workspace workspace;
+    private final Window owner;
+    private final Consumer<String> status;
+    private final VBox view;
+    private final Label whyOff = Widgets.text("", "hint");
+    private final Button freeze = Widgets.button("Freeze…", this::freezeOrThaw);
+    private final List<Button> buttons = List.of(
+            Widgets.button("Hold…", this::hold),
+            Widgets.button("Requeue…", this::requeue),
+            freeze,
+            Widgets.button("Limit…", this::limit));
+    private @Nullable Subject subject;
+
+    /** @param status told of what has been done */
+    public RunActions(Workspace workspace, Window owner, Consumer<String> status) {
+        this.workspace = workspace;
+        this.owner = owner;
+        this.status = status;
+        FlowPane row = new FlowPane(6, 6);
+        row.getChildren().addAll(buttons);
+        buttons.forEach(button -> button.getStyleClass().add(Styles.SMALL));
+        whyOff.managedProperty().bind(whyOff.visibleProperty());
+        view = new VBox(6, whyOff, row);
+        view.setPadding(new Insets(8, 14, 10, 14));
+        view.managedProperty().bind(view.visibleProperty());
+    }
+
+    public Node view() {
+        return view;
+    }
+
+    public List<MenuItem> menuItems() {
+        return buttons.stream()
+                .map(button -> {
+                    MenuItem item = new MenuItem();
+                    item.textProperty().bind(button.textProperty());
+                    item.disableProperty().bind(button.disableProperty());
+                    item.visibleProperty().bind(view.visibleProperty());
+                    item.setOnAction(event -> button.fire());
+                    return item;
+                })
+                .toList();
+    }
+
+    public void select(@Nullable NodeState node, @Nullable RunSummary run) {
+        subject = node == null || run == null ? null : new Subject(node, run);
+        String why = node == null ? null : node.whyReadOnly();
+        view.setVisible(subject != null);
+        whyOff.setVisible(why != null);
+        whyOff.setText("These are off: " + why + ".");
+        buttons.forEach(button -> button.setDisable(why != null));
+        freeze.setText(run != null && run.state().equals(RunStates.FROZEN) ? "Thaw" : "Freeze…");
+    }
+
+    private void hold() {
+        ask(
+                "Hold",
+                "It stops now, loses its work, and waits until its owner releases it.",
+                "The reason that its owner will read",
+                "",
+                (run, text) -> id -> new Request.Act(id, run, "hold", null, null, text, workspace.operator()));
+    }
+
+    private void requeue() {
+        ask(
+                "Requeue",
+                "It stops now, loses its work, and starts again wherever HTCondor matches it.",
+                null,
+                "",
+                (run, text) -> id -> new Request.Act(id, run, "requeue", null, null, null, workspace.operator()));
+    }
+
+    private void freezeOrThaw() {
+        Subject now = subject;
+        if (now != null && now.run().state().equals(RunStates.FROZEN)) {
+            send(
+                    now,
+                    id -> new Request.Act(id, now.run().runId(), "thaw", null, null, null, workspace.operator()),
+                    () -> status.accept("Thawed " + now.name() + "."),
+                    status);
+            return;
+        }
+        ask(
+                "Freeze",
+                "It keeps its memory and stops running, until you thaw it or the time is up.",
+                "Minutes",
+                "10",
+                (run, text) -> {
+                    if (!text.strip().matches("\\d{1,4}"))
+                        throw new BadInputException("\"" + text + "\" is not a whole number of minutes");
+                    return id -> new Request.Act(
+                            id, run, "freeze", null, Integer.parseInt(text.strip()) * 60, null, workspace.operator());
+                });
+    }
+
+    private void limit() {
+        Long current = subject == null ? null : subject.run().limitBytes();
+        ask(
+                "Set the limit of",
+                "The new limit lasts until this run ends. Leave it empty for the policy's.",
+                "Limit, such as 4 GiB",
+                current == null ? "" : SizeInput.format(current / MIB * MIB),
+                (run, text) -> {
+                    Long bytes = SizeInput.parse(text);
+                    if (bytes == null && !text.isBlank())
+                        throw new BadInputException("\"" + text + "\" is not a size such as 512 MiB or 4G");
+                    return id -> new Request.Act(id, run, "set-limit", bytes, null, null, workspace.operator());
+                });
+    }
+
+    /** The dialog stays open until the node has agreed, so that a refusal is seen and nothing typed is lost. */
+    private void ask(
+            String verb,
+            String effect,
+            @Nullable String fieldLabel,
+            String initial,
+            BiFunction<String, String, LongFunction<Request>> request) {
+        Subject now = subject;
+        if (now == null) return;
+        TextField field = new TextField(initial);
+        field.setId("answer");
+        field.setAccessibleText(fieldLabel);
+        Label error = Widgets.text("", "toned");
+        Tone.WARNING.apply(error);
+        VBox input = fieldLabel == null ? new VBox() : new VBox(4, Widgets.text(fieldLabel, "hint"), field);
+        String word = verb.split(" ", -1)[0];
+        Dialog<ButtonType> dialog = Widgets.dialog(
+                owner,
+                word,
+                Widgets.text(verb + " " + now.name() + "?", Styles.TEXT_BOLD),
+                Widgets.text(effect),
+                input,
+                error);
+        Button confirm = Widgets.confirmButton(dialog, word);
+        Consumer<String> refused = why -> {
+            error.setText(Tone.WARNING.signed(Printable.of(why)));
+            confirm.setDisable(false);
+            dialog.getDialogPane().getScene().getWindow().sizeToScene();
+        };
+        confirm.addEventFilter(ActionEvent.ACTION, event -> {
+            event.consume();
+            confirm.setDisable(true);
+            try {
+                send(
+                        now,
+                        request.apply(now.run().runId(), field.getText()),
+                        () -> {
+                            dialog.close();
+                            status.accept("Accepted: " + verb.toLowerCase(Locale.ROOT) + " " + now.name() + ".");
+                        },
+                        refused);
+            } catch (BadInputException e) {
+                refused.accept(Causes.of(e));
+            }
+        });
+        dialog.show();
+        field.requestFocus();
+    }
+
+    private void send(Subject to, LongFunction<Request> request, Runnable done, Consumer<String> refused) {
+        workspace
+                .fleet()
+                .link(to.node().name())
+                .ifPresent(link -> Widgets.onUi(link.tell(request), reply -> done.run(), refused));
+    }
+}

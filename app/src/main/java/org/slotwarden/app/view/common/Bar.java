@@ -1,0 +1,37 @@
+package org.slotwarden.app.view.common;
+
+import org.slotwarden.protocol.text.Sizes;
+
+/**
+ * What a memory bar shows, in bytes.
+ *
+ * @param scale the bar's full width
+ * @param limit where the mark goes; 0 for none
+ */
+public record Bar(
+        long privateBytes,
+        long sharedBytes,
+        long swapBytes,
+        long serviceBytes,
+        long cacheBytes,
+        long limit,
+        long scale) {
+    /** The mark stands at the same place in every slot's bar, so that the eye can run down the column. */
+    public static Bar ofRun(long privateBytes, long sharedBytes, long swapBytes, long cacheBytes, long limit) {
+        return new Bar(
+                privateBytes,
+                sharedBytes,
+                swapBytes,
+                0,
+                cacheBytes,
+                limit,
+                Math.max(1, limit > 0 ? limit * 4 / 3 : privateBytes + sharedBytes + swapBytes + cacheBytes));
+    }
+
+    String describe() {
+        return "private " + Sizes.brief(privateBytes) + ", shared " + Sizes.brief(sharedBytes)
+                + (swapBytes > 0 ? ", swap " + Sizes.brief(swapBytes) : "")
+                + (serviceBytes > 0 ? ", outside jobs " + Sizes.brief(serviceBytes) : "") + ", cache "
+                + Sizes.brief(cacheBytes) + (limit > 0 ? ", limit " + Sizes.brief(limit) : "");
+    }
+}

@@ -1,0 +1,43 @@
+package org.slotwarden.app.view.common;
+
+/** Short names for the kinds of finding and action. A kind from a later release is shown as it is. */
+public final class Kinds {
+    private Kinds() {}
+
+    public static String title(String kind) {
+        return switch (kind) {
+            case "oom.job-limit" -> "OOM: job's limit";
+            case "oom.nested" -> "OOM: pilot's limit";
+            case "oom.parent-limit" -> "OOM: parent limit";
+            case "oom.node" -> "OOM: node";
+            case "oom.service" -> "OOM: not a job";
+            case "oom.unknown" -> "OOM: cause unknown";
+            case "stuck.oom-wait" -> "Stuck: OOM wait";
+            case "stuck.throttled" -> "Stuck: throttled";
+            case "stuck.filesystem" -> "Stuck: file system";
+            case "stuck.other" -> "Stuck in D";
+            case "job.over-limit" -> "Over its limit";
+            case "node.low-memory" -> "Low on memory";
+            case "agent.hold-route" -> "Cannot hold jobs";
+            case "agent.ending-cap" -> "Hourly cap reached";
+            case "agent.ceiling-kept", "action.ceiling-kept" -> "Ceiling kept";
+            case "agent.ceiling-failed" -> "No ceiling";
+            case "agent.policy-unreadable" -> "Policy unreadable";
+            case "agent.journal-unwritable" -> "Journal unwritable";
+            case "config.cache-counted" -> "HTCondor counts cache";
+            case "config.unknown" -> "HTCondor not checked";
+            case "action.hold" -> "Hold";
+            case "action.requeue" -> "Requeue";
+            case "action.ended" -> "Ended";
+            case "action.fallback" -> "Kernel kill";
+            case "action.abandoned" -> "Not ended";
+            case "action.would-hold" -> "Would hold";
+            case "action.freeze" -> "Freeze";
+            case "action.thaw" -> "Thaw";
+            case "action.set-limit" -> "Limit changed";
+            case "policy.changed" -> "Policy";
+            case "console.gap" -> "Events missed";
+            default -> kind;
+        };
+    }
+}

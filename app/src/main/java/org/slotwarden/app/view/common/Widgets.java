@@ -1,0 +1,103 @@
+package org.slotwarden.app.view.common;
+
+import atlantafx.base.theme.Styles;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import javafx.application.Platform;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.ButtonBar;
+import javafx.scene.control.ButtonType;
+import javafx.scene.control.Dialog;
+import javafx.scene.control.Label;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import javafx.stage.Window;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.styles.Tone;
+
+/** Small pieces that several views share. Text from nodes is always made printable here. */
+public final class Widgets {
+    private Widgets() {}
+
+    /** A label that wraps, and in which an underscore is an underscore. */
+    public static Label text(String text, String... styleClasses) {
+        Label label = new Label(Printable.of(text));
+        label.setMnemonicParsing(false);
+        label.setWrapText(true);
+        label.setMinHeight(Region.USE_PREF_SIZE);
+        label.getStyleClass().addAll(styleClasses);
+        return label;
+    }
+
+    public static Button button(String text, Runnable action) {
+        Button button = new Button(text);
+        button.setOnAction(event -> action.run());
+        return button;
+    }
+
+    public static Tone tone(Severity severity) {
+        return switch (severity) {
+            case ADVICE -> Tone.ADVICE;
+            case WARNING -> Tone.WARNING;
+            case CRITICAL -> Tone.CRITICAL;
+        };
+    }
+
+    /** The verdict first, then what to do. */
+    public static VBox card(Tone tone, String title, String summary, @Nullable String remedy) {
+        Label heading = text(tone.signed(title), "toned", Styles.TEXT_BOLD);
+        tone.apply(heading);
+        VBox card = new VBox(heading, text(summary));
+        if (remedy != null) card.getChildren().add(text(remedy, "hint"));
+        card.getStyleClass().add("finding-card");
+        tone.apply(card);
+        return card;
+    }
+
+    public static VBox card(Finding finding) {
+        return card(tone(finding.severity()), Kinds.title(finding.kind()), finding.summary(), finding.remedy());
+    }
+
+    /** A dialog in the owner's theme, with a form for its content. */
+    public static Dialog<ButtonType> dialog(Window owner, String title, Node... content) {
+        VBox form = new VBox(content);
+        form.getStyleClass().add("form");
+        form.setPrefWidth(520);
+        Dialog<ButtonType> dialog = new Dialog<>();
+        dialog.initOwner(owner);
+        dialog.setTitle(Printable.of(title) + " · Slotwarden");
+        dialog.getDialogPane().setContent(form);
+        return dialog;
+    }
+
+    /** Adds the button that goes ahead, and Cancel. */
+    public static Button confirmButton(Dialog<ButtonType> dialog, String text) {
+        ButtonType type = new ButtonType(text, ButtonBar.ButtonData.OK_DONE);
+        dialog.getDialogPane().getButtonTypes().addAll(type, ButtonType.CANCEL);
+        Button button = (Button) dialog.getDialogPane().lookupButton(type);
+        button.setId("confirm");
+        return button;
+    }
+
+    /** Hands the outcome of background work to the UI thread. */
+    public static <T> void onUi(CompletableFuture<T> work, Consumer<T> success, Consumer<String> failure) {
+        CompletableFuture<?> unused = work.whenComplete((result, error) -> Platform.runLater(() -> {
+            if (error == null) success.accept(result);
+            else failure.accept(Causes.of(error));
+        }));
+    }
+
+    /** "alice" for "alice@example.org". */
+    public static String shortOwner(@Nullable String owner) {
+        return owner == null ? "" : owner.replaceFirst("@.*", "");
+    }
+
+    public static String count(int number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+}

@@ -1,0 +1,19 @@
+package org.slotwarden.core.condor;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The job that the startd says a slot runs.
+ *
+ * @param slotName in full, such as "slot1_1@host"
+ * @param startSeconds {@code JobStart}; with the global id it names this run of the job and no later one
+ */
+public record Job(
+        String slotName,
+        String id,
+        @Nullable String globalId,
+        @Nullable String owner,
+        @Nullable String accountingGroup,
+        @Nullable Long startSeconds,
+        @Nullable Long provisionedBytes,
+        int cpus) {}

@@ -1,0 +1,79 @@
+package org.slotwarden.core.enforce;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.GIB;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import org.slotwarden.core.sample.SlotMemory;
+
+/**
+ * The elastic ceiling: the kernel limit behind a run is what the run may use, plus whatever the kernel could take
+ * back from it, plus a margin. So cache is free, and private memory is still bounded if the agent dies.
+ */
+public final class Ceiling {
+    public static final long MIN_POLL_MILLIS = 10;
+    public static final long MAX_POLL_MILLIS = 2000;
+
+    /** Covers growth during one poll, and gives a writer at its limit room for dirty pages. */
+    private static final long BASE_MARGIN_BYTES = 96 * MIB;
+    /** The kernel batches 64 pages a CPU before its counters show them. */
+    private static final long SLACK_PER_CPU_BYTES = 256 << 10;
+    /** The growth that polling keeps up with: 2 GiB a second. */
+    private static final long ASSUMED_BYTES_PER_MILLI = 2 * MIB;
+    /** How far ahead of a run that may go over its limit the ceiling is kept, memory allowing. */
+    private static final long LEAD_BYTES = GIB;
+
+    private Ceiling() {}
+
+    public static long slackBytes(int cpus) {
+        return cpus * SLACK_PER_CPU_BYTES;
+    }
+
+    /** The hundredth of the limit is for page tables and other kernel memory that cannot be reclaimed. */
+    public static long marginBytes(long limitBytes, int cpus) {
+        return BASE_MARGIN_BYTES + limitBytes / 100 + slackBytes(cpus);
+    }
+
+    /** What a run that may go over its limit can use before the agent must look again. */
+    public static long allowedOverBytes(long limitBytes, long judgedBytes, long spareBytes) {
+        return Math.max(limitBytes, judgedBytes + Math.max(0, Math.min(spareBytes, LEAD_BYTES)));
+    }
+
+    /**
+     * The ceiling to have now: {@code currentBytes} itself when that is near enough. It is never near or below the
+     * charge, since such a write reclaims and then kills. It is never raised on account of the charge alone, since a
+     * job could then ratchet it up with kernel memory.
+     *
+     * @param currentBytes the kernel limit in force; {@code Long.MAX_VALUE} for none
+     */
+    public static long next(long currentBytes, long allowedBytes, SlotMemory memory, long marginBytes) {
+        Long charged = memory.chargedBytes();
+        if (charged == null) return currentBytes;
+        long wanted = allowedBytes + requireNonNullElse(memory.reclaimableBytes(), 0L) + marginBytes;
+        // Far from the limit, a ceiling that is a little off does no harm.
+        long tolerance = Math.max(marginBytes / 8, (wanted - charged) / 8);
+        if (wanted - tolerance > currentBytes || currentBytes < allowedBytes + marginBytes / 2) return wholeMib(wanted);
+        long lowered = wholeMib(Math.max(wanted, charged + marginBytes / 2));
+        return lowered < currentBytes - 2 * tolerance ? lowered : currentBytes;
+    }
+
+    /** How long it is safe not to look at something that can grow by this much. */
+    public static long pollMillis(long headroomBytes) {
+        return Math.max(MIN_POLL_MILLIS, Math.min(MAX_POLL_MILLIS, headroomBytes / ASSUMED_BYTES_PER_MILLI));
+    }
+
+    /**
+     * Whether a run can live under HTCondor's own limit. Clean cache can go, but under a tight limit the kernel kills
+     * a job whose dirty pages do not drain in time.
+     */
+    public static boolean fitsUnder(long limitBytes, SlotMemory memory) {
+        Long charged = memory.chargedBytes();
+        if (charged == null) return false;
+        long left = limitBytes - (charged - requireNonNullElse(memory.reclaimableBytes(), 0L));
+        return left >= 2 * MIB && requireNonNullElse(memory.dirtyBytes(), 0L) <= left / 4;
+    }
+
+    private static long wholeMib(long bytes) {
+        return (bytes + MIB - 1) / MIB * MIB;
+    }
+}

@@ -1,0 +1,109 @@
+package org.slotwarden.core.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The files under a root directory: "/" on a live node. */
+public final class DirectoryFiles implements NodeFiles {
+    private static final ThreadLocal<byte[]> BUFFER = ThreadLocal.withInitial(() -> new byte[8192]);
+
+    private final String prefix;
+    private final Object rootOwner;
+
+    public DirectoryFiles(Path root) throws IOException {
+        String absolute = root.toRealPath().toString();
+        prefix = absolute.equals("/") ? "" : absolute;
+        rootOwner = Files.getAttribute(root, "unix:uid");
+    }
+
+    @Override
+    public @Nullable String read(String path) {
+        // This runs thousands of times a sweep. Files.readString would add a stat, a seek and a buffer to each.
+        try (InputStream in = new FileInputStream(prefix + path)) {
+            byte[] buffer = BUFFER.get();
+            int count = in.readNBytes(buffer, 0, buffer.length);
+            if (count < buffer.length) return new String(buffer, 0, count, UTF_8);
+            return new String(
+                    new SequenceInputStream(new ByteArrayInputStream(buffer), in).readNBytes(MAX_FILE_BYTES), UTF_8);
+        } catch (IOException e) {
+            return null;
+        }
+    }
+
+    @Override
+    public boolean exists(String path) {
+        return new File(prefix + path).exists();
+    }
+
+    @Override
+    public @Nullable Directory directory(String path) {
+        try {
+            Map<String, Object> stat =
+                    Files.readAttributes(Path.of(prefix + path), "unix:mode,ino,uid,nlink", LinkOption.NOFOLLOW_LINKS);
+            if (((int) requireNonNull(stat.get("mode")) & 0xF000) != 0x4000) return null;
+            // A directory has two links, and one more for each subdirectory.
+            return new Directory(
+                    path,
+                    (long) requireNonNull(stat.get("ino")),
+                    !rootOwner.equals(stat.get("uid")),
+                    (int) requireNonNull(stat.get("nlink")) != 2);
+        } catch (IOException | InvalidPathException e) {
+            return null;
+        }
+    }
+
+    @Override
+    public List<String> names(String path) {
+        String[] names = new File(prefix + path).list();
+        return names == null ? List.of() : Arrays.asList(names);
+    }
+
+    @Override
+    public Map<String, String> readBelow(String path, String file, int maxDirectories) {
+        Map<String, String> texts = new LinkedHashMap<>();
+        Path top = Path.of(prefix + path);
+        Deque<Path> pending = new ArrayDeque<>(List.of(top));
+        int room = maxDirectories - 1;
+        while (!pending.isEmpty()) {
+            Path directory = pending.remove();
+            try (InputStream in = Files.newInputStream(directory.resolve(file))) {
+                texts.merge(
+                        top.relativize(directory).toString(),
+                        new String(in.readNBytes(MAX_FILE_BYTES), UTF_8),
+                        String::concat);
+            } catch (IOException e) {
+                // Gone, or a threaded cgroup: its processes are listed in its parent.
+            }
+            try (DirectoryStream<Path> children =
+                    Files.newDirectoryStream(directory, child -> Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS))) {
+                for (Path child : children) {
+                    if (room-- <= 0) break;
+                    pending.add(child);
+                }
+            } catch (IOException | DirectoryIteratorException e) {
+                // Removed while we looked.
+            }
+        }
+        return texts;
+    }
+}

@@ -1,0 +1,50 @@
+package org.slotwarden.core.files;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A node's files by their absolute paths on that node: the live ones, or a capture's. Safe for several threads. */
+public interface NodeFiles {
+    /** No kernel file that we read is longer; a longer one is cut. */
+    int MAX_FILE_BYTES = 4 << 20;
+
+    /**
+     * A directory. {@code parent} is false only when it is sure to have no subdirectories.
+     *
+     * @param foreign whether it belongs to another user than the one who owns the root: a delegated cgroup does
+     */
+    record Directory(String path, long inode, boolean foreign, boolean parent) {
+        public String name() {
+            return path.substring(path.lastIndexOf('/') + 1);
+        }
+    }
+
+    /** The text of a file, or null if it is missing or unreadable. Bytes that are not UTF-8 are replaced. */
+    @Nullable
+    String read(String path);
+
+    boolean exists(String path);
+
+    @Nullable
+    Directory directory(String path);
+
+    /** The names in a directory, without looking at what they are; none if it is missing. */
+    List<String> names(String path);
+
+    /**
+     * The text of one file in a directory and in those below it, by the relative path of its directory ("" for the
+     * top). A job names those directories, with any bytes, so they cannot be reached by a string.
+     */
+    Map<String, String> readBelow(String path, String file, int maxDirectories);
+
+    default List<Directory> directories(String path) {
+        List<Directory> found = new ArrayList<>();
+        for (String name : names(path)) {
+            Directory directory = directory(path + "/" + name);
+            if (directory != null) found.add(directory);
+        }
+        return found;
+    }
+}

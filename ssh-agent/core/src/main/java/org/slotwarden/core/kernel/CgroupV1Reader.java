@@ -1,0 +1,93 @@
+package org.slotwarden.core.kernel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.core.sample.SlotStatus;
+import org.slotwarden.protocol.model.KernelLimits;
+
+/** Reads the v1 memory controller, and the freezer cgroup of the same path. */
+final class CgroupV1Reader implements CgroupReader {
+    private static final String[] KEYS = {
+        "total_rss",
+        "total_cache",
+        "total_shmem",
+        "total_dirty",
+        "total_writeback",
+        "total_active_file",
+        "total_inactive_file",
+        "total_swap"
+    };
+
+    private final NodeFiles files;
+    private final CgroupMounts mounts;
+
+    CgroupV1Reader(NodeFiles files, CgroupMounts mounts) {
+        this.files = files;
+        this.mounts = mounts;
+    }
+
+    @Override
+    public SlotMemory memory(String path) {
+        @Nullable Long[] values = Numbers.keyed(read(path, "memory.stat"), KEYS);
+        Long fileLists = Numbers.sum(values[5], values[6]);
+        // Before Linux 4.12 there is no shmem key. Shared memory is the cache that is not on the file lists.
+        Long shared = values[2] != null ? values[2] : Numbers.less(values[1], fileLists);
+        Long cache = Numbers.less(values[1], shared);
+        // Pages given back with MADV_FREE still count as rss, but sit on the file lists.
+        long lazilyFreed = requireNonNullElse(Numbers.less(fileLists, cache), 0L);
+        return new SlotMemory(
+                values[0],
+                shared,
+                cache,
+                Numbers.sum(values[3], values[4]),
+                Numbers.single(read(path, "memory.kmem.usage_in_bytes")),
+                values[7],
+                Numbers.single(read(path, "memory.usage_in_bytes")),
+                fileLists,
+                lazilyFreed);
+    }
+
+    @Override
+    public KernelLimits limits(String path) {
+        return new KernelLimits(
+                Numbers.limit(read(path, "memory.limit_in_bytes")),
+                null,
+                Numbers.limit(read(path, "memory.memsw.limit_in_bytes")),
+                null);
+    }
+
+    @Override
+    public SlotStatus status(String path) {
+        return new SlotStatus(
+                limits(path),
+                Numbers.single(read(path, "memory.max_usage_in_bytes")),
+                null,
+                Numbers.value(read(path, "memory.oom_control"), "oom_kill"),
+                null,
+                null,
+                frozen(path));
+    }
+
+    @Override
+    public boolean frozenInD(int pid, int tid) {
+        // The thread's own freezer, since a pilot may freeze one payload in a sub-cgroup.
+        String own = files.read("/proc/" + pid + "/task/" + tid + "/cgroup");
+        String groups = own != null ? own : requireNonNullElse(files.read("/proc/" + pid + "/cgroup"), "");
+        return groups.lines()
+                .map(line -> line.split(":", 3))
+                .anyMatch(fields -> fields.length == 3 && fields[1].contains("freezer") && frozen(fields[2]));
+    }
+
+    @Override
+    public boolean frozen(String path) {
+        String state = mounts.freezer() == null ? null : files.read(mounts.freezer() + path + "/freezer.state");
+        return state != null && state.startsWith("FR"); // FROZEN or FREEZING
+    }
+
+    private @Nullable String read(String path, String file) {
+        return files.read(mounts.memory() + path + "/" + file);
+    }
+}

@@ -1,0 +1,105 @@
+package org.slotwarden.core.kernel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.core.sample.SlotStatus;
+import org.slotwarden.protocol.model.KernelLimits;
+
+/** Reads cgroup v2. */
+final class CgroupV2Reader implements CgroupReader {
+    private static final String[] KEYS = {
+        "anon",
+        "file",
+        "shmem",
+        "file_dirty",
+        "file_writeback",
+        "active_file",
+        "inactive_file",
+        "slab_reclaimable",
+        "swapcached",
+        "kernel"
+    };
+
+    private final NodeFiles files;
+    private final String mount;
+
+    CgroupV2Reader(NodeFiles files, String mount) {
+        this.files = files;
+        this.mount = mount;
+    }
+
+    @Override
+    public SlotMemory memory(String path) {
+        String stat = read(path, "memory.stat");
+        @Nullable Long[] values = Numbers.keyed(stat, KEYS);
+        Long cache = Numbers.less(values[1], values[2]);
+        Long fileLists = Numbers.sum(values[5], values[6]);
+        Long swap = Numbers.single(read(path, "memory.swap.current"));
+        // Pages given back with MADV_FREE still count as anon, but sit on the file lists.
+        long lazilyFreed = requireNonNullElse(Numbers.less(fileLists, cache), 0L);
+        long countedTwice = Math.min(requireNonNullElse(values[8], 0L), requireNonNullElse(swap, 0L));
+        return new SlotMemory(
+                values[0],
+                values[2],
+                cache,
+                Numbers.sum(values[3], values[4]),
+                values[9] != null ? values[9] : kernelFromParts(stat),
+                swap,
+                Numbers.single(read(path, "memory.current")),
+                Numbers.sum(fileLists, requireNonNullElse(values[7], 0L)),
+                lazilyFreed + countedTwice);
+    }
+
+    /** The "kernel" total exists from Linux 5.18. */
+    private static @Nullable Long kernelFromParts(@Nullable String stat) {
+        Long total = null;
+        for (Long part : Numbers.keyed(stat, "slab", "kernel_stack", "pagetables", "percpu", "vmalloc")) {
+            if (part != null) total = part + (total == null ? 0 : total);
+        }
+        return total;
+    }
+
+    @Override
+    public KernelLimits limits(String path) {
+        return new KernelLimits(
+                Numbers.limit(read(path, "memory.max")),
+                Numbers.limit(read(path, "memory.swap.max")),
+                null,
+                Numbers.limit(read(path, "memory.high")));
+    }
+
+    @Override
+    public SlotStatus status(String path) {
+        @Nullable Long[] events = Numbers.keyed(read(path, "memory.events"), "oom_kill", "oom");
+        Long own = events[1] == null || events[1] > 0
+                ? Numbers.value(read(path, "memory.events.local"), "oom")
+                : events[1];
+        return new SlotStatus(
+                limits(path),
+                Numbers.single(read(path, "memory.peak")),
+                Numbers.pressure(read(path, "memory.pressure")),
+                events[0],
+                own,
+                events[1],
+                frozen(path));
+    }
+
+    @Override
+    public boolean frozen(String path) {
+        return Objects.equals(Numbers.single(read(path, "cgroup.freeze")), 1L);
+    }
+
+    @Override
+    public boolean frozenInD(int pid, int tid) {
+        // A task that v2 has frozen sleeps in S. One that is in D has not reached the freezer, and is truly blocked.
+        return false;
+    }
+
+    private @Nullable String read(String path, String file) {
+        return files.read(mount + path + "/" + file);
+    }
+}

@@ -1,0 +1,91 @@
+package org.slotwarden.core.kernel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.sample.NodeFacts;
+import org.slotwarden.core.sample.Room;
+import org.slotwarden.protocol.model.NodeMemory;
+
+/** Reads what belongs to the node as a whole. */
+public final class NodeReader {
+    private static final String ARC = "/proc/spl/kstat/zfs/arcstats";
+    private static final Pattern ARC_COLUMNS = Pattern.compile("(?m)^(\\S+) +\\d+ +");
+
+    private final NodeFiles files;
+
+    public NodeReader(NodeFiles files) {
+        this.files = files;
+    }
+
+    NodeFacts facts(@Nullable CgroupMounts mounts) {
+        String stat = requireNonNullElse(files.read("/proc/stat"), "");
+        long cpus = stat.lines().filter(line -> line.matches("cpu\\d+ .*")).count();
+        return new NodeFacts(
+                requireNonNullElse(line("/proc/sys/kernel/hostname"), "unknown"),
+                mounts == null ? null : mounts.version(),
+                line("/proc/sys/kernel/osrelease"),
+                requireNonNullElse(line("/proc/sys/kernel/random/boot_id"), "unknown"),
+                requireNonNullElse(Numbers.value(stat, "btime"), 0L) * 1000,
+                (int) Math.max(1, cpus));
+    }
+
+    public long uptimeMillis() {
+        String uptime = requireNonNullElse(line("/proc/uptime"), "");
+        return requireNonNullElse(Numbers.single(uptime.replaceFirst("\\.(\\d\\d).*", "$10")), 0L);
+    }
+
+    NodeMemory memory() {
+        String meminfo = files.read("/proc/meminfo");
+        @Nullable
+        Long[] kib = Numbers.keyed(
+                meminfo,
+                "MemTotal:",
+                "MemAvailable:",
+                "Cached:",
+                "Shmem:",
+                "SwapTotal:",
+                "SwapFree:",
+                "HugePages_Total:",
+                "Hugepagesize:",
+                "Hugetlb:");
+        Long huge = kib[8] != null || kib[6] == null || kib[7] == null ? kib[8] : Long.valueOf(kib[6] * kib[7]);
+        return new NodeMemory(
+                Numbers.kib(kib[0]),
+                available(kib[1]),
+                Numbers.kib(Numbers.less(kib[2], kib[3])),
+                Numbers.kib(kib[3]),
+                Numbers.kib(huge),
+                Numbers.kib(kib[4]),
+                Numbers.kib(Numbers.less(kib[4], kib[5])),
+                Numbers.pressure(files.read("/proc/pressure/memory")));
+    }
+
+    @Nullable
+    Room room() {
+        @Nullable Long[] kib = Numbers.keyed(files.read("/proc/meminfo"), "MemTotal:", "MemAvailable:");
+        Long total = Numbers.kib(kib[0]);
+        Long available = available(kib[1]);
+        return total == null || available == null ? null : new Room(available, total);
+    }
+
+    @Nullable
+    Long oomKills() {
+        return Numbers.value(files.read("/proc/vmstat"), "oom_kill");
+    }
+
+    /** ZFS gives its cache back under pressure, down to c_min, but MemAvailable does not know that. */
+    private @Nullable Long available(@Nullable Long availableKib) {
+        String arc = files.exists(ARC) ? files.read(ARC) : null;
+        if (arc == null) return Numbers.kib(availableKib);
+        @Nullable Long[] bytes = Numbers.keyed(ARC_COLUMNS.matcher(arc).replaceAll("$1 "), "size", "c_min");
+        return Numbers.sum(Numbers.kib(availableKib), requireNonNullElse(Numbers.less(bytes[0], bytes[1]), 0L));
+    }
+
+    private @Nullable String line(String path) {
+        String text = files.read(path);
+        return text == null ? null : text.strip();
+    }
+}

@@ -1,0 +1,55 @@
+package org.slotwarden.core.kernel;
+
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.core.sample.SlotSample;
+import org.slotwarden.protocol.model.ServiceMemory;
+
+/** Reads what each service holds, without the jobs that run below it. */
+final class ServiceReader {
+    private static final int MAX_SERVICES = 24;
+
+    private final NodeFiles files;
+    private final String mount;
+    private final CgroupReader cgroups;
+
+    ServiceReader(NodeFiles files, String mount, CgroupReader cgroups) {
+        this.files = files;
+        this.mount = mount;
+        this.cgroups = cgroups;
+    }
+
+    List<ServiceMemory> read(List<SlotSample> slots) {
+        List<ServiceMemory> services = new ArrayList<>();
+        for (String parent : List.of("", "/system.slice")) {
+            for (String name : files.names(mount + parent)) {
+                String path = parent + "/" + name;
+                if (SlotFinder.isControlFile(name)
+                        || path.equals("/system.slice")
+                        || files.directory(mount + path) == null) continue;
+                SlotMemory memory = cgroups.memory(path);
+                Long used = memory.usedBytes();
+                Long cache = memory.cacheBytes();
+                boolean holdsJobs = false;
+                for (SlotSample slot : slots) {
+                    if (!(slot.cgroup().path() + "/").startsWith(path + "/")) continue;
+                    // Read again: a job that grew since the sample must not be counted as the service.
+                    SlotMemory job = cgroups.memory(slot.cgroup().path());
+                    used = Numbers.less(used, job.usedBytes());
+                    cache = Numbers.less(cache, job.cacheBytes());
+                    holdsJobs = true;
+                }
+                if (used != null && used >= (holdsJobs ? MIB : 1)) services.add(new ServiceMemory(name, used, cache));
+            }
+        }
+        return services.stream()
+                .sorted(Comparator.comparingLong(ServiceMemory::usedBytes).reversed())
+                .limit(MAX_SERVICES)
+                .toList();
+    }
+}

@@ -1,0 +1,202 @@
+package org.slotwarden.core.kernel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.sample.BlockedThread;
+import org.slotwarden.core.sample.SampleSource;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.Starter;
+import org.slotwarden.protocol.model.ProcessReport;
+import org.slotwarden.protocol.model.ThreadReport;
+
+/**
+ * Reads processes and threads. It keeps to stat, status, comm and wchan, which the kernel answers without the task's
+ * locks: cmdline, environ and smaps wait for a stuck task.
+ */
+final class TaskReader {
+    private static final String STARTER = "condor_starter";
+    private static final int MAX_SUB_CGROUPS = 4096;
+    private static final int MAX_PROCESSES_LISTED = 200;
+    private static final int MAX_THREADS_LISTED = 16;
+    private static final int MAX_BLOCKED = 64;
+
+    private final NodeFiles files;
+    private final String mount;
+    private final CgroupReader cgroups;
+
+    TaskReader(NodeFiles files, String mount, CgroupReader cgroups) {
+        this.files = files;
+        this.mount = mount;
+        this.cgroups = cgroups;
+    }
+
+    /** A slot's processes, each with the sub-cgroup that holds it. */
+    SortedMap<Integer, String> members(SlotCgroup cgroup) {
+        String path = mount + cgroup.path();
+        NodeFiles.Directory directory = files.directory(path);
+        SortedMap<Integer, String> members = new TreeMap<>();
+        if (directory == null || directory.inode() != cgroup.inode()) return members;
+        Map<String, String> lists = directory.parent()
+                ? files.readBelow(path, "cgroup.procs", MAX_SUB_CGROUPS)
+                : Map.of("", requireNonNullElse(files.read(path + "/cgroup.procs"), ""));
+        lists.forEach((below, text) -> text.lines().forEach(line -> {
+            Long pid = Numbers.single(line);
+            if (pid != null && pid > 0) members.put(pid.intValue(), below);
+        }));
+        return members;
+    }
+
+    /** The starter that is the parent of one of these processes. A pilot's own starters are inside the slot. */
+    @Nullable
+    Starter starterOf(Set<Integer> members) {
+        Integer pid = null;
+        long startTicks = 0;
+        long oldestMember = Long.MAX_VALUE;
+        for (int member : members) {
+            TaskStat stat = stat(member);
+            if (stat == null) continue;
+            oldestMember = Math.min(oldestMember, stat.startTicks());
+            if (members.contains(stat.parentPid())) continue;
+            TaskStat parent = stat(stat.parentPid());
+            // Anyone can take the name, but only HTCondor's has root as its real user.
+            if (parent != null
+                    && parent.name().equals(STARTER)
+                    && parent.startTicks() >= startTicks
+                    && Objects.equals(Numbers.value(files.read("/proc/" + stat.parentPid() + "/status"), "Uid:"), 0L)) {
+                pid = stat.parentPid();
+                startTicks = parent.startTicks();
+            }
+        }
+        return pid == null ? null : new Starter(pid, startTicks, oldestMember < startTicks);
+    }
+
+    boolean alive(Starter starter) {
+        TaskStat stat = stat(starter.pid());
+        return stat != null && stat.startTicks() == starter.startTicks() && stat.state() != 'Z';
+    }
+
+    Set<Integer> starterPids() {
+        Set<Integer> pids = new HashSet<>();
+        for (int pid : ids("/proc")) {
+            if ((STARTER + "\n").equals(files.read("/proc/" + pid + "/comm"))) pids.add(pid);
+        }
+        return pids;
+    }
+
+    List<ProcessReport> processes(SlotCgroup cgroup) {
+        List<ProcessReport> processes = new ArrayList<>();
+        for (Map.Entry<Integer, String> member : members(cgroup).entrySet()) {
+            if (processes.size() == MAX_PROCESSES_LISTED) break;
+            int pid = member.getKey();
+            TaskStat stat = stat(pid);
+            if (stat == null) continue;
+            List<ThreadReport> threads = listThreads(pid);
+            ThreadReport shown = !threads.isEmpty() && threads.get(0).state().equals("D")
+                    ? threads.get(0)
+                    : report(pid, "/proc/" + pid, stat);
+            processes.add(new ProcessReport(
+                    pid,
+                    stat.parentPid(),
+                    stat.name(),
+                    shown.state(),
+                    shown.waitChannel(),
+                    Numbers.kib(Numbers.value(files.read("/proc/" + pid + "/status"), "VmRSS:")),
+                    member.getValue(),
+                    stat.threads(),
+                    threads));
+        }
+        return processes;
+    }
+
+    private List<ThreadReport> listThreads(int pid) {
+        List<ThreadReport> blocked = new ArrayList<>();
+        List<ThreadReport> others = new ArrayList<>();
+        for (int tid : ids("/proc/" + pid + "/task")) {
+            String text = files.read(task(pid, tid) + "/stat");
+            List<ThreadReport> list = TaskStat.state(text) == 'D' ? blocked : others;
+            TaskStat stat = list.size() < MAX_THREADS_LISTED ? TaskStat.parse(text) : null;
+            if (stat != null) list.add(report(tid, task(pid, tid), stat));
+        }
+        return Stream.concat(blocked.stream(), others.stream())
+                .limit(MAX_THREADS_LISTED)
+                .toList();
+    }
+
+    private ThreadReport report(int tid, String directory, TaskStat stat) {
+        return new ThreadReport(
+                tid, stat.name(), String.valueOf(stat.state()), stat.state() == 'R' ? null : waitChannel(directory));
+    }
+
+    SampleSource.Threads threads(SlotCgroup cgroup) {
+        Set<Integer> pids = members(cgroup).keySet();
+        List<BlockedThread> blocked = new ArrayList<>();
+        for (int pid : pids) {
+            for (int tid : ids("/proc/" + pid + "/task")) {
+                BlockedThread thread = blocked.size() < MAX_BLOCKED ? blocked(pid, tid) : null;
+                if (thread != null) blocked.add(thread);
+            }
+        }
+        return new SampleSource.Threads(pids, blocked);
+    }
+
+    @Nullable
+    BlockedThread blocked(int pid, int tid) {
+        String directory = task(pid, tid);
+        String text = files.read(directory + "/stat");
+        TaskStat stat = TaskStat.state(text) == 'D' ? TaskStat.parse(text) : null;
+        if (stat == null || cgroups.frozenInD(pid, tid)) return null;
+        @Nullable
+        Long[] switches = Numbers.keyed(
+                files.read(directory + "/status"), "voluntary_ctxt_switches:", "nonvoluntary_ctxt_switches:");
+        return new BlockedThread(
+                pid,
+                tid,
+                stat.startTicks(),
+                stat.name(),
+                waitChannel(directory),
+                Numbers.sum(switches[0], switches[1]));
+    }
+
+    /** Lines look like "[<0>] nfs_wait_bit_killable+0x1e/0x90 [nfs]". */
+    List<String> stack(BlockedThread thread) {
+        return requireNonNullElse(files.read(task(thread.pid(), thread.tid()) + "/stack"), "")
+                .lines()
+                .map(line -> line.replaceAll("^\\[<\\w+>] |\\+0x.*", ""))
+                .limit(32)
+                .toList();
+    }
+
+    /** "0" means that the kernel will not say. */
+    private @Nullable String waitChannel(String directory) {
+        String name = requireNonNullElse(files.read(directory + "/wchan"), "").strip();
+        return name.isEmpty() || name.equals("0") ? null : name;
+    }
+
+    private List<Integer> ids(String directory) {
+        List<Integer> ids = new ArrayList<>();
+        for (String name : files.names(directory)) {
+            Long id = Numbers.single(name);
+            if (id != null) ids.add(id.intValue());
+        }
+        return ids;
+    }
+
+    private @Nullable TaskStat stat(int pid) {
+        return TaskStat.parse(files.read("/proc/" + pid + "/stat"));
+    }
+
+    private static String task(int pid, int tid) {
+        return "/proc/" + pid + "/task/" + tid;
+    }
+}

@@ -1,0 +1,26 @@
+package org.slotwarden.core.kernel;
+
+import org.jspecify.annotations.Nullable;
+
+/** The fields that we use of {@code /proc/PID/stat}. */
+record TaskStat(String name, char state, int parentPid, int threads, long startTicks) {
+    static @Nullable TaskStat parse(@Nullable String text) {
+        char state = state(text);
+        if (text == null || state == '?') return null;
+        int open = text.indexOf('(');
+        int close = text.lastIndexOf(')');
+        String[] fields = text.substring(close + 2).split(" ", 21);
+        if (open < 0 || open > close || fields.length < 20) return null;
+        Long parent = Numbers.single(fields[1]);
+        Long threads = Numbers.single(fields[17]);
+        Long start = Numbers.single(fields[19]);
+        if (parent == null || threads == null || start == null) return null;
+        return new TaskStat(text.substring(open + 1, close), state, parent.intValue(), threads.intValue(), start);
+    }
+
+    /** The name is any bytes, parentheses and newlines included, so the fields start after the last parenthesis. */
+    static char state(@Nullable String text) {
+        int close = text == null ? -1 : text.lastIndexOf(')');
+        return text == null || close < 0 || close + 2 >= text.length() ? '?' : text.charAt(close + 2);
+    }
+}

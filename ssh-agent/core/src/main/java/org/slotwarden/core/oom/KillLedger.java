@@ -1,0 +1,124 @@
+package org.slotwarden.core.oom;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.SlotNames;
+import org.slotwarden.core.run.Run;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.SlotStatus;
+import org.slotwarden.protocol.model.Finding;
+
+/**
+ * Makes one finding of each OOM kill, from the kernel log where it has the kill and from counters where it has not.
+ * It remembers ended runs for a while, because HTCondor removes a killed job's cgroup at once.
+ */
+public final class KillLedger {
+    /** The counters rise before the log line is read; a kill is taken to have none only after this long. */
+    private static final long LOG_WAIT_MILLIS = 4000;
+
+    private static final long REMEMBER_MILLIS = 60_000;
+
+    private static final class Entry {
+        Run run;
+        SlotStatus explained;
+        Set<Integer> pids = Set.of();
+        long seenMillis;
+        long seenSample;
+        long loggedMillis = Long.MIN_VALUE;
+        long counterRoseMillis = -1;
+
+        Entry(Run run) {
+            this.run = run;
+            explained = run.status();
+        }
+    }
+
+    private final int cgroupVersion;
+    private final Map<String, Entry> entries = new HashMap<>();
+    private @Nullable Long explainedKills;
+    private long countedVictims;
+    private long samples;
+    private long unexplainedSinceMillis = -1;
+
+    public KillLedger(int cgroupVersion) {
+        this.cgroupVersion = cgroupVersion;
+    }
+
+    public void notePids(String runId, Set<Integer> pids) {
+        Entry entry = entries.get(runId);
+        if (entry != null) entry.pids = pids;
+    }
+
+    /**
+     * The run of a kill that has just been logged, or null if that is not certain. Call {@link #update} first, with a
+     * sample taken after the record arrived.
+     */
+    public @Nullable Run victimOf(OomKill kill, long nowMillis) {
+        String path = kill.victimCgroup() == null ? null : SlotNames.slotPath(kill.victimCgroup(), cgroupVersion);
+        if (kill.victimCgroup() != null && path == null) return null;
+        Entry found = null;
+        for (Entry entry : entries.values()) {
+            SlotCgroup cgroup = entry.run.cgroup();
+            if (cgroup == null || (path != null && !cgroup.path().equals(path))) continue;
+            // The kill lies between the last two samples. A run in the later one must have counted it.
+            boolean there = entry.seenSample == samples
+                    ? !Objects.equals(entry.run.status().oomKills(), 0L)
+                    : entry.seenSample == samples - 1;
+            if (entry.pids.contains(kill.pid())
+                    || (there && path != null && entry.run.starter() != null && found == null)) found = entry;
+        }
+        if (found == null) return null;
+        found.loggedMillis = nowMillis;
+        return found.run;
+    }
+
+    /**
+     * Takes in a sample, and gives the kills that the log has missed.
+     *
+     * @param loggedVictims {@link OomLogParser#victims()} of the records that came while the agent ran
+     */
+    public List<Finding> update(List<Run> runs, @Nullable Long nodeKills, long loggedVictims, long nowMillis) {
+        samples++;
+        for (Run run : runs) {
+            Entry entry = entries.computeIfAbsent(run.id(), id -> new Entry(run));
+            entry.run = run;
+            entry.seenMillis = nowMillis;
+            entry.seenSample = samples;
+            if (entry.counterRoseMillis < 0
+                    && OomVerdict.rose(entry.explained.oomKills(), run.status().oomKills()))
+                entry.counterRoseMillis = nowMillis;
+        }
+        entries.values().removeIf(entry -> nowMillis - entry.seenMillis > REMEMBER_MILLIS);
+        if (explainedKills == null && nodeKills != null) explainedKills = nodeKills - loggedVictims;
+        long missing = nodeKills == null || explainedKills == null
+                ? 0
+                : nodeKills - explainedKills - loggedVictims - countedVictims;
+        if (missing <= 0) {
+            unexplainedSinceMillis = -1;
+            entries.values().forEach(KillLedger::explain);
+            return List.of();
+        }
+        if (unexplainedSinceMillis < 0) unexplainedSinceMillis = nowMillis;
+        if (nowMillis - unexplainedSinceMillis < LOG_WAIT_MILLIS) return List.of();
+        List<Finding> findings = new ArrayList<>();
+        for (Entry entry : entries.values()) {
+            if (entry.counterRoseMillis >= 0 && entry.loggedMillis < entry.counterRoseMillis - LOG_WAIT_MILLIS) {
+                findings.add(OomVerdict.fromCounters(entry.run, entry.explained));
+            }
+            explain(entry);
+        }
+        countedVictims += missing;
+        unexplainedSinceMillis = -1;
+        return findings.isEmpty() ? List.of(OomVerdict.uncounted(missing)) : findings;
+    }
+
+    private static void explain(Entry entry) {
+        if (entry.counterRoseMillis >= 0 || entry.explained.oomKills() == null) entry.explained = entry.run.status();
+        entry.counterRoseMillis = -1;
+    }
+}

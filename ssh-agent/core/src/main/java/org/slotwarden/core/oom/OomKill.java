@@ -1,0 +1,34 @@
+package org.slotwarden.core.oom;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One OOM kill as the kernel logged it, however many processes a group kill took.
+ *
+ * @param seq the log record of its first victim
+ * @param limitingCgroup the cgroup whose limit was reached; null for the node, or when the log does not say
+ * @param victimCgroup null when the log does not say
+ * @param victimBytes the victim's private and shared memory
+ * @param filled memory.stat of the limiting cgroup, as far as the report gave it
+ */
+public record OomKill(
+        long seq,
+        long uptimeMillis,
+        Scope scope,
+        @Nullable String limitingCgroup,
+        @Nullable String victimCgroup,
+        int pid,
+        String process,
+        @Nullable Long victimBytes,
+        @Nullable Long limitBytes,
+        Map<String, Long> filled) {
+
+    /** What ran out. */
+    public enum Scope {
+        NODE,
+        CGROUP,
+        /** Part of the node only (a cpuset or a NUMA policy), or an administrator's SysRq. */
+        OTHER
+    }
+}

@@ -1,0 +1,163 @@
+package org.slotwarden.core.oom;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds OOM kills in the kernel log, in the formats before and since Linux 5.0.
+ *
+ * <p>A job chooses its process name (15 bytes, too few to forge a field) and the names of its sub-cgroups (which
+ * come after its slot's path, so they can mislead only about what lies inside the slot).
+ */
+public final class OomLogParser {
+    /** A report's lines come together; a kill line later than this has lost its header to rate limiting. */
+    private static final long REPORT_MILLIS = 30_000;
+
+    private static final long GROUP_KILL_MILLIS = 2000;
+
+    private static final Pattern HEADER = Pattern.compile(".{0,64} invoked oom-killer: gfp_mask=.*order=(-?\\d+).*");
+    private static final Pattern USAGE = Pattern.compile("memory: usage \\d+kB, limit (\\d{1,16})kB, .*");
+    private static final Pattern SUMMARY = Pattern.compile("oom-kill:constraint=(\\w+),.*?,mems_allowed=[\\d,-]*,"
+            + "(?:global_oom|oom_memcg=(.*?)),task_memcg=(.*),task=.*,pid=(\\d{1,9}),uid=\\d+");
+    private static final Pattern OLD_SUMMARY = Pattern.compile("Task in (.*?) killed as a result of limit of (.*)");
+    private static final Pattern OLD_CHOICE =
+            Pattern.compile("(Memory cgroup out|Out) of memory.*?: Kill process \\d+ .*");
+    private static final Pattern KILLED = Pattern.compile(
+            "(?:(Memory cgroup out|Out) of memory(?: \\(oom_kill_allocating_task\\))?: )?"
+                    + "Killed process (\\d{1,9}) \\((.*)\\)(?:, UID \\d+)?,? total-vm:\\d+kB, anon-rss:(\\d{1,15})kB, file-rss:\\d+kB(?:, shmem-rss:(\\d{1,15})kB)?.*");
+    private static final Pattern STAT = Pattern.compile(
+            "(?:^|\\\\x0a)(anon|shmem|file|file_dirty|file_writeback|kernel|slab_reclaimable) (\\d{1,18})(?=$|\\\\x0a)");
+    private static final Pattern OLD_STAT = Pattern.compile(" (rss|shmem|cache):(\\d{1,15})KB");
+
+    /** What has been read of the report that is being printed. */
+    private static final class Report {
+        final Map<String, Long> filled = new HashMap<>();
+        long atMillis;
+        int statBlocks;
+        OomKill.@Nullable Scope scope;
+
+        @Nullable
+        String limiting;
+
+        @Nullable
+        String victim;
+
+        @Nullable
+        Integer pid;
+
+        @Nullable
+        Long limitBytes;
+    }
+
+    private Report report = new Report();
+    private long groupKillUntil = -1;
+    private long victims;
+
+    /** Every "Killed process" line so far. The kernel's oom_kill counters rise by one with each. */
+    public long victims() {
+        return victims;
+    }
+
+    /** The kill that this record completes, if it does. */
+    public @Nullable OomKill accept(KernelRecord record) {
+        String text = record.text();
+        if (record.uptimeMillis() - report.atMillis > REPORT_MILLIS) begin(record);
+        Matcher killed = KILLED.matcher(text);
+        if (killed.matches()) return killed(record, killed);
+        Matcher header = HEADER.matcher(text);
+        if (header.matches()) {
+            begin(record);
+            groupKillUntil = -1;
+            if (header.group(1).equals("-1")) report.scope = OomKill.Scope.OTHER; // SysRq
+        } else if (text.startsWith("Tasks in ") && text.endsWith("due to memory.oom.group set")) {
+            groupKillUntil = record.uptimeMillis() + GROUP_KILL_MILLIS;
+        } else {
+            readCause(text);
+            readStats(text);
+        }
+        return null;
+    }
+
+    private void readCause(String text) {
+        Matcher match = SUMMARY.matcher(text);
+        if (match.matches()) {
+            scope(
+                    switch (match.group(1)) {
+                        case "CONSTRAINT_MEMCG" -> OomKill.Scope.CGROUP;
+                        case "CONSTRAINT_NONE" -> OomKill.Scope.NODE;
+                        default -> OomKill.Scope.OTHER;
+                    });
+            report.limiting = match.group(2);
+            report.victim = match.group(3);
+            report.pid = Integer.valueOf(match.group(4));
+        } else if (match.usePattern(OLD_SUMMARY).matches()) {
+            report.victim = match.group(1);
+            report.limiting = match.group(2);
+        } else if (match.usePattern(OLD_CHOICE).matches()) {
+            scope(scopeOf(match.group(1)));
+        } else if (match.usePattern(USAGE).matches()) {
+            report.limitBytes = Long.parseLong(match.group(1)) * 1024;
+        }
+    }
+
+    /** Stats come on the heading's line (old), as one record with newlines, or as a record each (6.12). */
+    private void readStats(String text) {
+        if (text.startsWith("Memory cgroup stats for ")) {
+            // Old kernels print a line for each sub-cgroup, without its children.
+            report.statBlocks++;
+            Matcher old = OLD_STAT.matcher(text.substring(Math.max(0, text.lastIndexOf(": cache:"))));
+            while (text.contains(": cache:") && old.find()) {
+                String key = switch (old.group(1)) {
+                    case "rss" -> "anon";
+                    case "cache" -> "file";
+                    default -> "shmem";
+                };
+                report.filled.merge(key, Long.parseLong(old.group(2)) * 1024, Long::sum);
+            }
+        } else if (report.statBlocks == 1) {
+            Matcher stat = STAT.matcher(text);
+            while (stat.find()) report.filled.putIfAbsent(stat.group(1), Long.valueOf(stat.group(2)));
+        }
+    }
+
+    private @Nullable OomKill killed(KernelRecord record, Matcher match) {
+        victims++;
+        Report read = report;
+        begin(record);
+        if (record.uptimeMillis() <= groupKillUntil) return null;
+        int pid = Integer.parseInt(match.group(2));
+        if (read.pid != null && read.pid != pid)
+            read = new Report(); // That header chose a task that was already exiting.
+        OomKill.Scope scope = read.scope != null
+                ? read.scope
+                : match.group(1) != null ? scopeOf(match.group(1)) : OomKill.Scope.OTHER;
+        long kib = Long.parseLong(match.group(4)) + (match.group(5) == null ? 0 : Long.parseLong(match.group(5)));
+        return new OomKill(
+                record.seq(),
+                record.uptimeMillis(),
+                scope,
+                read.limiting == null ? null : KernelRecord.unescape(read.limiting),
+                read.victim == null ? null : KernelRecord.unescape(read.victim),
+                pid,
+                KernelRecord.unescape(match.group(3)),
+                kib * 1024,
+                read.limitBytes,
+                Map.copyOf(read.filled));
+    }
+
+    private void begin(KernelRecord record) {
+        report = new Report();
+        report.atMillis = record.uptimeMillis();
+    }
+
+    private void scope(OomKill.Scope scope) {
+        if (report.scope == null) report.scope = scope;
+    }
+
+    private static OomKill.Scope scopeOf(String prefix) {
+        return prefix.equals("Out") ? OomKill.Scope.NODE : OomKill.Scope.CGROUP;
+    }
+}

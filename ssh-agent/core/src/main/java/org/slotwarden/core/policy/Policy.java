@@ -1,0 +1,52 @@
+package org.slotwarden.core.policy;
+
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.Job;
+
+/**
+ * A node's policy. docs/policy.md describes each setting.
+ *
+ * @param overrides the first that matches a job applies
+ * @param ignoreCacheMemory the value to give HTCondor's CGROUP_IGNORE_CACHE_MEMORY; null leaves it alone
+ */
+public record Policy(
+        Rule rule,
+        List<RuleOverride> overrides,
+        long nodeReserveBytes,
+        double nodeReservePercent,
+        boolean requeueWhenShort,
+        int maxEndingsPerHour,
+        int holdTimeoutSeconds,
+        @Nullable Boolean ignoreCacheMemory) {
+
+    public static final Policy DEFAULT = new Policy(
+            new Rule(Mode.OBSERVE, 1, 0, 0, 0, SwapRule.COUNT), List.of(), 256 * MIB, 2, false, 60, 60, null);
+
+    public Rule ruleFor(Job job) {
+        for (RuleOverride override : overrides) if (override.matches(job)) return override.over(rule);
+        return rule;
+    }
+
+    /** @param job null until the startd has named it; until then it gets the benefit of every override */
+    public Terms termsFor(@Nullable Job job, long provisionedBytes) {
+        if (job != null) return ruleFor(job).terms(provisionedBytes, job.cpus());
+        Terms terms = rule.terms(provisionedBytes, 1);
+        for (RuleOverride override : overrides)
+            terms = terms.laxest(override.over(rule).terms(provisionedBytes, 1));
+        return terms;
+    }
+
+    /** Whether any job can be in a mode other than observe. */
+    public boolean enforces() {
+        return rule.mode() != Mode.OBSERVE
+                || overrides.stream().anyMatch(override -> override.over(rule).mode() != Mode.OBSERVE);
+    }
+
+    /** Never more than half of the memory, whatever the settings. */
+    public long reserveBytes(long totalBytes) {
+        return Math.min(totalBytes / 2, Math.max(nodeReserveBytes, Math.round(totalBytes * nodeReservePercent / 100)));
+    }
+}

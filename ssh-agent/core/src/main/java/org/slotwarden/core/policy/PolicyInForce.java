@@ -1,0 +1,43 @@
+package org.slotwarden.core.policy;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.slotwarden.core.run.Run;
+
+/**
+ * The current policy, and the earlier ones that still protect the runs that began under them.
+ *
+ * @param spared runs that an operator kept out of a change; they get the laxer of the two
+ */
+public record PolicyInForce(long revision, Policy policy, List<Spared> spared) {
+    public static final PolicyInForce INITIAL = new PolicyInForce(0, Policy.DEFAULT, List.of());
+
+    public record Spared(Policy policy, Set<String> runIds) {}
+
+    public Terms termsFor(Run run, long provisionedBytes) {
+        Terms terms = policy.termsFor(run.job(), provisionedBytes);
+        for (Spared earlier : spared) {
+            if (earlier.runIds().contains(run.id()))
+                terms = terms.laxest(earlier.policy().termsFor(run.job(), provisionedBytes));
+        }
+        return terms;
+    }
+
+    /** @param running the runs that the change is not to make stricter */
+    public PolicyInForce next(Policy changed, Set<String> running) {
+        List<Spared> kept = new ArrayList<>();
+        for (Spared earlier : spared) {
+            Set<String> left =
+                    earlier.runIds().stream().filter(running::contains).collect(toSet());
+            if (!left.isEmpty()) kept.add(new Spared(earlier.policy(), left));
+        }
+        if (!running.isEmpty()) {
+            kept.removeIf(earlier -> earlier.policy().equals(policy));
+            kept.add(new Spared(policy, Set.copyOf(running)));
+        }
+        return new PolicyInForce(revision + 1, changed, List.copyOf(kept));
+    }
+}

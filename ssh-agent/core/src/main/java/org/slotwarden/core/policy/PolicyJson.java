@@ -1,0 +1,116 @@
+package org.slotwarden.core.policy;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.SizeInput;
+import org.slotwarden.protocol.wire.Wire;
+
+/** A policy as a JSON document, in both directions. Reading is strict about meaning and easy about spelling. */
+public final class PolicyJson {
+    public static final int FORMAT = 1;
+    private static final String IGNORE_CACHE = "CGROUP_IGNORE_CACHE_MEMORY";
+    private static final int MAX_OVERRIDES = 1000;
+
+    private PolicyJson() {}
+
+    /** Reads a policy file. Keys that it leaves out have their defaults. */
+    public static Policy parse(byte[] text, String source) {
+        Settings.Document document = Settings.Document.parse(text, source);
+        return read(new Settings(document.root(), "", document::place));
+    }
+
+    /** The policy with some of its top-level keys replaced. */
+    public static Policy change(Policy policy, JsonNode changes) {
+        if (!(changes instanceof ObjectNode keys))
+            throw new BadInputException("a policy change must be a JSON object, not " + changes);
+        ObjectNode changed = write(policy);
+        changed.setAll(keys);
+        return read(new Settings(changed, "", pointer -> ""));
+    }
+
+    private static Policy read(Settings settings) {
+        Policy defaults = Policy.DEFAULT;
+        settings.whole("format", FORMAT, FORMAT);
+        Rule rule = rule(settings, null, null).over(defaults.rule());
+        List<RuleOverride> overrides = new ArrayList<>();
+        for (Settings entry : settings.list("overrides", MAX_OVERRIDES)) {
+            RuleOverride override = rule(entry, entry.name("owner"), entry.name("group"));
+            entry.refuseOthers();
+            if (override.owner() == null && override.group() == null)
+                throw entry.error("an override needs an \"owner\" or a \"group\"");
+            overrides.add(override);
+        }
+        Settings knobs = settings.object("htcondor");
+        Policy policy = new Policy(
+                rule,
+                List.copyOf(overrides),
+                requireNonNullElse(settings.size("nodeReserve"), defaults.nodeReserveBytes()),
+                requireNonNullElse(settings.number("nodeReservePercent", 0, 50), defaults.nodeReservePercent()),
+                requireNonNullElse(settings.flag("requeueWhenShort"), defaults.requeueWhenShort()),
+                requireNonNullElse(settings.whole("maxEndingsPerHour", 0, 10_000), defaults.maxEndingsPerHour()),
+                requireNonNullElse(settings.whole("holdTimeoutSeconds", 10, 3600), defaults.holdTimeoutSeconds()),
+                knobs.flag(IGNORE_CACHE));
+        knobs.refuseOthers();
+        settings.refuseOthers();
+        return policy;
+    }
+
+    /** A factor below 1 would hold jobs that stay within what they were given. */
+    private static RuleOverride rule(Settings settings, @Nullable String owner, @Nullable String group) {
+        return new RuleOverride(
+                owner,
+                group,
+                settings.choice("mode", Mode.class),
+                settings.number("factor", 1, 100),
+                settings.size("allowance"),
+                settings.size("allowancePerCore"),
+                settings.whole("graceSeconds", 0, 86_400),
+                settings.choice("swap", SwapRule.class));
+    }
+
+    public static ObjectNode write(Policy policy) {
+        ObjectNode json = Wire.JSON.createObjectNode().put("format", FORMAT);
+        Rule rule = policy.rule();
+        write(
+                json,
+                new RuleOverride(
+                        null,
+                        null,
+                        rule.mode(),
+                        rule.factor(),
+                        rule.allowanceBytes(),
+                        rule.allowancePerCoreBytes(),
+                        rule.graceSeconds(),
+                        rule.swap()));
+        json.put("nodeReserve", SizeInput.format(policy.nodeReserveBytes()))
+                .put("nodeReservePercent", policy.nodeReservePercent())
+                .put("requeueWhenShort", policy.requeueWhenShort())
+                .put("maxEndingsPerHour", policy.maxEndingsPerHour())
+                .put("holdTimeoutSeconds", policy.holdTimeoutSeconds());
+        ArrayNode overrides = json.putArray("overrides");
+        policy.overrides().forEach(override -> write(overrides.addObject(), override));
+        ObjectNode knobs = json.putObject("htcondor");
+        if (policy.ignoreCacheMemory() != null) knobs.put(IGNORE_CACHE, policy.ignoreCacheMemory());
+        return json;
+    }
+
+    private static void write(ObjectNode json, RuleOverride rule) {
+        if (rule.owner() != null) json.put("owner", rule.owner());
+        if (rule.group() != null) json.put("group", rule.group());
+        if (rule.mode() != null) json.put("mode", rule.mode().label());
+        if (rule.factor() != null) json.put("factor", rule.factor());
+        if (rule.allowanceBytes() != null) json.put("allowance", SizeInput.format(rule.allowanceBytes()));
+        if (rule.allowancePerCoreBytes() != null)
+            json.put("allowancePerCore", SizeInput.format(rule.allowancePerCoreBytes()));
+        if (rule.graceSeconds() != null) json.put("graceSeconds", rule.graceSeconds());
+        if (rule.swap() != null) json.put("swap", rule.swap().name().toLowerCase(Locale.ROOT));
+    }
+}

@@ -1,0 +1,21 @@
+package org.slotwarden.core.policy;
+
+/** What one run is allowed. */
+public record Terms(Mode mode, long limitBytes, int graceSeconds, SwapRule swap) {
+    public boolean countsSwap() {
+        return swap != SwapRule.IGNORE;
+    }
+
+    /** Terms that are no stricter than either in any respect. */
+    public Terms laxest(Terms other) {
+        return new Terms(
+                mode.compareTo(other.mode) <= 0 ? mode : other.mode,
+                Math.max(limitBytes, other.limitBytes),
+                Math.max(graceSeconds, other.graceSeconds),
+                swap.compareTo(other.swap) <= 0 ? swap : other.swap);
+    }
+
+    public Terms withLimit(long bytes) {
+        return new Terms(mode, bytes, graceSeconds, swap);
+    }
+}

@@ -1,0 +1,62 @@
+package org.slotwarden.core.run;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.Job;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.core.sample.SlotStatus;
+import org.slotwarden.core.sample.Starter;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Severity;
+
+/**
+ * One job in one slot.
+ *
+ * @param id the cgroup's inode with its starter's id and start time, so that a reused slot gives a new run
+ * @param job null until the startd has named it
+ * @param cgroup null for a job that has none, such as Docker's
+ * @param starter null when nothing in the cgroup descends from a live starter
+ * @param inheritedBytes what an earlier job left in a reused cgroup; null if there is some and its size is unknown
+ */
+public record Run(
+        String id,
+        String slot,
+        @Nullable Job job,
+        @Nullable SlotCgroup cgroup,
+        @Nullable Starter starter,
+        SlotMemory memory,
+        SlotStatus status,
+        @Nullable Long inheritedBytes) {
+
+    /** How much of some reading is this job's own; null if that cannot be told, and then it must not be judged. */
+    public @Nullable Long ownBytes(SlotMemory reading, boolean countSwap) {
+        Long judged = reading.judgedBytes(countSwap);
+        return judged == null || inheritedBytes == null || starter == null
+                ? null
+                : Math.max(0, judged - inheritedBytes);
+    }
+
+    public @Nullable Long provisionedBytes() {
+        return job == null ? null : job.provisionedBytes();
+    }
+
+    /** "Job 12.0", or what is known short of that, to start a sentence with. */
+    public String subject() {
+        return job == null ? "The job in " + slot : "Job " + job.id();
+    }
+
+    public Finding finding(
+            String kind, Severity severity, String summary, @Nullable String remedy, Map<String, Object> evidence) {
+        return new Finding(
+                kind,
+                severity,
+                slot,
+                id,
+                job == null ? null : job.id(),
+                job == null ? null : job.owner(),
+                summary,
+                remedy,
+                evidence);
+    }
+}

@@ -1,0 +1,147 @@
+package org.slotwarden.core.run;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.Job;
+import org.slotwarden.core.condor.SlotNames;
+import org.slotwarden.core.sample.NodeSample;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.core.sample.SlotSample;
+import org.slotwarden.core.sample.SlotStatus;
+import org.slotwarden.core.sample.Starter;
+
+/**
+ * Joins slot cgroups with the startd's ads, from sample to sample.
+ *
+ * <p>Slots are reused within a second, so an ad may describe the job before or after the one that we see. A job is
+ * therefore tied to a run only if that run was there both before the startd was asked and after it answered.
+ */
+public final class RunTracker {
+    private final Set<Job> everTied = new HashSet<>();
+    private Map<String, Run> runs = Map.of();
+    private Map<SlotCgroup, SlotSample> lastSlots = Map.of();
+    private List<Job> jobs = List.of();
+    private Set<String> asked = Set.of();
+
+    /** Notes that a query starts now, and gives the ids to hand back with its answer. */
+    public Set<String> ask() {
+        asked = Set.copyOf(runs.keySet());
+        return asked;
+    }
+
+    /** Whether a run has begun since the last query did. */
+    public boolean anyUnasked() {
+        return runs.values().stream().anyMatch(run -> run.starter() != null && !asked.contains(run.id()));
+    }
+
+    public Set<Integer> starterPids() {
+        return runs.values().stream()
+                .map(Run::starter)
+                .filter(Objects::nonNull)
+                .map(Starter::pid)
+                .collect(toSet());
+    }
+
+    /** Whether a run is waiting for the startd to name its job. */
+    public boolean anyUnnamed() {
+        return runs.values().stream().anyMatch(run -> run.starter() != null && run.job() == null);
+    }
+
+    public List<Run> update(NodeSample sample) {
+        return update(sample, jobs, Set.of());
+    }
+
+    /**
+     * @param sample taken after the startd answered
+     * @param askedAbout {@link #ask()} from before it was asked
+     */
+    public List<Run> update(NodeSample sample, List<Job> answer, Set<String> askedAbout) {
+        jobs = answer;
+        Map<String, Run> next = new LinkedHashMap<>();
+        Map<SlotCgroup, SlotSample> slots = new HashMap<>();
+        for (SlotSample slot : sample.slots()) {
+            slots.put(slot.cgroup(), slot);
+            if (!slot.populated()) continue;
+            Run run = run(slot, askedAbout);
+            next.put(run.id(), run);
+        }
+        Set<Job> current = new HashSet<>(answer);
+        everTied.retainAll(current);
+        for (Run run : next.values()) if (run.job() != null) everTied.add(run.job());
+        for (Job job : answer) {
+            Run run = everTied.contains(job) ? null : uncontained(job, sample);
+            if (run != null) next.put(run.id(), run);
+        }
+        runs = next;
+        lastSlots = slots;
+        return next.values().stream()
+                .sorted(Comparator.comparing(Run::slot, SlotNames.ORDER))
+                .toList();
+    }
+
+    private Run run(SlotSample slot, Set<String> askedAbout) {
+        Starter starter = slot.starter();
+        String id = slot.cgroup().inode() + (starter == null ? "" : "-" + starter.pid() + "-" + starter.startTicks());
+        Run known = runs.get(id);
+        Job job = known == null ? null : known.job();
+        if (job == null && starter != null && askedAbout.contains(id)) {
+            // The longest name wins: "slot1_1@host" is also the end of "big_slot1_1@host".
+            job = jobs.stream()
+                    .filter(ad -> SlotNames.belongsTo(slot.cgroup().path(), ad.slotName()))
+                    .max(Comparator.comparingInt(ad -> ad.slotName().length()))
+                    .orElse(null);
+        }
+        String name = job != null
+                ? SlotNames.shorten(job.slotName())
+                : known != null ? known.slot() : SlotNames.guess(slot.cgroup().path());
+        return new Run(
+                id,
+                name,
+                job,
+                slot.cgroup(),
+                starter,
+                slot.memory(),
+                slot.status(),
+                known != null ? known.inheritedBytes() : inherited(slot));
+    }
+
+    /** HTCondor reuses a cgroup that it cannot remove, with whatever the last job left in it. */
+    private @Nullable Long inherited(SlotSample slot) {
+        SlotSample before = lastSlots.get(slot.cgroup());
+        boolean shared = slot.starter() != null && slot.starter().sharesCgroup();
+        if (shared) return null;
+        // With no process left, only files in tmpfs can remain.
+        return before == null ? 0L : requireNonNullElse(before.memory().sharedBytes(), 0L);
+    }
+
+    /** A job that runs outside any slot cgroup. An empty cgroup of its name keeps the charge that it made there. */
+    private static @Nullable Run uncontained(Job job, NodeSample sample) {
+        SlotSample empty = null;
+        for (SlotSample slot : sample.slots()) {
+            if (!SlotNames.belongsTo(slot.cgroup().path(), job.slotName())) continue;
+            if (slot.starter() != null) return null;
+            if (!slot.populated()) empty = slot;
+        }
+        String name = SlotNames.shorten(job.slotName());
+        return new Run(
+                name + "-" + job.id() + "-" + job.startSeconds(),
+                name,
+                job,
+                empty == null ? null : empty.cgroup(),
+                null,
+                empty == null ? SlotMemory.UNKNOWN : empty.memory(),
+                empty == null ? SlotStatus.UNKNOWN : empty.status(),
+                null);
+    }
+}

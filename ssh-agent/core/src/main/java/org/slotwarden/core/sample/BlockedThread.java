@@ -1,0 +1,17 @@
+package org.slotwarden.core.sample;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread that is in D state and is not frozen.
+ *
+ * @param startTicks tells it from a later thread with its id
+ * @param switches context switches so far; a thread that makes any has run
+ */
+public record BlockedThread(
+        int pid,
+        int tid,
+        long startTicks,
+        String name,
+        @Nullable String waitChannel,
+        @Nullable Long switches) {}

@@ -1,0 +1,4 @@
+package org.slotwarden.core.sample;
+
+/** How much more memory the jobs can take, of how much: the node's, or less under a limit on a parent cgroup. */
+public record Room(long availableBytes, long totalBytes) {}

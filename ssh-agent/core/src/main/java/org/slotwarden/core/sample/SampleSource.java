@@ -1,0 +1,58 @@
+package org.slotwarden.core.sample;
+
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.model.KernelLimits;
+import org.slotwarden.protocol.model.ProcessReport;
+import org.slotwarden.protocol.model.ServiceMemory;
+
+/** Where samples come from. One thread calls {@link #sample}; any may call the rest. */
+public interface SampleSource {
+    NodeFacts facts();
+
+    /**
+     * Reads the node and every slot's memory.
+     *
+     * @param thorough whether to search the whole hierarchy for slots and read each one's status again; otherwise
+     *     those are carried over unless something points to a change
+     */
+    NodeSample sample(boolean thorough);
+
+    /** A slot's memory now, or null if that cgroup is gone. */
+    @Nullable
+    SlotMemory memory(SlotCgroup cgroup);
+
+    SlotStatus status(SlotCgroup cgroup);
+
+    KernelLimits limits(SlotCgroup cgroup);
+
+    boolean frozen(SlotCgroup cgroup);
+
+    boolean alive(Starter starter);
+
+    @Nullable
+    Room room();
+
+    /** A bounded list of a slot's processes. */
+    List<ProcessReport> processes(SlotCgroup cgroup);
+
+    /** Looks at every thread of a slot. */
+    Threads threads(SlotCgroup cgroup);
+
+    /** @param pids the slot's processes */
+    record Threads(Set<Integer> pids, List<BlockedThread> blocked) {}
+
+    /** The same thread now, or null if it is no longer blocked. */
+    @Nullable
+    BlockedThread recheck(BlockedThread thread);
+
+    /** Function names, innermost first; none if unknown. The kernel can make this wait, so it is never sampled. */
+    List<String> stack(BlockedThread thread);
+
+    /** Largest first. */
+    List<ServiceMemory> services(List<SlotSample> slots);
+
+    /** The process ids of all starters, which change when a job without a slot cgroup starts or ends. */
+    Set<Integer> starterPids();
+}

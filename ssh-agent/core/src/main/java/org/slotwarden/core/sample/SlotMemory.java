@@ -1,0 +1,39 @@
+package org.slotwarden.core.sample;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cgroup's memory, its subtree included. Null is unknown.
+ *
+ * @param cacheBytes file pages less shared memory
+ * @param dirtyBytes cache that is dirty or being written
+ * @param chargedBytes all that the kernel counts against the cgroup's limit
+ * @param reclaimableBytes the part of the charge that the kernel can take back without harm
+ * @param overcountedBytes the part of used + swap that the job does not need: pages that it has handed back with
+ *     MADV_FREE, and pages that stand both in memory and in swap
+ */
+public record SlotMemory(
+        @Nullable Long privateBytes,
+        @Nullable Long sharedBytes,
+        @Nullable Long cacheBytes,
+        @Nullable Long dirtyBytes,
+        @Nullable Long kernelBytes,
+        @Nullable Long swapBytes,
+        @Nullable Long chargedBytes,
+        @Nullable Long reclaimableBytes,
+        long overcountedBytes) {
+    public static final SlotMemory UNKNOWN = new SlotMemory(null, null, null, null, null, null, null, null, 0);
+
+    public @Nullable Long usedBytes() {
+        return privateBytes == null || sharedBytes == null ? null : privateBytes + sharedBytes;
+    }
+
+    /** What a limit is compared with. Unknown swap counts as none. */
+    public @Nullable Long judgedBytes(boolean countSwap) {
+        Long used = usedBytes();
+        if (used == null) return null;
+        // The counters lag per CPU, and the charge does not.
+        long resident = chargedBytes == null ? used : Math.min(used, chargedBytes);
+        return Math.max(0, resident + (countSwap && swapBytes != null ? swapBytes : 0) - overcountedBytes);
+    }
+}

@@ -1,0 +1,43 @@
+package org.slotwarden.core.stuck;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.slotwarden.core.sample.BlockedThread;
+import org.slotwarden.core.sample.SampleSource;
+
+/** Tells a thread that stays in D from a busy one that is often there: a stuck thread makes no context switch. */
+public final class StuckTracker {
+    public static final long STUCK_AFTER_MILLIS = 30_000;
+
+    /** A blocked thread, and when it was last seen to have moved. */
+    public record Suspect(String runId, BlockedThread thread, long sinceMillis) {}
+
+    private final Map<Integer, Suspect> suspects = new TreeMap<>();
+
+    /** Notes a thread that a sweep found in D. */
+    public void found(String runId, BlockedThread thread, long nowMillis) {
+        suspects.putIfAbsent(thread.tid(), new Suspect(runId, thread, nowMillis));
+    }
+
+    /** Looks at each suspect again, and gives those that are stuck, by run. */
+    public Map<String, List<Suspect>> recheck(SampleSource source, Set<String> runIds, long nowMillis) {
+        Map<String, List<Suspect>> stuck = new LinkedHashMap<>();
+        for (Suspect suspect : List.copyOf(suspects.values())) {
+            BlockedThread before = suspect.thread();
+            BlockedThread now = runIds.contains(suspect.runId()) ? source.recheck(before) : null;
+            // A throttled thread wakes every two seconds, only to be put to sleep again.
+            if (now == null
+                    || !(now.equals(before) || (StuckVerdict.throttled(now) && StuckVerdict.throttled(before)))) {
+                suspects.remove(before.tid());
+                if (now != null) found(suspect.runId(), now, nowMillis);
+            } else if (nowMillis - suspect.sinceMillis() >= STUCK_AFTER_MILLIS) {
+                stuck.computeIfAbsent(suspect.runId(), id -> new ArrayList<>()).add(suspect);
+            }
+        }
+        return stuck;
+    }
+}

@@ -1,0 +1,29 @@
+package org.slotwarden.daemon.act;
+
+import java.io.IOException;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.protocol.model.KernelLimits;
+
+/** The only way to write to cgroups. Each call hits the very cgroup that it names, or throws. */
+public interface Actuator {
+    /** Writes those limits that are given. A memory limit below the charge reclaims, and on v2 then kills. */
+    void setLimits(SlotCgroup cgroup, KernelLimits limits) throws IOException;
+
+    /** Records the freeze first, where it can be undone without the agent. */
+    void freeze(SlotCgroup cgroup) throws IOException;
+
+    /** Does nothing if the cgroup is gone. */
+    void thaw(SlotCgroup cgroup) throws IOException;
+
+    /** Undoes every recorded freeze, an earlier agent's too. */
+    void thawAll() throws IOException;
+
+    /** Asks the kernel to take back cache. It blocks, and may free less. */
+    void reclaim(SlotCgroup cgroup, long bytes) throws IOException;
+
+    /**
+     * Has the kernel's OOM killer end this frozen job and no other. It blocks. Any other kill would let the job leave
+     * the queue as Completed.
+     */
+    void oomKill(SlotCgroup cgroup) throws IOException;
+}

@@ -1,0 +1,187 @@
+package org.slotwarden.daemon.act;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.EndFlag;
+import org.slotwarden.core.condor.HoldConfig;
+import org.slotwarden.core.condor.StartdAds;
+import org.slotwarden.daemon.runtime.Commands;
+import org.slotwarden.daemon.store.DirectoryStore;
+import org.slotwarden.daemon.store.Store;
+
+/** HTCondor through its command-line tools and its configuration files. */
+public final class CondorTools implements Condor {
+    public static final String STATIC_FILE = "99-slotwarden.conf";
+
+    private static final String HOLDS_FILE = "holds.conf";
+    private static final String KNOBS_FILE = "htcondor.conf";
+    private static final int TIMEOUT_SECONDS = 20;
+    private static final String READABLE = "rw-r--r--";
+
+    private final Path runDirectory;
+    private final Path configDirectory;
+    private final Store holds;
+    private final Store knobs;
+    private volatile @Nullable String host;
+
+    /** Every user's condor tools read these files, so they are readable by all. */
+    public CondorTools(Path runDirectory, Path configDirectory) {
+        this.runDirectory = runDirectory;
+        this.configDirectory = configDirectory;
+        holds = new DirectoryStore(runDirectory, false, READABLE);
+        knobs = new DirectoryStore(configDirectory, true, READABLE);
+    }
+
+    @Override
+    public StartdAds ads() throws IOException {
+        return StartdAds.parse(adsJson());
+    }
+
+    /** Given the node's own name, condor_status finds the startd through its address file, without a collector. */
+    public String adsJson() throws IOException {
+        String name = host;
+        if (name == null) name = value("FULL_HOSTNAME");
+        host = name;
+        return Commands.run(
+                        TIMEOUT_SECONDS, "condor_status", "-direct", name, "-json", "-attributes", StartdAds.ATTRIBUTES)
+                .orThrow();
+    }
+
+    /** The knobs that bear on memory, for a capture. */
+    public String dump() throws IOException {
+        return Commands.run(
+                        TIMEOUT_SECONDS,
+                        "condor_config_val",
+                        "-dump",
+                        "-expand",
+                        "CGROUP",
+                        "MEMORY",
+                        "^EXECUTE$",
+                        "^SPOOL$",
+                        "JOB_QUEUE_LOG",
+                        "MAX_JOBS",
+                        "SCHEDD_QUERY_WORKERS",
+                        "SCHEDD_DAEMON_AD_FILE",
+                        "DAEMON_LIST",
+                        "LOCAL_CONFIG_DIR")
+                .orThrow();
+    }
+
+    @Override
+    public Map<String, String> configured(List<String> names) throws IOException {
+        Map<String, String> values = new HashMap<>();
+        query(false, names).forEach((name, setting) -> values.put(name, setting.value()));
+        return values;
+    }
+
+    @Override
+    public void install() throws IOException {
+        String[] directories = value("LOCAL_CONFIG_DIR").split("[,\\s]+", -1);
+        Path last = Path.of(directories[directories.length - 1]);
+        if (!last.isAbsolute()) throw new IOException("HTCondor has no LOCAL_CONFIG_DIR to put " + STATIC_FILE + " in");
+        // A site may keep the same lines under a name that sorts later.
+        if (Files.exists(last.resolve(STATIC_FILE))) return;
+        new DirectoryStore(last, true, READABLE)
+                .replace(STATIC_FILE, staticFile().getBytes(UTF_8));
+    }
+
+    public String staticFile() {
+        return """
+                # Lets slotwarden-agent hold jobs with its own reason. This file never changes, so
+                # configuration management can own it. It must be read after the site's startd policy.
+                include ifexist : %s
+                include ifexist : %s
+                """.formatted(configDirectory.resolve(KNOBS_FILE), runDirectory.resolve(HOLDS_FILE));
+    }
+
+    @Override
+    public void setIgnoreCacheMemory(@Nullable Boolean value) throws IOException {
+        if (value == null) {
+            knobs.delete(KNOBS_FILE);
+        } else {
+            knobs.replace(
+                    KNOBS_FILE,
+                    ("# Written by slotwarden-agent from its policy.\nCGROUP_IGNORE_CACHE_MEMORY = " + value + "\n")
+                            .getBytes(UTF_8));
+        }
+    }
+
+    @Override
+    public void flag(List<EndFlag> flags) throws IOException {
+        holds.replace(HOLDS_FILE, HoldConfig.render(flags).getBytes(UTF_8));
+        try {
+            // A startd that is told to read a broken configuration exits, and takes every job with it.
+            requireMarker(false, flags);
+        } catch (IOException e) {
+            holds.replace(HOLDS_FILE, HoldConfig.render(List.of()).getBytes(UTF_8));
+            throw e;
+        }
+        reconfig();
+    }
+
+    @Override
+    public void verify(List<EndFlag> flags) throws IOException {
+        requireMarker(true, flags);
+        if (flags.isEmpty()) requireMarker(false, flags);
+    }
+
+    @Override
+    public void withdraw() throws IOException {
+        if (holds.read(HOLDS_FILE).isEmpty()) return;
+        holds.delete(HOLDS_FILE);
+        query(false, HoldConfig.KNOBS);
+        reconfig();
+    }
+
+    private void reconfig() throws IOException {
+        Commands.run(TIMEOUT_SECONDS, "condor_reconfig", "-daemon", "startd").orThrow();
+    }
+
+    private void requireMarker(boolean running, List<EndFlag> flags) throws IOException {
+        Map<String, Setting> settings = query(running, HoldConfig.KNOBS);
+        for (String knob : HoldConfig.KNOBS) {
+            Setting setting = settings.get(knob);
+            if (setting != null && setting.value().contains(HoldConfig.marker(flags))) continue;
+            throw new IOException((running ? "the running startd's " : "the configured ") + knob
+                    + " lacks Slotwarden's expression" + (setting == null ? "" : "; it is set at " + setting.origin()));
+        }
+    }
+
+    private record Setting(String value, String origin) {}
+
+    /** The verbose form names each knob ("STARTD.PREEMPT = ...") and then the file that set it (" # at: ..."). */
+    private static Map<String, Setting> query(boolean running, List<String> names) throws IOException {
+        List<String> command = new ArrayList<>(List.of("condor_config_val", "-verbose"));
+        command.addAll(running ? List.of("-startd") : List.of("-subsystem", "startd"));
+        command.addAll(names);
+        Commands.Result result = Commands.run(TIMEOUT_SECONDS, command);
+        Map<String, Setting> settings = new HashMap<>();
+        Matcher match = Pattern.compile("(?md)^(?:\\S+\\.)?(\\w+) = (.*)(?:\n # at: (.*))?")
+                .matcher(result.out());
+        while (match.find())
+            settings.put(
+                    match.group(1).toUpperCase(Locale.ROOT),
+                    new Setting(match.group(2), requireNonNullElse(match.group(3), "an unknown place")));
+        // An undefined knob fails the command too.
+        if (result.status() != 0 && settings.isEmpty()) throw result.failure();
+        return settings;
+    }
+
+    private static String value(String knob) throws IOException {
+        return Commands.run(TIMEOUT_SECONDS, "condor_config_val", knob)
+                .orThrow()
+                .strip();
+    }
+}

@@ -1,0 +1,124 @@
+package org.slotwarden.daemon.act;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.kernel.FileSampleSource;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.daemon.store.Store;
+import org.slotwarden.protocol.model.KernelLimits;
+import org.slotwarden.protocol.model.Limit;
+
+/** Acts on real cgroups, v1 or v2. */
+public final class KernelActuator implements Actuator {
+    private final FileSampleSource source;
+    private final CgroupFiles files;
+    private final Store freezes;
+    private final boolean v2;
+
+    /**
+     * @param freezes gets a file for each freeze, of three lines: the freezer directory's inode, its control file, and
+     *     the value that thaws. The unit's thaw script reads them when the agent has died.
+     */
+    public KernelActuator(Path root, FileSampleSource source, Store freezes) {
+        this.source = source;
+        this.freezes = freezes;
+        files = new CgroupFiles(root, source);
+        v2 = source.mounts().version() == 2;
+    }
+
+    @Override
+    public void setLimits(SlotCgroup cgroup, KernelLimits limits) throws IOException {
+        if (v2) {
+            write(cgroup, "memory.swap.max", limits.swap());
+            write(cgroup, "memory.max", limits.memory());
+            return;
+        }
+        // On v1 the memory limit may never exceed memory + swap, so the order depends on the direction.
+        Limit sum = limits.memoryAndSwap();
+        Limit sumNow = sum == null ? null : source.limits(cgroup).memoryAndSwap();
+        boolean sumFirst = sum != null && sumNow != null && sum.bytes() >= sumNow.bytes();
+        if (sumFirst) write(cgroup, "memory.memsw.limit_in_bytes", sum);
+        write(cgroup, "memory.limit_in_bytes", limits.memory());
+        if (!sumFirst) write(cgroup, "memory.memsw.limit_in_bytes", sum);
+    }
+
+    private void write(SlotCgroup cgroup, String file, @Nullable Limit limit) throws IOException {
+        if (limit != null) files.write(cgroup, file, limit.finite() ? Long.toString(limit.bytes()) : v2 ? "max" : "-1");
+    }
+
+    @Override
+    public void freeze(SlotCgroup cgroup) throws IOException {
+        Path file = freezerFile(cgroup);
+        String record = String.join(
+                "\n", Long.toString(CgroupFiles.inode(files.freezer(cgroup))), file.toString(), thawed(), "");
+        freezes.replace(Long.toString(cgroup.inode()), record.getBytes(UTF_8));
+        files.write(cgroup, file, v2 ? "1" : "FROZEN");
+    }
+
+    @Override
+    public void thaw(SlotCgroup cgroup) throws IOException {
+        thaw(Long.toString(cgroup.inode()));
+    }
+
+    @Override
+    public void thawAll() throws IOException {
+        for (String name : freezes.names()) thaw(name);
+    }
+
+    private void thaw(String name) throws IOException {
+        List<String> record = new String(freezes.read(name).orElse(new byte[0]), UTF_8)
+                .lines()
+                .toList();
+        if (record.size() == 3) {
+            Path file = Path.of(record.get(1));
+            try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.WRITE)) {
+                if (record.get(0).equals(Long.toString(CgroupFiles.inode(requireNonNull(file.getParent())))))
+                    out.write(record.get(2).getBytes(UTF_8));
+            } catch (IOException e) {
+                if (Files.exists(file)) throw e;
+            }
+        }
+        freezes.delete(name);
+    }
+
+    private Path freezerFile(SlotCgroup cgroup) throws IOException {
+        return files.freezer(cgroup).resolve(v2 ? "cgroup.freeze" : "freezer.state");
+    }
+
+    private String thawed() {
+        return v2 ? "0" : "THAWED";
+    }
+
+    @Override
+    public void reclaim(SlotCgroup cgroup, long bytes) throws IOException {
+        SlotMemory memory = source.memory(cgroup);
+        Limit limit = source.limits(cgroup).memory();
+        if (v2) {
+            files.write(cgroup, "memory.reclaim", Long.toString(bytes));
+        } else if (memory != null && memory.chargedBytes() != null && limit != null) {
+            // v1 has no such file. But there a lower limit only reclaims, and is refused if that is not enough.
+            write(cgroup, "memory.limit_in_bytes", new Limit(memory.chargedBytes() - bytes));
+            write(cgroup, "memory.limit_in_bytes", limit);
+        }
+    }
+
+    @Override
+    public void oomKill(SlotCgroup cgroup) throws IOException {
+        if (!v2) {
+            new V1OomKill(files, source, cgroup).run();
+            return;
+        }
+        // With swap open the kernel would page the job out instead.
+        if (source.limits(cgroup).swap() != null) write(cgroup, "memory.swap.max", new Limit(0));
+        write(cgroup, "memory.max", new Limit(0));
+    }
+}

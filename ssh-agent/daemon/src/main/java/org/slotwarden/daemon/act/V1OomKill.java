@@ -1,0 +1,63 @@
+package org.slotwarden.daemon.act;
+
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Set;
+import org.slotwarden.core.kernel.FileSampleSource;
+import org.slotwarden.core.oom.OomVerdict;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.daemon.runtime.Commands;
+import org.slotwarden.daemon.runtime.Log;
+import org.slotwarden.protocol.text.Causes;
+
+/**
+ * Brings about an OOM kill in one frozen v1 cgroup. There a limit below the charge is refused, and a limit at the
+ * charge does nothing to a job that does not allocate. So we clamp it, and allocate in it ourselves.
+ */
+record V1OomKill(CgroupFiles files, FileSampleSource source, SlotCgroup cgroup) {
+    /** Joins the memory cgroup alone, where the kernel cannot choose it, and doubles a string to 16 MiB. */
+    private static final String ALLOCATE =
+            "echo -1000 >/proc/self/oom_score_adj && echo $$ >\"$1\" && x=0123456789abcdef && "
+                    + "for i in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do x=$x$x; done";
+
+    private static final int TRIES = 3;
+
+    void run() throws IOException {
+        Set<Integer> before = source.pids(cgroup);
+        Long killsBefore = source.status(cgroup).oomKills();
+        files.write(cgroup, "memory.oom_control", "0");
+        files.write(cgroup, "memory.swappiness", "0");
+        for (int attempt = 0; attempt < TRIES; attempt++) {
+            try {
+                clamp();
+                Commands.run(
+                        10,
+                        "sh",
+                        "-c",
+                        ALLOCATE,
+                        "sh",
+                        files.memory(cgroup).resolve("cgroup.procs").toString());
+            } catch (IOException e) {
+                Log.warn("OOM kill in " + cgroup.path() + ": " + Causes.of(e));
+            }
+            if (!files.present(cgroup)) return;
+            Long kills = source.status(cgroup).oomKills();
+            if (kills == null ? !source.pids(cgroup).containsAll(before) : OomVerdict.rose(killsBefore, kills)) {
+                // The kernel took one process. HTCondor has seen the OOM, so the rest can now go by signal.
+                // They are frozen, so none of these ids can have been reused.
+                for (int pid : source.pids(cgroup)) ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly);
+                return;
+            }
+        }
+        throw new IOException("the kernel killed nothing in " + cgroup.path());
+    }
+
+    /** Cache goes first, or the allocation would only displace it. */
+    private void clamp() throws IOException {
+        files.write(cgroup, "memory.force_empty", "0");
+        SlotMemory memory = source.memory(cgroup);
+        if (memory == null || memory.chargedBytes() == null) throw new NoSuchFileException(cgroup.path());
+        files.write(cgroup, "memory.limit_in_bytes", Long.toString(memory.chargedBytes()));
+    }
+}

@@ -1,0 +1,131 @@
+package org.slotwarden.daemon.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.inspect.Capture;
+import org.slotwarden.core.inspect.Inspection;
+import org.slotwarden.core.kernel.FileSampleSource;
+import org.slotwarden.daemon.node.KernelLog;
+import org.slotwarden.daemon.node.LiveFiles;
+import org.slotwarden.protocol.model.Incident;
+import org.slotwarden.protocol.model.NodeReport;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.text.Exit;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.protocol.text.ReportText;
+import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.protocol.wire.Wire;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The command line of {@code slotwarden-agent}. */
+@Command(
+        name = AgentCommand.NAME,
+        mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
+        description = "Watches the HTCondor slots of this node, and enforces their memory limits.")
+final class AgentCommand {
+    static final String NAME = "slotwarden-agent";
+
+    private final Places places;
+    private final PrintWriter out;
+
+    private AgentCommand(Places places, PrintWriter out) {
+        this.places = places;
+        this.out = out;
+    }
+
+    static int run(Places places, PrintWriter out, PrintWriter err, String... args) {
+        CommandLine line =
+                new CommandLine(new AgentCommand(places, out)).addSubcommand(new PolicyCommand(places, out, err));
+        line.getCommandSpec().version(NAME + " " + Wire.RELEASE);
+        int status = line.setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((e, unused) ->
+                        Exit.usage(e.getCommandLine().getCommandSpec().qualifiedName(), Causes.of(e), err))
+                .setExecutionExceptionHandler((e, command, parsed) -> Exit.failure(NAME, e, err))
+                .execute(args);
+        out.flush();
+        return status;
+    }
+
+    @Command(description = "Shows the slots and findings of this node or of a capture. Reads only.")
+    void inspect(
+            @Parameters(arity = "0..1", paramLabel = "CAPTURE", description = "A capture, packed or unpacked.")
+                    @Nullable
+                    Path capture,
+            @Option(names = "--json", description = "Print JSON.") boolean json)
+            throws IOException {
+        NodeReport report = capture != null ? Inspection.ofCapture(Capture.open(capture)) : inspectNode();
+        if (json) out.println(Wire.pretty(report));
+        else out.print(ReportText.of(report));
+    }
+
+    private NodeReport inspectNode() throws IOException {
+        List<String> notes = new ArrayList<>();
+        List<String> log = List.of();
+        try {
+            log = new KernelLog(places.root()).lines();
+        } catch (IOException e) {
+            notes.add("OOM kills are unknown: " + Causes.of(e));
+        }
+        return Inspection.of(
+                new FileSampleSource(new LiveFiles(places.root())),
+                () -> {
+                    try {
+                        return places.condor().ads().jobs();
+                    } catch (IOException e) {
+                        notes.add("Jobs and owners are unknown: " + Causes.of(e));
+                        return List.of();
+                    }
+                },
+                log,
+                System.currentTimeMillis(),
+                notes);
+    }
+
+    @Command(description = "Saves this node's state, for inspect to read anywhere.")
+    void capture(@Parameters(paramLabel = "FILE", description = "The .tar.gz to write.") Path file) throws IOException {
+        new CaptureWriter(places).write(file).forEach(missing -> out.println("Not captured: " + Printable.of(missing)));
+        out.println("Saved " + file);
+    }
+
+    @Command(description = "Prints the journal, one incident a line.")
+    void incidents(@Option(names = "--json", description = "Print JSON Lines.") boolean json) throws IOException {
+        for (Incident incident : LocalAgent.ask(places, new Request.GetIncidents(1), Incident[].class)) {
+            if (json) out.print(new String(Wire.line(incident), UTF_8));
+            else
+                out.println(Instant.ofEpochSecond(incident.openedMillis() / 1000)
+                        + (incident.resolvedMillis() == null ? " open     " : " resolved ")
+                        + ReportText.line(incident.finding()));
+        }
+    }
+
+    @Command(description = "Checks what the agent needs on this node, and names each fix.")
+    void doctor() throws IOException {
+        new Doctor(places, out).run();
+    }
+
+    @Command(description = "Speaks the agent's protocol on standard input and output.")
+    void attach() throws IOException {
+        LocalAgent.relay(places, new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
+    }
+
+    @Command(description = "Runs the agent. The systemd service calls this.")
+    void daemon() throws IOException, InterruptedException {
+        Daemon.run(places);
+    }
+}

@@ -1,0 +1,195 @@
+package org.slotwarden.daemon.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.slotwarden.core.condor.SlotNames;
+import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.inspect.Capture;
+import org.slotwarden.core.kernel.CgroupMounts;
+import org.slotwarden.core.kernel.FileSampleSource;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.SlotSample;
+import org.slotwarden.daemon.node.KernelLog;
+import org.slotwarden.daemon.node.LiveFiles;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.text.Sizes;
+
+/** Saves the files that describe a node's memory. It takes no command line, environment or claim id. */
+final class CaptureWriter {
+    private static final List<String> NODE_FILES = List.of(
+            "/proc/meminfo",
+            "/proc/vmstat",
+            "/proc/stat",
+            "/proc/loadavg",
+            "/proc/swaps",
+            "/proc/cgroups",
+            "/proc/uptime",
+            "/proc/pressure/memory",
+            "/proc/self/mountinfo",
+            "/proc/spl/kstat/zfs/arcstats",
+            "/proc/sys/kernel/hostname",
+            "/proc/sys/kernel/osrelease",
+            "/proc/sys/kernel/random/boot_id");
+    private static final Pattern CGROUP_FILES =
+            Pattern.compile("freezer\\.state|cgroup\\.(controllers|subtree_control|type|procs|events|stat|freeze)"
+                    + "|memory\\.(current|max|high|low|min|peak|stat|events(\\.local)?|pressure|oom\\.group|swap\\.(current|max)|oom_control|failcnt"
+                    + "|soft_limit_in_bytes|(memsw\\.|kmem\\.)?(usage|limit|max_usage)_in_bytes)");
+    private static final int MAX_SUB_CGROUPS = 256;
+    private static final long MAX_BYTES = 24 * MIB;
+
+    private final Places places;
+    private final NodeFiles files;
+    private final SortedMap<String, String> texts = new TreeMap<>();
+    private final List<String> missing = new ArrayList<>();
+    private long bytes;
+
+    CaptureWriter(Places places) throws IOException {
+        this.places = places;
+        files = new LiveFiles(places.root());
+    }
+
+    /** Gives what could not be captured. */
+    List<String> write(Path file) throws IOException {
+        Path directory = requireNonNullElse(file.toAbsolutePath().getParent(), file);
+        if (Files.isDirectory(file)) throw new BadInputException(file + ": is a directory");
+        if (!Files.isDirectory(directory)) throw new BadInputException(file + ": there is no directory " + directory);
+        FileSampleSource source = new FileSampleSource(files);
+        // The startd is asked between two looks, so that no job is paired with its slot's next or last one.
+        Set<SlotCgroup> before =
+                source.sample(true).slots().stream().map(SlotSample::cgroup).collect(toSet());
+        add(Capture.SLOT_ADS, () -> places.condor().adsJson());
+        List<SlotCgroup> slots = source.sample(true).slots().stream()
+                .map(SlotSample::cgroup)
+                .filter(before::contains)
+                .toList();
+        NODE_FILES.forEach(this::copy);
+        copyCgroups(source.mounts(), slots);
+        for (String pid : files.names("/proc")) {
+            if (pid.matches("\\d+")
+                    && requireNonNullElse(files.read("/proc/" + pid + "/comm"), "")
+                            .startsWith("condor_")) copyProcess(pid);
+        }
+        for (SlotCgroup slot : slots) source.pids(slot).forEach(pid -> copyProcess(pid.toString()));
+        if (bytes > MAX_BYTES) missing.add("some processes and threads, beyond " + Sizes.mib(MAX_BYTES));
+        add(Capture.CONFIG, () -> places.condor().dump());
+        add(
+                Capture.KERNEL_LOG,
+                () -> new KernelLog(places.root())
+                        .lines().stream()
+                                .dropWhile(line ->
+                                        !line.contains("invoked oom-killer") && !line.contains("Killed process"))
+                                .map(line -> line + "\n")
+                                .collect(joining()));
+        texts.put(Capture.FORMAT_FILE, Capture.FORMAT + "\n");
+        pack(file, directory);
+        return missing;
+    }
+
+    private void copyCgroups(CgroupMounts mounts, List<SlotCgroup> slots) {
+        Set<String> paths = new TreeSet<>(List.of(""));
+        for (String parent : List.of("", "/system.slice")) {
+            files.directories(mounts.memory() + parent).stream()
+                    .filter(child -> !SlotNames.isSlot(child.name(), mounts.version()))
+                    .forEach(child -> paths.add(parent + "/" + child.name()));
+        }
+        for (SlotCgroup slot : slots) {
+            for (String path = slot.path(); !path.isEmpty(); path = path.substring(0, path.lastIndexOf('/')))
+                paths.add(path);
+            files.readBelow(mounts.memory() + slot.path(), "cgroup.procs", MAX_SUB_CGROUPS)
+                    .forEach((below, procs) -> {
+                        if (below.isEmpty()) return;
+                        paths.add(slot.path() + "/" + below);
+                        texts.put(mounts.memory() + slot.path() + "/" + below + "/cgroup.procs", procs);
+                    });
+        }
+        for (String mount : Stream.of(mounts.memory(), mounts.freezer())
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList()) {
+            for (String path : paths) {
+                files.names(mount + path).stream()
+                        .filter(CGROUP_FILES.asMatchPredicate())
+                        .forEach(name -> copy(mount + path + "/" + name));
+            }
+        }
+    }
+
+    private void copyProcess(String pid) {
+        if (bytes > MAX_BYTES) return;
+        for (String name : List.of("stat", "statm", "status", "cgroup", "wchan", "comm", "oom_score_adj"))
+            copy("/proc/" + pid + "/" + name);
+        for (String tid : files.names("/proc/" + pid + "/task")) {
+            String task = "/proc/" + pid + "/task/" + tid;
+            if (bytes > MAX_BYTES) return;
+            copy(task + "/stat");
+            copy(task + "/wchan");
+            if (texts.getOrDefault(task + "/stat", "").contains(") D ")) copy(task + "/stack");
+        }
+    }
+
+    private void copy(String path) {
+        String text = files.read(path);
+        if (text == null) return;
+        texts.put(path, text);
+        bytes += text.length() + path.length();
+    }
+
+    private interface Text {
+        String get() throws IOException;
+    }
+
+    private void add(String path, Text text) {
+        try {
+            texts.put(path, text.get());
+        } catch (IOException e) {
+            missing.add(path.substring(1) + ": " + Causes.of(e));
+        }
+    }
+
+    /** The file appears whole, readable by its owner alone, since it quotes the kernel log. */
+    private void pack(Path file, Path directory) throws IOException {
+        Path draft = Files.createTempFile(directory, ".capture", null);
+        try {
+            try (TarArchiveOutputStream tar =
+                    new TarArchiveOutputStream(new GZIPOutputStream(Files.newOutputStream(draft)), UTF_8.name())) {
+                tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
+                for (Map.Entry<String, String> text : texts.entrySet()) {
+                    byte[] content = text.getValue().getBytes(UTF_8);
+                    TarArchiveEntry entry = new TarArchiveEntry(text.getKey().substring(1));
+                    entry.setSize(content.length);
+                    entry.setModTime(System.currentTimeMillis() / 1000 * 1000);
+                    tar.putArchiveEntry(entry);
+                    tar.write(content);
+                    tar.closeArchiveEntry();
+                }
+            }
+            // A rename would replace a device or a pipe, where the user meant to write to it.
+            if (Files.exists(file) && !Files.isRegularFile(file)) Files.write(file, Files.readAllBytes(draft));
+            else Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package org.slotwarden.daemon.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.util.List;
+import org.slotwarden.core.condor.StartdAds;
+import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.kernel.CgroupMounts;
+import org.slotwarden.core.kernel.FileSampleSource;
+import org.slotwarden.core.sample.NodeSample;
+import org.slotwarden.daemon.act.CondorTools;
+import org.slotwarden.daemon.node.KernelLog;
+import org.slotwarden.daemon.node.LiveFiles;
+import org.slotwarden.daemon.runtime.Commands;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.NodeReport;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.protocol.wire.Request;
+
+/** Checks what the agent needs, one line each. It changes nothing. */
+final class Doctor {
+    private final Places places;
+    private final PrintWriter out;
+    private int problems;
+
+    Doctor(Places places, PrintWriter out) {
+        this.places = places;
+        this.out = out;
+    }
+
+    private interface Check {
+        /** Gives what was found; throws with what is wrong. */
+        String run() throws IOException;
+    }
+
+    void run() throws IOException {
+        NodeFiles files = new LiveFiles(places.root());
+        FileSampleSource source = new FileSampleSource(files);
+        CgroupMounts mounts = CgroupMounts.find(files);
+        need(
+                "memory cgroups",
+                "Boot without cgroup_disable=memory, and mount cgroups under /sys/fs/cgroup.",
+                () -> require(
+                        mounts != null,
+                        "no memory controller is mounted",
+                        "v" + source.mounts().version() + " at "
+                                + source.mounts().memory()));
+        if (mounts != null) {
+            need(
+                    "cgroup rights",
+                    "Run the agent as root, with " + mounts.memory() + " mounted read-write.",
+                    () -> require(
+                            Files.isWritable(
+                                    places.root().resolve(mounts.memory().substring(1))),
+                            "this user cannot write to cgroups",
+                            "writable"));
+            need(
+                    "freezer",
+                    "Mount the freezer controller; on cgroup v2 use Linux 5.2 or later.",
+                    () -> require(
+                            mounts.version() == 1
+                                    ? mounts.freezer() != null
+                                    : files.directories(mounts.memory()).stream()
+                                            .anyMatch(child -> files.exists(child.path() + "/cgroup.freeze")),
+                            "jobs cannot be frozen",
+                            "present"));
+        }
+        NodeSample sample = source.sample(true);
+        if (requireNonNullElse(sample.memory().swapTotalBytes(), 0L) > 0) {
+            wish(
+                    "swap accounting",
+                    "Boot with swapaccount=1.",
+                    () -> require(
+                            sample.slots().stream()
+                                    .allMatch(slot -> slot.memory().swapBytes() != null),
+                            "the node has swap, but jobs' use of it is unknown",
+                            "no slot lacks it"));
+        }
+        wish(
+                "memory pressure",
+                "Boot with psi=1. Enforcement works without it.",
+                () -> require(sample.memory().pressurePercent() != null, "not reported", "reported"));
+        need(
+                "kernel log",
+                "Run as root, on a node that has /dev/kmsg.",
+                () -> new KernelLog(places.root()).lines().size() + " lines");
+        condor();
+        for (String group : List.of(places.watchGroup(), places.adminGroup())) {
+            need(
+                    "group " + group,
+                    "groupadd --system " + group,
+                    () -> require(
+                            Commands.run(10, "getent", "group", group).status() == 0, "it does not exist", "exists"));
+        }
+        need("daemon", "systemctl enable --now slotwarden-agent; journalctl -u slotwarden-agent", this::daemon);
+        out.println(problems == 0 ? "Nothing to fix." : problems + " to fix.");
+    }
+
+    private void condor() {
+        CondorTools condor = places.condor();
+        need("startd", "Install HTCondor, put its tools on the PATH, and start it: systemctl start condor", () -> {
+            StartdAds ads = condor.ads();
+            return "HTCondor " + requireNonNullElse(ads.version(), "of unknown version") + ", "
+                    + ads.jobs().size() + " running";
+        });
+        need("BASE_CGROUP", "Set BASE_CGROUP = htcondor in HTCondor's configuration.", () -> {
+            String base = condor.configured(List.of("BASE_CGROUP", "PREEMPT")).getOrDefault("BASE_CGROUP", "");
+            return require(!base.isBlank(), "it is empty, so jobs get no cgroups", base);
+        });
+    }
+
+    private String daemon() throws IOException {
+        NodeReport report = LocalAgent.ask(places, new Request.GetReport(1), NodeReport.class);
+        for (Finding finding : report.findings()) {
+            if (finding.kind().startsWith("agent.") && finding.severity() != Severity.ADVICE) {
+                need(
+                        finding.kind(),
+                        requireNonNullElse(finding.remedy(), ""),
+                        () -> require(false, finding.summary(), ""));
+            }
+        }
+        return "running, in Slotwarden mode " + report.mode();
+    }
+
+    private static String require(boolean holds, String otherwise, String found) throws IOException {
+        if (!holds) throw new IOException(otherwise);
+        return found;
+    }
+
+    private void need(String what, String fix, Check check) {
+        if (!report("FAIL", what, fix, check)) problems++;
+    }
+
+    private void wish(String what, String fix, Check check) {
+        report("note", what, fix, check);
+    }
+
+    private boolean report(String failed, String what, String fix, Check check) {
+        try {
+            out.println(Printable.of("ok    " + what + ": " + check.run()));
+            return true;
+        } catch (IOException e) {
+            out.println(Printable.of(failed + "  " + what + ": " + Causes.of(e)));
+            out.println(Printable.of("      fix: " + fix));
+            return false;
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package org.slotwarden.daemon.enforce;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.EndFlag;
+import org.slotwarden.core.policy.PolicyInForce;
+import org.slotwarden.daemon.act.Condor;
+import org.slotwarden.daemon.runtime.Lane;
+import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.daemon.runtime.Trigger;
+import org.slotwarden.protocol.text.Causes;
+
+/** Keeps the startd's configuration in step with the runs being ended, on a lane of its own, and knows if that works. */
+public final class HoldRoute {
+    private static final long CHECK_MILLIS = 300_000;
+    private static final long RETRY_MILLIS = 20_000;
+
+    /** @param armed whether the startd should carry our expressions even with no flags, so that they can be checked */
+    private record Wanted(
+            boolean armed, List<EndFlag> flags, @Nullable Boolean ignoreCacheMemory, long policyRevision) {}
+
+    private final Condor condor;
+    private final Scheduler clock;
+    private final Lane lane;
+    private final Trigger apply;
+    private volatile @Nullable Wanted wanted;
+    private volatile @Nullable Wanted attempted;
+    private volatile @Nullable String problem;
+    private @Nullable Wanted applied;
+    private long installedForRevision = -1;
+    private long checkAtMillis;
+
+    public HoldRoute(Condor condor, Scheduler scheduler) {
+        this.condor = condor;
+        clock = scheduler;
+        lane = scheduler.lane("holds");
+        apply = new Trigger(lane, this::apply);
+    }
+
+    void start() {
+        lane.every(RETRY_MILLIS, RETRY_MILLIS, this::apply);
+    }
+
+    void want(PolicyInForce policy, boolean armed, List<EndFlag> flags) {
+        Wanted next =
+                new Wanted(armed || !flags.isEmpty(), flags, policy.policy().ignoreCacheMemory(), policy.revision());
+        if (next.equals(wanted)) return;
+        wanted = next;
+        apply.pull();
+    }
+
+    /** Why the startd would not act on a flag, or null if it would as far as we know. */
+    @Nullable
+    String problem() {
+        return problem;
+    }
+
+    boolean settled() {
+        return Objects.equals(wanted, attempted);
+    }
+
+    private void apply() {
+        Wanted now = wanted;
+        if (now == null || (now.equals(applied) && (!now.armed() || clock.steadyMillis() < checkAtMillis))) return;
+        try {
+            if (!now.equals(applied)) change(now);
+            applied = now;
+            // A newer wish must not wait for this check; it gets its own.
+            if (now.armed() && now.equals(wanted)) verify(now);
+            if (!now.armed()) problem = null;
+            checkAtMillis = clock.steadyMillis() + CHECK_MILLIS;
+        } catch (IOException e) {
+            applied = now.armed() ? null : now;
+            problem = now.armed() ? Causes.of(e) : null;
+        } finally {
+            attempted = now;
+        }
+    }
+
+    private void change(Wanted now) throws IOException {
+        // Only once for each start and policy change: if configuration management removes the file, we do not fight it.
+        if (installedForRevision != now.policyRevision()) {
+            condor.setIgnoreCacheMemory(now.ignoreCacheMemory());
+            if (now.armed() || now.ignoreCacheMemory() != null) {
+                condor.install();
+                installedForRevision = now.policyRevision();
+            }
+        }
+        if (!now.armed()) condor.withdraw();
+        else if (applied == null || !applied.armed() || !applied.flags().equals(now.flags())) condor.flag(now.flags());
+    }
+
+    /** condor_reconfig returns before the startd has read its files, so one failure says little. */
+    private void verify(Wanted now) throws IOException {
+        try {
+            condor.verify(now.flags());
+        } catch (IOException first) {
+            condor.verify(now.flags());
+        }
+        problem = null;
+    }
+}

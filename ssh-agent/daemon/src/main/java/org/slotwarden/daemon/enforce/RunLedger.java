@@ -1,0 +1,54 @@
+package org.slotwarden.daemon.enforce;
+
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.run.Run;
+import org.slotwarden.daemon.runtime.Log;
+import org.slotwarden.daemon.store.Store;
+import org.slotwarden.protocol.model.KernelLimits;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.wire.Wire;
+
+/** Keeps what a later agent must know of each run: HTCondor's own limits, and an operator's. It lasts until reboot. */
+final class RunLedger {
+    private static final int FORMAT = 1;
+
+    private record Entry(
+            int format,
+            @Nullable KernelLimits original,
+            @Nullable Long operatorLimitBytes) {}
+
+    private final Store store;
+
+    RunLedger(Store store) {
+        this.store = store;
+    }
+
+    void save(Run run, @Nullable KernelLimits original, @Nullable Long operatorLimitBytes) throws IOException {
+        if (original == null && operatorLimitBytes == null) store.delete(run.id());
+        else store.replace(run.id(), Wire.line(new Entry(FORMAT, original, operatorLimitBytes)));
+    }
+
+    void recall(Ward ward) {
+        try {
+            Optional<byte[]> bytes = store.read(ward.run.id());
+            if (bytes.isEmpty()) return;
+            Entry entry = Wire.read(bytes.get(), Entry.class);
+            ward.original = entry.original();
+            ward.operatorLimitBytes = entry.operatorLimitBytes();
+            ward.written = ward.run.status().limits();
+        } catch (IOException e) {
+            Log.warn("the record of run " + ward.run.id() + " is unreadable: " + Causes.of(e));
+        }
+    }
+
+    void keepOnly(Set<String> runIds) {
+        try {
+            for (String name : store.names()) if (!runIds.contains(name)) store.delete(name);
+        } catch (IOException e) {
+            Log.warn(Causes.of(e));
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package org.slotwarden.daemon.node;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.files.DirectoryFiles;
+import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.daemon.runtime.ThreadScheduler;
+
+/** A live node's files. Those that the kernel serves only under a task's locks are read aside, with a time limit. */
+public final class LiveFiles implements NodeFiles {
+    private static final long WAIT_MILLIS = 1000;
+
+    private final NodeFiles files;
+    /** A read that hangs keeps its thread. With all of them gone, such files are simply unknown. */
+    private final ExecutorService aside = new ThreadPoolExecutor(
+            0, 4, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> ThreadScheduler.daemon("risky-read", task));
+
+    public LiveFiles(Path root) throws IOException {
+        files = new DirectoryFiles(root);
+    }
+
+    @Override
+    public @Nullable String read(String path) {
+        if (!path.endsWith("/stack") && !path.endsWith("/cmdline")) return files.read(path);
+        try {
+            return aside.submit(() -> files.read(path)).get(WAIT_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (RejectedExecutionException | ExecutionException | TimeoutException e) {
+            return null;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return null;
+        }
+    }
+
+    @Override
+    public boolean exists(String path) {
+        return files.exists(path);
+    }
+
+    @Override
+    public @Nullable Directory directory(String path) {
+        return files.directory(path);
+    }
+
+    @Override
+    public List<String> names(String path) {
+        return files.names(path);
+    }
+
+    @Override
+    public Map<String, String> readBelow(String path, String file, int maxDirectories) {
+        return files.readBelow(path, file, maxDirectories);
+    }
+}

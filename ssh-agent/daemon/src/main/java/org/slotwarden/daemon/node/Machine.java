@@ -1,0 +1,15 @@
+package org.slotwarden.daemon.node;
+
+import org.slotwarden.core.sample.SampleSource;
+import org.slotwarden.daemon.act.Actuator;
+import org.slotwarden.daemon.act.Condor;
+import org.slotwarden.daemon.store.Store;
+
+/**
+ * Everything outside the agent that it stands on: a real node's, or the simulator's.
+ *
+ * @param state survives reboots
+ * @param untilReboot holds one record for each run that the agent has touched
+ */
+public record Machine(
+        SampleSource source, Signals signals, Actuator actuator, Condor condor, Store state, Store untilReboot) {}

@@ -1,0 +1,34 @@
+package org.slotwarden.daemon.node;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slotwarden.core.oom.KernelRecord;
+import org.slotwarden.core.sample.SlotCgroup;
+
+/** What the kernel tells the agent without being asked. Listeners are called on any thread and must not block. */
+public interface Signals {
+    /** What is in the kernel log now. This may take a while. */
+    List<KernelRecord> pastRecords() throws IOException;
+
+    /** Starts to deliver the records after this one. */
+    void followLog(long afterSeq, Consumer<KernelRecord> listener);
+
+    /** Starts to say when a slot cgroup may have come or gone. */
+    void followCgroups(Runnable listener);
+
+    /** Called after each sample, which may have found new places to follow. */
+    void sampled();
+
+    /** @param listener told when the cgroup runs into its kernel limit, where the kernel says so */
+    Probe probe(SlotCgroup cgroup, Runnable listener) throws IOException;
+
+    /** The cheapest look at one cgroup. */
+    interface Probe extends AutoCloseable {
+        /** Negative once the cgroup is gone. */
+        long chargedBytes();
+
+        @Override
+        void close();
+    }
+}

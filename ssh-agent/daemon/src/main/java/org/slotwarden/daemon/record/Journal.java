@@ -1,0 +1,184 @@
+package org.slotwarden.daemon.record;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.daemon.runtime.Trigger;
+import org.slotwarden.daemon.store.Store;
+import org.slotwarden.protocol.model.Actor;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.wire.AgentMessage;
+import org.slotwarden.protocol.wire.LineSplitter;
+import org.slotwarden.protocol.wire.Wire;
+
+/**
+ * The node's numbered events: the newest few thousand, in memory and in one file. Appending never waits for the disk,
+ * and a full disk only delays the file. Safe for any thread.
+ */
+public final class Journal {
+    static final String FILE = "journal.jsonl";
+    static final int MAX_BYTES = 2 << 20;
+    private static final byte[] HEADER = "{\"type\":\"journal\",\"format\":1}\n".getBytes(UTF_8);
+    private static final long RETRY_MILLIS = 15_000;
+
+    /** An event, and its line as stored and as sent. */
+    @SuppressWarnings("ArrayRecordComponent") // The bytes go to every client as they are; entries are never compared.
+    public record Entry(Event.Cursor cursor, byte[] line) {}
+
+    private final Store store;
+    private final Scheduler clock;
+    private final Trigger writer;
+    private final NavigableMap<Long, Entry> entries = new TreeMap<>();
+    private volatile Consumer<Event> listener = event -> {};
+    private volatile @Nullable String problem;
+    private long heldBytes;
+
+    private final Object writing = new Object();
+    private long writtenSeq;
+    /** Negative when the file has to be written anew. */
+    private long fileBytes = -1;
+
+    public Journal(Store store, Scheduler scheduler) {
+        this.store = store;
+        clock = scheduler;
+        writer = new Trigger(scheduler.lane("journal"), this::flush);
+        try {
+            load(store.read(FILE).orElse(new byte[0]));
+        } catch (IOException e) {
+            problem = Causes.of(e);
+        }
+    }
+
+    private void load(byte[] file) throws IOException {
+        boolean damaged = false;
+        // A torn last record has no newline, so it never comes out of the splitter.
+        for (byte[] line : new LineSplitter(Integer.MAX_VALUE).feed(file, 0, file.length)) {
+            try {
+                if (Wire.read(line, AgentMessage.class) instanceof AgentMessage.Journaled stored) {
+                    byte[] whole = Arrays.copyOf(line, line.length + 1);
+                    whole[line.length] = '\n';
+                    keep(new Entry(stored.event().cursor(), whole));
+                }
+            } catch (IOException e) {
+                damaged = true;
+            }
+        }
+        writtenSeq = lastSeq();
+        if (damaged) store.replace(FILE + ".damaged", file);
+    }
+
+    /** Told of each new event, on the thread that appended it. */
+    public void listen(Consumer<Event> listener) {
+        this.listener = listener;
+    }
+
+    /** @param incident null for an event that opens one, or that belongs to none */
+    public Event append(
+            String type, @Nullable Long incident, @Nullable String key, Finding finding, @Nullable Actor actor) {
+        Event event;
+        synchronized (this) {
+            long seq = lastSeq() + 1;
+            event = new Event(
+                    seq,
+                    clock.epochMillis(),
+                    type,
+                    type.equals(Event.OPENED) ? Long.valueOf(seq) : incident,
+                    key,
+                    finding,
+                    actor);
+            keep(new Entry(event.cursor(), Wire.line(new AgentMessage.Journaled(event))));
+        }
+        writer.pull();
+        listener.accept(event);
+        return event;
+    }
+
+    public void action(Finding finding, @Nullable Actor actor) {
+        append(Event.ACTION, null, null, finding, actor);
+    }
+
+    private synchronized void keep(Entry entry) {
+        entries.put(entry.cursor().seq(), entry);
+        heldBytes += entry.line().length;
+        while (heldBytes > MAX_BYTES && entries.size() > 1)
+            heldBytes -= entries.pollFirstEntry().getValue().line().length;
+    }
+
+    public synchronized long lastSeq() {
+        return entries.isEmpty() ? 0 : entries.lastKey();
+    }
+
+    public synchronized @Nullable Entry next(long afterSeq) {
+        Map.Entry<Long, Entry> next = entries.higherEntry(afterSeq);
+        return next == null ? null : next.getValue();
+    }
+
+    /** The number after which a client that holds this event should go on. */
+    public synchronized long resumeAfter(Event.@Nullable Cursor cursor) {
+        long beforeFirst = entries.isEmpty() ? 0 : entries.firstKey() - 1;
+        if (cursor == null) return beforeFirst;
+        Entry same = entries.get(cursor.seq());
+        if (cursor.seq() <= beforeFirst || (same != null && same.cursor().equals(cursor))) return cursor.seq();
+        // The journal was replaced, or lost its end in a crash. All that is newer than the client's event is new to it.
+        for (Entry entry : entries.values())
+            if (entry.cursor().atMillis() > cursor.atMillis())
+                return entry.cursor().seq() - 1;
+        return lastSeq();
+    }
+
+    /** Oldest first, decoded one at a time. */
+    public Stream<Event> events() {
+        return after(0).stream().map(entry -> {
+            try {
+                return Wire.read(entry.line(), AgentMessage.Journaled.class).event();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    /** Why events are not reaching the disk, or null. */
+    public @Nullable String problem() {
+        return problem;
+    }
+
+    /** Writes what is waiting, on the caller's thread. */
+    public void flush() {
+        synchronized (writing) {
+            boolean anew = fileBytes < 0 || fileBytes > 2L * MAX_BYTES;
+            List<Entry> waiting = after(anew ? 0 : writtenSeq);
+            if (waiting.isEmpty()) return;
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            if (anew) bytes.writeBytes(HEADER);
+            waiting.forEach(entry -> bytes.writeBytes(entry.line()));
+            try {
+                if (anew) store.replace(FILE, bytes.toByteArray());
+                else store.append(FILE, bytes.toByteArray());
+                fileBytes = bytes.size() + (anew ? 0 : fileBytes);
+                writtenSeq = waiting.get(waiting.size() - 1).cursor().seq();
+                problem = null;
+            } catch (IOException e) {
+                fileBytes = -1;
+                problem = Causes.of(e);
+                writer.pullAfter(RETRY_MILLIS);
+            }
+        }
+    }
+
+    private synchronized List<Entry> after(long seq) {
+        return List.copyOf(entries.tailMap(seq, false).values());
+    }
+}

@@ -1,0 +1,76 @@
+package org.slotwarden.daemon.runtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.slotwarden.protocol.text.Sizes;
+
+/** Runs other programs, each for a bounded time and with bounded output. Arguments never pass through a shell. */
+public final class Commands {
+    private static final int MAX_OUTPUT_BYTES = 16 << 20;
+    /** A child inherits the agent's immunity from the OOM killer, and must not keep it. */
+    private static final String MORTAL = "{ echo 0 >/proc/self/oom_score_adj; } 2>/dev/null; "
+            + "command -v \"$1\" >/dev/null || { echo 'not installed' >&2; exit 127; }; exec \"$@\"";
+
+    /** How a program ended. */
+    public record Result(String program, int status, String out, String err) {
+        /** The output of a program that succeeded. */
+        public String orThrow() throws IOException {
+            if (status != 0) throw failure();
+            return out;
+        }
+
+        public IOException failure() {
+            String said = (err.isBlank() ? out : err).strip().lines().limit(2).collect(joining(" "));
+            return new IOException(program + ": " + (said.isEmpty() ? "exit status " + status : said));
+        }
+    }
+
+    private Commands() {}
+
+    public static Result run(int timeoutSeconds, String... command) throws IOException {
+        return run(timeoutSeconds, List.of(command));
+    }
+
+    public static Result run(int timeoutSeconds, List<String> command) throws IOException {
+        List<String> wrapped = new ArrayList<>(List.of("/bin/sh", "-c", MORTAL, "sh"));
+        wrapped.addAll(command);
+        Process process =
+                new ProcessBuilder(wrapped).redirectInput(new File("/dev/null")).start();
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(timeoutSeconds);
+        try {
+            // Only what is available is read: a blocking read would wait for ever on a child that is stuck in D.
+            for (int moved = 0; ; ) {
+                boolean ended = process.waitFor(moved > 0 ? 1 : 25, TimeUnit.MILLISECONDS);
+                moved = drain(process.getInputStream(), out) + drain(process.getErrorStream(), err);
+                if (ended && moved == 0)
+                    return new Result(command.get(0), process.exitValue(), out.toString(UTF_8), err.toString(UTF_8));
+                if (out.size() + err.size() > MAX_OUTPUT_BYTES)
+                    throw new IOException(command.get(0) + ": printed more than " + Sizes.mib(MAX_OUTPUT_BYTES));
+                if (System.nanoTime() - deadline > 0)
+                    throw new IOException(command.get(0) + ": no answer in " + timeoutSeconds + " s");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException(command.get(0) + ": interrupted");
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
+    private static int drain(InputStream from, ByteArrayOutputStream to) throws IOException {
+        byte[] bytes = from.readNBytes(from.available());
+        to.writeBytes(bytes);
+        return bytes.length;
+    }
+}

@@ -1,0 +1,26 @@
+package org.slotwarden.daemon.runtime;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Asks for a task to run soon. However often it is pulled, at most one run is waiting, so a storm queues nothing. */
+public final class Trigger {
+    private final AtomicBoolean waiting = new AtomicBoolean();
+    private final Lane lane;
+    private final Runnable run;
+
+    public Trigger(Lane lane, Runnable task) {
+        this.lane = lane;
+        run = () -> {
+            waiting.set(false);
+            task.run();
+        };
+    }
+
+    public void pull() {
+        pullAfter(0);
+    }
+
+    public void pullAfter(long delayMillis) {
+        if (!waiting.getAndSet(true)) lane.after(delayMillis, run);
+    }
+}

@@ -1,0 +1,84 @@
+package org.slotwarden.daemon.serve;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.slotwarden.core.sample.SampleSource;
+import org.slotwarden.daemon.record.Journal;
+import org.slotwarden.daemon.runtime.Lane;
+import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.daemon.runtime.Trigger;
+import org.slotwarden.daemon.watch.Sampler;
+import org.slotwarden.daemon.watch.Snapshot;
+import org.slotwarden.protocol.model.NodeReport;
+import org.slotwarden.protocol.wire.AgentMessage;
+import org.slotwarden.protocol.wire.Wire;
+
+/** Serves the protocol to any number of peers, whatever carries it. A peer that does not read is sent nothing more. */
+public final class Server {
+    final Journal journal;
+    final PolicyDesk desk;
+    final Scheduler clock;
+    final Lane lane;
+    private final SampleSource source;
+    final Supplier<Snapshot> snapshot;
+    private final Lane reading;
+    private final Trigger push;
+    private final Trigger report;
+    private final List<Session> sessions = new ArrayList<>();
+
+    /** @param reading where processes are read for those who look */
+    public Server(
+            SampleSource source,
+            Supplier<Snapshot> snapshot,
+            Journal journal,
+            PolicyDesk desk,
+            Scheduler scheduler,
+            Lane reading) {
+        this.source = source;
+        this.snapshot = snapshot;
+        this.journal = journal;
+        this.desk = desk;
+        this.reading = reading;
+        clock = scheduler;
+        lane = scheduler.lane("serve");
+        push = new Trigger(lane, () -> sessions.forEach(session -> session.push(snapshot.get())));
+        report = new Trigger(reading, () -> {
+            byte[] line = Wire.line(new AgentMessage.Detail(snapshot.get().report(source)));
+            lane.execute(() -> sessions.forEach(session -> session.offerDetail(line)));
+        });
+    }
+
+    public Session open(Peer peer) {
+        Session session = new Session(this, peer);
+        peer.send(Wire.line(new AgentMessage.Hello(
+                Wire.PROTOCOL, Wire.RELEASE, source.facts().host(), peer.admin())));
+        lane.execute(() -> sessions.add(session));
+        return session;
+    }
+
+    void closed(Session session) {
+        lane.execute(() -> sessions.remove(session));
+    }
+
+    /** There is a new snapshot or event, or a peer has room again. Safe for any thread. */
+    public void push() {
+        push.pull();
+    }
+
+    /** Sends a report to those who watch. */
+    void wantDetail() {
+        report.pull();
+    }
+
+    public void start() {
+        lane.every(Sampler.PERIOD_MILLIS, Sampler.PERIOD_MILLIS, () -> {
+            if (sessions.stream().anyMatch(Session::wantsDetail)) wantDetail();
+        });
+    }
+
+    CompletableFuture<NodeReport> report() {
+        return CompletableFuture.supplyAsync(() -> snapshot.get().report(source), reading);
+    }
+}

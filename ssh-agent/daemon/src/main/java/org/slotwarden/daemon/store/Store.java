@@ -1,0 +1,19 @@
+package org.slotwarden.daemon.store;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Named files in one place: the state directory, or the run directory, which a reboot empties. */
+public interface Store {
+    Optional<byte[]> read(String name) throws IOException;
+
+    /** Whole or not at all. */
+    void replace(String name, byte[] content) throws IOException;
+
+    void append(String name, byte[] content) throws IOException;
+
+    void delete(String name) throws IOException;
+
+    List<String> names() throws IOException;
+}

@@ -1,0 +1,127 @@
+package org.slotwarden.daemon.watch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.oom.KernelRecord;
+import org.slotwarden.core.oom.KillLedger;
+import org.slotwarden.core.oom.OomKill;
+import org.slotwarden.core.oom.OomLogParser;
+import org.slotwarden.core.oom.OomVerdict;
+import org.slotwarden.core.run.Run;
+import org.slotwarden.core.sample.NodeFacts;
+import org.slotwarden.daemon.node.Signals;
+import org.slotwarden.daemon.record.IncidentBook;
+import org.slotwarden.daemon.runtime.Lane;
+import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.daemon.runtime.Trigger;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.text.Causes;
+
+/** Records each OOM kill once. It works on the sampler's lane. */
+public final class KillWatch {
+    private static final int MAX_WAITING_KILLS = 4096;
+    private static final int MAX_PAST_KILLS = 200;
+
+    private final NodeFacts facts;
+    private final int cgroupVersion;
+    private final Signals signals;
+    private final Sampler sampler;
+    private final IncidentBook incidents;
+    private final Scheduler clock;
+    private final Lane lane;
+    private final KillLedger ledger;
+    private final BlockingQueue<OomKill> waiting = new ArrayBlockingQueue<>(MAX_WAITING_KILLS);
+    private final Trigger arrived;
+    private volatile long loggedVictims;
+    private volatile @Nullable String problem;
+
+    public KillWatch(
+            NodeFacts facts, Signals signals, Sampler sampler, IncidentBook incidents, Scheduler clock, Lane lane) {
+        this.facts = facts;
+        this.signals = signals;
+        this.sampler = sampler;
+        this.incidents = incidents;
+        this.clock = clock;
+        this.lane = lane;
+        cgroupVersion = requireNonNullElse(facts.cgroupVersion(), 2);
+        ledger = new KillLedger(cgroupVersion);
+        arrived = new Trigger(lane, this::recordNew);
+    }
+
+    /** Reads the log so far, which blocks, and then follows it. */
+    public void start() {
+        OomLogParser parser = new OomLogParser();
+        List<OomKill> past = new ArrayList<>();
+        long lastSeq = -1;
+        try {
+            for (KernelRecord record : signals.pastRecords()) {
+                OomKill kill = parser.accept(record);
+                if (kill != null) past.add(kill);
+                lastSeq = record.seq();
+            }
+        } catch (IOException e) {
+            problem = Causes.of(e);
+            return;
+        }
+        lane.execute(() -> recordPast(past.subList(Math.max(0, past.size() - MAX_PAST_KILLS), past.size())));
+        long pastVictims = parser.victims();
+        signals.followLog(lastSeq, record -> {
+            OomKill kill = parser.accept(record);
+            loggedVictims = parser.victims() - pastVictims;
+            if (kill != null && waiting.offer(kill)) arrived.pull();
+        });
+    }
+
+    private void recordPast(List<OomKill> kills) {
+        if (kills.isEmpty()) return;
+        Set<String> recorded = incidents.instantKeys();
+        List<Run> runs = sampler.sample().runs();
+        for (OomKill kill : kills) {
+            if (!recorded.contains(key(kill)))
+                incidents.instant(
+                        key(kill), OomVerdict.ofPast(kill, runs, facts), facts.bootMillis() + kill.uptimeMillis());
+        }
+    }
+
+    private void recordNew() {
+        List<OomKill> kills = new ArrayList<>();
+        waiting.drainTo(kills);
+        sampler.sample();
+        for (OomKill kill : kills) {
+            long now = clock.epochMillis();
+            incidents.instant(
+                    key(kill),
+                    OomVerdict.of(kill, ledger.victimOf(kill, clock.steadyMillis()), cgroupVersion, now),
+                    now);
+        }
+    }
+
+    public void sampled(Sampler.Sampled sampled) {
+        for (Finding finding :
+                ledger.update(sampled.runs(), sampled.node().oomKills(), loggedVictims, clock.steadyMillis())) {
+            incidents.instant("counted:" + finding.runId() + ":" + clock.epochMillis(), finding, clock.epochMillis());
+        }
+    }
+
+    /** Safe for any thread. */
+    public void pidsSeen(Map<String, Set<Integer>> byRun) {
+        lane.execute(() -> byRun.forEach(ledger::notePids));
+    }
+
+    /** Why the kernel log cannot be read, or null. */
+    public @Nullable String problem() {
+        return problem;
+    }
+
+    private String key(OomKill kill) {
+        return "kill:" + facts.bootId() + ":" + kill.seq();
+    }
+}

@@ -1,0 +1,152 @@
+package org.slotwarden.daemon.watch;
+
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.StartdAds;
+import org.slotwarden.core.run.Run;
+import org.slotwarden.core.run.RunTracker;
+import org.slotwarden.core.sample.NodeSample;
+import org.slotwarden.core.sample.SampleSource;
+import org.slotwarden.core.sample.SlotSample;
+import org.slotwarden.daemon.act.Condor;
+import org.slotwarden.daemon.node.Signals;
+import org.slotwarden.daemon.runtime.Lane;
+import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.daemon.runtime.Trigger;
+import org.slotwarden.protocol.text.Causes;
+
+/** Samples the node, every two seconds and whenever a cgroup comes or goes, and keeps runs tied to their jobs. */
+public final class Sampler {
+    public static final long PERIOD_MILLIS = 2000;
+    private static final long THOROUGH_MILLIS = 15_000;
+    private static final long MAX_RETRY_MILLIS = 60_000;
+    /** A new cgroup is empty at first, and nothing signals when its job moves in. */
+    private static final long[] NEW_CGROUP_LOOKS_MILLIS = {20, 40, 80, 160, 320, 640};
+
+    /** One sample, with its runs. */
+    public record Sampled(NodeSample node, List<Run> runs) {}
+
+    private final SampleSource source;
+    private final Signals signals;
+    private final Condor condor;
+    private final Scheduler clock;
+    private final Lane lane;
+    private final Lane queries;
+    private final RunTracker tracker = new RunTracker();
+    private final Trigger changed;
+    private final Trigger followUp;
+    private Consumer<Sampled> listener = sampled -> {};
+
+    private long thoroughDueMillis;
+    private int followUps = NEW_CGROUP_LOOKS_MILLIS.length;
+    private boolean asking;
+    private boolean adsStale = true;
+    private long askAfterMillis;
+    private long retryMillis = 500;
+    private Set<Integer> starters = Set.of();
+    private volatile @Nullable String startdProblem;
+    private volatile @Nullable String condorVersion;
+
+    public Sampler(SampleSource source, Signals signals, Condor condor, Scheduler scheduler, Lane lane) {
+        this.source = source;
+        this.signals = signals;
+        this.condor = condor;
+        this.lane = lane;
+        clock = scheduler;
+        queries = scheduler.lane("startd");
+        followUp = new Trigger(lane, this::sampleAndFollowUp);
+        changed = new Trigger(lane, () -> {
+            followUps = 0;
+            sampleAndFollowUp();
+        });
+    }
+
+    /** @param listener gets every sample, on the sampler's lane */
+    public void start(Consumer<Sampled> listener) {
+        this.listener = listener;
+        signals.followCgroups(changed::pull);
+        lane.every(0, PERIOD_MILLIS, this::sample);
+    }
+
+    /** Samples now. For the sampler's lane. */
+    public Sampled sample() {
+        NodeSample node = read();
+        return publish(node, tracker.update(node));
+    }
+
+    private void sampleAndFollowUp() {
+        List<SlotSample> slots = sample().node().slots();
+        boolean waiting = slots.isEmpty() || slots.stream().anyMatch(slot -> slot.starter() == null);
+        if (waiting && followUps < NEW_CGROUP_LOOKS_MILLIS.length)
+            followUp.pullAfter(NEW_CGROUP_LOOKS_MILLIS[followUps++]);
+    }
+
+    private NodeSample read() {
+        boolean thorough = clock.steadyMillis() >= thoroughDueMillis;
+        if (thorough) thoroughDueMillis = clock.steadyMillis() + THOROUGH_MILLIS;
+        NodeSample node = source.sample(thorough);
+        signals.sampled();
+        return node;
+    }
+
+    private Sampled publish(NodeSample node, List<Run> runs) {
+        Sampled sampled = new Sampled(node, runs);
+        listener.accept(sampled);
+        // A new run is asked about at once; one that the startd failed to name, at growing intervals.
+        boolean due = clock.steadyMillis() >= askAfterMillis && (adsStale || tracker.anyUnnamed());
+        if (!asking && (due || tracker.anyUnasked())) ask();
+        return sampled;
+    }
+
+    /** A job with no slot cgroup shows only by its starter. Safe for any thread. */
+    public void startersSeen(Set<Integer> pids) {
+        lane.execute(() -> {
+            Set<Integer> others = new HashSet<>(pids);
+            others.removeAll(tracker.starterPids());
+            adsStale |= !others.equals(starters);
+            starters = others;
+        });
+    }
+
+    private void ask() {
+        asking = true;
+        adsStale = false;
+        Set<String> askedAbout = tracker.ask();
+        queries.execute(() -> {
+            StartdAds ads = null;
+            try {
+                ads = condor.ads();
+                startdProblem = null;
+                if (ads.version() != null) condorVersion = ads.version();
+            } catch (IOException e) {
+                startdProblem = Causes.of(e);
+            } finally {
+                StartdAds answer = ads;
+                lane.execute(() -> answered(answer, askedAbout));
+            }
+        });
+    }
+
+    private void answered(@Nullable StartdAds ads, Set<String> askedAbout) {
+        asking = false;
+        NodeSample node = read();
+        List<Run> runs = ads == null ? tracker.update(node) : tracker.update(node, ads.jobs(), askedAbout);
+        adsStale |= ads == null;
+        retryMillis = ads == null || tracker.anyUnnamed() ? Math.min(MAX_RETRY_MILLIS, retryMillis * 2) : 500;
+        askAfterMillis = clock.steadyMillis() + retryMillis;
+        publish(node, runs);
+    }
+
+    /** Why the startd's last answer is missing, or null. */
+    public @Nullable String startdProblem() {
+        return startdProblem;
+    }
+
+    public @Nullable String condorVersion() {
+        return condorVersion;
+    }
+}

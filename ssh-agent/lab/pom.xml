@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.slotwarden</groupId>
+    <artifactId>slotwarden-ssh-agent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>slotwarden-lab</artifactId>
+  <description>A QEMU guest with real HTCondor, the tests that need it, and the benchmarks.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.slotwarden</groupId>
+      <artifactId>slotwarden-daemon</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <finalName>slotwarden-lab</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,142 @@
+package org.slotwarden.lab;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.policy.PolicyJson;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Incident;
+import org.slotwarden.protocol.model.NodeReport;
+import org.slotwarden.protocol.model.PolicyPreview;
+import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.model.SlotReport;
+import org.slotwarden.protocol.wire.AgentMessage;
+import org.slotwarden.protocol.wire.MessageReader;
+import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.protocol.wire.Wire;
+
+/** The smallest client of an agent's socket: one connection for each question, so that agent restarts do not matter. */
+public record AgentClient(Path socket) {
+    private static final int TIMEOUT_SECONDS = 90;
+
+    public static AgentClient of(Guest guest) {
+        return new AgentClient(guest.forward(Wire.RUN_DIRECTORY + "/" + Wire.ADMIN_SOCKET));
+    }
+
+    /** Sends a request, and gives all that the agent says up to its reply. */
+    private List<AgentMessage> converse(Request request) throws IOException {
+        try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
+            CompletableFuture<Void> unused = CompletableFuture.runAsync(
+                    () -> abort(channel), CompletableFuture.delayedExecutor(TIMEOUT_SECONDS, TimeUnit.SECONDS));
+            MessageReader reader = new MessageReader(Channels.newInputStream(channel));
+            reader.hello();
+            List<AgentMessage> messages = new ArrayList<>();
+
+            channel.write(ByteBuffer.wrap(Wire.line(request)));
+            AgentMessage message;
+            do {
+                message = reader.next();
+                messages.add(message);
+            } while (!(message instanceof AgentMessage.Reply));
+            return messages;
+        }
+    }
+
+    private static void abort(SocketChannel channel) {
+        try {
+            channel.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private <T> T ask(Request request, Class<T> type) {
+        try {
+            return Wire.read(reply(request).result(), type);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private AgentMessage.Reply reply(Request request) throws IOException {
+        List<AgentMessage> messages = converse(request);
+        AgentMessage.Reply reply = (AgentMessage.Reply) messages.get(messages.size() - 1);
+        if (reply.error() != null) throw new IllegalStateException(reply.error());
+        return reply;
+    }
+
+    public boolean answers() {
+        try {
+            converse(new Request.GetPolicy(1));
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    public NodeReport report() {
+        return ask(new Request.GetReport(1), NodeReport.class);
+    }
+
+    /** Waits until the agent has tied a job to its run. */
+    public SlotReport slot(LabJob job) {
+        return Await.value(
+                "the agent to name job " + job.id(),
+                90,
+                () -> report().slots().stream()
+                        .filter(slot -> job.id().equals(slot.jobId()) && slot.limitBytes() != null)
+                        .findFirst());
+    }
+
+    public List<Incident> incidents() {
+        return List.of(ask(new Request.GetIncidents(1), Incident[].class));
+    }
+
+    /** The events after a number. */
+    public List<Event> events(long afterSeq) {
+        try {
+            // The agent sends as much of its journal as fits its buffer before it answers.
+            return converse(new Request.Subscribe(1, null)).stream()
+                    .filter(AgentMessage.Journaled.class::isInstance)
+                    .map(message -> ((AgentMessage.Journaled) message).event())
+                    .filter(event -> event.seq() > afterSeq)
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Sets the default policy with these keys changed, for running jobs too. Single quotes stand for double ones. */
+    public void policy(String changes) {
+        ask(new Request.SetPolicy(1, overDefault(changes), null, true, "lab"), PolicyState.class);
+    }
+
+    public PolicyPreview preview(String changes) {
+        return ask(new Request.PreviewPolicy(1, overDefault(changes)), PolicyPreview.class);
+    }
+
+    private static JsonNode overDefault(String changes) {
+        return PolicyJson.write(
+                PolicyJson.parse(("{" + changes.replace('\'', '"') + "}").getBytes(UTF_8), "the test's policy"));
+    }
+
+    public void act(String runId, String action, @Nullable Long limitBytes, @Nullable String reason) {
+        try {
+            reply(new Request.Act(1, runId, action, limitBytes, null, reason, "lab"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,208 @@
+package org.slotwarden.lab;
+
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.slotwarden.daemon.runtime.Commands;
+
+/**
+ * A throw-away execute node under QEMU, with 3 GiB of memory and, at /slow, a disk that writes 5 MiB a second. Its
+ * only network is SSH, forwarded from loopback. It is emulated in software, which is slow but works everywhere.
+ */
+public final class Guest implements AutoCloseable {
+    public static final String ADDRESS = "127.0.0.1";
+    /** Jobs and tests leave files for each other here. */
+    public static final String SCRATCH = "/run/lab";
+
+    private final Layout layout;
+    private final Path image;
+    private final Path work;
+    private final int port;
+    private final Process qemu;
+
+    private Guest(Layout layout) throws IOException {
+        this.layout = layout;
+        image = GuestImage.directory();
+        work = Files.createTempDirectory("slotwarden-lab");
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+        Files.writeString(
+                work.resolve("known_hosts"),
+                "[" + ADDRESS + "]:" + port + " " + Files.readString(image.resolve("host_key.pub")));
+        Host.run(
+                "qemu-img",
+                "create",
+                "-q",
+                "-f",
+                "qcow2",
+                "-b",
+                image.resolve("base.img").toString(),
+                "-F",
+                "raw",
+                work.resolve("disk").toString());
+        Host.run(
+                "/sbin/mke2fs",
+                "-q",
+                "-t",
+                "ext4",
+                "-E",
+                "lazy_itable_init=0,lazy_journal_init=0",
+                work.resolve("slow").toString(),
+                "1G");
+        qemu = new ProcessBuilder(
+                        "qemu-system-x86_64",
+                        "-accel",
+                        "tcg",
+                        "-cpu",
+                        "Nehalem",
+                        "-smp",
+                        "2",
+                        "-m",
+                        "3072",
+                        "-display",
+                        "none",
+                        "-serial",
+                        "file:" + work.resolve("console.log"),
+                        "-drive",
+                        "file=" + work.resolve("disk") + ",if=virtio,cache=unsafe",
+                        "-drive",
+                        "file=" + work.resolve("slow") + ",if=virtio,format=raw,cache=unsafe,throttling.bps-write="
+                                + 5 * MIB,
+                        "-kernel",
+                        image.resolve(layout + ".kernel").toString(),
+                        "-initrd",
+                        image.resolve(layout + ".initrd").toString(),
+                        "-append",
+                        "root=/dev/vda rw console=ttyS0 loglevel=1 systemd.show_status=0 mitigations=off "
+                                + layout.bootOptions,
+                        "-nic",
+                        "user,model=virtio-net-pci,restrict=on,hostfwd=tcp:" + ADDRESS + ":" + port + "-:22")
+                .redirectErrorStream(true)
+                .redirectOutput(work.resolve("qemu.log").toFile())
+                .start();
+        Runtime.getRuntime().addShutdownHook(new Thread(qemu::destroyForcibly));
+    }
+
+    /** Boots a fresh guest, installs the agent's package, and waits for HTCondor. */
+    public static Guest boot(Layout layout) throws IOException {
+        Guest guest = new Guest(layout);
+        try {
+            guest.prepare();
+            return guest;
+        } catch (IOException | RuntimeException | AssertionError e) {
+            guest.close();
+            throw e;
+        }
+    }
+
+    private void prepare() throws IOException {
+        Path job = Host.compile("job", work);
+        Await.until("the guest's sshd", 300, () -> {
+            if (!qemu.isAlive())
+                throw new IllegalStateException("QEMU has exited: "
+                        + Host.run("cat", work.resolve("qemu.log").toString()));
+            return succeeds("true");
+        });
+        upload(job, "/usr/local/bin/job");
+        upload(agentPackage(), "/root/agent.deb");
+        run("chmod 755 /usr/local/bin/job && mkdir /slow " + SCRATCH + " && mount /dev/vdb /slow && chmod 1777 /slow "
+                + SCRATCH + " && dpkg -i /root/agent.deb");
+        Await.until("HTCondor's slots", 180, () -> succeeds("condor_status | grep -q slot1"));
+    }
+
+    private static Path agentPackage() throws IOException {
+        try (Stream<Path> files = Files.list(Host.checkout().resolve("installers/target"))) {
+            return files.filter(file -> file.getFileName().toString().matches("slotwarden-agent_.*\\.deb"))
+                    .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
+                    .orElseThrow();
+        }
+    }
+
+    /** Runs a shell command as root, and gives its output. */
+    public String run(String command) {
+        return Host.run(240, ssh(ADDRESS, command));
+    }
+
+    public boolean succeeds(String command) {
+        try {
+            return Commands.run(240, ssh(ADDRESS, command)).status() == 0;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public void write(String path, String text) {
+        run("printf %s " + quote(text) + " >" + quote(path));
+    }
+
+    public static String quote(String text) {
+        return "'" + text.replace("'", "'\\''") + "'";
+    }
+
+    public void upload(Path file, String path) {
+        List<String> command =
+                new ArrayList<>(List.of("sh", "-c", "file=$1; shift; exec \"$@\" <\"$file\"", "sh", file.toString()));
+        command.addAll(ssh(ADDRESS, "cat >" + quote(path)));
+        Host.run(120, command);
+    }
+
+    /** A socket on this machine that leads to one in the guest. */
+    Path forward(String socket) {
+        Path local = work.resolve(Path.of(socket).getFileName());
+        if (!Files.exists(local)) Host.run(30, ssh("-O", "forward", "-L", local + ":" + socket, ADDRESS));
+        return local;
+    }
+
+    /** All commands share one connection, since a login takes seconds under emulation. */
+    private List<String> ssh(String... arguments) {
+        List<String> command = new ArrayList<>(
+                List.of("ssh", "-F", "none", "-l", "root", "-i", key().toString(), "-p", Integer.toString(port)));
+        for (String option : List.of(
+                "BatchMode=yes",
+                "IdentitiesOnly=yes",
+                "ConnectTimeout=20",
+                "LogLevel=ERROR",
+                "UserKnownHostsFile=" + knownHosts(),
+                "ControlMaster=auto",
+                "ControlPersist=1h",
+                "ControlPath=" + work.resolve("control"))) {
+            command.addAll(List.of("-o", option));
+        }
+        command.addAll(List.of(arguments));
+        return command;
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /** Root's private key. */
+    public Path key() {
+        return image.resolve("key");
+    }
+
+    public Path knownHosts() {
+        return work.resolve("known_hosts");
+    }
+
+    @Override
+    public void close() {
+        qemu.destroyForcibly().onExit().orTimeout(30, TimeUnit.SECONDS).join();
+        Host.delete(work);
+    }
+}

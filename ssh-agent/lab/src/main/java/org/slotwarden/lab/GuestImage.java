@@ -1,0 +1,40 @@
+package org.slotwarden.lab;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+
+/** The guest's disk image, built once for each version of its recipe and kept in the user's cache. */
+final class GuestImage {
+    private GuestImage() {}
+
+    static synchronized Path directory() throws IOException {
+        byte[] recipe = Host.resource("build-image");
+        String cache = requireNonNullElse(System.getenv("XDG_CACHE_HOME"), System.getProperty("user.home") + "/.cache");
+        Path image = Path.of(cache, "slotwarden-lab", "image-" + digest(recipe));
+        if (Files.isDirectory(image)) return image;
+        if (!Host.run("id", "-u").equals("0"))
+            throw new IllegalStateException(
+                    "building the lab's image needs root: run installers/from-source lab as root");
+        Path draft = image.resolveSibling(image.getFileName() + ".new");
+        Host.delete(draft);
+        Files.write(Files.createDirectories(draft).resolve("build-image"), recipe);
+        System.err.println("Building the lab's image in " + image + "; this takes a few minutes, once.");
+        Host.run(1800, List.of("env", "--chdir", draft.toString(), "bash", "build-image"));
+        return Files.move(draft, image);
+    }
+
+    private static String digest(byte[] bytes) throws IOException {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes), 0, 8);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IOException(e);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package org.slotwarden.lab;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** The guest's HTCondor, as its users and its administrator see it. */
+public final class Pool {
+    private static final String SITE_FILE = "/etc/condor/config.d/50-site";
+
+    private final Guest guest;
+    private String siteConfig = "";
+
+    /** A job to submit. Its steps are the arguments of the lab's workload, job.c. */
+    public record Spec(String user, int requestMiB, String steps, String more) {
+        public static Spec of(String user, int requestMiB, String steps) {
+            return new Spec(user, requestMiB, steps, "");
+        }
+
+        /** Adds a line to the submit file. */
+        public Spec with(String line) {
+            return new Spec(user, requestMiB, steps, more + line + "\n");
+        }
+    }
+
+    public Pool(Guest guest) {
+        this.guest = guest;
+    }
+
+    /** Replaces the site's own configuration. */
+    public void configure(String text) {
+        if (text.equals(siteConfig)) return;
+        guest.write(SITE_FILE, text + "\n");
+        guest.run("condor_reconfig -daemon startd");
+        siteConfig = text;
+    }
+
+    /** Queues jobs, and waits until each has started. */
+    public List<LabJob> start(Spec... specs) {
+        LabJob[] jobs = new LabJob[specs.length];
+        for (String user : Arrays.stream(specs).map(Spec::user).distinct().toList()) {
+            int[] own = IntStream.range(0, specs.length)
+                    .filter(i -> specs[i].user().equals(user))
+                    .toArray();
+            StringBuilder file = new StringBuilder("""
+                    executable = /usr/local/bin/job
+                    transfer_executable = false
+                    should_transfer_files = yes
+                    transfer_output_files = ""
+                    request_disk = 1M
+                    log = job-$(Cluster).$(Process).log
+                    """);
+            for (int i : own)
+                file.append("arguments = %s\nrequest_memory = %d\n%squeue\n"
+                        .formatted(specs[i].steps(), specs[i].requestMiB(), specs[i].more()));
+            String cluster = guest.run("cd /home/" + user + " && printf %s " + Guest.quote(file.toString())
+                            + " | runuser -u " + user + " -- condor_submit -terse")
+                    .replaceFirst("(?s)\\..*", "");
+            for (int process = 0; process < own.length; process++)
+                jobs[own[process]] = new LabJob(guest, user, cluster + "." + process);
+        }
+        for (LabJob job : jobs) Await.until("job " + job.id() + " to start", 180, () -> job.starts() > 0);
+        return List.of(jobs);
+    }
+
+    public LabJob start(String user, int requestMiB, String steps) {
+        return start(Spec.of(user, requestMiB, steps)).get(0);
+    }
+
+    /** Removes every job, and every file that they left. */
+    public void clear() {
+        guest.succeeds("condor_rm -all");
+        Await.until("the last starter to exit", 120, () -> !guest.succeeds("pgrep -x condor_starter"));
+        guest.run("rm -rf " + Guest.SCRATCH + "/* /slow/*");
+    }
+
+    /** Makes a file that jobs wait for. */
+    public void signal(String name) {
+        guest.run("touch " + Guest.SCRATCH + "/" + name);
+    }
+
+    /** Waits for a file that a job writes, and gives the numbers in it. */
+    public long[] numbers(String name, int seconds) {
+        String text = Await.value(
+                name,
+                seconds,
+                () -> Optional.of(guest.run("cat " + Guest.SCRATCH + "/" + name + " 2>/dev/null || true"))
+                        .filter(read -> !read.isEmpty()));
+        return Arrays.stream(text.split("\\s+", -1)).mapToLong(Long::parseLong).toArray();
+    }
+}

@@ -1,0 +1,22 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.slotwarden</groupId>
+    <artifactId>slotwarden</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>slotwarden-ssh-agent</artifactId>
+  <packaging>pom</packaging>
+  <description>The node agent, and what stands in for a node in tests.</description>
+
+  <modules>
+    <module>protocol</module>
+    <module>core</module>
+    <module>daemon</module>
+    <module>simulator</module>
+    <module>lab</module>
+  </modules>
+</project>

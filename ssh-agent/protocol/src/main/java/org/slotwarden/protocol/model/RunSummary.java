@@ -1,0 +1,15 @@
+package org.slotwarden.protocol.model;
+
+import org.jspecify.annotations.Nullable;
+
+/** A run's line in the roster. Its memory travels apart, as {@link Usage}, because that changes more often. */
+public record RunSummary(
+        String runId,
+        String slot,
+        @Nullable String jobId,
+        @Nullable String globalJobId,
+        @Nullable String owner,
+        @Nullable String accountingGroup,
+        @Nullable Long provisionedBytes,
+        @Nullable Long limitBytes,
+        String state) {}

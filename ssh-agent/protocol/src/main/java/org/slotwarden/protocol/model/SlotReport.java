@@ -1,0 +1,34 @@
+package org.slotwarden.protocol.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run in full. Null is unknown.
+ *
+ * @param state one of {@link RunStates}
+ * @param limitBytes what Slotwarden's policy allows; a limit applies to used + swap
+ * @param usedBytes private + shared
+ * @param peakBytes the kernel's peak charge, which includes cache
+ */
+public record SlotReport(
+        String name,
+        String runId,
+        @Nullable String jobId,
+        @Nullable String globalJobId,
+        @Nullable String owner,
+        String state,
+        @Nullable Long provisionedBytes,
+        @Nullable Long limitBytes,
+        @Nullable Long usedBytes,
+        @Nullable Long privateBytes,
+        @Nullable Long sharedBytes,
+        @Nullable Long cacheBytes,
+        @Nullable Long dirtyBytes,
+        @Nullable Long kernelBytes,
+        @Nullable Long swapBytes,
+        @Nullable Long peakBytes,
+        @Nullable Double pressurePercent,
+        KernelLimits kernelLimits,
+        @Nullable String cgroup,
+        List<ProcessReport> processes) {}

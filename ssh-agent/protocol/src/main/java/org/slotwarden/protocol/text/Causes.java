@@ -1,0 +1,30 @@
+package org.slotwarden.protocol.text;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+
+/** Failures as one plain line. */
+public final class Causes {
+    private Causes() {}
+
+    /** Supplies the reason that file-system exceptions leave to their class name. */
+    public static String of(Throwable failure) {
+        if (failure instanceof UncheckedIOException
+                || failure instanceof CompletionException
+                || failure instanceof ExecutionException) {
+            if (failure.getCause() != null) return of(failure.getCause());
+        }
+        String message =
+                requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
+        if (failure instanceof NoSuchFileException) return message + ": no such file or directory";
+        if (failure instanceof AccessDeniedException) return message + ": permission denied";
+        if (failure instanceof FileAlreadyExistsException) return message + ": already exists";
+        return message.strip().lines().findFirst().orElse("");
+    }
+}

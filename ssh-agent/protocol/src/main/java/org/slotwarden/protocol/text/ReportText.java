@@ -1,0 +1,69 @@
+package org.slotwarden.protocol.text;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.NodeReport;
+import org.slotwarden.protocol.model.SlotReport;
+
+/** A node's report as plain text, the same from {@code inspect} and from {@code status}. */
+public final class ReportText {
+    private ReportText() {}
+
+    public static String of(NodeReport report) {
+        StringBuilder text = new StringBuilder();
+        text.append("%s  cgroup %s  %s available of %s%s\n"
+                .formatted(
+                        Printable.of(report.host()),
+                        report.cgroupVersion() == null ? "unknown" : "v" + report.cgroupVersion(),
+                        Sizes.brief(report.memory().availableBytes()),
+                        Sizes.brief(report.memory().totalBytes()),
+                        report.mode() == null ? "" : "  Slotwarden mode " + Printable.of(report.mode())));
+        text.append(report.slots().isEmpty() ? "No slot runs a job.\n" : table(report.slots()));
+        for (Finding finding : report.findings()) {
+            text.append('\n').append(line(finding)).append('\n');
+            if (finding.remedy() != null)
+                text.append("  ").append(Printable.of(finding.remedy())).append('\n');
+        }
+        report.notes()
+                .forEach(
+                        note -> text.append("note: ").append(Printable.of(note)).append('\n'));
+        return text.toString();
+    }
+
+    public static String line(Finding finding) {
+        return Printable.of(finding.severity().label() + " " + finding.kind()
+                + (finding.slot() == null ? "" : " " + finding.slot()) + ": " + finding.summary());
+    }
+
+    private static String table(List<SlotReport> slots) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("SLOT", "JOB", "OWNER", "STATE", "PROVISIONED", "USED", "CACHE", "SWAP"));
+        for (SlotReport slot : slots) {
+            rows.add(List.of(
+                    Printable.of(slot.name()),
+                    Printable.of(slot.jobId()),
+                    Printable.of(slot.owner()),
+                    Printable.of(slot.state()),
+                    Sizes.brief(slot.provisionedBytes()),
+                    Sizes.brief(slot.usedBytes()),
+                    Sizes.brief(slot.cacheBytes()),
+                    Sizes.brief(slot.swapBytes())));
+        }
+        StringJoiner format = new StringJoiner("  ", "", "\n");
+        for (int i = 0; i < rows.get(0).size(); i++) {
+            int column = i;
+            int width = rows.stream()
+                    .mapToInt(row -> row.get(column).length())
+                    .max()
+                    .orElseThrow();
+            format.add((column < 4 ? "%-" : "%") + width + "s");
+        }
+        return rows.stream()
+                .map(row -> format.toString().formatted(row.toArray()))
+                .collect(joining());
+    }
+}

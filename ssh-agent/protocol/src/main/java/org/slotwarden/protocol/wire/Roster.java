@@ -1,0 +1,35 @@
+package org.slotwarden.protocol.wire;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.NodeSummary;
+import org.slotwarden.protocol.model.RunSummary;
+import org.slotwarden.protocol.model.Usage;
+
+/** What a client knows of a node after the summaries so far. */
+public record Roster(
+        @Nullable NodeSummary node, Map<String, RunSummary> runs, Map<String, Usage> usage, List<Finding> findings) {
+    public static final Roster EMPTY = new Roster(null, Map.of(), Map.of(), List.of());
+
+    public Roster apply(AgentMessage.Summary summary) {
+        Roster base = summary.full() ? EMPTY : this;
+        Map<String, RunSummary> nextRuns = new LinkedHashMap<>(base.runs);
+        Map<String, Usage> nextUsage = new HashMap<>(base.usage);
+        if (summary.runs() != null) summary.runs().forEach(run -> nextRuns.put(run.runId(), run));
+        if (summary.usage() != null) nextUsage.putAll(summary.usage());
+        if (summary.ended() != null) summary.ended().forEach(nextRuns::remove);
+        nextUsage.keySet().retainAll(nextRuns.keySet());
+        return new Roster(
+                summary.node() == null ? base.node : summary.node(),
+                Collections.unmodifiableMap(nextRuns),
+                Collections.unmodifiableMap(nextUsage),
+                requireNonNullElse(summary.findings(), base.findings));
+    }
+}

@@ -1,0 +1,77 @@
+package org.slotwarden.protocol.wire;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The protocol's constants, and its JSON: one object a line. Unknown fields are ignored and nulls are left out. */
+public final class Wire {
+    public static final int PROTOCOL = 1;
+    public static final int MAX_REQUEST_BYTES = 256 << 10;
+    public static final int MAX_MESSAGE_BYTES = 16 << 20;
+    /** A subscribed client hears something at least this often. */
+    public static final long HEARTBEAT_MILLIS = 10_000;
+
+    public static final String RUN_DIRECTORY = "/run/slotwarden";
+    public static final String WATCH_SOCKET = "watch.sock";
+    public static final String ADMIN_SOCKET = "admin.sock";
+    /** What a client runs over SSH where it may not open the sockets directly. */
+    public static final String ATTACH_COMMAND = "slotwarden-agent attach";
+
+    /** The release that this code is part of. */
+    public static final String RELEASE =
+            requireNonNullElse(Wire.class.getPackage().getImplementationVersion(), "unpackaged");
+
+    public static final ObjectMapper JSON = JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .enable(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_USING_DEFAULT_VALUE)
+            .enable(DeserializationFeature.USE_LONG_FOR_INTS)
+            .defaultPropertyInclusion(
+                    JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
+            .build();
+
+    private Wire() {}
+
+    /** The value as one line, newline included. */
+    public static byte[] line(Object value) {
+        try {
+            byte[] json = JSON.writeValueAsBytes(value);
+            byte[] line = Arrays.copyOf(json, json.length + 1);
+            line[json.length] = '\n';
+            return line;
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The value as JSON for people to read and edit. */
+    public static String pretty(Object value) throws IOException {
+        Separators style = Separators.createDefaultInstance()
+                .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
+                .withObjectEmptySeparator("")
+                .withArrayEmptySeparator("");
+        return JSON.writer(new DefaultPrettyPrinter(style).withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE))
+                .writeValueAsString(value);
+    }
+
+    /** Reads a record. What comes back has no null where its type forbids one. */
+    public static <T> T read(byte[] json, Class<T> type) throws IOException {
+        return RequiredFields.check(JSON.readValue(json, type));
+    }
+
+    public static <T> T read(@Nullable JsonNode json, Class<T> type) throws IOException {
+        return RequiredFields.check(JSON.treeToValue(json, type));
+    }
+}

@@ -1,0 +1,51 @@
+package org.slotwarden.simulator.model;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slotwarden.daemon.store.Store;
+
+/** A store in memory, which can be made to act as a full disk. */
+public final class MemoryStore implements Store {
+    private final Map<String, byte[]> files = new ConcurrentHashMap<>();
+    private volatile boolean full;
+
+    public void setFull(boolean full) {
+        this.full = full;
+    }
+
+    @Override
+    public Optional<byte[]> read(String name) {
+        return Optional.ofNullable(files.get(name));
+    }
+
+    @Override
+    public void replace(String name, byte[] content) throws IOException {
+        if (full) throw new IOException("No space left on device");
+        files.put(name, content);
+    }
+
+    @Override
+    public void append(String name, byte[] content) throws IOException {
+        byte[] old = files.getOrDefault(name, new byte[0]);
+        replace(
+                name,
+                ByteBuffer.allocate(old.length + content.length)
+                        .put(old)
+                        .put(content)
+                        .array());
+    }
+
+    @Override
+    public void delete(String name) {
+        files.remove(name);
+    }
+
+    @Override
+    public List<String> names() {
+        return List.copyOf(files.keySet());
+    }
+}

@@ -1,0 +1,59 @@
+package org.slotwarden.simulator.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.function.Consumer;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.daemon.act.Actuator;
+import org.slotwarden.protocol.model.KernelLimits;
+import org.slotwarden.protocol.model.Limit;
+
+/** Acts on a modelled kernel. As on v2, a limit below what a job uses kills it. */
+public record ModelActuator(ModelKernel kernel) implements Actuator {
+    private void change(SlotCgroup cgroup, Consumer<ModelJob> change) throws IOException {
+        synchronized (kernel) {
+            ModelJob job = kernel.find(cgroup);
+            if (job == null) throw new NoSuchFileException(cgroup.path());
+            change.accept(job);
+        }
+    }
+
+    @Override
+    public void setLimits(SlotCgroup cgroup, KernelLimits limits) throws IOException {
+        change(cgroup, job -> {
+            job.swapLimit = requireNonNullElse(limits.swap(), job.swapLimit);
+            job.limit = requireNonNullElse(limits.memory(), job.limit);
+            if (job.usedBytes() > job.limit.bytes()) kernel.kill(job, false);
+        });
+    }
+
+    @Override
+    public void freeze(SlotCgroup cgroup) throws IOException {
+        change(cgroup, job -> job.frozen = true);
+    }
+
+    @Override
+    public void thaw(SlotCgroup cgroup) {
+        ModelJob job = kernel.find(cgroup);
+        if (job != null) job.frozen = false;
+    }
+
+    @Override
+    public void thawAll() {
+        synchronized (kernel) {
+            kernel.jobs.values().forEach(job -> job.frozen = false);
+        }
+    }
+
+    @Override
+    public void reclaim(SlotCgroup cgroup, long bytes) throws IOException {
+        change(cgroup, job -> job.cacheBytes = Math.max(0, job.cacheBytes - bytes));
+    }
+
+    @Override
+    public void oomKill(SlotCgroup cgroup) throws IOException {
+        setLimits(cgroup, new KernelLimits(new Limit(0), new Limit(0), null, null));
+    }
+}

@@ -1,0 +1,215 @@
+package org.slotwarden.simulator.model;
+
+import static java.util.stream.Collectors.toSet;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.Job;
+import org.slotwarden.core.oom.KernelRecord;
+import org.slotwarden.core.sample.NodeFacts;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.Starter;
+import org.slotwarden.daemon.node.Signals;
+import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.protocol.model.Limit;
+
+/** A cgroup v2 kernel, as far as memory goes: jobs grow, cache yields, and the OOM killer logs what it takes. */
+public final class ModelKernel implements Signals {
+    private static final String BASE = "/system.slice/condor.service/htcondor/condor_var_lib_condor_execute_";
+    private static final long UPTIME_AT_START_MILLIS = 86_400_000;
+    private static final int MAX_LOG_RECORDS = 1000;
+
+    final NodeFacts facts;
+    final long totalBytes;
+    final Map<SlotCgroup, ModelJob> jobs = new LinkedHashMap<>();
+    final Map<String, Long> services = new HashMap<>(Map.of("condor.service", 180 * MIB, "sshd.service", 12 * MIB));
+    long oomKills;
+
+    private final Scheduler clock;
+    private final boolean condorSetsLimits;
+    private final Deque<KernelRecord> log = new ArrayDeque<>();
+    private Consumer<KernelRecord> logListener = record -> {};
+    private Runnable cgroupListener = () -> {};
+    private long advancedMillis;
+    private long nextSeq;
+    private int started;
+
+    /** @param condorSetsLimits whether HTCondor's CGROUP_MEMORY_LIMIT_POLICY is hard, or none */
+    public ModelKernel(String host, long totalBytes, boolean condorSetsLimits, Scheduler scheduler) {
+        this.totalBytes = totalBytes;
+        this.condorSetsLimits = condorSetsLimits;
+        clock = scheduler;
+        advancedMillis = scheduler.steadyMillis();
+        facts = new NodeFacts(host, 2, "simulated", "simulated", scheduler.epochMillis() - uptimeMillis(), 16);
+        scheduler.lane("kernel").every(0, 250, this::advance);
+    }
+
+    /** Starts a job in the first free slot. */
+    public synchronized ModelJob start(Workload workload, String jobId) {
+        advance();
+        Set<String> taken =
+                jobs.values().stream().map(job -> job.job.slotName()).collect(toSet());
+        String slot = IntStream.iterate(1, n -> n + 1)
+                .mapToObj(n -> "slot1_" + n + "@" + facts.host())
+                .filter(name -> !taken.contains(name))
+                .findFirst()
+                .orElseThrow();
+        long nowSeconds = clock.epochMillis() / 1000;
+        started++;
+        ModelJob job = new ModelJob(
+                workload,
+                new Job(
+                        slot,
+                        jobId,
+                        "submit.example.org#" + jobId + "#" + nowSeconds,
+                        workload.owner() + "@example.org",
+                        workload.group() + "." + workload.owner() + "@example.org",
+                        nowSeconds,
+                        workload.requestMiB() * MIB,
+                        1),
+                new SlotCgroup(BASE + slot, 4000 + started),
+                new Starter(20_000 + started * 7, uptimeMillis() / 10, false),
+                condorSetsLimits ? new Limit(workload.requestMiB() * MIB) : Limit.UNLIMITED);
+        jobs.put(job.cgroup, job);
+        cgroupListener.run();
+        return job;
+    }
+
+    /** Lets a job have run for a while already. */
+    public synchronized void age(ModelJob job, long millis) {
+        job.run(millis);
+    }
+
+    public synchronized int jobCount() {
+        return jobs.size();
+    }
+
+    public synchronized void setService(String name, long usedBytes) {
+        services.put(name, usedBytes);
+    }
+
+    synchronized void advance() {
+        long millis = clock.steadyMillis() - advancedMillis;
+        if (millis <= 0) return;
+        advancedMillis += millis;
+        for (ModelJob job : List.copyOf(jobs.values())) {
+            job.run(millis);
+            if (job.usedBytes() > job.limit.bytes()) kill(job, false);
+            else if (job.ranMillis >= job.workload.seconds() * 1000) end(job, "completed");
+        }
+        while (availableBytes() < 0 && !jobs.isEmpty())
+            kill(Collections.max(jobs.values(), Comparator.comparingLong(ModelJob::usedBytes)), true);
+        long excess = cacheBytes() - Math.max(0, availableBytes());
+        for (ModelJob job : jobs.values()) {
+            long taken = Math.max(0, Math.min(excess, job.cacheBytes));
+            job.cacheBytes -= taken;
+            excess -= taken;
+        }
+    }
+
+    long availableBytes() {
+        long available = totalBytes;
+        for (long service : services.values()) available -= service;
+        for (ModelJob job : jobs.values()) available -= job.usedBytes();
+        return available;
+    }
+
+    long cacheBytes() {
+        return jobs.values().stream().mapToLong(job -> job.cacheBytes).sum();
+    }
+
+    void kill(ModelJob job, boolean nodeWide) {
+        String path = job.cgroup.path();
+        String name = job.workload.program();
+        long anon = job.limit.bytes() == 0
+                ? job.privateBytes
+                : Math.max(0, Math.min(job.privateBytes, job.limit.bytes() - job.sharedBytes));
+        log(name + " invoked oom-killer: gfp_mask=0xcc0(GFP_KERNEL), order=0, oom_score_adj=800");
+        if (!nodeWide) {
+            log("memory: usage " + (anon + job.sharedBytes) / 1024 + "kB, limit " + job.limit.bytes() / 1024
+                    + "kB, failcnt 1");
+            log("Memory cgroup stats for " + path + ":");
+            log("anon " + anon + "\\x0ashmem " + job.sharedBytes);
+        }
+        log("oom-kill:constraint=" + (nodeWide ? "CONSTRAINT_NONE" : "CONSTRAINT_MEMCG")
+                + ",nodemask=(null),cpuset=/,mems_allowed=0," + (nodeWide ? "global_oom" : "oom_memcg=" + path)
+                + ",task_memcg=" + path + ",task=" + name + ",pid=" + job.pid() + ",uid=1000");
+        job.oomKills++;
+        oomKills++;
+        log((nodeWide ? "Out" : "Memory cgroup out") + " of memory: Killed process " + job.pid() + " (" + name
+                + ") total-vm:" + job.usedBytes() / 1024 + "kB, anon-rss:" + anon / 1024
+                + "kB, file-rss:0kB, shmem-rss:" + job.sharedBytes / 1024
+                + "kB, UID:1000 pgtables:0kB oom_score_adj:800");
+        end(job, "oom-killed");
+    }
+
+    void end(ModelJob job, String fate) {
+        if (jobs.remove(job.cgroup) == null) return;
+        job.fate = fate;
+        job.frozen = false;
+        cgroupListener.run();
+    }
+
+    /** The job in this cgroup as it is now, or null if the cgroup is gone. */
+    synchronized @Nullable ModelJob find(SlotCgroup cgroup) {
+        advance();
+        return jobs.get(cgroup);
+    }
+
+    private void log(String text) {
+        KernelRecord record = new KernelRecord(nextSeq++, uptimeMillis(), text);
+        log.add(record);
+        if (log.size() > MAX_LOG_RECORDS) log.remove();
+        logListener.accept(record);
+    }
+
+    private long uptimeMillis() {
+        return UPTIME_AT_START_MILLIS + clock.steadyMillis();
+    }
+
+    @Override
+    public synchronized List<KernelRecord> pastRecords() {
+        return List.copyOf(log);
+    }
+
+    @Override
+    public synchronized void followLog(long afterSeq, Consumer<KernelRecord> listener) {
+        log.stream().filter(record -> record.seq() > afterSeq).forEach(listener);
+        logListener = listener;
+    }
+
+    @Override
+    public synchronized void followCgroups(Runnable listener) {
+        cgroupListener = listener;
+    }
+
+    @Override
+    public void sampled() {}
+
+    @Override
+    public Probe probe(SlotCgroup cgroup, Runnable listener) {
+        return new Probe() {
+            @Override
+            public long chargedBytes() {
+                synchronized (ModelKernel.this) {
+                    ModelJob job = find(cgroup);
+                    return job == null ? -1 : job.usedBytes() + job.cacheBytes;
+                }
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+}

@@ -1,0 +1,67 @@
+package org.slotwarden.simulator.time;
+
+import java.util.Comparator;
+import java.util.PriorityQueue;
+import java.util.function.BooleanSupplier;
+import org.slotwarden.daemon.runtime.Lane;
+import org.slotwarden.daemon.runtime.Scheduler;
+
+/** Time that passes only when told to, on the caller's thread, so that a whole agent runs the same way every time. */
+public final class ManualScheduler implements Scheduler {
+    private static final long START_EPOCH_MILLIS = 1_800_000_000_000L;
+
+    private record Due(long atMillis, long order, Runnable task) {}
+
+    private final PriorityQueue<Due> queue =
+            new PriorityQueue<>(Comparator.comparingLong(Due::atMillis).thenComparingLong(Due::order));
+    private long nowMillis;
+    private long order;
+
+    /** Runs all that falls due in this time. What a task throws comes out here. */
+    public void pass(long millis) {
+        long until = nowMillis + millis;
+        while (!queue.isEmpty() && queue.peek().atMillis() <= until) {
+            Due due = queue.remove();
+            nowMillis = due.atMillis();
+            due.task().run();
+        }
+        nowMillis = until;
+    }
+
+    /** A view of this scheduler whose lanes stop dead when {@code alive} turns false, like a killed process's. */
+    public Scheduler whileAlive(BooleanSupplier alive) {
+        return new Scheduler() {
+            @Override
+            public Lane lane(String name) {
+                return (delayMillis, task) -> ManualScheduler.this.lane(name).after(delayMillis, () -> {
+                    if (alive.getAsBoolean()) task.run();
+                });
+            }
+
+            @Override
+            public long epochMillis() {
+                return ManualScheduler.this.epochMillis();
+            }
+
+            @Override
+            public long steadyMillis() {
+                return nowMillis;
+            }
+        };
+    }
+
+    @Override
+    public Lane lane(String name) {
+        return (delayMillis, task) -> queue.add(new Due(nowMillis + delayMillis, order++, task));
+    }
+
+    @Override
+    public long epochMillis() {
+        return START_EPOCH_MILLIS + nowMillis;
+    }
+
+    @Override
+    public long steadyMillis() {
+        return nowMillis;
+    }
+}

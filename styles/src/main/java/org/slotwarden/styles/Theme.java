@@ -1,0 +1,36 @@
+package org.slotwarden.styles;
+
+import static java.util.Objects.requireNonNull;
+
+import atlantafx.base.theme.PrimerDark;
+import atlantafx.base.theme.PrimerLight;
+import java.util.stream.Stream;
+import javafx.application.Application;
+import javafx.scene.Scene;
+
+/** The console's themes. Each supplies a palette; slotwarden.css gives the colours their meanings. */
+public enum Theme {
+    LIGHT(new PrimerLight().getUserAgentStylesheet(), "light.css"),
+    DARK(new PrimerDark().getUserAgentStylesheet(), "dark.css");
+
+    private final String base;
+    private final String palette;
+
+    Theme(String base, String palette) {
+        this.base = base;
+        this.palette = palette;
+    }
+
+    public void apply(Scene scene) {
+        Application.setUserAgentStylesheet(base);
+        scene.getStylesheets()
+                .setAll(Stream.of(palette, "controlsfx.css", "slotwarden.css")
+                        .map(name -> requireNonNull(Theme.class.getResource(name), name)
+                                .toExternalForm())
+                        .toList());
+    }
+
+    public Theme other() {
+        return this == LIGHT ? DARK : LIGHT;
+    }
+}

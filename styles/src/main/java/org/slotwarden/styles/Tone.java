@@ -1,0 +1,31 @@
+package org.slotwarden.styles;
+
+import java.util.Locale;
+import javafx.css.PseudoClass;
+import javafx.scene.Node;
+
+/** What a colour means. Colour is kept for trouble, and each tone has a sign so that it never stands alone. */
+public enum Tone {
+    PLAIN(""),
+    MUTED(""),
+    ADVICE("○ "),
+    WARNING("◆ "),
+    CRITICAL("● ");
+
+    private final String sign;
+
+    Tone(String sign) {
+        this.sign = sign;
+    }
+
+    public String signed(String text) {
+        return text.isEmpty() ? text : sign + text;
+    }
+
+    /** Gives a node this tone's pseudo-class, and takes away the others. */
+    public void apply(Node node) {
+        for (Tone tone : values())
+            node.pseudoClassStateChanged(
+                    PseudoClass.getPseudoClass(tone.name().toLowerCase(Locale.ROOT)), tone == this);
+    }
+}
