@@ -71,7 +71,7 @@ public final class Agent {
         sampler = new Sampler(node.source(), node.signals(), node.condor(), scheduler, sampling);
         kills = new KillWatch(facts, node.signals(), sampler, incidents, scheduler, sampling);
         threads = new ThreadWatch(node.source(), sampler, kills, scheduler);
-        guard = new Guard(node, policies, journal, scheduler);
+        guard = new Guard(node, policies, journal, scheduler, sampler::condorVersion);
         republish = new Trigger(sampling, () -> publish(snapshot.node(), snapshot.runs()));
         PolicyDesk desk = new PolicyDesk(
                 policies, guard, journal, node.condor(), () -> snapshot, sampler::condorVersion, scheduler);

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Incident;
@@ -121,6 +122,16 @@ public record AgentClient(Path socket) {
     /** Sets the default policy with these keys changed, for running jobs too. Single quotes stand for double ones. */
     public void policy(String changes) {
         ask(new Request.SetPolicy(1, overDefault(changes), null, true, "lab"), PolicyState.class);
+    }
+
+    /** Sets a policy, and waits until the startd has our expressions if it needs them, or has lost them if not. */
+    public void enforce(Guest guest, String changes) {
+        policy(changes);
+        boolean needed = PolicyJson.change(Policy.DEFAULT, overDefault(changes)).enforces();
+        Await.until(
+                "the startd to follow the policy",
+                120,
+                () -> needed == guest.succeeds("condor_config_val -startd PREEMPT | grep -q slotwarden"));
     }
 
     public PolicyPreview preview(String changes) {

@@ -83,8 +83,10 @@ public final class Guest implements AutoCloseable {
                         image.resolve(layout + ".kernel").toString(),
                         "-initrd",
                         image.resolve(layout + ".initrd").toString(),
+                        // With fixed addresses QEMU reuses its translations of a program, which then starts twice as
+                        // fast.
                         "-append",
-                        "root=/dev/vda rw console=ttyS0 loglevel=1 systemd.show_status=0 mitigations=off "
+                        "root=/dev/vda rw console=ttyS0 loglevel=1 systemd.show_status=0 mitigations=off norandmaps "
                                 + layout.bootOptions,
                         "-nic",
                         "user,model=virtio-net-pci,restrict=on,hostfwd=tcp:" + ADDRESS + ":" + port + "-:22")

@@ -54,8 +54,8 @@ public final class EventFeed {
         view.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_FLEX_LAST_COLUMN);
         view.getColumns()
                 .setAll(List.of(
-                        column("Time", 110, entry -> time(entry.event().atMillis()), false),
-                        column("Node", 130, FeedEntry::node, false),
+                        column("Time", 105, entry -> time(entry.event().atMillis()), false),
+                        column("Node", 170, FeedEntry::node, false),
                         column(
                                 "Slot",
                                 84,
@@ -141,7 +141,7 @@ public final class EventFeed {
         if (width > 0) {
             column.setMinWidth(width);
             column.setPrefWidth(width);
-            column.setMaxWidth(title.equals("Node") ? 2 * width : width);
+            column.setMaxWidth(width);
         }
         column.setSortable(false);
         column.getStyleClass().add("toned");

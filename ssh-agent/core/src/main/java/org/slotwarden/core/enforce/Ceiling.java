@@ -20,7 +20,7 @@ public final class Ceiling {
     private static final long SLACK_PER_CPU_BYTES = 256 << 10;
     /** The growth that polling keeps up with: 2 GiB a second. */
     private static final long ASSUMED_BYTES_PER_MILLI = 2 * MIB;
-    /** How far ahead of a run that may go over its limit the ceiling is kept, memory allowing. */
+    /** The ceiling of a run that may overrun leads it by half the spare memory, and by this if there is as much. */
     private static final long LEAD_BYTES = GIB;
 
     private Ceiling() {}
@@ -36,7 +36,8 @@ public final class Ceiling {
 
     /** What a run that may go over its limit can use before the agent must look again. */
     public static long allowedOverBytes(long limitBytes, long judgedBytes, long spareBytes) {
-        return Math.max(limitBytes, judgedBytes + Math.max(0, Math.min(spareBytes, LEAD_BYTES)));
+        return Math.max(
+                limitBytes, judgedBytes + Math.max(0, Math.min(spareBytes, Math.max(LEAD_BYTES, spareBytes / 2))));
     }
 
     /**

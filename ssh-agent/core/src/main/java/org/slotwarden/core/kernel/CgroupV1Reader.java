@@ -2,6 +2,7 @@ package org.slotwarden.core.kernel;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.NodeFiles;
 import org.slotwarden.core.sample.SlotMemory;
@@ -65,10 +66,25 @@ final class CgroupV1Reader implements CgroupReader {
                 limits(path),
                 Numbers.single(read(path, "memory.max_usage_in_bytes")),
                 null,
-                Numbers.value(read(path, "memory.oom_control"), "oom_kill"),
+                oomKills(path),
                 null,
                 null,
                 frozen(path));
+    }
+
+    /** v1 counts a kill only in the victim's own cgroup, and a pilot's payloads have their own. */
+    private @Nullable Long oomKills(String path) {
+        NodeFiles.Directory directory = files.directory(mounts.memory() + path);
+        if (directory == null || !directory.parent())
+            return Numbers.value(read(path, "memory.oom_control"), "oom_kill");
+        return files
+                .readBelow(mounts.memory() + path, "memory.oom_control", TaskReader.MAX_SUB_CGROUPS)
+                .values()
+                .stream()
+                .map(text -> Numbers.value(text, "oom_kill"))
+                .filter(Objects::nonNull)
+                .reduce(Long::sum)
+                .orElse(null);
     }
 
     @Override

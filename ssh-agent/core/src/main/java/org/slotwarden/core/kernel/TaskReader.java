@@ -26,7 +26,7 @@ import org.slotwarden.protocol.model.ThreadReport;
  */
 final class TaskReader {
     private static final String STARTER = "condor_starter";
-    private static final int MAX_SUB_CGROUPS = 4096;
+    static final int MAX_SUB_CGROUPS = 4096;
     private static final int MAX_PROCESSES_LISTED = 200;
     private static final int MAX_THREADS_LISTED = 16;
     private static final int MAX_BLOCKED = 64;

@@ -25,6 +25,7 @@ public final class KillLedger {
 
     private static final class Entry {
         Run run;
+        Run before;
         SlotStatus explained;
         Set<Integer> pids = Set.of();
         long seenMillis;
@@ -34,6 +35,7 @@ public final class KillLedger {
 
         Entry(Run run) {
             this.run = run;
+            before = run;
             explained = run.status();
         }
     }
@@ -74,7 +76,8 @@ public final class KillLedger {
         }
         if (found == null) return null;
         found.loggedMillis = nowMillis;
-        return found.run;
+        // A sample from after the kill no longer has the victim's memory.
+        return found.seenSample == samples && found.before.job() != null ? found.before : found.run;
     }
 
     /**
@@ -86,6 +89,7 @@ public final class KillLedger {
         samples++;
         for (Run run : runs) {
             Entry entry = entries.computeIfAbsent(run.id(), id -> new Entry(run));
+            entry.before = entry.run;
             entry.run = run;
             entry.seenMillis = nowMillis;
             entry.seenSample = samples;

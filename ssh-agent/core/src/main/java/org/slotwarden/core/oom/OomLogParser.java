@@ -20,8 +20,10 @@ public final class OomLogParser {
 
     private static final Pattern HEADER = Pattern.compile(".{0,64} invoked oom-killer: gfp_mask=.*order=(-?\\d+).*");
     private static final Pattern USAGE = Pattern.compile("memory: usage \\d+kB, limit (\\d{1,16})kB, .*");
+    /** The victim's cgroup lies in the limiting one, which tells the true separator from one inside a name. */
     private static final Pattern SUMMARY = Pattern.compile("oom-kill:constraint=(\\w+),.*?,mems_allowed=[\\d,-]*,"
-            + "(?:global_oom|oom_memcg=(.*?)),task_memcg=(.*),task=.*,pid=(\\d{1,9}),uid=\\d+");
+            + "(?:global_oom,task_memcg=|oom_memcg=(.*?),task_memcg=(?=\\2))(.*),task=.*,pid=(\\d{1,9}),uid=\\d+");
+
     private static final Pattern OLD_SUMMARY = Pattern.compile("Task in (.*?) killed as a result of limit of (.*)");
     private static final Pattern OLD_CHOICE =
             Pattern.compile("(Memory cgroup out|Out) of memory.*?: Kill process \\d+ .*");
@@ -29,8 +31,8 @@ public final class OomLogParser {
             "(?:(Memory cgroup out|Out) of memory(?: \\(oom_kill_allocating_task\\))?: )?"
                     + "Killed process (\\d{1,9}) \\((.*)\\)(?:, UID \\d+)?,? total-vm:\\d+kB, anon-rss:(\\d{1,15})kB, file-rss:\\d+kB(?:, shmem-rss:(\\d{1,15})kB)?.*");
     private static final Pattern STAT = Pattern.compile(
-            "(?:^|\\\\x0a)(anon|shmem|file|file_dirty|file_writeback|kernel|slab_reclaimable) (\\d{1,18})(?=$|\\\\x0a)");
-    private static final Pattern OLD_STAT = Pattern.compile(" (rss|shmem|cache):(\\d{1,15})KB");
+            "(?:^|\\\\x0a)(anon|shmem|file_dirty|file_writeback|kernel|total_(?:rss|shmem|dirty|writeback)) (\\d{1,18})(?=$|\\\\x0a)");
+    private static final Pattern OLD_STAT = Pattern.compile(" (rss|shmem):(\\d{1,15})KB");
 
     /** What has been read of the report that is being printed. */
     private static final class Report {
@@ -55,6 +57,8 @@ public final class OomLogParser {
     private Report report = new Report();
     private long groupKillUntil = -1;
     private long victims;
+    private String group = "";
+    private @Nullable OomKill lastOfGroup;
 
     /** Every "Killed process" line so far. The kernel's oom_kill counters rise by one with each. */
     public long victims() {
@@ -72,13 +76,35 @@ public final class OomLogParser {
             begin(record);
             groupKillUntil = -1;
             if (header.group(1).equals("-1")) report.scope = OomKill.Scope.OTHER; // SysRq
-        } else if (text.startsWith("Tasks in ") && text.endsWith("due to memory.oom.group set")) {
-            groupKillUntil = record.uptimeMillis() + GROUP_KILL_MILLIS;
+        } else if (text.startsWith("Tasks in ")
+                && text.endsWith(" are going to be killed due to memory.oom.group set")) {
+            return groupKill(record, text.substring("Tasks in ".length(), text.lastIndexOf(" are going to be killed")));
         } else {
             readCause(text);
             readStats(text);
         }
         return null;
+    }
+
+    /** In a storm, the next job's kill follows a group's with no header between. Only its own group line shows it. */
+    private @Nullable OomKill groupKill(KernelRecord record, String path) {
+        OomKill missed = path.equals(group) ? null : lastOfGroup;
+        group = path;
+        groupKillUntil = record.uptimeMillis() + GROUP_KILL_MILLIS;
+        lastOfGroup = null;
+        return missed == null
+                ? null
+                : new OomKill(
+                        missed.seq(),
+                        missed.uptimeMillis(),
+                        missed.scope(),
+                        null,
+                        KernelRecord.unescape(path),
+                        missed.pid(),
+                        missed.process(),
+                        missed.victimBytes(),
+                        null,
+                        Map.of());
     }
 
     private void readCause(String text) {
@@ -110,16 +136,19 @@ public final class OomLogParser {
             report.statBlocks++;
             Matcher old = OLD_STAT.matcher(text.substring(Math.max(0, text.lastIndexOf(": cache:"))));
             while (text.contains(": cache:") && old.find()) {
-                String key = switch (old.group(1)) {
-                    case "rss" -> "anon";
-                    case "cache" -> "file";
-                    default -> "shmem";
-                };
-                report.filled.merge(key, Long.parseLong(old.group(2)) * 1024, Long::sum);
+                report.filled.merge(
+                        old.group(1).replace("rss", "anon"), Long.parseLong(old.group(2)) * 1024, Long::sum);
             }
         } else if (report.statBlocks == 1) {
             Matcher stat = STAT.matcher(text);
-            while (stat.find()) report.filled.putIfAbsent(stat.group(1), Long.valueOf(stat.group(2)));
+            while (stat.find()) {
+                // Recent kernels report a v1 cgroup in v1's keys, with the subtree's totals last.
+                String key = stat.group(1)
+                        .replace("total_rss", "anon")
+                        .replace("total_shmem", "shmem")
+                        .replace("total_", "file_");
+                report.filled.put(key, Long.valueOf(stat.group(2)));
+            }
         }
     }
 
@@ -127,7 +156,7 @@ public final class OomLogParser {
         victims++;
         Report read = report;
         begin(record);
-        if (record.uptimeMillis() <= groupKillUntil) return null;
+
         int pid = Integer.parseInt(match.group(2));
         if (read.pid != null && read.pid != pid)
             read = new Report(); // That header chose a task that was already exiting.
@@ -135,7 +164,7 @@ public final class OomLogParser {
                 ? read.scope
                 : match.group(1) != null ? scopeOf(match.group(1)) : OomKill.Scope.OTHER;
         long kib = Long.parseLong(match.group(4)) + (match.group(5) == null ? 0 : Long.parseLong(match.group(5)));
-        return new OomKill(
+        OomKill kill = new OomKill(
                 record.seq(),
                 record.uptimeMillis(),
                 scope,
@@ -146,6 +175,8 @@ public final class OomLogParser {
                 kib * 1024,
                 read.limitBytes,
                 Map.copyOf(read.filled));
+        lastOfGroup = record.uptimeMillis() <= groupKillUntil ? kill : null;
+        return lastOfGroup == null ? kill : null;
     }
 
     private void begin(KernelRecord record) {

@@ -66,16 +66,7 @@ public final class OomVerdict {
     private static Verdict judge(OomKill kill, @Nullable Run run, @Nullable String slotPath, String victim) {
         String limit = kill.limitBytes() == null ? "memory limit" : "limit of " + Sizes.mib(kill.limitBytes());
         String limiting = kill.limitingCgroup();
-        if (kill.scope() == OomKill.Scope.NODE) {
-            return new Verdict(
-                    "oom.node",
-                    Severity.CRITICAL,
-                    victim + " was killed because the node ran out of memory." + jobUse(kill, run)
-                            + (slotPath == null && run == null
-                                    ? ""
-                                    : " If HTCondor tells the owner that the job went over its limit, that is wrong."),
-                    "See what the node's services hold, and set RESERVED_MEMORY to cover it.");
-        }
+        if (kill.scope() == OomKill.Scope.NODE) return nodeWide(kill, run, slotPath != null || run != null, victim);
         if (kill.scope() == OomKill.Scope.OTHER || limiting == null) {
             return new Verdict(
                     "oom.unknown",
@@ -119,11 +110,36 @@ public final class OomVerdict {
                 "Raise the limit on " + limiting + ", or let HTCondor hand out less memory than it allows.");
     }
 
+    /** A job that had no kernel limit may itself be why the node ran out. */
+    private static Verdict nodeWide(OomKill kill, @Nullable Run run, boolean inSlot, String victim) {
+        String summary = victim + " was killed because the node ran out of memory.";
+        Long provisioned = run == null ? null : run.provisionedBytes();
+        Long own = run == null ? null : run.ownBytes(run.memory(), false);
+        long used = Math.max(requireNonNullElse(kill.victimBytes(), 0L), requireNonNullElse(own, 0L));
+        if (provisioned != null && used > provisioned) {
+            return new Verdict(
+                    "oom.node",
+                    Severity.CRITICAL,
+                    summary + " The job was using " + Sizes.mib(used) + ", more than the " + Sizes.mib(provisioned)
+                            + " that it was given.",
+                    "Slotwarden's soft and hard modes hold such a job before the node runs out.");
+        }
+        return new Verdict(
+                "oom.node",
+                Severity.CRITICAL,
+                summary
+                        + jobUse(kill, run)
+                        + (inSlot ? " A limit on its slot was not the cause, whatever HTCondor tells the owner." : ""),
+                "See what the node's services hold, and set RESERVED_MEMORY to cover it.");
+    }
+
     /** Reaching the slot's limit is the job's fault only if that limit was fair and its own memory filled it. */
     private static Verdict slotLimit(OomKill kill, @Nullable Run run, String summary) {
         Long provisioned = run == null ? null : run.provisionedBytes();
         Long limit = kill.limitBytes();
-        String remedy = "The owner should request more memory.";
+        String remedy = provisioned == null
+                ? "If that limit is what the job was given, its owner should request more memory."
+                : "The owner should request more memory.";
         if (provisioned != null && limit != null && limit < provisioned - MIB) {
             summary += " That limit is below the " + Sizes.mib(provisioned) + " that the job was given.";
             remedy = "Find what set this limit; the job did not exceed its request.";

@@ -30,12 +30,12 @@ public record Policy(
         return rule;
     }
 
-    /** @param job null until the startd has named it; until then it gets the benefit of every override */
-    public Terms termsFor(@Nullable Job job, long provisionedBytes) {
+    /** @param job null until the startd has named it; until then it gets the benefit of every override, and of all the cores */
+    public Terms termsFor(@Nullable Job job, long provisionedBytes, int nodeCpus) {
         if (job != null) return ruleFor(job).terms(provisionedBytes, job.cpus());
-        Terms terms = rule.terms(provisionedBytes, 1);
+        Terms terms = rule.terms(provisionedBytes, nodeCpus);
         for (RuleOverride override : overrides)
-            terms = terms.laxest(override.over(rule).terms(provisionedBytes, 1));
+            terms = terms.laxest(override.over(rule).terms(provisionedBytes, nodeCpus));
         return terms;
     }
 

@@ -17,11 +17,11 @@ public record PolicyInForce(long revision, Policy policy, List<Spared> spared) {
 
     public record Spared(Policy policy, Set<String> runIds) {}
 
-    public Terms termsFor(Run run, long provisionedBytes) {
-        Terms terms = policy.termsFor(run.job(), provisionedBytes);
+    public Terms termsFor(Run run, long provisionedBytes, int nodeCpus) {
+        Terms terms = policy.termsFor(run.job(), provisionedBytes, nodeCpus);
         for (Spared earlier : spared) {
             if (earlier.runIds().contains(run.id()))
-                terms = terms.laxest(earlier.policy().termsFor(run.job(), provisionedBytes));
+                terms = terms.laxest(earlier.policy().termsFor(run.job(), provisionedBytes, nodeCpus));
         }
         return terms;
     }

@@ -37,6 +37,10 @@ public record Run(
                 : Math.max(0, judged - inheritedBytes);
     }
 
+    public Run withInherited(@Nullable Long bytes) {
+        return new Run(id, slot, job, cgroup, starter, memory, status, bytes);
+    }
+
     public @Nullable Long provisionedBytes() {
         return job == null ? null : job.provisionedBytes();
     }

@@ -6,8 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.sample.BlockedThread;
-import org.slotwarden.core.sample.SampleSource;
 
 /** Tells a thread that stays in D from a busy one that is often there: a stuck thread makes no context switch. */
 public final class StuckTracker {
@@ -24,11 +25,12 @@ public final class StuckTracker {
     }
 
     /** Looks at each suspect again, and gives those that are stuck, by run. */
-    public Map<String, List<Suspect>> recheck(SampleSource source, Set<String> runIds, long nowMillis) {
+    public Map<String, List<Suspect>> recheck(
+            Function<BlockedThread, @Nullable BlockedThread> look, Set<String> runIds, long nowMillis) {
         Map<String, List<Suspect>> stuck = new LinkedHashMap<>();
         for (Suspect suspect : List.copyOf(suspects.values())) {
             BlockedThread before = suspect.thread();
-            BlockedThread now = runIds.contains(suspect.runId()) ? source.recheck(before) : null;
+            BlockedThread now = runIds.contains(suspect.runId()) ? look.apply(before) : null;
             // A throttled thread wakes every two seconds, only to be put to sleep again.
             if (now == null
                     || !(now.equals(before) || (StuckVerdict.throttled(now) && StuckVerdict.throttled(before)))) {

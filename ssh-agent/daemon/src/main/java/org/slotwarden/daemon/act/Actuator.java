@@ -18,7 +18,7 @@ public interface Actuator {
     /** Undoes every recorded freeze, an earlier agent's too. */
     void thawAll() throws IOException;
 
-    /** Asks the kernel to take back cache. It blocks, and may free less. */
+    /** Asks the kernel to take back cache. It blocks, may free less, and exists only on v2 from Linux 5.19. */
     void reclaim(SlotCgroup cgroup, long bytes) throws IOException;
 
     /**

@@ -35,6 +35,7 @@ public final class CondorTools implements Condor {
     private final Store holds;
     private final Store knobs;
     private volatile @Nullable String host;
+    private boolean reconfigOwed;
 
     /** Every user's condor tools read these files, so they are readable by all. */
     public CondorTools(Path runDirectory, Path configDirectory) {
@@ -139,10 +140,12 @@ public final class CondorTools implements Condor {
 
     @Override
     public void withdraw() throws IOException {
-        if (holds.read(HOLDS_FILE).isEmpty()) return;
+        reconfigOwed |= holds.read(HOLDS_FILE).isPresent();
+        if (!reconfigOwed) return;
         holds.delete(HOLDS_FILE);
         query(false, HoldConfig.KNOBS);
         reconfig();
+        reconfigOwed = false;
     }
 
     private void reconfig() throws IOException {

@@ -12,7 +12,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.kernel.FileSampleSource;
 import org.slotwarden.core.sample.SlotCgroup;
-import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.daemon.store.Store;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
@@ -100,15 +99,7 @@ public final class KernelActuator implements Actuator {
 
     @Override
     public void reclaim(SlotCgroup cgroup, long bytes) throws IOException {
-        SlotMemory memory = source.memory(cgroup);
-        Limit limit = source.limits(cgroup).memory();
-        if (v2) {
-            files.write(cgroup, "memory.reclaim", Long.toString(bytes));
-        } else if (memory != null && memory.chargedBytes() != null && limit != null) {
-            // v1 has no such file. But there a lower limit only reclaims, and is refused if that is not enough.
-            write(cgroup, "memory.limit_in_bytes", new Limit(memory.chargedBytes() - bytes));
-            write(cgroup, "memory.limit_in_bytes", limit);
-        }
+        files.write(cgroup, "memory.reclaim", Long.toString(bytes));
     }
 
     @Override

@@ -55,7 +55,14 @@ record V1OomKill(CgroupFiles files, FileSampleSource source, SlotCgroup cgroup) 
 
     /** Cache goes first, or the allocation would only displace it. */
     private void clamp() throws IOException {
-        files.write(cgroup, "memory.force_empty", "0");
+        // This write waits for dirty pages, for ever on a dead file server, so a child makes it.
+        Commands.run(
+                10,
+                "sh",
+                "-c",
+                "echo 0 >\"$1\"",
+                "sh",
+                files.memory(cgroup).resolve("memory.force_empty").toString());
         SlotMemory memory = source.memory(cgroup);
         if (memory == null || memory.chargedBytes() == null) throw new NoSuchFileException(cgroup.path());
         files.write(cgroup, "memory.limit_in_bytes", Long.toString(memory.chargedBytes()));

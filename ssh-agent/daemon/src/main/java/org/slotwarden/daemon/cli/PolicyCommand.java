@@ -75,10 +75,11 @@ final class PolicyCommand {
         ObjectNode changes = changes(settings);
         PolicyJson.change(Policy.DEFAULT, changes);
         PolicyPreview preview = LocalAgent.ask(places, new Request.PreviewPolicy(1, changes), PolicyPreview.class);
+        preview.warnings().forEach(warning -> err.println(ReportText.line(warning)));
         String operator = requireNonNullElse(System.getenv("SUDO_USER"), System.getProperty("user.name"));
         PolicyState state = LocalAgent.ask(
                 places, new Request.SetPolicy(1, changes, preview.revision(), running, operator), PolicyState.class);
-        preview.warnings().forEach(warning -> err.println(ReportText.line(warning)));
+
         for (PolicyPreview.OverLimit job : preview.overLimit()) {
             err.println(Printable.of("Job " + job.jobId() + " in " + job.slot() + " uses " + Sizes.mib(job.usedBytes())
                     + " and is over this policy's " + Sizes.mib(job.limitBytes())

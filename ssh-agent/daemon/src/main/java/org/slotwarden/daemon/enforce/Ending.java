@@ -3,6 +3,7 @@ package org.slotwarden.daemon.enforce;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.EndFlag;
 import org.slotwarden.core.enforce.Decision;
+import org.slotwarden.core.policy.Terms;
 
 /** One run on its way out: frozen, then confirmed and flagged, and if all else fails killed. */
 final class Ending {
@@ -14,11 +15,19 @@ final class Ending {
     @Nullable
     EndFlag flag;
 
-    boolean killing;
+    /** The terms on which it was confirmed. */
+    @Nullable
+    Terms terms;
+    /** When the kernel was asked to kill it; negative until then. */
+    long killMillis = -1;
 
     Ending(Decision.@Nullable Cause cause, long startedMillis) {
         this.cause = cause;
         this.startedMillis = startedMillis;
+    }
+
+    boolean killing() {
+        return killMillis >= 0;
     }
 
     boolean forBeingOver() {

@@ -9,7 +9,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.EndFlag;
 import org.slotwarden.core.condor.Job;
@@ -39,6 +41,10 @@ final class Endings {
     private static final long CLOSE_CALL_CONFIRM_MILLIS = 2500;
 
     private static final long LEAVE_MILLIS = 300_000;
+    private static final long KILL_MILLIS = 60_000;
+    /** A killed job's memory takes a moment to come free. */
+    private static final long FREEING_MILLIS = 1500;
+
     private static final long HOUR_MILLIS = 3_600_000;
     private static final String HOLD = "action.hold";
     private static final String REQUEUE = "action.requeue";
@@ -47,12 +53,24 @@ final class Endings {
     private final Actuator actuator;
     private final Journal journal;
     private final Lane guard;
+    private final Scheduler clock;
+    private final Supplier<@Nullable String> condorVersion;
     private final Lane slow;
     private final List<Ward> active = new ArrayList<>();
     /** When each automatic ending of the last hour began. */
     private final Deque<Long> automatic = new ArrayDeque<>();
 
-    Endings(SampleSource source, Actuator actuator, Journal journal, Scheduler clock, Lane guard) {
+    private long freedByMillis;
+
+    Endings(
+            SampleSource source,
+            Actuator actuator,
+            Journal journal,
+            Scheduler clock,
+            Lane guard,
+            Supplier<@Nullable String> condorVersion) {
+        this.clock = clock;
+        this.condorVersion = condorVersion;
         this.source = source;
         this.actuator = actuator;
         this.journal = journal;
@@ -67,6 +85,19 @@ final class Endings {
 
     boolean any() {
         return !active.isEmpty();
+    }
+
+    /**
+     * Whether memory is about to come free, so that no further victim should be chosen yet.
+     *
+     * @param urgently whether only endings that the kernel can speed up count
+     */
+    boolean relieving(boolean urgently, long nowMillis) {
+        if (nowMillis < freedByMillis) return true;
+        for (Ward ward : active) {
+            if (!urgently || (requireNonNull(ward.ending).forBeingOver() && ward.run.job() != null)) return true;
+        }
+        return false;
     }
 
     /** How many more automatic endings the cap allows. Those that await confirmation count already. */
@@ -134,15 +165,18 @@ final class Endings {
     void advance(Policy policy, boolean shortOfMemory, boolean critical, long nowMillis) {
         for (Ward ward : active.isEmpty() ? List.<Ward>of() : List.copyOf(active)) {
             Ending ending = requireNonNull(ward.ending);
-            SlotMemory memory = ending.killing ? null : source.memory(ward.cgroup);
+            if (ending.killing() && nowMillis - ending.killMillis > KILL_MILLIS)
+                abandon(ward, "the kernel did not kill it in time", nowMillis + LEAVE_MILLIS);
+            SlotMemory memory = ending.killing() ? null : source.memory(ward.cgroup);
             if (memory == null) continue;
             ward.judge(memory, nowMillis);
             boolean late = nowMillis - ending.startedMillis > policy.holdTimeoutSeconds() * 1000L;
             if (ending.flag == null) confirm(ward, ending, policy, shortOfMemory, critical, nowMillis);
             if (ward.ending == null) continue;
-            if (ending.cause != null && !ward.enforced()) {
+            boolean newTerms = ending.terms != null && !ending.terms.equals(ward.terms);
+            if (ending.cause != null && (!ward.enforced() || (newTerms && !stands(ward, ending, shortOfMemory)))) {
                 abandon(ward, "the policy changed", 0);
-            } else if (ending.flag != null && ending.forBeingOver() && over(ward) && (late || critical)) {
+            } else if (ending.flag != null && ending.forBeingOver() && over(ward) && (late || critical) && mayKill()) {
                 kill(
                         ward,
                         ending,
@@ -170,15 +204,7 @@ final class Endings {
                 && standing.overBytes() <= Ceiling.slackBytes(source.facts().cpus());
         if (nowMillis - ending.startedMillis < (closeCall && !critical ? CLOSE_CALL_CONFIRM_MILLIS : CONFIRM_MILLIS))
             return;
-        boolean stands = standing != null
-                && source.alive(ward.starter)
-                && switch (requireNonNull(ending.cause)) {
-                    case OVER_LIMIT -> standing.pastGrace() && standing.terms().mode() == Mode.HARD;
-                    case FURTHEST_OVER -> standing.over();
-                    case NODE_SHORT -> shortOfMemory;
-                    case DRY_RUN -> false;
-                };
-        if (!stands || standing == null || !ward.enforced()) {
+        if (standing == null || !stands(ward, ending, shortOfMemory) || !source.alive(ward.starter)) {
             finish(ward);
             return;
         }
@@ -194,6 +220,7 @@ final class Endings {
                         ending.cause == Decision.Cause.FURTHEST_OVER);
         ending.flag = EndFlag.of(job, reason);
         if (ending.flag == null) return;
+        ending.terms = standing.terms();
         automatic.add(nowMillis);
         record(
                 ward,
@@ -206,9 +233,27 @@ final class Endings {
                 null);
     }
 
+    private static boolean stands(Ward ward, Ending ending, boolean shortOfMemory) {
+        Standing standing = ward.standing;
+        return standing != null
+                && ward.enforced()
+                && switch (requireNonNull(ending.cause)) {
+                    case OVER_LIMIT -> standing.pastGrace() && standing.terms().mode() == Mode.HARD;
+                    case FURTHEST_OVER -> standing.over() && shortOfMemory;
+                    case NODE_SHORT -> shortOfMemory;
+                    case DRY_RUN -> false;
+                };
+    }
+
+    /** On v1, two releases of HTCondor let a job that was OOM-killed leave the queue as Completed. */
+    private boolean mayKill() {
+        return !Objects.equals(source.facts().cgroupVersion(), 1)
+                || !Set.of("24.0.7", "24.7.3").contains(String.valueOf(condorVersion.get()));
+    }
+
     private void kill(Ward ward, Ending ending, String why, long nowMillis) {
         if (ward.busy) return;
-        ending.killing = true;
+        ending.killMillis = nowMillis;
         ward.busy = true;
         record(
                 ward,
@@ -224,7 +269,7 @@ final class Endings {
                 failure = Causes.of(e);
             } finally {
                 String problem = failure;
-                guard.execute(() -> killed(ward, problem, nowMillis));
+                guard.execute(() -> killed(ward, problem, clock.steadyMillis()));
             }
         });
     }
@@ -234,6 +279,7 @@ final class Endings {
         KernelLimits limits = source.limits(ward.cgroup);
         if (limits.memory() != null) ward.written = limits;
         ward.busy = false;
+        freedByMillis = nowMillis + FREEING_MILLIS;
         if (ward.ending == null) return;
         if (failure != null && source.memory(ward.cgroup) != null) {
             abandon(ward, failure, nowMillis + LEAVE_MILLIS);
@@ -246,7 +292,7 @@ final class Endings {
 
     void gone(Ward ward) {
         Ending ending = ward.ending;
-        if (ending != null && ending.flag != null && !ending.killing)
+        if (ending != null && ending.flag != null && !ending.killing())
             record(ward, "action.ended", Severity.ADVICE, ward.run.subject() + " has left the node.", null);
         finish(ward);
     }

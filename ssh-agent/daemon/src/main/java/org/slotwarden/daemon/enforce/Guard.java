@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.enforce.Ceiling;
 import org.slotwarden.core.enforce.Decider;
@@ -72,7 +73,12 @@ public final class Guard {
     private boolean enforcing;
     private @Nullable CompletableFuture<Void> stopped;
 
-    public Guard(Machine node, PolicyStore policies, Journal journal, Scheduler scheduler) {
+    public Guard(
+            Machine node,
+            PolicyStore policies,
+            Journal journal,
+            Scheduler scheduler,
+            Supplier<@Nullable String> condorVersion) {
         this.policies = policies;
         source = node.source();
         signals = node.signals();
@@ -83,7 +89,7 @@ public final class Guard {
         ledger = new RunLedger(node.untilReboot());
         ceilings = new Ceilings(source, actuator, ledger);
         restorer = new Restorer(source, actuator, ledger, journal, lane, scheduler.lane("restore"));
-        endings = new Endings(source, actuator, journal, scheduler, lane);
+        endings = new Endings(source, actuator, journal, scheduler, lane, condorVersion);
         room = new NodeRoom(source);
         wake = new Trigger(lane, this::tick);
         resync = new Trigger(lane, this::sync);
@@ -133,7 +139,7 @@ public final class Guard {
             stopped = done;
             for (Ward ward : wards.values()) {
                 if (ward.ending == null) endings.thaw(ward);
-                else if (!ward.ending.killing) endings.abandon(ward, "the agent is stopping", 0);
+                else if (!ward.ending.killing()) endings.abandon(ward, "the agent is stopping", 0);
             }
             sync();
         });
@@ -185,8 +191,9 @@ public final class Guard {
     }
 
     private void update(Ward ward, Run run, long now) {
-        ward.run = run;
-        Terms terms = stopped != null ? null : ward.termsUnder(policies.current());
+        // What a run inherited is settled when it is first seen, which may have been by an earlier agent.
+        ward.run = run.withInherited(ward.run.inheritedBytes());
+        Terms terms = stopped != null ? null : ward.termsUnder(policies.current(), cpus());
         boolean changed = !Objects.equals(terms, ward.terms);
         ward.terms = terms;
         if (!ward.enforced()) {
@@ -271,13 +278,15 @@ public final class Guard {
             ward.judge(memory, now);
             Standing standing = ward.standing;
             if (standing == null) return;
-            long allowed = mayOverrun(ward, standing, now)
+            boolean mayOverrun = mayOverrun(ward, standing, now);
+            long allowed = mayOverrun
                     ? Ceiling.allowedOverBytes(terms.limitBytes(), standing.judgedBytes(), room.spareBytes())
                     : terms.limitBytes();
+            // A run that may overrun is innocent however fast it grows, so it is watched for four times the speed.
+            long headroom = (allowed - standing.judgedBytes()) / (mayOverrun ? 4 : 1);
             // A run that is left to its ceiling needs no close watch.
-            long poll = standing.judgedBytes() > allowed
-                    ? 250
-                    : Ceiling.pollMillis(allowed - standing.judgedBytes() + TOLERATED_OVERSHOOT_BYTES);
+            long poll =
+                    standing.judgedBytes() > allowed ? 250 : Ceiling.pollMillis(headroom + TOLERATED_OVERSHOOT_BYTES);
             // On a common grid, many runs share one wake-up.
             long grid = Long.highestOneBit(poll / Ceiling.MIN_POLL_MILLIS) * Ceiling.MIN_POLL_MILLIS;
             ward.lookAtMillis = (now / grid + 1) * grid;
@@ -302,16 +311,19 @@ public final class Guard {
 
     private void decide(Policy policy, long now) {
         List<Standing> standings = new ArrayList<>();
-        boolean overLeftAlone = false;
+        boolean blameElsewhere = false;
         for (Ward ward : wards.values()) {
+            // A run that cannot be judged, or is over and cannot be ended, may be the culprit.
+            blameElsewhere |= ward.standing == null;
             if (ward.standing == null || ward.ending != null) continue;
             if (now >= ward.leaveUntilMillis) standings.add(ward.standing);
-            else overLeftAlone |= ward.standing.over();
+            else blameElsewhere |= ward.standing.over();
         }
-        if (overLeftAlone) standings.removeIf(standing -> !standing.over());
+        if (blameElsewhere) standings.removeIf(standing -> !standing.over());
         int left = route.problem() != null ? 0 : endings.left(policy, now);
+        boolean ending = endings.relieving(room.critical() && standings.stream().anyMatch(Standing::over), now);
         Decider.Outcome outcome =
-                Decider.decide(standings, new Decider.NodeState(room.isShort(), endings.any(), left), policy);
+                Decider.decide(standings, new Decider.NodeState(room.isShort(), ending, left), policy);
         capped = outcome.capped();
         for (Decision decision : outcome.decisions()) {
             Ward ward = requireNonNull(wards.get(decision.runId()));
@@ -334,6 +346,10 @@ public final class Guard {
     private static void closeProbe(Ward ward) {
         if (ward.probe != null) ward.probe.close();
         ward.probe = null;
+    }
+
+    int cpus() {
+        return source.facts().cpus();
     }
 
     @Nullable

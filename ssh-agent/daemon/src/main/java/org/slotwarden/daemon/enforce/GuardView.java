@@ -37,6 +37,15 @@ public record GuardView(Map<String, Long> limits, Map<String, String> states, Li
             boolean unconfirmed = ward.ending != null && ward.ending.flag == null;
             if (ward.standing != null && ward.standing.over() && run.job() != null && !unconfirmed)
                 findings.add(OverLimit.of(run, ward.standing));
+            if (run.inheritedBytes() == null) {
+                findings.add(run.finding(
+                        "job.not-judged",
+                        Severity.WARNING,
+                        run.subject()
+                                + " began in a cgroup that still held an earlier job's process. Its own memory cannot be told apart, so no limit of ours applies.",
+                        "Find why the old process could not be killed; it is usually stuck on a file system.",
+                        Map.of()));
+            }
             if (ward.kept) findings.add(Restorer.kept(ward, "agent.ceiling-kept"));
             if (ward.problem != null)
                 findings.add(run.finding(

@@ -72,7 +72,7 @@ public final class HoldRoute {
             if (!now.armed()) problem = null;
             checkAtMillis = clock.steadyMillis() + CHECK_MILLIS;
         } catch (IOException e) {
-            applied = now.armed() ? null : now;
+            applied = null;
             problem = now.armed() ? Causes.of(e) : null;
         } finally {
             attempted = now;

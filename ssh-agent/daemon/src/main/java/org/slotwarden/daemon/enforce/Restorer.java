@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.io.IOException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.enforce.Ceiling;
 import org.slotwarden.core.finding.Evidence;
 import org.slotwarden.core.sample.SampleSource;
@@ -54,8 +56,9 @@ final class Restorer {
             return;
         }
         ward.busy = true;
+        Limit ours = ward.written.memory();
         slow.execute(() -> {
-            boolean restored = restore(ward.cgroup, original);
+            boolean restored = restore(ward.cgroup, ours, original);
             guard.execute(() -> finish(ward, restored));
         });
     }
@@ -73,15 +76,17 @@ final class Restorer {
     }
 
     /** A limit below the charge would kill, so cache is reclaimed first and the limit written only once it fits. */
-    private boolean restore(SlotCgroup cgroup, KernelLimits original) {
+    private boolean restore(SlotCgroup cgroup, @Nullable Limit ours, KernelLimits original) {
         Limit limit = requireNonNull(original.memory());
         for (int round = 0; round < RECLAIM_ROUNDS; round++) {
             SlotMemory memory = source.memory(cgroup);
-            if (memory == null) return true;
+            // A limit that is not ours is HTCondor's, perhaps for the next job in a reused cgroup.
+            if (memory == null || !Ceilings.same(ours, source.limits(cgroup).memory())) return true;
             if (limit.finite() && !Ceiling.fitsUnder(limit.bytes(), memory)) return false;
             long excess = requireNonNullElse(memory.chargedBytes(), 0L) - limit.bytes();
             try {
-                if (excess <= 0) {
+                // On v1 the write itself only reclaims, and is refused if that is not enough.
+                if (excess <= 0 || Objects.equals(source.facts().cgroupVersion(), 1)) {
                     actuator.setLimits(cgroup, original);
                     return true;
                 }
@@ -102,7 +107,7 @@ final class Restorer {
                 kind,
                 Severity.ADVICE,
                 ward.run.subject()
-                        + " does not fit under HTCondor's own limit, so it keeps Slotwarden's ceiling until it ends.",
+                        + "  cannot safely go back under HTCondor's own limit, so it keeps Slotwarden's ceiling until it ends.",
                 null,
                 new Evidence()
                         .with("originalLimitBytes", theirs == null ? null : theirs.bytes())

@@ -18,7 +18,8 @@ final class RunLedger {
     private record Entry(
             int format,
             @Nullable KernelLimits original,
-            @Nullable Long operatorLimitBytes) {}
+            @Nullable Long operatorLimitBytes,
+            @Nullable Long inheritedBytes) {}
 
     private final Store store;
 
@@ -28,7 +29,7 @@ final class RunLedger {
 
     void save(Run run, @Nullable KernelLimits original, @Nullable Long operatorLimitBytes) throws IOException {
         if (original == null && operatorLimitBytes == null) store.delete(run.id());
-        else store.replace(run.id(), Wire.line(new Entry(FORMAT, original, operatorLimitBytes)));
+        else store.replace(run.id(), Wire.line(new Entry(FORMAT, original, operatorLimitBytes, run.inheritedBytes())));
     }
 
     void recall(Ward ward) {
@@ -36,6 +37,8 @@ final class RunLedger {
             Optional<byte[]> bytes = store.read(ward.run.id());
             if (bytes.isEmpty()) return;
             Entry entry = Wire.read(bytes.get(), Entry.class);
+            ward.recalled = true;
+            ward.run = ward.run.withInherited(entry.inheritedBytes());
             ward.original = entry.original();
             ward.operatorLimitBytes = entry.operatorLimitBytes();
             ward.written = ward.run.status().limits();

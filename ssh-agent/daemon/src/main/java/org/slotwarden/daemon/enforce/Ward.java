@@ -46,6 +46,9 @@ final class Ward {
     KernelLimits written = KernelLimits.UNKNOWN;
 
     boolean limitsInDoubt;
+    /** An earlier agent left a record of it. */
+    boolean recalled;
+
     Signals.@Nullable Probe probe;
     long lookAtMillis;
     long chargedBytes = -1;
@@ -85,12 +88,14 @@ final class Ward {
 
     /** Until the startd answers, the limit that HTCondor wrote stands in for what the job was given. */
     @Nullable
-    Terms termsUnder(PolicyInForce policy) {
+    Terms termsUnder(PolicyInForce policy, int nodeCpus) {
+        // An earlier agent knew this job. Until we do too, its ceiling is a better judge than our guess.
+        if (recalled && run.job() == null && policy.policy().enforces()) return null;
         Long provisioned = run.provisionedBytes();
         Limit theirs = (original != null ? original : run.status().limits()).memory();
         if (provisioned == null && (theirs == null || !theirs.finite())) return null;
         Terms base = policy.termsFor(
-                run, provisioned != null ? provisioned : requireNonNull(theirs).bytes());
+                run, provisioned != null ? provisioned : requireNonNull(theirs).bytes(), nodeCpus);
         return operatorLimitBytes == null ? base : base.withLimit(operatorLimitBytes);
     }
 

@@ -29,6 +29,9 @@ public final class SocketServer implements AutoCloseable {
     /** For each socket, so that watchers cannot lock administrators out. */
     private static final int MAX_CLIENTS = 24;
 
+    /** Of all clients together. Past it, one that is not reading is dropped before it can fill the heap. */
+    private static final long MAX_BACKLOG_BYTES = 24 << 20;
+
     private final Server server;
     private final Selector selector;
     private final List<Path> paths = new ArrayList<>();
@@ -36,6 +39,7 @@ public final class SocketServer implements AutoCloseable {
     private final ByteBuffer input = ByteBuffer.allocate(16 << 10);
     private final Thread thread = ThreadScheduler.daemon("sockets", this::serve);
     private volatile boolean closing;
+    private volatile long totalBacklogBytes;
 
     public SocketServer(Server server, Path directory, String watchGroup, String adminGroup) throws IOException {
         this.server = server;
@@ -76,6 +80,8 @@ public final class SocketServer implements AutoCloseable {
             while (!closing) {
                 selector.select(this::ready, clients.stream().anyMatch(client -> client.inputEnded) ? 100 : 0);
                 List.copyOf(clients).forEach(Client::flush);
+                totalBacklogBytes =
+                        clients.stream().mapToLong(Client::backlogBytes).sum();
             }
             for (SelectionKey key : selector.keys()) key.channel().close();
         } catch (IOException e) {
@@ -186,6 +192,7 @@ public final class SocketServer implements AutoCloseable {
 
         @Override
         public void send(byte[] line) {
+            if (backlog.get() > Session.BACKLOG_BYTES && totalBacklogBytes + line.length > MAX_BACKLOG_BYTES) close();
             if (dropping) return;
             backlog.addAndGet(line.length);
             output.add(ByteBuffer.wrap(line));

@@ -57,7 +57,7 @@ public final class ThreadWatch {
         }
         List<Finding> found = new ArrayList<>();
         Map<StuckTracker.Suspect, List<String>> known = new HashMap<>();
-        tracker.recheck(source, byId.keySet(), clock.steadyMillis()).forEach((runId, stuck) -> {
+        tracker.recheck(source::recheck, byId.keySet(), clock.steadyMillis()).forEach((runId, stuck) -> {
             StuckTracker.Suspect first = stuck.get(0);
             List<String> stack = stacks.containsKey(first) ? stacks.get(first) : source.stack(first.thread());
             known.put(first, stack);

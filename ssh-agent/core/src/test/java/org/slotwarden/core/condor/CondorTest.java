@@ -1,0 +1,54 @@
+package org.slotwarden.core.condor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Severity;
+
+class CondorTest {
+    @ParameterizedTest
+    @CsvSource({
+        "9.0.19, 1, ",
+        "10.4.0, 1, ",
+        "10.5.0, 1, WARNING",
+        "23.0.15, 2, WARNING",
+        "23.0.16, 2, ADVICE",
+        "23.0.19, 2, ",
+        "23.9.6, 2, WARNING",
+        "23.10.1, 2, ADVICE",
+        "23.10.18, 1, WARNING",
+        "23.10.19, 1, ",
+        "24.0.3, 2, ",
+        "24.2.1, 2, ADVICE",
+        "24.3.0, 2, ",
+        "25.0.13, 1, "
+    })
+    void eachReleaseLineWasFixedAtItsOwnVersion(String version, int cgroupVersion, Severity expected) {
+        Finding warning = CacheAccounting.warning(version, cgroupVersion, null, "False");
+        assertThat(warning == null ? null : warning.severity()).isEqualTo(expected);
+    }
+
+    @Test
+    void textFromOutsideAddsNoLineMacroOrQuote() {
+        String hostile = "x\"\n$(A) $ENV(B)\rinclude command : id \\";
+        String plain = HoldConfig.render(List.of(new EndFlag("s#1.0#2", 3, "x")));
+        String config = HoldConfig.render(List.of(new EndFlag(hostile, 3, hostile)));
+        assertThat(config).hasLineCount((int) plain.lines().count()).doesNotContain("$(A)", "$ENV", "\\\n", "\\\"");
+        assertThat(config.chars().filter(c -> c == '"').count())
+                .isEqualTo(plain.chars().filter(c -> c == '"').count());
+    }
+
+    @Test
+    void adsGiveOnlyJobsAndLeaveExpressionsUnknown() throws IOException {
+        assertThat(StartdAds.parse("").jobs()).isEmpty();
+        assertThat(StartdAds.parse("""
+                [{"Name":"slot1@h"}, {"Name":"slot1_1@h","JobId":"1.0","Activity":"Idle"},
+                 {"Name":"slot1_2@h","JobId":"2.0","Activity":"Busy","Memory":"\\/Expr(x)\\/","Cpus":1.5}]""").jobs())
+                .containsExactly(new Job("slot1_2@h", "2.0", null, null, null, null, null, 2));
+    }
+}

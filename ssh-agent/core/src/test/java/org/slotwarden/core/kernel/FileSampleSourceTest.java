@@ -1,0 +1,182 @@
+package org.slotwarden.core.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.slotwarden.core.condor.SlotNames;
+import org.slotwarden.core.files.DirectoryFiles;
+import org.slotwarden.core.sample.BlockedThread;
+import org.slotwarden.core.sample.Room;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.core.sample.SlotSample;
+import org.slotwarden.core.sample.Starter;
+import org.slotwarden.protocol.model.Limit;
+import org.slotwarden.protocol.model.ProcessReport;
+
+class FileSampleSourceTest {
+    private static final String N = "_var_lib_condor_execute_slot1_1@wn1";
+    private static final String V2 = "31 23 0:26 / /sys/fs/cgroup rw shared:8 - cgroup2 cgroup2 rw\n";
+    private static final String HYBRID = """
+            32 31 0:27 / /sys/fs/cgroup/unified rw - cgroup2 cgroup2 rw
+            35 31 0:30 / /sys/fs/cgroup/memory rw - cgroup cgroup rw,memory
+            38 31 0:33 / /sys/fs/cgroup/freezer rw - cgroup cgroup rw,freezer
+            """;
+
+    @TempDir
+    Path root;
+
+    private void put(String path, String text) throws IOException {
+        Path file = root.resolve(path.substring(1));
+        Files.createDirectories(file.getParent());
+        Files.writeString(file, text);
+    }
+
+    private void process(int pid, String name, char state, int parent, int uid) throws IOException {
+        String stat = pid + " (" + name + ") " + state + " " + parent + " 0 0 0 0 0 0 0 0 0 0 0 0 0 20 0 1 0 " + pid
+                + " 0 0\n";
+        put("/proc/" + pid + "/stat", stat);
+        put("/proc/" + pid + "/task/" + pid + "/stat", stat);
+        put("/proc/" + pid + "/status", "Name:\tx\nUid:\t" + uid + "\t100\t0\t100\n");
+    }
+
+    private FileSampleSource source(String mounts) throws IOException {
+        put("/proc/self/mountinfo", mounts);
+        return new FileSampleSource(new DirectoryFiles(root));
+    }
+
+    private SlotSample only(FileSampleSource source) {
+        List<SlotSample> slots = source.sample(true).slots();
+        assertThat(slots).hasSize(1);
+        return slots.get(0);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1, /htcondor/condorN, ''",
+        "1, /htcondor/N, ''",
+        "1, /system.slice/condor.service/condorN, ''",
+        "2, /htcondor/condorN, ''",
+        "2, /system.slice/condor.service/htcondor/condorN, ''",
+        "2, /system.slice/htcondor/N.slice, /N.scope",
+        "2, /system.slice/condor.service/STARTER_slot1_1.slice/htcondor/N.slice, /N.scope",
+        "2, /htcondor/condorN, /pilot/condor_tmp_slot9_9@other"
+    })
+    void everyLayoutGivesTheOutermostCgroup(int version, String slot, String below) throws IOException {
+        String path = slot.replaceFirst("N(\\.slice)?$", N + "$1");
+        put(
+                "/sys/fs/cgroup" + (version == 1 ? "/memory" : "") + path + below.replace("N", N) + "/cgroup.procs",
+                "20\n");
+        process(10, "condor_starter", 'S', 5, 0);
+        process(20, "job", 'S', 10, 1000);
+        FileSampleSource source = source(version == 1 ? HYBRID : V2);
+        assertThat(source.facts().cgroupVersion()).isEqualTo(version);
+        assertThat(only(source).cgroup().path()).isEqualTo(path);
+        assertThat(only(source).starter()).isEqualTo(new Starter(10, 10, false));
+        assertThat(SlotNames.guess(path)).isEqualTo("slot1_1");
+        assertThat(SlotNames.belongsTo(path, "slot1_1@wn1")).isTrue();
+    }
+
+    @Test
+    void lookalikesAreNoSlots() throws IOException {
+        put("/sys/fs/cgroup/htcondor/" + N + "/sshd.slice/sshd.scope/cgroup.procs", "1\n");
+        put("/sys/fs/cgroup/user.slice/user-1000.slice/user@1000.service/htcondor/condor" + N + "/cgroup.procs", "1\n");
+        put("/sys/fs/cgroup/system.slice/docker-abc.scope/htcondor/condor" + N + "/cgroup.procs", "1\n");
+        assertThat(source(V2).sample(true).slots()).isEmpty();
+    }
+
+    @Test
+    void aUsersProcessNamedLikeAStarterIsNone() throws IOException {
+        put("/sys/fs/cgroup/htcondor/condor" + N + "/cgroup.procs", "20\n");
+        process(10, "condor_starter", 'S', 5, 1000);
+        process(20, "job", 'S', 10, 1000);
+        assertThat(only(source(V2)).starter()).isNull();
+    }
+
+    @Test
+    void whatIsMissingIsUnknownAndSparesTheOtherSlots() throws IOException {
+        put("/sys/fs/cgroup/htcondor/condor" + N + "/memory.stat", "anon 5\nnew_key 1\nfile 9\nshmem 2\n");
+        put("/sys/fs/cgroup/htcondor/condor" + N + "/memory.max", "max\n");
+        put("/sys/fs/cgroup/htcondor/condor" + N + "2/memory.stat", "anon lots\nshmem 0");
+        List<SlotSample> slots = source(V2).sample(true).slots();
+        assertThat(slots)
+                .extracting(
+                        slot -> slot.memory().usedBytes(),
+                        slot -> slot.memory().cacheBytes(),
+                        slot -> slot.memory().swapBytes(),
+                        slot -> slot.status().limits().memory())
+                .containsExactlyInAnyOrder(tuple(7L, 7L, null, Limit.UNLIMITED), tuple(null, null, null, null));
+    }
+
+    @Test
+    void anOldV1KernelsSharedMemoryIsEstimated() throws IOException {
+        put(
+                "/sys/fs/cgroup/memory/htcondor/condor" + N + "/memory.stat",
+                "rss 1\ntotal_cache 100\ntotal_rss 10\ntotal_inactive_file 25\ntotal_active_file 5\n");
+        put("/sys/fs/cgroup/memory/htcondor/condor" + N + "/memory.limit_in_bytes", "9223372036854771712\n");
+        SlotSample slot = only(source(HYBRID));
+        assertThat(slot.memory())
+                .extracting(SlotMemory::usedBytes, SlotMemory::cacheBytes, SlotMemory::dirtyBytes)
+                .containsExactly(80L, 30L, null);
+        assertThat(slot.status().limits().memory()).isEqualTo(Limit.UNLIMITED);
+    }
+
+    @Test
+    void handedBackPagesAndSwapCacheAreNotJudged() throws IOException {
+        put(
+                "/sys/fs/cgroup/htcondor/condor" + N + "/memory.stat",
+                "anon 300\nfile 50\nshmem 0\nswapcached 20\ninactive_file 150\nactive_file 0\nslab_reclaimable 7\n");
+        put("/sys/fs/cgroup/htcondor/condor" + N + "/memory.swap.current", "60\n");
+        SlotMemory memory = only(source(V2)).memory();
+        assertThat(memory.judgedBytes(true)).isEqualTo(300 - 100 + 60 - 20);
+        assertThat(memory.reclaimableBytes()).isEqualTo(157);
+    }
+
+    @Test
+    void aProcessNameCannotShiftTheFields() throws IOException {
+        put("/sys/fs/cgroup/htcondor/condor" + N + "/cgroup.procs", "20\n20\n21\n");
+        process(20, "x) D 1 (\ny", 'S', 10, 1000);
+        process(21, "y", 'D', 20, 1000);
+        put("/proc/21/task/21/wchan", "0");
+        FileSampleSource source = source(V2);
+        SlotCgroup cgroup = only(source).cgroup();
+        assertThat(source.processes(cgroup))
+                .extracting(ProcessReport::name, ProcessReport::state, ProcessReport::parentPid)
+                .containsExactly(tuple("x) D 1 (\ny", "S", 10), tuple("y", "D", 20));
+        assertThat(source.threads(cgroup).blocked())
+                .extracting(BlockedThread::tid, BlockedThread::waitChannel)
+                .containsExactly(tuple(21, null));
+    }
+
+    @Test
+    void aThreadThatV1HasFrozenIsNotBlocked() throws IOException {
+        put("/sys/fs/cgroup/memory/htcondor/condor" + N + "/cgroup.procs", "20\n");
+        process(20, "job", 'D', 10, 1000);
+        put("/proc/20/cgroup", "6:freezer:/htcondor/payload\n");
+        put("/sys/fs/cgroup/freezer/htcondor/payload/freezer.state", "FROZEN\n");
+        FileSampleSource source = source(HYBRID);
+        assertThat(source.threads(only(source).cgroup()).blocked()).isEmpty();
+    }
+
+    @Test
+    void roomAllowsForZfsAndForALimitOnAllJobs() throws IOException {
+        put("/proc/meminfo", "MemTotal:  1000 kB\nMemAvailable:  100 kB\n");
+        put("/proc/spl/kstat/zfs/arcstats", "name type data\nc_min       4    1024\nsize        4    3072\n");
+        assertThat(source(V2).room()).isEqualTo(new Room(102 * 1024, 1000 * 1024));
+        put("/sys/fs/cgroup/htcondor/condor" + N + "/cgroup.procs", "");
+        put("/sys/fs/cgroup/htcondor/memory.max", "5000\n");
+        put("/sys/fs/cgroup/htcondor/memory.current", "4900\n");
+        put("/sys/fs/cgroup/htcondor/memory.stat", "inactive_file 400\nactive_file 0\n");
+        FileSampleSource source = source(V2);
+        source.sample(true);
+        assertThat(source.room()).isEqualTo(new Room(500, 5000));
+    }
+}

@@ -1,0 +1,221 @@
+package org.slotwarden.core.oom;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.slotwarden.protocol.text.Sizes.GIB;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.slotwarden.core.condor.Job;
+import org.slotwarden.core.run.Run;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.core.sample.SlotStatus;
+import org.slotwarden.core.sample.Starter;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.KernelLimits;
+
+class OomTest {
+    private static final String SLOT = "/htcondor/condor_x_slot1_1@wn1";
+    private static final String HEADER = "job invoked oom-killer: gfp_mask=0xd0, order=0, oom_score_adj=800";
+    private static final String SIZES = " total-vm:9kB, anon-rss:2048kB, file-rss:0kB, shmem-rss:0kB";
+    private static final String KILLED = "Memory cgroup out of memory: Killed process 7 (job)" + SIZES;
+
+    private static String summary(String limiting, String victim) {
+        return "oom-kill:constraint=CONSTRAINT_MEMCG,nodemask=(null),cpuset=/,mems_allowed=0-1,oom_memcg=" + limiting
+                + ",task_memcg=" + victim + ",task=job,pid=7,uid=1";
+    }
+
+    private static List<OomKill> kills(String... texts) {
+        OomLogParser parser = new OomLogParser();
+        return IntStream.range(0, texts.length)
+                .mapToObj(i -> parser.accept(new KernelRecord(i, 100_000 + i, texts[i])))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    private static List<Finding> verdicts(String... texts) {
+        return kills(texts).stream()
+                .map(kill -> OomVerdict.of(kill, null, 2, 0))
+                .toList();
+    }
+
+    private static Run run(String id, long oomKills, long ownOoms) {
+        return new Run(
+                id,
+                "slot1_1",
+                new Job("slot1_1@wn1", id, null, "alice", null, 1L, GIB, 1),
+                new SlotCgroup(SLOT, 1),
+                new Starter(1, 1, false),
+                SlotMemory.UNKNOWN,
+                new SlotStatus(KernelLimits.UNKNOWN, null, null, oomKills, ownOoms, ownOoms, false),
+                0L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "S, S, oom.job-limit",
+        "S, S/payload, oom.job-limit",
+        "S/payload, S/payload, oom.nested",
+        "/htcondor, S, oom.parent-limit",
+        "/system.slice/x.service, /system.slice/x.service, oom.service"
+    })
+    void theLimitingCgroupDecidesInBothFormats(String limiting, String victim, String kind) {
+        String at = limiting.replace("S", SLOT);
+        String in = victim.replace("S", SLOT);
+        assertThat(verdicts(HEADER, summary(at, in), KILLED))
+                .extracting(Finding::kind)
+                .containsExactly(kind);
+        assertThat(verdicts(
+                        HEADER,
+                        "Task in " + in + " killed as a result of limit of " + at,
+                        "Memory cgroup out of memory: Kill process 6 (sh) score 9 or sacrifice child",
+                        "Killed process 7 (job), UID 1000," + SIZES))
+                .extracting(Finding::kind)
+                .containsExactly(kind);
+    }
+
+    @Test
+    void anOldNodeWideKillNamesNoSlot() {
+        assertThat(verdicts(
+                        HEADER,
+                        "Out of memory: Kill process 7 (job) score 9 or sacrifice child",
+                        "Killed process 7 (job) total-vm:9kB, anon-rss:2048kB, file-rss:0kB"))
+                .extracting(Finding::kind, Finding::slot)
+                .containsExactly(tuple("oom.node", null));
+    }
+
+    @Test
+    void aGroupKillIsOneAndAKillThatLostItsHeaderIsUnknown() {
+        assertThat(verdicts(
+                        HEADER,
+                        summary(SLOT, SLOT),
+                        KILLED,
+                        "Tasks in " + SLOT + " are going to be killed due to memory.oom.group set",
+                        KILLED,
+                        KILLED.replace("7", "8")))
+                .hasSize(1);
+        assertThat(verdicts(HEADER, summary(SLOT, SLOT), KILLED, KILLED.replace("7", "8")))
+                .extracting(Finding::kind, Finding::slot)
+                .containsExactly(tuple("oom.job-limit", "slot1_1"), tuple("oom.unknown", null));
+    }
+
+    @Test
+    void inAStormEachGroupIsItsOwnKill() {
+        String other = SLOT.replace("1_1", "1_2");
+        String group = "Tasks in %s are going to be killed due to memory.oom.group set";
+        assertThat(verdicts(
+                        HEADER,
+                        summary(SLOT, SLOT),
+                        KILLED,
+                        group.formatted(SLOT),
+                        KILLED,
+                        KILLED.replace("7", "8"),
+                        group.formatted(other),
+                        KILLED.replace("7", "8")))
+                .extracting(Finding::kind, Finding::slot)
+                .containsExactly(tuple("oom.job-limit", "slot1_1"), tuple("oom.unknown", "slot1_2"));
+    }
+
+    @Test
+    void aJobThatAteTheNodeIsNotCleared() {
+        IntFunction<String> summary = kib -> OomVerdict.of(
+                        kills("Out of memory: Killed process 7 (job)" + SIZES.replace("2048", "" + kib))
+                                .get(0),
+                        run("1.0", 1, 0),
+                        2,
+                        0)
+                .summary();
+        assertThat(summary.apply(1 << 19))
+                .contains("The process used 512 MiB; the job was given 1,024 MiB", "was not the cause");
+        assertThat(summary.apply(1 << 22))
+                .endsWith("The job was using 4,096 MiB, more than the 1,024 MiB that it was given.");
+    }
+
+    @Test
+    void aRecentKernelsV1ReportSaysWhatFilledTheSlot() {
+        assertThat(verdicts(
+                                HEADER,
+                                "Memory cgroup stats for " + SLOT + ":",
+                                "rss 0",
+                                "shmem 0",
+                                "total_rss " + GIB,
+                                "total_shmem " + MIB,
+                                summary(SLOT, SLOT),
+                                KILLED)
+                        .get(0)
+                        .summary())
+                .endsWith("It held 1,024 MiB of private memory.");
+    }
+
+    @Test
+    void aHeaderWhoseVictimWasAlreadyExitingIsNotPinnedOnTheNextKill() {
+        assertThat(verdicts(HEADER, summary(SLOT, SLOT), KILLED.replace("7", "8")))
+                .extracting(Finding::kind, Finding::slot)
+                .containsExactly(tuple("oom.unknown", null));
+    }
+
+    @Test
+    void aSubCgroupsNameCannotBlameAnotherSlot() {
+        String forged = SLOT + "/x,task_memcg=/htcondor/condor_x_slot1_9@wn1";
+        assertThat(verdicts(HEADER, summary(forged, forged), KILLED))
+                .extracting(Finding::kind, Finding::slot)
+                .containsExactly(tuple("oom.nested", "slot1_1"));
+    }
+
+    @Test
+    void onlyTheKernelsOwnRecordsCount() {
+        assertThat(KernelRecord.parse("11,5,1000,-;" + KILLED)).isNull();
+        assertThat(KernelRecord.parse("3,5,1000,-,caller=T1;" + KILLED)).isEqualTo(new KernelRecord(5, 1, KILLED));
+    }
+
+    @Test
+    void aWriteBacklogOrAnUnfairLimitIsNotTheOwnersFault() {
+        OomKill dirty = kills(
+                        HEADER,
+                        "memory: usage 1048576kB, limit 1048576kB, failcnt 1",
+                        "Memory cgroup stats for " + SLOT + ":",
+                        "anon " + 600 * MIB + "\\x0afile_dirty " + 400 * MIB,
+                        summary(SLOT, SLOT),
+                        KILLED)
+                .get(0);
+        Finding finding = OomVerdict.of(dirty, run("1.0", 1, 1), 2, 0);
+        assertThat(finding.summary()).endsWith("It held 600 MiB of private memory and 400 MiB of unwritten file data.");
+        assertThat(finding.remedy()).startsWith("The disk could not keep up");
+        OomKill low = kills(HEADER, "memory: usage 1024kB, limit 1024kB, failcnt 1", summary(SLOT, SLOT), KILLED)
+                .get(0);
+        assertThat(OomVerdict.of(low, run("1.0", 1, 1), 2, 0).remedy()).contains("did not exceed its request");
+    }
+
+    @Test
+    void aKillIsPinnedOnTheRunThatWasThereAndNotOnItsSuccessor() {
+        KillLedger ledger = new KillLedger(2);
+        OomKill kill = kills(HEADER, summary(SLOT, SLOT), KILLED).get(0);
+        ledger.update(List.of(run("1.0", 0, 0)), 0L, 0, 0);
+        assertThat(ledger.update(List.of(run("2.0", 0, 0)), 1L, 1, 100)).isEmpty();
+        assertThat(ledger.victimOf(kill, 100).id()).isEqualTo("1.0");
+        assertThat(ledger.update(List.of(run("2.0", 0, 0)), 1L, 1, 10_000)).isEmpty();
+        assertThat(ledger.victimOf(kill, 10_000)).isNull();
+    }
+
+    @Test
+    void aKillThatTheLogMissedIsReportedOnceFromTheCounters() {
+        KillLedger ledger = new KillLedger(2);
+        ledger.update(List.of(run("1.0", 0, 0)), 5L, 0, 0);
+        assertThat(ledger.update(List.of(run("1.0", 2, 1)), 7L, 0, 2000)).isEmpty();
+        assertThat(ledger.update(List.of(), 7L, 0, 6000))
+                .extracting(Finding::kind, Finding::jobId)
+                .containsExactly(tuple("oom.job-limit", "1.0"));
+        assertThat(ledger.update(List.of(), 8L, 0, 8000)).isEmpty();
+        assertThat(ledger.update(List.of(), 8L, 0, 12_000))
+                .extracting(Finding::kind, Finding::jobId)
+                .containsExactly(tuple("oom.unknown", null));
+        assertThat(ledger.update(List.of(), 8L, 0, 20_000)).isEmpty();
+    }
+}

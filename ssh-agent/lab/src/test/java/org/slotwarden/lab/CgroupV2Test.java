@@ -1,0 +1,47 @@
+package org.slotwarden.lab;
+
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Every scenario, on one guest with cgroup v2. */
+@Tag("lab")
+class CgroupV2Test {
+    @RegisterExtension
+    static final LabTest.SharedGuest GUEST = new LabTest.SharedGuest(Layout.V2);
+
+    @Nested
+    class Watching extends WatchScenarios {
+        Watching() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
+    class Limits extends LimitScenarios {
+        Limits() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
+    class Endings extends EndingScenarios {
+        Endings() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
+    class Nodes extends NodeScenarios {
+        Nodes() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
+    class FailingSafe extends FailSafeScenarios {
+        FailingSafe() {
+            super(GUEST);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package org.slotwarden.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.TestWatcher;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+
+/** Tests that share one guest. Each starts with an empty queue and a running agent. */
+abstract class LabTest {
+    static final String NO_LIMITS = "CGROUP_MEMORY_LIMIT_POLICY = none";
+    static final String AT = Guest.SCRATCH + "/";
+
+    /** Boots a guest for the class that registers it and for all the classes nested in that. */
+    static final class SharedGuest implements BeforeAllCallback, AfterAllCallback, TestWatcher {
+        private final Layout layout;
+        private int users;
+        private Guest guest;
+        private Pool pool;
+
+        SharedGuest(Layout layout) {
+            this.layout = layout;
+        }
+
+        @Override
+        public void beforeAll(ExtensionContext context) throws IOException {
+            if (users++ > 0) return;
+            guest = Guest.boot(layout);
+            pool = new Pool(guest);
+        }
+
+        @Override
+        public void testSuccessful(ExtensionContext test) {
+            System.out.println(LocalTime.now(ZoneId.systemDefault()).withNano(0) + " " + layout + " passed: "
+                    + test.getDisplayName());
+        }
+
+        /** A whole run takes long, so each failure is told at once. */
+        @Override
+        public void testFailed(ExtensionContext test, Throwable cause) {
+            System.out.println(layout + " FAILED: " + test.getDisplayName() + ": " + cause + " at "
+                    + Arrays.stream(cause.getStackTrace())
+                            .filter(frame -> frame.getClassName().endsWith("Scenarios"))
+                            .toList());
+        }
+
+        @Override
+        public void afterAll(ExtensionContext context) {
+            if (--users == 0 && guest != null) guest.close();
+        }
+    }
+
+    final Guest guest;
+    final Pool pool;
+    final AgentClient agent;
+    private long startSeq;
+
+    LabTest(SharedGuest shared) {
+        guest = shared.guest;
+        pool = shared.pool;
+        agent = AgentClient.of(guest);
+    }
+
+    Layout layout() {
+        return guest.layout();
+    }
+
+    @BeforeEach
+    void mark() {
+        startSeq = agent.events(0).stream().mapToLong(Event::seq).max().orElse(0);
+    }
+
+    @AfterEach
+    void reset(TestInfo test) throws IOException {
+        Path logs = Files.createDirectories(Path.of("target", "guest-logs"))
+                .resolve(layout() + "-" + test.getTestMethod().orElseThrow().getName() + ".log");
+        Files.writeString(
+                logs,
+                guest.run("journalctl -q -u slotwarden-agent -o short-precise; tail -n 60 /var/log/condor/StartLog"));
+        guest.run(
+                "fsfreeze -u /slow; pkill -CONT -x condor_startd; systemctl stop 'lab-*'; systemctl start slotwarden-agent; true");
+        pool.clear();
+        String faults = guest.run(
+                "journalctl -q -u slotwarden-agent -p err -t slotwarden-agent -o cat; journalctl -q --rotate --vacuum-time=1s");
+        assertThat(faults).as("faults that the agent logged").isEmpty();
+    }
+
+    /** The findings of this test's events that are of a kind, leaving out resolutions. */
+    List<Finding> recorded(String kindPrefix) {
+        return agent.events(startSeq).stream()
+                .filter(event -> !event.type().equals(Event.RESOLVED))
+                .map(Event::finding)
+                .filter(finding -> finding.kind().startsWith(kindPrefix))
+                .toList();
+    }
+
+    Finding awaitRecorded(String kindPrefix, int seconds) {
+        return Await.value(
+                "an event of kind " + kindPrefix,
+                seconds,
+                () -> recorded(kindPrefix).stream().findFirst());
+    }
+
+    /** Sets the site's configuration and our policy, and waits until the startd has caught up with both. */
+    void given(String siteConfig, String policy) {
+        pool.configure(siteConfig);
+        agent.enforce(guest, policy);
+    }
+
+    /** Starts a job that waits for the signal "go" before its steps, and waits until the agent knows it. */
+    LabJob ready(String user, int requestMiB, String steps) {
+        LabJob job = pool.start(user, requestMiB, "await " + AT + "go " + steps);
+        agent.slot(job);
+        return job;
+    }
+
+    void awaitUsed(LabJob job, long mib) {
+        Await.until(
+                "job " + job.id() + " to use " + mib + " MiB", 90, () -> job.stat("anon", "total_rss") >= mib * MIB);
+    }
+}

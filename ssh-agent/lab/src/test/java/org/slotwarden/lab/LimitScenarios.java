@@ -1,0 +1,200 @@
+package org.slotwarden.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Limit;
+import org.slotwarden.protocol.model.ProcessReport;
+import org.slotwarden.protocol.model.SlotReport;
+
+/** What counts against a limit, and the ceiling behind it. */
+abstract class LimitScenarios extends LabTest {
+    LimitScenarios(SharedGuest shared) {
+        super(shared);
+    }
+
+    @Test
+    void cacheGrowsPastTheLimitAndIsNotReadAgain() {
+        given("", "'mode':'hard'");
+        LabJob job =
+                pool.start("alice", 256, "write data 400 mark read data read data report " + AT + "read sleep 600");
+        assertThat(pool.numbers("read", 120)[1]).as("bytes read from disk").isLessThan(8 * MIB);
+        SlotReport slot = agent.slot(job);
+        assertThat(slot.cacheBytes()).isGreaterThan(390 * MIB);
+        assertThat(job.kernelLimitBytes()).isBetween(656 * MIB, 900 * MIB);
+        assertThat(job.undisturbed()).isTrue();
+
+        agent.policy("'mode':'observe'");
+        Await.until("HTCondor's limit to be back", 60, () -> job.kernelLimitBytes() == 256 * MIB);
+        Await.until(
+                "our expressions to be withdrawn",
+                60,
+                () -> !guest.succeeds("condor_config_val -startd PREEMPT | grep -q slotwarden"));
+        assertThat(job.undisturbed()).isTrue();
+    }
+
+    @Test
+    void jobsThatOverrunAtFullSpeedAreHeldTogetherWithOurReason() {
+        given("MAXJOBRETIREMENTTIME = 86400\nWANT_SUSPEND = true", "'mode':'hard'");
+        List<LabJob> jobs = pool.start(
+                Pool.Spec.of(
+                        "alice", 256, "write data 300 report " + AT + "full await " + AT + "go anon 900 0 sleep 600"),
+                Pool.Spec.of("bob", 256, "write data 300 unlink data await " + AT + "go anon 900 0 sleep 600"),
+                Pool.Spec.of("bob", 256, "anon 240 0 sleep 600"));
+        pool.numbers("full", 120);
+        pool.signal("go");
+        for (LabJob job : jobs.subList(0, 2)) {
+            LabJob.Hold hold = job.awaitHold(90);
+            assertThat(hold.code()).isEqualTo(LabJob.HELD_BY_POLICY);
+            assertThat(hold.reason())
+                    .containsPattern(
+                            "Used \\d+ MiB of its own memory \\(page cache not counted\\); the limit is 256 MiB. Request at least \\d+ MiB.");
+        }
+        assertThat(jobs.get(2).undisturbed()).isTrue();
+        assertThat(recorded("oom.")).isEmpty();
+        assertThat(guest.run("condor_status -direct $(hostname) -constraint 'JobId == \""
+                        + jobs.get(2).id() + "\"' -af MaxJobRetirementTime"))
+                .as("the site's retirement time for the job that was left alone")
+                .isEqualTo("86400");
+    }
+
+    @Test
+    void aNewCgroupIsTakenOverWithoutTheStartd() {
+        given("", "'mode':'hard'");
+        // The agent's condor_status is made to hang; the startd itself must run to start the job.
+        guest.run(
+                "printf '#!/bin/sh\\nexec sleep 15\\n' >/usr/local/bin/condor_status && chmod +x /usr/local/bin/condor_status");
+        try {
+            LabJob job = pool.start("alice", 256, "anon 50 0 sleep 600");
+            Await.until("a ceiling", 30, () -> job.kernelLimitBytes() > 300 * MIB);
+            assertThat(job.kernelLimitBytes()).isLessThan(400 * MIB);
+            awaitUsed(job, 50);
+            Await.until(
+                    "the slot's memory",
+                    30,
+                    () -> agent.report().slots().stream()
+                            .anyMatch(slot -> slot.jobId() == null && slot.usedBytes() >= 50 * MIB));
+        } finally {
+            guest.run("rm /usr/local/bin/condor_status");
+        }
+    }
+
+    @Test
+    void factorAllowanceGraceAndOverridesShapeTheLimit() {
+        given(
+                NO_LIMITS,
+                "'mode':'hard','factor':1.5,'allowancePerCore':32,'graceSeconds':25,'overrides':[{'group':'group_test','mode':'observe'}]");
+        List<LabJob> jobs = pool.start(
+                Pool.Spec.of("alice", 128, "await " + AT + "go anon 500 100 sleep 600"),
+                Pool.Spec.of("alice", 128, "anon 215 0 sleep 600").with("request_cpus = 1"),
+                Pool.Spec.of("bob", 128, "anon 400 0 sleep 600").with("accounting_group = group_test"));
+        assertThat(agent.slot(jobs.get(0)).limitBytes()).isEqualTo(224 * MIB);
+        pool.signal("go");
+        awaitUsed(jobs.get(0), 500);
+        assertThat(jobs.get(0).undisturbed()).as("within its grace time").isTrue();
+        assertThat(jobs.get(0).awaitHold(120).reason()).contains("the limit is 224 MiB");
+        assertThat(jobs.get(1).undisturbed()).isTrue();
+        assertThat(jobs.get(2).undisturbed()).isTrue();
+        assertThat(jobs.get(2).kernelLimitBytes()).isEqualTo(Long.MAX_VALUE);
+        assertThat(recorded("action.would-hold"))
+                .extracting(Finding::jobId)
+                .containsExactly(jobs.get(2).id());
+    }
+
+    @Test
+    void memoryThatWasHandedBackDoesNotCountAndPageTablesAreBounded() {
+        given(NO_LIMITS, "'mode':'hard'");
+        LabJob lazy = ready("alice", 256, "lazy 200 anon 200 100 sleep 600");
+        LabJob tables = ready("bob", 128, "tables 600 report " + AT + "built sleep 600");
+        pool.signal("go");
+        assertThat(awaitRecorded("oom.job-limit", 120).jobId()).isEqualTo(tables.id());
+        awaitUsed(lazy, 390);
+        Await.pause(5000);
+        assertThat(lazy.undisturbed()).isTrue();
+        assertThat(recorded("action.hold")).isEmpty();
+        assertThat(tables.completed()).isFalse();
+    }
+
+    @Test
+    void swapCountsUnlessThePolicySaysOtherwise() {
+        given(NO_LIMITS, "'mode':'hard','swap':'ignore'");
+        guest.run("fallocate -l 512M /swap && chmod 600 /swap && mkswap -q /swap && swapon /swap");
+        try {
+            LabJob job = pool.start("alice", 256, "anon 200 0 await " + AT + "go anon 150 0 sleep 600");
+            awaitUsed(job, 200);
+            guest.succeeds(layout().pick(
+                            "echo 190M >" + job.cgroup() + "/memory.reclaim",
+                            "echo 0 >" + job.cgroup() + "/memory.force_empty"));
+            Await.until("the job to be in swap", 60, () -> agent.slot(job).swapBytes() > 150 * MIB);
+            pool.signal("go");
+            awaitUsed(job, 150);
+            assertThat(job.undisturbed()).isTrue();
+
+            agent.policy("'mode':'hard','swap':'forbid','allowance':256");
+            Await.until("swap to be closed", 30, () -> {
+                SlotReport slot = agent.slot(job);
+                return layout().pick(
+                                new Limit(0).equals(slot.kernelLimits().swap()),
+                                Optional.ofNullable(slot.kernelLimits().memoryAndSwap())
+                                        .filter(Limit::finite)
+                                        .isPresent());
+            });
+            agent.policy("'mode':'hard'");
+            assertThat(job.awaitHold(90).reason()).contains("of its own memory and swap");
+        } finally {
+            pool.clear();
+            guest.run("swapoff /swap && rm /swap");
+        }
+    }
+
+    @Test
+    void aPayloadAtItsPilotsLimitLeavesThePilotRunning() {
+        given("", "'mode':'hard'");
+        guest.write(AT + "pilot", layout().pick("""
+                #!/bin/sh
+                cd /sys/fs/cgroup$(sed -n 's/^0:://p' /proc/self/cgroup) && mkdir pilot small && echo $$ >pilot/cgroup.procs || exit 1
+                echo +memory >cgroup.subtree_control && echo 64M >small/memory.max || exit 1
+                """, """
+                #!/bin/sh
+                cd /sys/fs/cgroup/memory$(sed -n 's/.*:memory://p' /proc/self/cgroup) && mkdir small && echo 64M >small/memory.limit_in_bytes || exit 1
+                """) + """
+                /usr/local/bin/job name sibling anon 100 0 sleep 600 &
+                sh -c 'echo $$ >small/cgroup.procs; exec /usr/local/bin/job name payload await /run/lab/go anon 200 0'
+                wait
+                """);
+        guest.run("cp " + AT + "pilot /usr/local/bin/ && chmod 755 /usr/local/bin/pilot");
+        LabJob pilot = pool.start(Pool.Spec.of("alice", 512, "none").with("executable = /usr/local/bin/pilot"))
+                .get(0);
+        Await.until(
+                "the payload",
+                60,
+                () -> agent.slot(pilot).processes().stream()
+                        .anyMatch(process -> process.name().equals("payload")
+                                && process.cgroup().equals("small")));
+        pool.signal("go");
+        Finding kill = awaitRecorded("oom.", 60);
+        assertThat(kill.kind()).isEqualTo("oom.nested");
+        assertThat(kill.jobId()).isEqualTo(pilot.id());
+        Await.pause(8000);
+        assertThat(pilot.undisturbed()).isTrue();
+        assertThat(agent.slot(pilot).processes())
+                .extracting(ProcessReport::name)
+                .contains("pilot", "sibling")
+                .doesNotContain("payload");
+        assertThat(recorded("oom.")).hasSize(1);
+    }
+
+    @Test
+    void anHtcondorThatCountsCacheIsWarnedOf() {
+        given("PREEMPT = MemoryUsage > 100 * Memory", "'mode':'observe'");
+        Finding warning = agent.preview("'mode':'hard'").warnings().get(0);
+        assertThat(warning.summary()).contains("HTCondor 23.9.6 counts page cache", "This startd's PREEMPT");
+        assertThat(warning.evidence().get("knob")).isEqualTo(layout().pick("CGROUP_IGNORE_CACHE_MEMORY", null));
+        agent.enforce(guest, "'mode':'hard','htcondor':{'CGROUP_IGNORE_CACHE_MEMORY':true}");
+        assertThat(guest.run("condor_config_val CGROUP_IGNORE_CACHE_MEMORY")).isEqualTo("true");
+    }
+}

@@ -1,0 +1,161 @@
+package org.slotwarden.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotwarden.protocol.text.Sizes.GIB;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slotwarden.daemon.Agent;
+import org.slotwarden.daemon.serve.Peer;
+import org.slotwarden.daemon.serve.Session;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.wire.AgentMessage;
+import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.protocol.wire.Roster;
+import org.slotwarden.protocol.wire.Wire;
+import org.slotwarden.simulator.model.ModelJob;
+import org.slotwarden.simulator.model.Workload;
+import org.slotwarden.simulator.time.ManualScheduler;
+
+/** The whole agent on one modelled node, in time that passes when the test says so. */
+final class Rig {
+    final ManualScheduler time = new ManualScheduler();
+    final SimulatedNode node;
+    Agent agent;
+    Client admin;
+    private AtomicBoolean alive = new AtomicBoolean();
+    private int cluster;
+
+    Rig(boolean condorSetsLimits) {
+        node = SimulatedNode.create("wn001", 8 * GIB, condorSetsLimits, time);
+        restart();
+    }
+
+    /** As after kill -9: the old agent gets no last word. */
+    void restart() {
+        alive.set(false);
+        alive = new AtomicBoolean(true);
+        agent = node.startAgent(time.whileAlive(alive::get));
+        time.pass(100);
+        admin = new Client(true);
+    }
+
+    ModelJob start(Workload workload) {
+        ModelJob job = node.kernel().start(workload, ++cluster + ".0");
+        time.pass(10);
+        return job;
+    }
+
+    void policy(String changes, boolean coverRunning) {
+        assertThat(admin.ask(new Request.SetPolicy(1, json(changes), null, coverRunning, "tester"))
+                        .error())
+                .isNull();
+    }
+
+    static JsonNode json(String keys) {
+        try {
+            return Wire.JSON.readTree("{" + keys.replace('\'', '"') + "}");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Client subscribe(Event.Cursor after) {
+        Client client = new Client(false);
+        client.ask(new Request.Subscribe(1, after));
+        return client;
+    }
+
+    /** The kinds of all events so far, leaving out resolutions. */
+    List<String> kinds() {
+        return subscribe(null).events().stream()
+                .filter(event -> !event.type().equals(Event.RESOLVED))
+                .map(event -> event.finding().kind())
+                .toList();
+    }
+
+    String runId(ModelJob job) {
+        return subscribe(null).roster().runs().values().stream()
+                .filter(run -> job.id().equals(run.jobId()))
+                .findFirst()
+                .orElseThrow()
+                .runId();
+    }
+
+    final class Client implements Peer {
+        final List<AgentMessage> heard = new ArrayList<>();
+        final Session session;
+        long backlog;
+        boolean closed;
+        private final boolean mayChange;
+
+        Client(boolean mayChange) {
+            this.mayChange = mayChange;
+            session = agent.server().open(this);
+        }
+
+        AgentMessage.Reply ask(Request request) {
+            return say(Wire.line(request));
+        }
+
+        AgentMessage.Reply say(byte[] line) {
+            int before = heard.size();
+            session.received(line, 0, line.length);
+            time.pass(1);
+            return (AgentMessage.Reply) heard.stream()
+                    .skip(before)
+                    .filter(AgentMessage.Reply.class::isInstance)
+                    .findFirst()
+                    .orElseThrow();
+        }
+
+        <T> List<T> all(Class<T> type) {
+            return heard.stream().filter(type::isInstance).map(type::cast).toList();
+        }
+
+        List<Event> events() {
+            return all(AgentMessage.Journaled.class).stream()
+                    .map(AgentMessage.Journaled::event)
+                    .toList();
+        }
+
+        Roster roster() {
+            Roster roster = Roster.EMPTY;
+            for (AgentMessage.Summary summary : all(AgentMessage.Summary.class)) roster = roster.apply(summary);
+            return roster;
+        }
+
+        @Override
+        public String user() {
+            return "someone";
+        }
+
+        @Override
+        public boolean admin() {
+            return mayChange;
+        }
+
+        @Override
+        public void send(byte[] line) {
+            try {
+                heard.add(Wire.read(line, AgentMessage.class));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+
+        @Override
+        public long backlogBytes() {
+            return backlog;
+        }
+
+        @Override
+        public void close() {
+            closed = true;
+        }
+    }
+}
