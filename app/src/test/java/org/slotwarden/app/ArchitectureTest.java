@@ -1,44 +1,68 @@
 package org.slotwarden.app;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
 import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-import static com.tngtech.archunit.base.DescribedPredicate.not;
-import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
-import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
-import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
-import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
-
 /** Data flows one way: read, judge, act, record, serve; then connect, fleet, views. */
 class ArchitectureTest {
-    private static final JavaClasses CLASSES = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("org.slotwarden");
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("org.slotwarden");
 
     private static void forbid(String from, String... to) {
-        noClasses().that().resideInAPackage(from).should().dependOnClassesThat().resideInAnyPackage(to).check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage(from)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(to)
+                .check(CLASSES);
     }
 
     @Test
     void coreHasNoWritesSocketsThreadsOrClock() {
         forbid("..slotwarden.core..", "java.net..", "java.nio.channels..", "java.util.concurrent..");
-        noClasses().that().resideInAPackage("..slotwarden.core..").should().dependOnClassesThat().haveNameMatching("java.lang.(Thread|ProcessBuilder)|java.io.File(OutputStream|Writer)")
-                .orShould().callMethodWhere(target(owner(type(Files.class))).and(target(nameMatching("write.*|create.*|delete.*|move|copy|set.*|newOutputStream|newBufferedWriter"))))
-                .orShould().callMethodWhere(target(nameMatching("currentTimeMillis|nanoTime|now"))).check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage("..slotwarden.core..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("java.lang.(Thread|ProcessBuilder)|java.io.File(OutputStream|Writer)")
+                .orShould()
+                .callMethodWhere(target(owner(type(Files.class)))
+                        .and(target(nameMatching(
+                                "write.*|create.*|delete.*|move|copy|set.*|newOutputStream|newBufferedWriter"))))
+                .orShould()
+                .callMethodWhere(target(nameMatching("currentTimeMillis|nanoTime|now")))
+                .check(CLASSES);
     }
 
     @Test
     void judgingReadsNoFile() {
-        for (String judge : List.of("enforce", "oom", "stuck", "run")) forbid("..core." + judge + "..", "..core.files..", "..core.kernel..", "java.nio.file..");
+        for (String judge : List.of("enforce", "oom", "stuck", "run"))
+            forbid("..core." + judge + "..", "..core.files..", "..core.kernel..", "java.nio.file..");
     }
 
     @Test
     void onlyEnforcementActs() {
-        noClasses().that().resideInAnyPackage("..daemon.watch..", "..daemon.record..", "..daemon.serve..").should().dependOnClassesThat().haveSimpleNameEndingWith("Actuator").check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAnyPackage("..daemon.watch..", "..daemon.record..", "..daemon.serve..")
+                .should()
+                .dependOnClassesThat()
+                .haveSimpleNameEndingWith("Actuator")
+                .check(CLASSES);
         forbid("..daemon.act..", "..daemon.enforce..", "..daemon.watch..", "..daemon.record..", "..daemon.serve..");
         forbid("..daemon.record..", "..daemon.enforce..", "..daemon.watch..", "..daemon.serve..");
         forbid("..daemon.enforce..", "..daemon.watch..", "..daemon.serve..");
@@ -46,19 +70,36 @@ class ArchitectureTest {
 
     @Test
     void theConsoleReachesTheAgentsCodeOnlyFromItsDemo() {
-        noClasses().that().resideInAPackage("..slotwarden.app..").and().resideOutsideOfPackage("..app.demo..")
-                .should().dependOnClassesThat().resideInAnyPackage("..slotwarden.daemon..", "..slotwarden.simulator..").check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage("..slotwarden.app..")
+                .and()
+                .resideOutsideOfPackage("..app.demo..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("..slotwarden.daemon..", "..slotwarden.simulator..")
+                .check(CLASSES);
     }
 
     @Test
     void onlyViewsKnowJavaFx() {
-        noClasses().that().resideOutsideOfPackages("..app.view..", "..slotwarden.styles..").should().dependOnClassesThat().resideInAPackage("javafx..").check(CLASSES);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..app.view..", "..slotwarden.styles..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("javafx..")
+                .check(CLASSES);
         forbid("..app.connect..", "..app.fleet..", "..app.view..");
         forbid("..app.fleet..", "..app.view..");
     }
 
     @Test
     void noFeaturesDependOnEachOtherInACircle() {
-        for (String module : List.of("core", "daemon", "app", "app.view")) slices().matching("org.slotwarden." + module + ".(*)..").should().beFreeOfCycles().check(CLASSES);
+        for (String module : List.of("core", "daemon", "app", "app.view"))
+            slices().matching("org.slotwarden." + module + ".(*)..")
+                    .should()
+                    .beFreeOfCycles()
+                    .check(CLASSES);
     }
 }

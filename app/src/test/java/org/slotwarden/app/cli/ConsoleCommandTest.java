@@ -1,5 +1,8 @@
 package org.slotwarden.app.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -13,8 +16,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.slotwarden.app.connect.Target;
 import org.slotwarden.app.fleet.SavedFleet;
 import org.slotwarden.protocol.text.BadInputException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class ConsoleCommandTest {
     private static final Target DEFAULTS = Target.defaults("me", 22, null, null);
@@ -23,28 +24,54 @@ class ConsoleCommandTest {
     Path home;
 
     @ParameterizedTest
-    @CsvSource({"WN001.Example.org, wn001.example.org, me, wn001.example.org, 22", "root@wn1:2202, wn1:2202, root, wn1, 2202", "a@realm@wn1, wn1, a@realm, wn1, 22", "[::1]:23, [::1]:23, me, ::1, 23"})
+    @CsvSource({
+        "WN001.Example.org, wn001.example.org, me, wn001.example.org, 22",
+        "root@wn1:2202, wn1:2202, root, wn1, 2202",
+        "a@realm@wn1, wn1, a@realm, wn1, 22",
+        "[::1]:23, [::1]:23, me, ::1, 23"
+    })
     void hostsReadAsSshUsersWriteThem(String text, String name, String user, String host, int port) {
         assertThat(Target.parse(text, DEFAULTS)).isEqualTo(new Target(name, user, host, port, null, null));
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {"status|2|HOST", "status wn;id|2|\"wn;id\" is not a host", "status wn1:99999|2|port 99999", "status -i nokey wn1|2|nokey", "--nope|2|--nope", "--demo wn1|2|wn1", "--demo|1|no display"})
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "status|2|HOST",
+                "status wn;id|2|\"wn;id\" is not a host",
+                "status wn1:99999|2|port 99999",
+                "status -i nokey wn1|2|nokey",
+                "--nope|2|--nope",
+                "--demo wn1|2|wn1",
+                "--demo|1|no display"
+            })
     void aFailureIsOneLineWithItsCauseAndStatus(String command, int status, String cause) {
         StringWriter err = new StringWriter();
-        assertThat(ConsoleCommand.run(Map.of("HOME", home.toString()), new PrintWriter(new StringWriter()), new PrintWriter(err), command.split(" ", -1))).isEqualTo(status);
+        assertThat(ConsoleCommand.run(
+                        Map.of("HOME", home.toString()),
+                        new PrintWriter(new StringWriter()),
+                        new PrintWriter(err),
+                        command.split(" ", -1)))
+                .isEqualTo(status);
         assertThat(err.toString()).hasLineCount(1).contains(cause);
     }
 
     @Test
     void aSavedFleetOfFormatOneOpensAndADamagedOneIsNeverOverwritten() throws IOException {
         Path file = Files.createDirectories(home.resolve("xdg/slotwarden")).resolve("fleet.json");
-        Files.writeString(file, "{\"format\":1,\"nodes\":[{\"name\":\"wn1\",\"user\":\"root\",\"host\":\"wn1\",\"port\":22,\"identityFile\":\"/k\"}]}");
-        SavedFleet saved = new SavedFleet(Map.of("XDG_CONFIG_HOME", home.resolve("xdg").toString()), home);
+        Files.writeString(
+                file,
+                "{\"format\":1,\"nodes\":[{\"name\":\"wn1\",\"user\":\"root\",\"host\":\"wn1\",\"port\":22,\"identityFile\":\"/k\"}]}");
+        SavedFleet saved =
+                new SavedFleet(Map.of("XDG_CONFIG_HOME", home.resolve("xdg").toString()), home);
         saved.add(Target.parse("wn2", DEFAULTS));
-        assertThat(saved.load()).containsExactly(new Target("wn1", "root", "wn1", 22, "/k", null), Target.parse("wn2", DEFAULTS));
+        assertThat(saved.load())
+                .containsExactly(new Target("wn1", "root", "wn1", 22, "/k", null), Target.parse("wn2", DEFAULTS));
         Files.writeString(file, "{\n\"format\":1,,");
-        assertThatThrownBy(() -> saved.add(Target.parse("wn3", DEFAULTS))).isInstanceOf(BadInputException.class).hasMessageStartingWith(file + ", line 2");
+        assertThatThrownBy(() -> saved.add(Target.parse("wn3", DEFAULTS)))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageStartingWith(file + ", line 2");
         assertThat(file).hasContent("{\n\"format\":1,,");
     }
 }

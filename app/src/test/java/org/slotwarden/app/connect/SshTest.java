@@ -1,5 +1,8 @@
 package org.slotwarden.app.connect;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -30,8 +33,6 @@ import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.simulator.model.Workload;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 @Timeout(120)
 class SshTest implements Prompter {
@@ -67,7 +68,8 @@ class SshTest implements Prompter {
     }
 
     private AgentConnection.Route route(String agentSocket) {
-        return new AgentConnection.Route(new UserLogin(sshd.home, agentSocket, this), sshd.directory.toString(), 15_000);
+        return new AgentConnection.Route(
+                new UserLogin(sshd.home, agentSocket, this), sshd.directory.toString(), 15_000);
     }
 
     private String host(AgentConnection.Route route) throws IOException {
@@ -96,12 +98,15 @@ class SshTest implements Prompter {
     @Test
     void aNewHostIsAskedAboutByItsFingerprintAndRememberedOnlyIfTrusted() throws IOException {
         Files.writeString(knownHosts, "# no newline at the end");
-        assertThatThrownBy(() -> host(route(null))).isInstanceOf(RefusedException.class).hasMessageContaining(sshd.fingerprint());
+        assertThatThrownBy(() -> host(route(null)))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining(sshd.fingerprint());
         trusting = true;
         assertThat(host(route(null))).isEqualTo("wn001");
         assertThat(host(route(null))).isEqualTo("wn001");
         assertThat(asked).containsExactly(sshd.fingerprint(), sshd.fingerprint());
-        assertThat(Host.run("ssh-keygen", "-F", "[127.0.0.1]:" + sshd.port, "-f", knownHosts.toString())).contains("ssh-ed25519");
+        assertThat(Host.run("ssh-keygen", "-F", "[127.0.0.1]:" + sshd.port, "-f", knownHosts.toString()))
+                .contains("ssh-ed25519");
     }
 
     @ParameterizedTest
@@ -111,7 +116,9 @@ class SshTest implements Prompter {
         sshd.stop();
         Sshd.newKey(sshd.directory.resolve("host"), type, "");
         sshd.start("");
-        assertThatThrownBy(() -> host(route(null))).isInstanceOf(RefusedException.class).hasMessageContaining("has changed, to " + sshd.fingerprint());
+        assertThatThrownBy(() -> host(route(null)))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining("has changed, to " + sshd.fingerprint());
         assertThat(asked).isEmpty();
         Files.writeString(knownHosts, sshd.hostLine());
         assertThat(host(route(null))).isEqualTo("wn001");
@@ -119,8 +126,13 @@ class SshTest implements Prompter {
 
     @Test
     void aRevokedHostKeyIsRefusedThoughAnotherLineTrustsIt() throws IOException {
-        Files.writeString(knownHosts, "@revoked * " + Files.readString(sshd.directory.resolve("host.pub")), StandardOpenOption.APPEND);
-        assertThatThrownBy(() -> host(route(null))).isInstanceOf(RefusedException.class).hasMessageContaining("is revoked");
+        Files.writeString(
+                knownHosts,
+                "@revoked * " + Files.readString(sshd.directory.resolve("host.pub")),
+                StandardOpenOption.APPEND);
+        assertThatThrownBy(() -> host(route(null)))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining("is revoked");
     }
 
     @ParameterizedTest
@@ -138,10 +150,17 @@ class SshTest implements Prompter {
     void aKeyInSshAgentSparesThePassphraseOfTheFile() throws IOException {
         Sshd.newKey(defaultKey, "ed25519", "locked");
         Path socket = sshd.directory.resolve("agent");
-        Process agent = new ProcessBuilder("ssh-agent", "-D", "-a", socket.toString()).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+        Process agent = new ProcessBuilder("ssh-agent", "-D", "-a", socket.toString())
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start();
         try {
             Await.until("ssh-agent", 30, () -> Files.exists(socket));
-            Host.run("env", "SSH_AUTH_SOCK=" + socket, "ssh-add", sshd.authorize(sshd.directory.resolve("other"), "ed25519", "").toString());
+            Host.run(
+                    "env",
+                    "SSH_AUTH_SOCK=" + socket,
+                    "ssh-add",
+                    sshd.authorize(sshd.directory.resolve("other"), "ed25519", "")
+                            .toString());
             assertThat(host(route(socket.toString()))).isEqualTo("wn001");
             assertThat(asked).isEmpty();
         } finally {
@@ -152,7 +171,9 @@ class SshTest implements Prompter {
     @Test
     void aKeyThatTheServerDoesNotTakeIsARefusal() throws IOException {
         Sshd.newKey(defaultKey, "ed25519", "");
-        assertThatThrownBy(() -> host(route("/no/such/agent"))).isInstanceOf(RefusedException.class).hasMessageStartingWith("no key was accepted");
+        assertThatThrownBy(() -> host(route("/no/such/agent")))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageStartingWith("no key was accepted");
     }
 
     @ParameterizedTest
@@ -172,7 +193,17 @@ class SshTest implements Prompter {
             else sshd.stop();
             overrun.accept(2);
             overrun.accept(3);
-            Await.until("the loss to show", 60, () -> fleet.nodes().get(0).problem() != null || events.size() + fleet.nodes().get(0).roster().findings().size() > 3);
+            Await.until(
+                    "the loss to show",
+                    60,
+                    () -> fleet.nodes().get(0).problem() != null
+                            || events.size()
+                                            + fleet.nodes()
+                                                    .get(0)
+                                                    .roster()
+                                                    .findings()
+                                                    .size()
+                                    > 3);
             if (!stalled) sshd.start("");
             awaitEvents.accept(3);
             overrun.accept(4);
@@ -189,12 +220,15 @@ class SshTest implements Prompter {
         StringWriter err = new StringWriter();
         Map<String, String> environment = Map.of("HOME", sshd.home.toString());
         String host = sshd.target().name();
-        assertThat(ConsoleCommand.run(environment, new PrintWriter(out), new PrintWriter(err), "status", host)).isZero();
+        assertThat(ConsoleCommand.run(environment, new PrintWriter(out), new PrintWriter(err), "status", host))
+                .isZero();
         assertThat(out.toString()).containsPattern("slot1_1 +7.0 +al\\\\x1bice@example.org +running +256 MiB +100 MiB");
 
         out.getBuffer().setLength(0);
         sshd.stop();
-        assertThat(ConsoleCommand.run(environment, new PrintWriter(out), new PrintWriter(err), "status", "--json", host)).isEqualTo(1);
+        assertThat(ConsoleCommand.run(
+                        environment, new PrintWriter(out), new PrintWriter(err), "status", "--json", host))
+                .isEqualTo(1);
         assertThat(Wire.JSON.readTree(out.toString()).at("/0/error").asText()).contains("Connection refused");
         assertThat(err.toString()).hasLineCount(1).startsWith("slotwarden: " + host + ": ");
     }

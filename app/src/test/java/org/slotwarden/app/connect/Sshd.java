@@ -1,11 +1,14 @@
 package org.slotwarden.app.connect;
 
+import static org.slotwarden.protocol.text.Sizes.GIB;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.util.List;
 import org.slotwarden.daemon.cli.AgentMain;
 import org.slotwarden.daemon.serve.SocketServer;
@@ -14,7 +17,6 @@ import org.slotwarden.lab.Guest;
 import org.slotwarden.lab.Host;
 import org.slotwarden.simulator.SimulatedNode;
 import org.slotwarden.simulator.time.SharedScheduler;
-import static org.slotwarden.protocol.text.Sizes.GIB;
 
 /** A real OpenSSH server on loopback, in front of the real socket server of a simulated node's agent. */
 public final class Sshd implements AutoCloseable {
@@ -30,13 +32,22 @@ public final class Sshd implements AutoCloseable {
         this.directory = directory;
         home = Files.createDirectories(directory.resolve("home/.ssh")).getParent();
         node = SimulatedNode.create("wn001", 8 * GIB, true, scheduler);
-        sockets = new SocketServer(node.startAgent(scheduler).server(), directory, "none", "none");
+        String group = Files.readAttributes(directory, PosixFileAttributes.class)
+                .group()
+                .getName();
+        sockets = new SocketServer(node.startAgent(scheduler).server(), directory, group, group);
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
         newKey(directory.resolve("host"), "ed25519", "");
-        Files.writeString(Files.createDirectory(directory.resolve("bin")).resolve("slotwarden-agent"), "#!/bin/sh\nSLOTWARDEN_RUN_DIR=" + Guest.quote(directory.toString()) + " exec "
-                + Guest.quote(System.getProperty("java.home") + "/bin/java") + " -cp " + Guest.quote(System.getProperty("java.class.path")) + " " + AgentMain.class.getName() + " \"$@\"\n").toFile().setExecutable(true);
+        Files.writeString(
+                        Files.createDirectory(directory.resolve("bin")).resolve("slotwarden-agent"),
+                        "#!/bin/sh\nSLOTWARDEN_RUN_DIR=" + Guest.quote(directory.toString()) + " exec "
+                                + Guest.quote(System.getProperty("java.home") + "/bin/java") + " -cp "
+                                + Guest.quote(System.getProperty("java.class.path")) + " " + AgentMain.class.getName()
+                                + " \"$@\"\n")
+                .toFile()
+                .setExecutable(true);
         // Run by root, sshd insists on the directory that its service would have made.
         if (System.getProperty("user.name").equals("root")) Files.createDirectories(Path.of("/run/sshd"));
         start("");
@@ -50,7 +61,11 @@ public final class Sshd implements AutoCloseable {
     /** Makes a key that the server accepts. */
     public Path authorize(Path file, String type, String passphrase) throws IOException {
         newKey(file, type, passphrase);
-        Files.writeString(directory.resolve("authorized"), Files.readString(Path.of(file + ".pub")), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        Files.writeString(
+                directory.resolve("authorized"),
+                Files.readString(Path.of(file + ".pub")),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND);
         return file;
     }
 
@@ -59,7 +74,8 @@ public final class Sshd implements AutoCloseable {
     }
 
     public String fingerprint() {
-        return Host.run("ssh-keygen", "-lf", directory.resolve("host.pub").toString()).split(" ", -1)[1];
+        return Host.run("ssh-keygen", "-lf", directory.resolve("host.pub").toString())
+                .split(" ", -1)[1];
     }
 
     public void start(String moreConfig) throws IOException {
@@ -75,7 +91,10 @@ public final class Sshd implements AutoCloseable {
                 KbdInteractiveAuthentication no
                 """.formatted(port, directory));
         Path log = directory.resolve("sshd.log");
-        server = new ProcessBuilder("/usr/sbin/sshd", "-D", "-e", "-f", config.toString()).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        server = new ProcessBuilder("/usr/sbin/sshd", "-D", "-e", "-f", config.toString())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
         Await.until("sshd to listen", 30, () -> Host.run("cat", log.toString()).contains("Server listening"));
     }
 
@@ -92,7 +111,8 @@ public final class Sshd implements AutoCloseable {
     }
 
     public Target target() {
-        return Target.parse("127.0.0.1:" + port, Target.defaults(System.getProperty("user.name"), Target.SSH_PORT, null, null));
+        return Target.parse(
+                "127.0.0.1:" + port, Target.defaults(System.getProperty("user.name"), Target.SSH_PORT, null, null));
     }
 
     @Override

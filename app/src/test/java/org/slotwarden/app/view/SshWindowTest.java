@@ -1,5 +1,7 @@
 package org.slotwarden.app.view;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +17,6 @@ import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.lab.Await;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.Workload;
-import static org.assertj.core.api.Assertions.assertThat;
 
 @Timeout(180)
 class SshWindowTest {
@@ -25,7 +26,12 @@ class SshWindowTest {
             sshd.authorize(sshd.home.resolve(".ssh/id_ed25519"), "ed25519", "open sesame");
             ModelJob job = sshd.node.kernel().start(Workload.of("alice", 512, 300, 4000), "7.0");
             SavedFleet saved = new SavedFleet(Map.of(), sshd.home);
-            try (Ui ui = new Ui(prompter -> Workspace.open(List.of(), new AgentConnection.Route(new UserLogin(sshd.home, null, prompter), directory.toString(), 30_000), saved, sshd.target(), "tester"))) {
+            try (Ui ui = new Ui(prompter -> Workspace.open(
+                    List.of(),
+                    new AgentConnection.Route(new UserLogin(sshd.home, null, prompter), directory.toString(), 30_000),
+                    saved,
+                    sshd.target(),
+                    "tester"))) {
                 ui.click("Add nodes…");
                 ui.type("127.0.0.1, not/a/host");
                 ui.click("#confirm");
@@ -33,7 +39,11 @@ class SshWindowTest {
                 ui.type("127.0.0.1,\n");
                 ui.click("#confirm");
                 ui.awaitText("is not in known_hosts");
-                assertThat(ui.robot.lookup("#fingerprint").queryTextInputControl().getText()).isEqualTo(sshd.fingerprint());
+                assertThat(ui.robot
+                                .lookup("#fingerprint")
+                                .queryTextInputControl()
+                                .getText())
+                        .isEqualTo(sshd.fingerprint());
                 ui.screenshot("new-host");
                 ui.click("#confirm");
                 ui.type("open sesame");
@@ -56,7 +66,9 @@ class SshWindowTest {
                 Await.until("the thaw", 30, () -> !job.frozen());
 
                 sshd.stop();
-                assertThat(ui.awaitRow("the loss", row -> row.state().startsWith("Lost")).stale()).isTrue();
+                assertThat(ui.awaitRow("the loss", row -> row.state().startsWith("Lost"))
+                                .stale())
+                        .isTrue();
                 ui.awaitText("These are off: not connected");
                 ui.screenshot("stale");
                 sshd.start("");

@@ -1,10 +1,14 @@
 package org.slotwarden.app.view;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
@@ -15,11 +19,13 @@ import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import javafx.scene.Node;
 import javafx.scene.control.Labeled;
+import javafx.scene.control.TreeItem;
 import javafx.scene.control.TreeTableCell;
 import javafx.scene.control.TreeTableView;
 import javafx.scene.image.WritableImage;
 import javafx.stage.Stage;
 import javafx.stage.Window;
+import javax.imageio.ImageIO;
 import org.slotwarden.app.fleet.FeedEntry;
 import org.slotwarden.app.fleet.Workspace;
 import org.slotwarden.app.view.tree.Row;
@@ -27,10 +33,6 @@ import org.slotwarden.lab.Await;
 import org.testfx.api.FxRobot;
 import org.testfx.api.FxToolkit;
 import org.testfx.util.WaitForAsyncUtils;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.awt.image.BufferedImage;
-import javax.imageio.ImageIO;
 
 /** The real window under a robot. Closing it fails the test if JavaFX logged a warning or the UI thread threw. */
 final class Ui implements AutoCloseable {
@@ -43,7 +45,8 @@ final class Ui implements AutoCloseable {
     private final Handler handler = new Handler() {
         @Override
         public void publish(LogRecord record) {
-            if (!record.getMessage().startsWith("Unsupported JavaFX configuration")) complaints.add(record.getMessage());
+            if (!record.getMessage().startsWith("Unsupported JavaFX configuration"))
+                complaints.add(record.getMessage());
         }
 
         @Override
@@ -58,7 +61,9 @@ final class Ui implements AutoCloseable {
         handler.setLevel(Level.WARNING);
         JAVAFX.addHandler(handler);
         stage = onUi(() -> {
-            Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> complaints.add(failure + " at " + Arrays.toString(failure.getStackTrace())));
+            Thread.currentThread()
+                    .setUncaughtExceptionHandler((thread, failure) ->
+                            complaints.add(failure + " at " + Arrays.toString(failure.getStackTrace())));
             Stage fresh = new Stage();
             ConsoleWindow.showEmpty(fresh);
             return fresh;
@@ -77,7 +82,9 @@ final class Ui implements AutoCloseable {
 
     /** Every row that the tree has open. */
     List<Row> rows() {
-        return onUi(() -> IntStream.range(0, tree().getExpandedItemCount()).mapToObj(i -> tree().getTreeItem(i).getValue()).toList());
+        return onUi(() -> IntStream.range(0, tree().getExpandedItemCount())
+                .mapToObj(i -> tree().getTreeItem(i).getValue())
+                .toList());
     }
 
     Row awaitRow(String what, Predicate<Row> test) {
@@ -87,28 +94,85 @@ final class Ui implements AutoCloseable {
     /** Scrolls to a row, and gives its first cell. */
     Node cell(Predicate<Row> test) {
         awaitRow("a row to click", test);
-        robot.interact(() -> tree().scrollTo(Math.max(0, IntStream.range(0, tree().getExpandedItemCount()).filter(i -> test.test(tree().getTreeItem(i).getValue())).findFirst().orElseThrow() - 2)));
-        return Await.value("its cell", 30, () -> onUi(() -> tree().lookupAll(".tree-table-cell.name").stream()
-                .filter(node -> node.getParent().isVisible() && ((TreeTableCell<?, ?>) node).getItem() instanceof Row row && test.test(row)).findFirst()));
+        robot.interact(() -> tree().scrollTo(Math.max(
+                0,
+                IntStream.range(0, tree().getExpandedItemCount())
+                                .filter(i -> test.test(tree().getTreeItem(i).getValue()))
+                                .findFirst()
+                                .orElseThrow()
+                        - 2)));
+        return Await.value(
+                "its cell",
+                30,
+                () -> onUi(() -> tree().lookupAll(".tree-table-cell.name").stream()
+                        .filter(node -> node.getParent().isVisible()
+                                && ((TreeTableCell<?, ?>) node).getItem() instanceof Row row
+                                && test.test(row))
+                        .findFirst()));
+    }
+
+    /** Clicks a row. Jobs come and go above it, so a click can miss. */
+    void select(Predicate<Row> test) {
+        Await.until("the row to be selected", 60, () -> {
+            robot.clickOn(cell(test));
+            return onUi(() -> Optional.ofNullable(tree().getSelectionModel().getSelectedItem())
+                    .map(TreeItem::getValue)
+                    .filter(test)
+                    .isPresent());
+        });
+    }
+
+    /** Selects a row, and opens it by its arrow. */
+    void open(Predicate<Row> test) {
+        Await.until("the row to open", 60, () -> {
+            select(test);
+            Node cell = cell(test);
+            Node arrow = onUi(() -> cell.getParent().lookup(".tree-disclosure-node"));
+            if (!onUi(() -> tree().getSelectionModel().getSelectedItem().isExpanded())) robot.clickOn(arrow);
+            return onUi(() -> Optional.ofNullable(tree().getSelectionModel().getSelectedItem())
+                    .filter(item -> item.isExpanded() && test.test(item.getValue()))
+                    .isPresent());
+        });
     }
 
     FeedEntry awaitEvent(String kind, int seconds) {
-        return Await.value("a feed row of kind " + kind, seconds, () -> feed().stream().filter(entry -> entry.event().finding().kind().equals(kind)).findFirst());
+        return Await.value(
+                "a feed row of kind " + kind,
+                seconds,
+                () -> feed().stream()
+                        .filter(entry -> entry.event().finding().kind().equals(kind))
+                        .findFirst());
     }
 
     List<FeedEntry> feed() {
-        return onUi(() -> List.copyOf(robot.from(stage.getScene().getRoot()).lookup("#feed").<FeedEntry>queryTableView().getItems()));
+        return onUi(() -> List.copyOf(robot.from(stage.getScene().getRoot())
+                .lookup("#feed")
+                .<FeedEntry>queryTableView()
+                .getItems()));
     }
 
     /** Waits for some text to be on screen, in any window. */
     Labeled awaitText(String part) {
-        return Await.value("the text \"" + part + "\"", 90, () -> onUi(() -> robot
-                .lookup((Node node) -> node instanceof Labeled label && label.isVisible() && label.getText() != null && label.getText().contains(part)).<Labeled>tryQuery()));
+        return Await.value(
+                "the text \"" + part + "\"",
+                90,
+                () -> onUi(() -> robot.lookup((Node node) -> node instanceof Labeled label
+                                && label.isVisible()
+                                && label.getText() != null
+                                && label.getText().contains(part))
+                        .<Labeled>tryQuery()));
     }
 
     /** Waits until the control is there and enabled. */
     void click(String query) {
-        robot.clickOn(Await.value(query, 90, () -> onUi(() -> robot.lookup(query).match(node -> !node.isDisabled() && node.getScene().getWindow().isShowing()).tryQuery())));
+        Node control = Await.value(
+                query,
+                90,
+                () -> onUi(() -> robot.lookup(query)
+                        .match(node -> !node.isDisabled()
+                                && node.getScene().getWindow().isShowing())
+                        .<Node>tryQuery()));
+        robot.clickOn(control);
     }
 
     void type(String text) {
@@ -119,10 +183,21 @@ final class Ui implements AutoCloseable {
     /** Saves the topmost window in target/screenshots. */
     void screenshot(String name) throws IOException {
         WaitForAsyncUtils.waitForFxEvents(10);
-        WritableImage image = onUi(() -> Window.getWindows().get(Window.getWindows().size() - 1).getScene().snapshot(null));
-        BufferedImage png = new BufferedImage((int) image.getWidth(), (int) image.getHeight(), BufferedImage.TYPE_INT_RGB);
-        for (int y = 0; y < png.getHeight(); y++) for (int x = 0; x < png.getWidth(); x++) png.setRGB(x, y, image.getPixelReader().getArgb(x, y));
-        ImageIO.write(png, "png", Files.createDirectories(Path.of("target/screenshots")).resolve(name + ".png").toFile());
+        WritableImage image = onUi(() -> Window.getWindows()
+                .get(Window.getWindows().size() - 1)
+                .getScene()
+                .snapshot(null));
+        BufferedImage png =
+                new BufferedImage((int) image.getWidth(), (int) image.getHeight(), BufferedImage.TYPE_INT_RGB);
+        for (int y = 0; y < png.getHeight(); y++)
+            for (int x = 0; x < png.getWidth(); x++)
+                png.setRGB(x, y, image.getPixelReader().getArgb(x, y));
+        ImageIO.write(
+                png,
+                "png",
+                Files.createDirectories(Path.of("target/screenshots"))
+                        .resolve(name + ".png")
+                        .toFile());
     }
 
     @Override

@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 
 /** Bounded waits. */
 public final class Await {
-    private static final long POLL_MILLIS = 400;
+    private static final long POLL_MILLIS = 700;
 
     private Await() {}
 

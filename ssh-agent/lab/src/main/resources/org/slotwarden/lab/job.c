@@ -14,9 +14,11 @@
 //   sleep SECONDS
 //   name TEXT         set the process name
 //   child             leave a sleeping child behind
+//   threads COUNT     start threads that sleep
 //   repeat            from here on, do the remaining steps over and over
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,6 +84,17 @@ static void read_file(const char *path) {
   close(file);
 }
 
+static void *rest(void *unused) {
+  for (;;) pause();
+  return unused;
+}
+
+static void start_threads(long count) {
+  pthread_t thread;
+  for (; count > 0; count--)
+    if (pthread_create(&thread, NULL, rest, NULL)) fail("threads");
+}
+
 static long now_millis(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
@@ -113,6 +126,7 @@ int main(int count, char **words) {
     else if (STEP("await", 1)) while (access(ARGUMENT(1), F_OK)) usleep(100000);
     else if (STEP("sleep", 1)) sleep(atoi(ARGUMENT(1)));
     else if (STEP("name", 1)) prctl(PR_SET_NAME, ARGUMENT(1));
+    else if (STEP("threads", 1)) start_threads(atol(ARGUMENT(1)));
     else if (STEP("repeat", 0)) repeat_from = at;
     else if (STEP("child", 0)) while (!fork()) pause();
     else if (STEP("mark", 0)) marked_millis = now_millis(), marked_bytes = bytes_read();

@@ -128,8 +128,11 @@ abstract class LabTest {
         return job;
     }
 
+    /** To within the slack of the kernel's counters. */
     void awaitUsed(LabJob job, long mib) {
         Await.until(
-                "job " + job.id() + " to use " + mib + " MiB", 90, () -> job.stat("anon", "total_rss") >= mib * MIB);
+                "job " + job.id() + " to use " + mib + " MiB",
+                90,
+                () -> job.stat("anon", "total_rss") >= (mib - 2) * MIB);
     }
 }

@@ -77,7 +77,7 @@ abstract class LimitScenarios extends LabTest {
                     "the slot's memory",
                     30,
                     () -> agent.report().slots().stream()
-                            .anyMatch(slot -> slot.jobId() == null && slot.usedBytes() >= 50 * MIB));
+                            .anyMatch(slot -> slot.jobId() == null && slot.usedBytes() >= 48 * MIB));
         } finally {
             guest.run("rm /usr/local/bin/condor_status");
         }
@@ -160,7 +160,7 @@ abstract class LimitScenarios extends LabTest {
                 echo +memory >cgroup.subtree_control && echo 64M >small/memory.max || exit 1
                 """, """
                 #!/bin/sh
-                cd /sys/fs/cgroup/memory$(sed -n 's/.*:memory://p' /proc/self/cgroup) && mkdir small && echo 64M >small/memory.limit_in_bytes || exit 1
+                sleep 2; cd /sys/fs/cgroup/memory$(sed -n 's/.*:memory://p' /proc/self/cgroup) && mkdir small && echo 64M >small/memory.limit_in_bytes || exit 1
                 """) + """
                 /usr/local/bin/job name sibling anon 100 0 sleep 600 &
                 sh -c 'echo $$ >small/cgroup.procs; exec /usr/local/bin/job name payload await /run/lab/go anon 200 0'

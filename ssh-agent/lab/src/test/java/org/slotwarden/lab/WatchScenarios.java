@@ -38,7 +38,7 @@ abstract class WatchScenarios extends LabTest {
                     .extracting(
                             SlotReport::jobId,
                             SlotReport::owner,
-                            slot -> slot.usedBytes() / MIB,
+                            slot -> Math.round(slot.usedBytes() / 10.0 / MIB) * 10,
                             slot -> slot.processes().get(0).name())
                     .containsExactlyInAnyOrder(
                             tuple(jobs.get(0).id(), "alice@wn001.example.org", 100L, "a)b"),

@@ -141,7 +141,7 @@ public final class RunActions {
         Long current = subject == null ? null : subject.run().limitBytes();
         ask(
                 "Set the limit of",
-                "The new limit lasts until this run ends. Leave it empty for the policy's.",
+                "It lasts until this run ends, and is enforced in Slotwarden's soft and hard modes. Leave it empty for the policy's.",
                 "Limit, such as 4 GiB",
                 current == null ? "" : SizeInput.format(current / MIB * MIB),
                 (run, text) -> {

@@ -18,7 +18,7 @@ public final class Kinds {
             case "stuck.other" -> "Stuck in D";
             case "job.over-limit" -> "Over its limit";
             case "job.not-judged" -> "Cannot be judged";
-case "node.low-memory" -> "Low on memory";
+            case "node.low-memory" -> "Low on memory";
             case "agent.hold-route" -> "Cannot hold jobs";
             case "agent.ending-cap" -> "Hourly cap reached";
             case "agent.ceiling-kept", "action.ceiling-kept" -> "Ceiling kept";

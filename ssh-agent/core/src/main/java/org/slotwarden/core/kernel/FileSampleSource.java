@@ -89,7 +89,11 @@ public final class FileSampleSource implements SampleSource {
                 && starter != null
                 && (thorough ? tasks.alive(starter) : files.exists("/proc/" + starter.pid()))) {
             return new SlotSample(
-                    cgroup, true, starter, cgroups.memory(cgroup.path()), thorough ? status(cgroup) : last.status());
+                    cgroup,
+                    true,
+                    starter,
+                    cgroups.memory(cgroup.path()),
+                    thorough || last.status().frozen() ? status(cgroup) : last.status());
         }
         Set<Integer> members = pids(cgroup);
         return new SlotSample(
