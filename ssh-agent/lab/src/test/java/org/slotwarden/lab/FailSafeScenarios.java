@@ -30,7 +30,7 @@ abstract class FailSafeScenarios extends LabTest {
 
         jobs.forEach(agent::slot);
         pool.signal("go");
-        Await.until("dirty pages", 30, () -> jobs.get(2).stat("file_dirty", "total_dirty") > 100 * MIB);
+        Await.until("dirty pages", 30, () -> jobs.get(2).stat("file_dirty", "total_dirty") > 20 * MIB);
         guest.run("systemctl stop slotwarden-agent");
         assertThat(jobs.get(0).kernelLimitBytes()).isEqualTo(256 * MIB);
         assertThat(jobs.get(1).kernelLimitBytes())

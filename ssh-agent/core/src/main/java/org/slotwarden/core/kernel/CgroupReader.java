@@ -8,6 +8,11 @@ import org.slotwarden.protocol.model.KernelLimits;
 interface CgroupReader {
     SlotMemory memory(String path);
 
+    /** The same, for a cgroup that is known to have no swap; that saves v2 a file. */
+    default SlotMemory memoryWithoutSwap(String path) {
+        return memory(path);
+    }
+
     KernelLimits limits(String path);
 
     SlotStatus status(String path);

@@ -34,11 +34,20 @@ final class CgroupV2Reader implements CgroupReader {
 
     @Override
     public SlotMemory memory(String path) {
+        return memory(path, Numbers.single(read(path, "memory.swap.current")));
+    }
+
+    @Override
+    public SlotMemory memoryWithoutSwap(String path) {
+        return memory(path, 0L);
+    }
+
+    private SlotMemory memory(String path, @Nullable Long swap) {
         String stat = read(path, "memory.stat");
         @Nullable Long[] values = Numbers.keyed(stat, KEYS);
         Long cache = Numbers.less(values[1], values[2]);
         Long fileLists = Numbers.sum(values[5], values[6]);
-        Long swap = Numbers.single(read(path, "memory.swap.current"));
+
         // Pages given back with MADV_FREE still count as anon, but sit on the file lists.
         long lazilyFreed = requireNonNullElse(Numbers.less(fileLists, cache), 0L);
         long countedTwice = Math.min(requireNonNullElse(values[8], 0L), requireNonNullElse(swap, 0L));

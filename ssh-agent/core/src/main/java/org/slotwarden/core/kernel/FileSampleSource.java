@@ -20,6 +20,7 @@ import org.slotwarden.core.sample.SlotStatus;
 import org.slotwarden.core.sample.Starter;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
+import org.slotwarden.protocol.model.NodeMemory;
 import org.slotwarden.protocol.model.ProcessReport;
 import org.slotwarden.protocol.model.ServiceMemory;
 
@@ -73,26 +74,29 @@ public final class FileSampleSource implements SampleSource {
     @Override
     public NodeSample sample(boolean thorough) {
         Long oomKills = node.oomKills();
+        NodeMemory memory = node.memory();
+        boolean swapless = Objects.equals(memory.swapUsedBytes(), 0L);
         boolean killed = !Objects.equals(oomKills, previousOomKills);
         Map<SlotCgroup, SlotSample> slots = new LinkedHashMap<>();
         for (SlotCgroup cgroup : finder.find(thorough))
-            slots.put(cgroup, slot(cgroup, previous.get(cgroup), thorough || killed));
+            slots.put(cgroup, slot(cgroup, previous.get(cgroup), thorough || killed, swapless));
         if (thorough || previous.isEmpty()) parentLimits = readParentLimits();
         previous = slots;
         previousOomKills = oomKills;
-        return new NodeSample(node.memory(), oomKills, List.copyOf(slots.values()));
+        return new NodeSample(memory, oomKills, List.copyOf(slots.values()));
     }
 
-    private SlotSample slot(SlotCgroup cgroup, @Nullable SlotSample last, boolean thorough) {
+    private SlotSample slot(SlotCgroup cgroup, @Nullable SlotSample last, boolean thorough, boolean swapless) {
         Starter starter = last == null ? null : last.starter();
         if (last != null
                 && starter != null
                 && (thorough ? tasks.alive(starter) : files.exists("/proc/" + starter.pid()))) {
+            boolean noSwap = swapless && Objects.equals(last.memory().swapBytes(), 0L);
             return new SlotSample(
                     cgroup,
                     true,
                     starter,
-                    cgroups.memory(cgroup.path()),
+                    noSwap ? cgroups.memoryWithoutSwap(cgroup.path()) : cgroups.memory(cgroup.path()),
                     thorough || last.status().frozen() ? status(cgroup) : last.status());
         }
         Set<Integer> members = pids(cgroup);

@@ -36,7 +36,6 @@ import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.daemon.runtime.Trigger;
-import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Sizes;
@@ -205,7 +204,7 @@ public final class Guard {
         ward.restoreSinceMillis = -1;
         ward.limitsInDoubt |= !Ceilings.same(run.status().limits().memory(), ward.written.memory());
         // An enforced run is judged on our own readings. The sample only says when it is time for one.
-        if (changed || ward.limitsInDoubt || !run.memory().equals(ward.memory)) ward.pressed = true;
+        if (changed || ward.limitsInDoubt || ward.sampleCallsForReading(run.memory())) ward.pressed = true;
     }
 
     void tick() {
@@ -268,13 +267,10 @@ public final class Guard {
         try {
             if (ward.probe == null) ward.probe = signals.probe(ward.cgroup, () -> press(ward));
             long charged = ward.probe.chargedBytes();
-            Limit ceiling = ward.written.memory();
-            // At the ceiling, private memory displaces cache and the charge stands still.
-            boolean unchanged =
-                    !pressed && ceiling != null && charged == ward.chargedBytes && charged < ceiling.bytes() - 8 * MIB;
-            SlotMemory memory = charged < 0 ? null : unchanged ? ward.memory : source.memory(ward.cgroup);
+            SlotMemory memory = charged < 0
+                    ? null
+                    : (pressed || ward.chargeCallsForReading(charged)) ? source.memory(ward.cgroup) : ward.memory;
             if (memory == null) return;
-            ward.chargedBytes = charged;
             ward.judge(memory, now);
             Standing standing = ward.standing;
             if (standing == null) return;

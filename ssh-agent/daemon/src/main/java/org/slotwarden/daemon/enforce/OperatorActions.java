@@ -124,8 +124,8 @@ public final class OperatorActions {
                 () -> {
                     List<Standing> standings = new ArrayList<>();
                     for (Ward ward : guard.wards.values()) {
-                        Standing standing =
-                                ward.standingUnder(ward.termsUnder(covering, guard.cpus()), clock.steadyMillis());
+                        Standing standing = ward.standingUnder(
+                                ward.termsUnder(covering, guard.cpus()), ward.run.memory(), clock.steadyMillis());
                         if (standing != null && ward.ending == null && ward.run.job() != null) standings.add(standing);
                     }
                     Set<String> atOnce = Decider.decide(

@@ -1,6 +1,7 @@
 package org.slotwarden.daemon.enforce;
 
 import static java.util.Objects.requireNonNull;
+import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.enforce.Standing;
@@ -51,7 +52,7 @@ final class Ward {
 
     Signals.@Nullable Probe probe;
     long lookAtMillis;
-    long chargedBytes = -1;
+
     /** Set from other threads when the kernel reports that the ceiling was reached. */
     volatile boolean pressed;
     /** Why the ceiling could not be set, or null. */
@@ -104,12 +105,35 @@ final class Ward {
         Long own = terms == null ? null : run.ownBytes(reading, terms.countsSwap());
         boolean over = own != null && terms != null && own > terms.limitBytes();
         overSinceMillis = !over ? -1 : overSinceMillis < 0 ? nowMillis : overSinceMillis;
-        standing = standingUnder(terms, nowMillis);
+        standing = standingUnder(terms, reading, nowMillis);
+    }
+
+    /** A full reading costs ten times a look at the charge, so it waits until the charge has moved enough to matter. */
+    boolean chargeCallsForReading(long chargedBytes) {
+        Limit ceiling = written.memory();
+        // At the ceiling, private memory displaces cache and the charge stands still.
+        return ceiling == null
+                || chargedBytes > ceiling.bytes() - 8 * MIB
+                || moved(memory.chargedBytes(), chargedBytes);
+    }
+
+    /** Catches what the charge hides: swap, and private memory that took the place of cache. */
+    boolean sampleCallsForReading(SlotMemory sampled) {
+        return moved(memory.judgedBytes(true), sampled.judgedBytes(true))
+                || moved(memory.reclaimableBytes(), sampled.reclaimableBytes());
+    }
+
+    /** By a quarter of the way to the limit; for a run that is over, by anything. */
+    private boolean moved(@Nullable Long before, @Nullable Long now) {
+        return standing == null
+                || before == null
+                || now == null
+                || Math.abs(now - before) > Math.max(0, -standing.overBytes() / 4);
     }
 
     @Nullable
-    Standing standingUnder(@Nullable Terms some, long nowMillis) {
-        Long own = some == null ? null : run.ownBytes(memory, some.countsSwap());
+    Standing standingUnder(@Nullable Terms some, SlotMemory reading, long nowMillis) {
+        Long own = some == null ? null : run.ownBytes(reading, some.countsSwap());
         if (some == null || own == null) return null;
         return new Standing(
                 run.id(), some, own, overSinceMillis < 0 ? 0 : nowMillis - overSinceMillis, workSeconds(nowMillis));

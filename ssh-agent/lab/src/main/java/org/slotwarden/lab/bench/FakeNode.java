@@ -21,8 +21,8 @@ import java.util.concurrent.TimeUnit;
 import org.slotwarden.lab.Host;
 
 /**
- * A cgroup v2 node as a tree of plain files, with stand-ins for HTCondor's tools. Each slot has 2 GiB and a job of 20
- * threads; every fourth is between 90% and 98% of its limit. Every job's memory changes every few milliseconds.
+ * A cgroup v2 node without swap, as a tree of plain files, with stand-ins for HTCondor's tools. Each slot has 2 GiB and a job of 20
+ * threads; every fourth is between 90% and 98% of its limit. Every job's memory moves by up to 6 MB, every few milliseconds.
  */
 final class FakeNode implements AutoCloseable {
     static final int THREADS = 20;
@@ -47,7 +47,8 @@ final class FakeNode implements AutoCloseable {
         put("proc/self/mountinfo", "1 1 0:1 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n");
         put(
                 "proc/meminfo",
-                "MemTotal: " + slots * 3L * MIB + " kB\nMemFree: 1 kB\nMemAvailable: " + slots * MIB + " kB\n");
+                "MemTotal: " + slots * 3L * MIB + " kB\nMemFree: 1 kB\nMemAvailable: " + slots * MIB
+                        + " kB\nSwapTotal: 0 kB\nSwapFree: 0 kB\n");
         put("proc/vmstat", "nr_free_pages 1\n".repeat(100) + "oom_kill 0\n");
         put("proc/stat", "cpu0 1 1\n".repeat(Math.min(slots, 256)) + "btime 1\n");
         put("dev/kmsg", "");
@@ -81,16 +82,16 @@ final class FakeNode implements AutoCloseable {
                 "some avg10=0.00 avg60=0.00 avg300=0.00 total=0\nfull avg10=0.00 avg60=0.00 avg300=0.00 total=0\n");
         for (String file : List.of("memory.max", "memory.high", "memory.swap.max")) put(cgroup + file, "max\n");
         for (String file : List.of("memory.swap.current", "memory.peak", "cgroup.freeze")) put(cgroup + file, "0\n");
-        mapLastDigit(put(cgroup + "memory.stat", STAT.formatted(used, CACHE_BYTES)), ("anon " + used).length());
-        mapLastDigit(
+        mapMillions(put(cgroup + "memory.stat", STAT.formatted(used, CACHE_BYTES)), ("anon " + used).length());
+        mapMillions(
                 put(cgroup + "memory.current", (used + CACHE_BYTES) + "\n"),
                 Long.toString(used + CACHE_BYTES).length());
     }
 
     /** Writing through a mapping raises no inotify event, just as a change in a real memory.stat raises none. */
-    private void mapLastDigit(Path file, int end) throws IOException {
+    private void mapMillions(Path file, int end) throws IOException {
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-            moving.add(channel.map(FileChannel.MapMode.READ_WRITE, end - 1, 1));
+            moving.add(channel.map(FileChannel.MapMode.READ_WRITE, end - 7, 1));
         }
     }
 
