@@ -105,7 +105,7 @@ public final class PolicyDialog {
                         "Slotwarden's mode on " + (nodes.size() == 1 ? nodes.get(0) : nodes.size() + " nodes"),
                         Styles.TITLE_4),
                 Widgets.text(
-                        "Now: "
+                        "Nodes in each mode now: "
                                 + ModeCounts.of(nodes.stream()
                                         .flatMap(name -> workspace.fleet().node(name).stream())
                                         .toList())
