@@ -50,7 +50,7 @@ final class Settings {
                         : ", line " + e.getLocation().getLineNr();
                 throw new BadInputException(source + line + ": not valid JSON: "
                         + e.getOriginalMessage()
-                                .replaceAll("(?s)\\s*(\\(start marker|\\(not recognized|\\(of type|\\n).*", ""));
+                                .replaceAll("(?s)\\s*(\\(start marker|: enable `|: maybe a |\\(of type|\\n).*", ""));
             } catch (IOException e) {
                 throw new BadInputException(source + ": not valid JSON: " + Causes.of(e));
             }

@@ -57,6 +57,7 @@ class PolicyTest {
                 "{'format':2}|p.json, line 1: format is 2; expected 1",
                 "{'mode':'hard',~'mode':'soft'}|p.json, line 2: not valid JSON: Duplicate field 'mode'",
                 "{'mode':'hard'~|p.json, line 2: not valid JSON",
+                "{'factor':NaN}|p.json, line 1: not valid JSON: Non-standard token 'NaN'",
                 "{} {}|p.json, line 1: not valid JSON",
                 "[]|p.json, line 1: expected a JSON object",
                 "~|p.json, line 1: expected a JSON object"
@@ -64,7 +65,8 @@ class PolicyTest {
     void aBadFileIsRefusedWithItsLineAndValue(String text, String message) {
         assertThatThrownBy(() -> parse(text.replace('~', '\n')))
                 .isInstanceOf(BadInputException.class)
-                .hasMessageStartingWith(message);
+                .hasMessageStartingWith(message)
+                .hasMessageNotContaining("Feature");
     }
 
     @Test

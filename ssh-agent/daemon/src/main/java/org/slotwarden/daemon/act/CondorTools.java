@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -109,13 +110,13 @@ public final class CondorTools implements Condor {
 
     @Override
     public void setIgnoreCacheMemory(@Nullable Boolean value) throws IOException {
+        byte[] text = ("# Written by slotwarden-agent from its policy.\nCGROUP_IGNORE_CACHE_MEMORY = " + value + "\n")
+                .getBytes(UTF_8);
         if (value == null) {
             knobs.delete(KNOBS_FILE);
-        } else {
-            knobs.replace(
-                    KNOBS_FILE,
-                    ("# Written by slotwarden-agent from its policy.\nCGROUP_IGNORE_CACHE_MEMORY = " + value + "\n")
-                            .getBytes(UTF_8));
+        } else if (!Arrays.equals(text, knobs.read(KNOBS_FILE).orElse(null))) {
+            // Not written again when unchanged, or a full disk would stand in the way of holds.
+            knobs.replace(KNOBS_FILE, text);
         }
     }
 

@@ -41,6 +41,9 @@ public final class KillWatch {
     private final BlockingQueue<OomKill> waiting = new ArrayBlockingQueue<>(MAX_WAITING_KILLS);
     private final Trigger arrived;
     private volatile long loggedVictims;
+    /** Until the old records have been read, a rise in the counters may be among them. */
+    private volatile boolean pastRead;
+
     private volatile @Nullable String problem;
 
     public KillWatch(
@@ -70,6 +73,8 @@ public final class KillWatch {
         } catch (IOException e) {
             problem = Causes.of(e);
             return;
+        } finally {
+            pastRead = true;
         }
         lane.execute(() -> recordPast(past.subList(Math.max(0, past.size() - MAX_PAST_KILLS), past.size())));
         long pastVictims = parser.victims();
@@ -105,8 +110,8 @@ public final class KillWatch {
     }
 
     public void sampled(Sampler.Sampled sampled) {
-        for (Finding finding :
-                ledger.update(sampled.runs(), sampled.node().oomKills(), loggedVictims, clock.steadyMillis())) {
+        for (Finding finding : ledger.update(
+                sampled.runs(), pastRead ? sampled.node().oomKills() : null, loggedVictims, clock.steadyMillis())) {
             incidents.instant("counted:" + finding.runId() + ":" + clock.epochMillis(), finding, clock.epochMillis());
         }
     }
