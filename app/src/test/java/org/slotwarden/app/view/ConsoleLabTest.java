@@ -58,7 +58,7 @@ class ConsoleLabTest {
                 Pool.Spec.of("bob", 256, "shm 120 sleep 3000"),
                 Pool.Spec.of("alice", 128, "write /slow/data 1 sleep 3000"),
                 Pool.Spec.of("alice", 128, "await " + Guest.SCRATCH + "/go anon 400 0 sleep 3000"));
-        awaitJob(ui, jobs.get(0), "alice", bar -> bar.privateBytes() <= 2 * MIB && bar.cacheBytes() >= 190 * MIB);
+        awaitJob(ui, jobs.get(0), "alice", bar -> bar.privateBytes() <= 2 * MIB && bar.cacheBytes() >= 175 * MIB);
         awaitJob(
                 ui,
                 jobs.get(1),

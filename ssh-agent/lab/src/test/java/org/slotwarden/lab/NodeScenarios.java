@@ -76,8 +76,17 @@ abstract class NodeScenarios extends LabTest {
         LabJob victim = pool.start("alice", 1024, "anon 960 0 sleep 600");
         agent.slot(victim);
         awaitUsed(victim, 960);
-        guest.run("systemd-run -q --unit lab-squid job anon 2100 0 sleep 600");
-        Finding kill = awaitRecorded("oom.", 120);
+        // Left to itself, Linux 6.1 thrashes here for many minutes, sshd included, and kills nothing.
+        // This tells it to kill instead of evicting pages that were used in the last second.
+        String lruGen = guest.run("cat /sys/kernel/mm/lru_gen/enabled");
+        guest.run("cd /sys/kernel/mm/lru_gen && echo y >enabled && echo 1000 >min_ttl_ms");
+        Finding kill;
+        try {
+            guest.run("systemd-run -q --unit lab-squid job anon 2100 0 sleep 600");
+            kill = awaitRecorded("oom.", 120);
+        } finally {
+            guest.run("cd /sys/kernel/mm/lru_gen && echo 0 >min_ttl_ms && echo " + lruGen + " >enabled");
+        }
         assertThat(kill.kind()).isEqualTo("oom.node");
         assertThat(kill.jobId()).isEqualTo(victim.id());
         Await.until(
