@@ -30,7 +30,8 @@ abstract class FailSafeScenarios extends LabTest {
 
         jobs.forEach(agent::slot);
         pool.signal("go");
-        Await.until("dirty pages", 30, () -> jobs.get(2).stat("file_dirty", "total_dirty") > 20 * MIB);
+        // On v2 the kernel sends pages on their way early, so most are under writeback and not dirty.
+        Await.until("a write backlog", 60, () -> agent.slot(jobs.get(2)).dirtyBytes() > 8 * MIB);
         guest.run("systemctl stop slotwarden-agent");
         assertThat(jobs.get(0).kernelLimitBytes()).isEqualTo(256 * MIB);
         assertThat(jobs.get(1).kernelLimitBytes())
