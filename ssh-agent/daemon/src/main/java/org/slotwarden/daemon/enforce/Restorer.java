@@ -107,7 +107,7 @@ final class Restorer {
                 kind,
                 Severity.ADVICE,
                 ward.run.subject()
-                        + "  cannot safely go back under HTCondor's own limit, so it keeps Slotwarden's ceiling until it ends.",
+                        + " cannot safely go back under HTCondor's own limit, so it keeps Slotwarden's ceiling until it ends.",
                 null,
                 new Evidence()
                         .with("originalLimitBytes", theirs == null ? null : theirs.bytes())
