@@ -50,18 +50,17 @@ class ArchitectureTest {
 
     @Test
     void judgingReadsNoFile() {
-        for (String judge : List.of("enforce", "oom", "stuck", "run"))
+        for (String judge : List.of("enforce", "oom", "stuck", "run", "view", "containment", "cache", "reserve", "schedd", "advice"))
             forbid("..core." + judge + "..", "..core.files..", "..core.kernel..", "java.nio.file..");
     }
 
     @Test
-    void onlyEnforcementActs() {
+    void onlyEnforcementAndFixesAct() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..daemon.watch..", "..daemon.record..", "..daemon.serve..")
-                .should()
+                .resideInAnyPackage("..daemon.watch..", "..daemon.record..", "..daemon.history..", "..daemon.serve..").should()
                 .dependOnClassesThat()
-                .haveSimpleNameEndingWith("Actuator")
+                .haveNameMatching(".*(Actuator|Repairer|JobQueue)")
                 .check(CLASSES);
         forbid("..daemon.act..", "..daemon.enforce..", "..daemon.watch..", "..daemon.record..", "..daemon.serve..");
         forbid("..daemon.record..", "..daemon.enforce..", "..daemon.watch..", "..daemon.serve..");

@@ -1,5 +1,7 @@
 package org.slotwarden.app.connect;
 
+import javafx.scene.Cursor;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -23,6 +25,8 @@ public final class NodeLink implements AutoCloseable {
     private static final long FIRST_RETRY_MILLIS = 500;
     private static final long MAX_RETRY_MILLIS = 30_000;
     private static final long REPLY_SECONDS = 60;
+    private static final long FIX_SECONDS = 180;
+    private static final long LIST_SECONDS = 630;
 
     /** Told on the link's thread. */
     public interface Listener {
@@ -138,18 +142,20 @@ public final class NodeLink implements AutoCloseable {
         if (open == null) return CompletableFuture.failedFuture(new IOException("not connected"));
         long id = ids.incrementAndGet();
         CompletableFuture<AgentMessage.Reply> reply = new CompletableFuture<>();
+        Request made = request.apply(id);
+        long seconds = made instanceof Request.GetHeld
+                ? LIST_SECONDS
+                : made instanceof Request.ApplyFix ? FIX_SECONDS : REPLY_SECONDS;
         waiting.put(id, reply);
         sender.execute(() -> {
             try {
-                open.send(request.apply(id));
+                open.send(made);
             } catch (IOException e) {
                 reply.completeExceptionally(e);
             }
         });
         return reply.completeOnTimeout(
-                        new AgentMessage.Reply(id, "no answer in " + REPLY_SECONDS + " s", null),
-                        REPLY_SECONDS,
-                        TimeUnit.SECONDS)
+                        new AgentMessage.Reply(id, "no answer in " + seconds + " s", null), seconds, TimeUnit.SECONDS)
                 .whenComplete((answer, failure) -> waiting.remove(id))
                 .thenCompose(answer -> answer.error() == null
                         ? CompletableFuture.completedFuture(answer)

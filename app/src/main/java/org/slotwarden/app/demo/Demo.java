@@ -23,7 +23,7 @@ public final class Demo {
     private Demo() {}
 
     public static Workspace open(String operator) throws IOException {
-        return open(new DemoFleet(), operator);
+        return open(DemoFleet.start(), operator);
     }
 
     public static Workspace open(DemoFleet simulation, String operator) {

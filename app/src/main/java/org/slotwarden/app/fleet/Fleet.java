@@ -152,6 +152,7 @@ public final class Fleet implements AutoCloseable {
                                 (gap.lastSeq() - gap.firstSeq() + 1)
                                         + " events left this node's journal before the console could read them.",
                                 null),
+                        null,
                         null));
             }
         }

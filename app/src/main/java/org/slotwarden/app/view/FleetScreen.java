@@ -33,6 +33,7 @@ import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.SavedFleet;
 import org.slotwarden.app.fleet.Workspace;
 import org.slotwarden.app.view.act.AddNodesDialog;
+import org.slotwarden.app.view.act.IncidentActions;
 import org.slotwarden.app.view.act.PolicyDialog;
 import org.slotwarden.app.view.act.RunActions;
 import org.slotwarden.app.view.common.MemoryBar;
@@ -42,6 +43,7 @@ import org.slotwarden.app.view.detail.DetailPane;
 import org.slotwarden.app.view.feed.EventFeed;
 import org.slotwarden.app.view.tree.FleetTree;
 import org.slotwarden.app.view.tree.Row;
+import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Theme;
@@ -55,7 +57,8 @@ public final class FleetScreen {
     private final Fleet fleet;
     private final FleetTree tree;
     private final EventFeed feed;
-    private final DetailPane details = new DetailPane();
+    private final DetailPane details;
+    private final IncidentActions incidents;
     private final StatusBar status = new StatusBar();
     private final RunActions actions;
     private final Label counts = Widgets.text("", "hint");
@@ -72,6 +75,8 @@ public final class FleetScreen {
         tree = new FleetTree(fleet, workspace.clock());
         feed = new EventFeed(workspace.clock(), this::chooseEvent);
         actions = new RunActions(workspace, stage, this::say);
+        incidents = new IncidentActions(workspace, stage, this::say);
+        details = new DetailPane(incidents::take);
     }
 
     /** Fills a window that is showing. */
@@ -135,6 +140,12 @@ public final class FleetScreen {
         menu.getItems().add(item("Policy…", this::openPolicy));
         menu.getItems()
                 .add(item(
+                        "Close to new jobs…",
+                        () -> incidents.fix(selectedNodes(), Fix.of(Fix.CLOSE_NODE, "Close to new jobs", null))));
+        menu.getItems()
+                .add(item("Reopen…", () -> incidents.fix(selectedNodes(), Fix.of(Fix.REOPEN_NODE, "Reopen", null))));
+        menu.getItems()
+                .add(item(
                         "Reconnect now",
                         () -> selectedNodes().forEach(name -> fleet.link(name).ifPresent(NodeLink::reconnect))));
         SavedFleet saved = workspace.saved();
@@ -191,8 +202,10 @@ public final class FleetScreen {
         actions.select(node, tree.selection().size() == 1 ? run : null);
         int selected = selectedNodes().size();
         policy.setText(selected == 0 ? "Policy for all nodes…" : "Policy for " + Widgets.count(selected, "node") + "…");
-        if (chosenEvent != null) details.showEvent(chosenEvent);
-        else if (node != null) details.showNode(node, run, workspace.clock().millis());
+        if (chosenEvent != null)
+            details.showEvent(chosenEvent, fleet.node(chosenEvent.node()).orElse(null), fleet.nodes());
+        else if (node != null)
+            details.showNode(node, run, fleet.nodes(), workspace.clock().millis());
         else details.showFleet(fleet.nodes());
     }
 

@@ -1,5 +1,8 @@
 package org.slotwarden.app.view;
 
+import java.util.Comparator;
+import javafx.scene.control.Button;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.awt.image.BufferedImage;
@@ -175,7 +178,19 @@ final class Ui implements AutoCloseable {
         robot.clickOn(control);
     }
 
-    void type(String text) {
+    /** Clicks the button whose text starts so, in the topmost window. */
+void press(String text) {
+  robot.clickOn(Await.<Node>value("the button " + text, 90, () -> onUi(() -> Window.getWindows().get(Window.getWindows().size() - 1).getScene().getRoot().lookupAll(".button").stream()
+     .filter(node -> node instanceof Button button && button.isVisible() && !button.isDisabled() && button.getText().startsWith(text))
+     .min(Comparator.comparingDouble(node -> node.localToScene(0, 0).getY())))));
+}
+
+void selectNodes(String... names) {
+  robot.interact(() -> { tree().getSelectionModel().clearSelection();
+    tree().getRoot().getChildren().stream().filter(item -> List.of(names).contains(item.getValue().name())).forEach(tree().getSelectionModel()::select); });
+}
+
+void type(String text) {
         click("#answer");
         robot.interact(() -> robot.lookup("#answer").queryTextInputControl().setText(text));
     }

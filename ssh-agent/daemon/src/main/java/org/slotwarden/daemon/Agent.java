@@ -6,29 +6,37 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.slotwarden.core.inspect.Inspection;
-import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.NodeFacts;
-import org.slotwarden.core.sample.NodeSample;
 import org.slotwarden.daemon.enforce.Guard;
 import org.slotwarden.daemon.enforce.GuardView;
+import org.slotwarden.daemon.enforce.OperatorActions;
+import org.slotwarden.daemon.fix.CgroupFixes;
+import org.slotwarden.daemon.fix.CondorFixes;
+import org.slotwarden.daemon.fix.FixDesk;
+import org.slotwarden.daemon.fix.FollowUp;
+import org.slotwarden.daemon.fix.QueueCleaner;
+import org.slotwarden.daemon.fix.QueueFixes;
+import org.slotwarden.daemon.history.Chronicle;
 import org.slotwarden.daemon.node.Machine;
+import org.slotwarden.daemon.policy.KnobKeeper;
+import org.slotwarden.daemon.policy.PolicyDesk;
 import org.slotwarden.daemon.record.IncidentBook;
 import org.slotwarden.daemon.record.Journal;
 import org.slotwarden.daemon.record.PolicyStore;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.daemon.runtime.Trigger;
-import org.slotwarden.daemon.serve.PolicyDesk;
+import org.slotwarden.daemon.serve.Desks;
 import org.slotwarden.daemon.serve.Server;
 import org.slotwarden.daemon.watch.KillWatch;
+import org.slotwarden.daemon.watch.ReserveWatch;
 import org.slotwarden.daemon.watch.Sampler;
 import org.slotwarden.daemon.watch.Snapshot;
+import org.slotwarden.daemon.watch.SurveyWatch;
 import org.slotwarden.daemon.watch.ThreadWatch;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.RunStates;
-import org.slotwarden.protocol.model.Severity;
 
 /** The agent, wired: read, judge, act, record, serve. It runs the same on a real node and in the simulator. */
 public final class Agent {
@@ -39,13 +47,20 @@ public final class Agent {
     private final Journal journal;
     private final PolicyStore policies;
     private final IncidentBook incidents;
+    private final Chronicle history;
     private final Sampler sampler;
+    private final ReserveWatch reserve;
+    private final SurveyWatch surveys;
     private final KillWatch kills;
     private final ThreadWatch threads;
     private final Guard guard;
+    private final KnobKeeper knobs;
+    private final QueueCleaner cleaner;
+    private final FixDesk fixes;
+    private final OwnTroubles troubles;
     private final Server server;
-    private final Lane sampling;
     private final Lane reading;
+    private final PolicyDesk.Lanes lanes;
     private final Trigger republish;
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
     private volatile Snapshot snapshot;
@@ -53,29 +68,48 @@ public final class Agent {
     public Agent(Machine node, Scheduler scheduler) {
         this.scheduler = scheduler;
         facts = node.source().facts();
-        sampling = scheduler.lane("sampler");
+        Lane sampling = scheduler.lane("sampler");
         reading = scheduler.lane("threads");
+        lanes = new PolicyDesk.Lanes(scheduler.lane("changes"), scheduler.lane("previews"));
         journal = new Journal(node.state(), scheduler);
         policies = new PolicyStore(node.state());
-        snapshot = new Snapshot(
-                scheduler.epochMillis(),
-                facts,
-                NodeSample.NONE,
-                List.of(),
-                policies.current(),
-                Map.of(),
-                Map.of(),
-                List.of(),
-                List.of());
+        snapshot = Snapshot.empty(scheduler.epochMillis(), facts, policies.current());
         incidents = new IncidentBook(journal, scheduler);
+        history = new Chronicle(node.state(), journal, facts, scheduler);
+
         sampler = new Sampler(node.source(), node.signals(), node.condor(), scheduler, sampling);
-        kills = new KillWatch(facts, node.signals(), sampler, incidents, scheduler, sampling);
-        threads = new ThreadWatch(node.source(), sampler, kills, scheduler);
+        reserve = new ReserveWatch(node.source(), node.state(), scheduler, lanes.changes());
+        journal.events().forEach(reserve::happened);
+        surveys = new SurveyWatch(node, sampler, reserve, policies, CgroupFixes.adopted(journal), scheduler);
+        kills = new KillWatch(node, sampler, surveys, incidents, scheduler, sampling);
+        threads = new ThreadWatch(node.source(), sampler, surveys, kills, scheduler);
         guard = new Guard(node, policies, journal, scheduler, sampler::condorVersion);
-        republish = new Trigger(sampling, () -> publish(snapshot.node(), snapshot.runs()));
-        PolicyDesk desk = new PolicyDesk(
-                policies, guard, journal, node.condor(), () -> snapshot, sampler::condorVersion, scheduler);
-        server = new Server(node.source(), () -> snapshot, journal, desk, scheduler, reading);
+        troubles = new OwnTroubles(facts, policies, journal, history, sampler, kills);
+        republish = new Trigger(sampling, this::publish);
+
+        OperatorActions actions = new OperatorActions(guard, scheduler);
+        knobs = new KnobKeeper(node.condor(), policies, node.state(), sampler::ads, surveys::changed, scheduler);
+        PolicyDesk desk =
+                new PolicyDesk(policies, guard, actions, journal, node.condor(), knobs, () -> snapshot, lanes);
+        cleaner = new QueueCleaner(node.queue(), node.state(), journal, scheduler);
+        fixes = new FixDesk(
+                new CgroupFixes(node, surveys),
+                new CondorFixes(node.condor(), desk, knobs, scheduler),
+                new QueueFixes(cleaner),
+                new FollowUp(journal, incidents, scheduler),
+                journal,
+                () -> snapshot,
+                lanes);
+        Desks desks = new Desks(
+                desk,
+                actions,
+                fixes,
+                cleaner,
+                knobs,
+                history,
+                (incident, actor, note) ->
+                        CompletableFuture.runAsync(() -> incidents.acknowledge(incident, actor, note), sampling));
+        server = new Server(node.source(), () -> snapshot, journal, desks, scheduler, reading);
     }
 
     /**
@@ -85,26 +119,35 @@ public final class Agent {
     public CompletableFuture<Void> start(Consumer<Event> log) {
         journal.listen(event -> {
             server.push();
+            history.happened(event);
+            if (reserve.happened(event) || event.type().equals(Event.POLICY)) surveys.lookSoon();
+            if (event.actor() != null) republish.pull();
             reading.execute(() -> log.accept(event));
         });
         guard.start(republish::pull);
         sampler.start(sampled -> {
             guard.sampled(sampled.runs());
+            history.sampled(sampled, reserve.sampled(sampled));
             kills.sampled(sampled);
-            publish(sampled.node(), sampled.runs());
+            publish();
             ready.complete(null);
         });
         reading.execute(kills::start);
         threads.start(reading);
+        surveys.start();
+        history.start();
+        knobs.start(lanes.changes());
         server.start();
         return ready;
     }
 
-    private void publish(NodeSample node, List<Run> runs) {
+    private void publish() {
+        Sampler.Sampled sampled = sampler.last();
         GuardView view = guard.view();
+        SurveyWatch.Outcome surveyed = surveys.outcome();
         Map<String, String> states = new HashMap<>(view.states());
         List<Finding> conditions = new ArrayList<>(view.findings());
-        for (Finding stuck : threads.sampled(runs)) {
+        for (Finding stuck : threads.findings()) {
             conditions.add(stuck);
             if (stuck.runId() != null)
                 states.merge(
@@ -112,37 +155,27 @@ public final class Agent {
                         RunStates.STUCK,
                         (own, ignored) -> own.equals(RunStates.OVER_LIMIT) ? RunStates.STUCK : own);
         }
-        if (policies.problem() != null) {
-            conditions.add(Finding.ofNode(
-                    "agent.policy-unreadable",
-                    Severity.CRITICAL,
-                    "The stored policy cannot be read, so the agent only observes: " + policies.problem() + ".",
-                    "Set the policy again."));
+        for (Finding finding : surveyed.findings()) {
+            if (finding.runId() == null
+                    || sampled.runs().stream().anyMatch(run -> run.id().equals(finding.runId())))
+                conditions.add(finding);
         }
-        if (journal.problem() != null) {
-            conditions.add(Finding.ofNode(
-                    "agent.journal-unwritable",
-                    Severity.WARNING,
-                    "Events are kept in memory only: " + journal.problem() + ".",
-                    "Free space in the agent's state directory."));
-        }
-        List<String> notes = new ArrayList<>();
-        if (sampler.startdProblem() != null)
-            notes.add(
-                    "The startd does not answer, so new jobs and their owners are unknown: " + sampler.startdProblem());
-        if (kills.problem() != null)
-            notes.add("The kernel log cannot be read, so the cause of OOM kills may be unknown: " + kills.problem());
-        if (facts.cgroupVersion() == null) notes.add(Inspection.NO_CONTROLLER);
+        conditions.addAll(knobs.findings());
+        conditions.addAll(troubles.findings());
         snapshot = new Snapshot(
                 scheduler.epochMillis(),
                 facts,
-                node,
-                runs,
+                sampled.node(),
+                sampled.runs(),
+                sampler.ads(),
+                surveyed.astray(),
                 policies.current(),
                 view.limits(),
                 states,
                 incidents.update(conditions),
-                notes);
+                troubles.notes(),
+                surveyed.health().withWork(cleaner.current(), knobs.closure()));
+        fixes.published(snapshot);
         server.push();
     }
 
@@ -160,7 +193,9 @@ public final class Agent {
         return guard.stop();
     }
 
-    public void flushJournal() {
+    /** Writes the journal, on the caller's thread, and then the history. */
+    public CompletableFuture<Void> flush() {
         journal.flush();
+        return history.flush();
     }
 }

@@ -12,12 +12,18 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.FixPlan;
+import org.slotwarden.protocol.model.FixResult;
 import org.slotwarden.protocol.model.Incident;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.PolicyPreview;
@@ -31,6 +37,7 @@ import org.slotwarden.protocol.wire.Wire;
 /** The smallest client of an agent's socket: one connection for each question, so that agent restarts do not matter. */
 public record AgentClient(Path socket) {
     private static final int TIMEOUT_SECONDS = 90;
+    private static final int LIST_SECONDS = 700;
 
     public static AgentClient of(Guest guest) {
         return new AgentClient(guest.forward(Wire.RUN_DIRECTORY + "/" + Wire.ADMIN_SOCKET));
@@ -40,7 +47,9 @@ public record AgentClient(Path socket) {
     private List<AgentMessage> converse(Request request) throws IOException {
         try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
             CompletableFuture<Void> unused = CompletableFuture.runAsync(
-                    () -> abort(channel), CompletableFuture.delayedExecutor(TIMEOUT_SECONDS, TimeUnit.SECONDS));
+                    () -> abort(channel),
+                    CompletableFuture.delayedExecutor(
+                            request instanceof Request.GetHeld ? LIST_SECONDS : TIMEOUT_SECONDS, TimeUnit.SECONDS));
             MessageReader reader = new MessageReader(Channels.newInputStream(channel));
             reader.hello();
             List<AgentMessage> messages = new ArrayList<>();
@@ -63,7 +72,7 @@ public record AgentClient(Path socket) {
         }
     }
 
-    private <T> T ask(Request request, Class<T> type) {
+    public <T> T ask(Request request, Class<T> type) {
         try {
             return Wire.read(reply(request).result(), type);
         } catch (IOException e) {
@@ -103,6 +112,36 @@ public record AgentClient(Path socket) {
 
     public List<Incident> incidents() {
         return List.of(ask(new Request.GetIncidents(1), Incident[].class));
+    }
+
+    public Finding awaitOpen(String kind, int seconds) {
+        return awaitOpen(kind, seconds, finding -> true);
+    }
+
+    public Finding awaitOpen(String kind, int seconds, Predicate<Finding> test) {
+        return Await.value("an open finding of kind " + kind, seconds, () -> {
+            Await.pause(1000);
+            return report().findings().stream()
+                    .filter(finding -> finding.kind().equals(kind))
+                    .filter(test)
+                    .findFirst();
+        });
+    }
+
+    public void awaitResolved(Finding finding, int seconds) {
+        Await.until(finding.kind() + " to be resolved", seconds, () -> {
+            Await.pause(1000);
+            return incidents().stream()
+                    .anyMatch(incident ->
+                            Objects.equals(finding.incident(), incident.id()) && incident.resolvedMillis() != null);
+        });
+    }
+
+    /** Previews a fix and makes it, as the console does, and gives what the agent says it did. */
+    public String fix(Fix fix) {
+        ask(new Request.PreviewFix(1, fix), FixPlan.class);
+        return ask(new Request.ApplyFix(1, fix, "staged in the lab", "lab"), FixResult.class)
+                .summary();
     }
 
     /** The events after a number. */

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.slotwarden.daemon.runtime.Commands;
 
 /**
- * A throw-away execute node under QEMU, with 3 GiB of memory and, at /slow, a disk that writes 5 MiB a second. Its
+ * A throw-away execute node under QEMU, with, at /slow, a disk that writes 5 MiB a second. Its
  * only network is SSH, forwarded from loopback. It is emulated in software, which is slow but works everywhere.
  */
 public final class Guest implements AutoCloseable {
@@ -24,14 +24,18 @@ public final class Guest implements AutoCloseable {
     /** Jobs and tests leave files for each other here. */
     public static final String SCRATCH = "/run/lab";
 
+    public static final int MEMORY_MIB = 3072;
+
     private final Layout layout;
+    private final int memoryMiB;
     private final Path image;
     private final Path work;
     private final int port;
     private final Process qemu;
 
-    private Guest(Layout layout) throws IOException {
+    private Guest(Layout layout, int memoryMiB) throws IOException {
         this.layout = layout;
+        this.memoryMiB = memoryMiB;
         image = GuestImage.directory();
         work = Files.createTempDirectory("slotwarden-lab");
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -69,7 +73,7 @@ public final class Guest implements AutoCloseable {
                         "-smp",
                         "2",
                         "-m",
-                        "3072",
+                        Integer.toString(memoryMiB),
                         "-display",
                         "none",
                         "-serial",
@@ -98,7 +102,11 @@ public final class Guest implements AutoCloseable {
 
     /** Boots a fresh guest, installs the agent's package, and waits for HTCondor. */
     public static Guest boot(Layout layout) throws IOException {
-        Guest guest = new Guest(layout);
+        return boot(layout, MEMORY_MIB);
+    }
+
+    public static Guest boot(Layout layout, int memoryMiB) throws IOException {
+        Guest guest = new Guest(layout, memoryMiB);
         try {
             guest.prepare();
             return guest;
@@ -187,6 +195,10 @@ public final class Guest implements AutoCloseable {
 
     public Layout layout() {
         return layout;
+    }
+
+    public int memoryMiB() {
+        return memoryMiB;
     }
 
     public int port() {

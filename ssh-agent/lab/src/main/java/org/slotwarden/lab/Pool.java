@@ -38,6 +38,25 @@ public final class Pool {
 
     /** Queues jobs, and waits until each has started. */
     public List<LabJob> start(Spec... specs) {
+        List<LabJob> jobs = submit(specs);
+        for (LabJob one : jobs) Await.until("job " + one.id() + " to start", 180, () -> one.starts() > 0);
+        return jobs;
+    }
+
+    /** Queues jobs that are held and could match nothing, and gives their cluster. */
+    public String submitHeld(String user, int count) {
+        return guest.run("cd /home/" + user
+                        + " && printf 'executable = /bin/true\\nhold = true\\nrequirements = false\\nqueue " + count
+                        + "\\n' | runuser -u " + user + " -- condor_submit -terse")
+                .replaceFirst("(?s)\\..*", "");
+    }
+
+    /** The running startd's TotalMemory. */
+    public long advertisedMiB() {
+        return Long.parseLong(guest.run("condor_status -direct $(hostname) -af TotalMemory | head -n 1"));
+    }
+
+    public List<LabJob> submit(Spec... specs) {
         LabJob[] jobs = new LabJob[specs.length];
         for (String user : Arrays.stream(specs).map(Spec::user).distinct().toList()) {
             int[] own = IntStream.range(0, specs.length)
@@ -61,7 +80,7 @@ public final class Pool {
             for (int process = 0; process < own.length; process++)
                 jobs[own[process]] = new LabJob(guest, user, cluster + "." + process);
         }
-        for (LabJob job : jobs) Await.until("job " + job.id() + " to start", 180, () -> job.starts() > 0);
+
         return List.of(jobs);
     }
 

@@ -39,6 +39,20 @@ class CgroupV1Test {
     }
 
     @Nested
+    class Incidents extends IncidentScenarios {
+        Incidents() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
+    class Schedd extends ScheddScenarios {
+        Schedd() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
     class FailingSafe extends FailSafeScenarios {
         FailingSafe() {
             super(GUEST);

@@ -39,6 +39,13 @@ class CgroupV2Test {
     }
 
     @Nested
+    class Incidents extends IncidentScenarios {
+        Incidents() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
     class FailingSafe extends FailSafeScenarios {
         FailingSafe() {
             super(GUEST);

@@ -97,7 +97,7 @@ abstract class EndingScenarios extends LabTest {
         guest.run("echo 'PREEMPT = false' >/etc/condor/config.d/zz-late");
         try {
             agent.policy("'mode':'hard'");
-            assertThat(awaitRecorded("agent.hold-route", 90).summary())
+            assertThat(agent.awaitOpen("agent.hold-route", 90).summary())
                     .contains("PREEMPT", "/etc/condor/config.d/zz-late");
             LabJob job = ready("alice", 128, "anon 900 100 sleep 600");
             pool.signal("go");
@@ -116,7 +116,7 @@ abstract class EndingScenarios extends LabTest {
         guest.run("echo 'this is no statement' >/etc/condor/config.d/60-broken");
         try {
             agent.policy("'mode':'hard'");
-            assertThat(awaitRecorded("agent.hold-route", 90).summary()).contains("60-broken");
+            assertThat(agent.awaitOpen("agent.hold-route", 90).summary()).contains("60-broken");
         } finally {
             guest.run("rm /etc/condor/config.d/60-broken");
         }
@@ -129,7 +129,7 @@ abstract class EndingScenarios extends LabTest {
         given(NO_LIMITS, "'mode':'hard','maxEndingsPerHour':0");
         LabJob job = ready("alice", 128, "anon 150 0 await " + AT + "more anon 900 100 sleep 600");
         pool.signal("go");
-        awaitRecorded("agent.ending-cap", 60);
+        agent.awaitOpen("agent.ending-cap", 60);
         assertThat(job.frozen()).isFalse();
         pool.signal("more");
         assertThat(job.awaitHold(90).code()).isEqualTo(LabJob.HELD_FOR_OOM);

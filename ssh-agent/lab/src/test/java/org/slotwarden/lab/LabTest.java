@@ -92,7 +92,7 @@ abstract class LabTest {
                 logs,
                 guest.run("journalctl -q -u slotwarden-agent -o short-precise; tail -n 60 /var/log/condor/StartLog"));
         guest.run(
-                "fsfreeze -u /slow; pkill -CONT -x condor_startd; systemctl stop 'lab-*'; systemctl start slotwarden-agent; true");
+                "fsfreeze -u /slow; pkill -CONT -x condor_startd; systemctl stop 'lab-*'; pkill -KILL -x runaway; systemctl start slotwarden-agent; true");
         pool.clear();
         String faults = guest.run(
                 "journalctl -q -u slotwarden-agent -p err -t slotwarden-agent -o cat; journalctl -q --rotate --vacuum-time=1s");

@@ -55,9 +55,9 @@ abstract class NodeScenarios extends LabTest {
         LabJob younger = pool.start("bob", 512, "anon 450 0 sleep 600");
         awaitUsed(younger, 450);
         guest.run("systemd-run -q --unit lab-squid job anon 1250 0 sleep 600");
-        awaitRecorded("node.low-memory", 60);
+        agent.awaitOpen("node.low-memory", 60);
         Await.pause(5000);
-        assertThat(recorded("action.")).isEmpty();
+        assertThat(recorded("action.")).extracting(Finding::kind).isSubsetOf("action.checked");
 
         agent.policy("'mode':'soft','nodeReserve':800,'requeueWhenShort':true");
         assertThat(awaitRecorded("action.requeue", 30).jobId()).isEqualTo(younger.id());
@@ -67,35 +67,5 @@ abstract class NodeScenarios extends LabTest {
         assertThat(younger.hold()).isEmpty();
         assertThat(younger.completed()).isFalse();
         assertThat(older.undisturbed()).isTrue();
-    }
-
-    @Test
-    void theAgentOutlivesANodeWideOomAndSaysThatItWasTheNode() {
-        given("", "'mode':'observe'");
-        String pid = guest.run("systemctl show -P MainPID slotwarden-agent");
-        LabJob victim = pool.start("alice", 1024, "anon 960 0 sleep 600");
-        agent.slot(victim);
-        awaitUsed(victim, 960);
-        // Left to itself, Linux 6.1 thrashes here for many minutes, sshd included, and kills nothing.
-        // This tells it to kill instead of evicting pages that were used in the last second.
-        String lruGen = guest.run("cat /sys/kernel/mm/lru_gen/enabled");
-        guest.run("cd /sys/kernel/mm/lru_gen && echo y >enabled && echo 1000 >min_ttl_ms");
-        Finding kill;
-        try {
-            guest.run("systemd-run -q --unit lab-squid job anon 2100 0 sleep 600");
-            kill = awaitRecorded("oom.", 120);
-        } finally {
-            guest.run("cd /sys/kernel/mm/lru_gen && echo 0 >min_ttl_ms && echo " + lruGen + " >enabled");
-        }
-        assertThat(kill.kind()).isEqualTo("oom.node");
-        assertThat(kill.jobId()).isEqualTo(victim.id());
-        Await.until(
-                "the service to be named",
-                60,
-                () -> agent.report().services().get(0).name().equals("lab-squid.service"));
-        Await.pause(6000);
-        assertThat(recorded("oom.")).hasSize(1);
-        assertThat(guest.run("systemctl show -P MainPID slotwarden-agent")).isEqualTo(pid);
-        assertThat(guest.run("cat /proc/" + pid + "/oom_score_adj")).isEqualTo("-1000");
     }
 }

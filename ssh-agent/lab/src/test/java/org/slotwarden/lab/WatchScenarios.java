@@ -44,7 +44,7 @@ abstract class WatchScenarios extends LabTest {
                             tuple(jobs.get(0).id(), "alice@wn001.example.org", 100L, "a)b"),
                             tuple(jobs.get(1).id(), "bob@wn001.example.org", 120L, "job"));
         }
-        assertThat(guest.run("zcat /root/now.tar.gz | grep -ac -e hunter2 -e ClaimId -e cmdline || true"))
+        assertThat(guest.run("zcat /root/now.tar.gz | grep -ac -e hunter2 -e ClaimId -e /usr/local/bin/job || true"))
                 .isEqualTo("0");
         assertThat(guest.run("slotwarden-agent doctor")).endsWith("Nothing to fix.");
         assertThat(jobs.get(0).kernelLimitBytes()).isEqualTo(256 * MIB);
@@ -81,28 +81,5 @@ abstract class WatchScenarios extends LabTest {
                 .extracting(Finding::kind, Finding::jobId)
                 .containsExactly(tuple("oom.job-limit", null));
         assertThat(guest.run("slotwarden-agent incidents --json | tail -n 1")).contains("\"kind\":\"oom.job-limit\"");
-    }
-
-    @Test
-    void aBusyWriterAndAFrozenJobAreNotStuckButAThrottledOrParkedOneIs() {
-        given(NO_LIMITS, "'mode':'observe'");
-        List<LabJob> jobs = pool.start(
-                Pool.Spec.of("alice", 512, "repeat write /slow/busy 2"),
-                Pool.Spec.of("alice", 128, "sleep 600"),
-                Pool.Spec.of("bob", 512, "await " + AT + "go anon 300 0 sleep 600"));
-        agent.act(agent.slot(jobs.get(1)).runId(), "freeze", null, null);
-        guest.run("cd " + jobs.get(2).cgroup()
-                + layout().pick(
-                                " && echo 32M >memory.high",
-                                " && echo 1 >memory.oom_control && echo 96M >memory.limit_in_bytes"));
-        pool.signal("go");
-        awaitRecorded("stuck.", 120);
-        Await.pause(22_000);
-        assertThat(recorded("stuck."))
-                .extracting(Finding::kind, Finding::jobId)
-                .containsExactly(tuple(
-                        layout().pick("stuck.throttled", "stuck.oom-wait"),
-                        jobs.get(2).id()));
-        agent.act(agent.slot(jobs.get(1)).runId(), "thaw", null, null);
     }
 }

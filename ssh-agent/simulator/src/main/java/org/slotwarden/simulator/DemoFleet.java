@@ -1,5 +1,6 @@
 package org.slotwarden.simulator;
 
+import static java.util.Objects.requireNonNull;
 import static org.slotwarden.protocol.text.Sizes.GIB;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
@@ -9,54 +10,120 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.daemon.runtime.Lane;
+import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.daemon.serve.Server;
+import org.slotwarden.simulator.model.ModelJob;
+import org.slotwarden.simulator.model.ModelKernel;
+import org.slotwarden.simulator.model.NodeSetup;
 import org.slotwarden.simulator.model.Workload;
 import org.slotwarden.simulator.time.SharedScheduler;
 
-/** A small pool at work: jobs come and go, a few overrun, one hangs on NFS, and one node's squid eats its memory. */
+/** A small pool at work. Jobs come and go, and within two minutes each of the five incidents has happened somewhere. */
 public final class DemoFleet implements AutoCloseable {
-    private static final int NODES = 12;
     private static final int JOBS_PER_NODE = 7;
-    private static final long NODE_BYTES = 32 * GIB;
+    private static final NodeSetup HARD = NodeSetup.of(32 * GIB);
+    private static final NodeSetup NO_LIMITS = HARD.with("CGROUP_MEMORY_LIMIT_POLICY", "none");
+    private static final List<NodeSetup> SETUPS = List.of(
+            HARD,
+            HARD,
+            HARD.running("23.9.6", 2),
+            HARD,
+            HARD.running("9.0.19", 1),
+            HARD,
+            NO_LIMITS,
+            NO_LIMITS,
+            NO_LIMITS,
+            NO_LIMITS,
+            HARD,
+            HARD.with("BASE_CGROUP", ""));
 
-    private final SharedScheduler scheduler = new SharedScheduler(2);
+    private final Scheduler scheduler;
+    private final Runnable stopThreads;
     private final Random random = new Random(17);
-    private final List<SimulatedNode> nodes = new ArrayList<>();
-    private final SimulatorSshServer ssh;
+    private final List<SimulatedNode> workers = new ArrayList<>();
+    private final SimulatedNode submitNode;
+    private final Map<String, Server> servers = new LinkedHashMap<>();
+    private @Nullable SimulatorSshServer ssh;
     private int cluster = 4400;
 
-    public DemoFleet() throws IOException {
-        Map<String, Server> servers = new LinkedHashMap<>();
-        for (int i = 0; i < NODES; i++) {
-            // The second half is a site that has switched HTCondor's own limits off.
-            SimulatedNode node = SimulatedNode.create("wn%03d".formatted(i + 1), NODE_BYTES, i < NODES / 2, scheduler);
-            nodes.add(node);
+    /** In real time, behind an SSH server on loopback. */
+    public static DemoFleet start() throws IOException {
+        SharedScheduler threads = new SharedScheduler(2);
+        DemoFleet fleet = new DemoFleet(threads, threads::close);
+        fleet.ssh = new SimulatorSshServer(fleet.servers);
+        return fleet;
+    }
+
+    DemoFleet(Scheduler scheduler, Runnable stopThreads) {
+        this.scheduler = scheduler;
+        this.stopThreads = stopThreads;
+        for (NodeSetup setup : SETUPS) {
+            SimulatedNode node = SimulatedNode.create("wn%03d".formatted(workers.size() + 1), setup, scheduler);
+            workers.add(node);
             node.kernel().setService("cvmfs.service", (400 + random.nextInt(900)) * MIB);
             for (int j = 0; j < JOBS_PER_NODE - 1; j++) start(node, ordinary(), 20 + random.nextInt(60));
-            servers.put(node.host(), node.startAgent(scheduler).server());
         }
+        submitNode = SimulatedNode.create(
+                "submit01",
+                NodeSetup.of(16 * GIB).with("DAEMON_LIST", "MASTER SCHEDD").with("MAX_JOBS_PER_OWNER", "100000"),
+                scheduler);
+        nodes().forEach(node ->
+                servers.put(node.host(), node.startAgent(scheduler).server()));
         stageTrouble();
-        ssh = new SimulatorSshServer(servers);
         scheduler.lane("negotiator").every(4000, 4000, this::fill);
     }
 
     private void stageTrouble() {
-        start(nodes.get(1), new Workload("analysis", "group_physics", "fit", 2048, 3000, 0, 300, 100, 600, -1), 14);
-        start(nodes.get(3), new Workload("genomics", "group_biology", "align", 4096, 1500, 0, 2000, 200, 420, 20), 20);
-        start(nodes.get(6), new Workload("analysis", "group_physics", "fit", 2048, 2900, 0, 500, 100, 1800, -1), 40);
-        SimulatedNode crowded = nodes.get(8);
+        start(workers.get(1), new Workload("analysis", "group_physics", "fit", 2048, 3000, 0, 300, 100, 600, -1), 14);
+        start(
+                workers.get(2),
+                new Workload("imaging", "group_astronomy", "stack", 2048, 200, 0, 6000, 200, 1800, -1),
+                30);
+        start(
+                workers.get(3),
+                new Workload("genomics", "group_biology", "align", 4096, 1500, 0, 2000, 200, 420, 20),
+                20);
+        start(
+                workers.get(4),
+                new Workload("simulation", "group_physics", "transport", 2048, 2600, 0, 0, 200, 3600, -1),
+                10);
+        start(workers.get(6), new Workload("analysis", "group_physics", "fit", 2048, 2900, 0, 500, 100, 1800, -1), 40);
+        ModelKernel leaky = workers.get(10).kernel();
+        leaky.escape(start(
+                workers.get(10),
+                new Workload("genomics", "group_biology", "align", 4096, 3000, 0, 0, 50, 3600, -1),
+                10));
+        leaky.leaveCgroupBehind("slot1_16");
+
+        SimulatedNode crowded = workers.get(8);
         start(crowded, new Workload("simulation", "group_physics", "transport", 8192, 7700, 0, 0, 400, 900, -1), 30);
-        Lane squid = scheduler.lane("squid");
-        squid.every(12_000, 300_000, () -> {
+        Lane trouble = scheduler.lane("trouble");
+        trouble.every(12_000, 300_000, () -> {
             crowded.kernel().setService("squid.service", 20 * GIB);
-            squid.after(20_000, () -> crowded.kernel().setService("squid.service", GIB));
+            trouble.after(20_000, () -> crowded.kernel().setService("squid.service", GIB));
         });
+
+        submitNode.schedd().hold("imaging", 1, "via condor_hold (by user imaging)", 40);
+        for (int wave = 0; wave < 4; wave++) {
+            trouble.after(
+                    wave * 5000L,
+                    () -> submitNode
+                            .schedd()
+                            .hold(
+                                    "genomics",
+                                    13,
+                                    "Transfer input files failure: reading from file /data/run42/reads.fq: No such file or directory",
+                                    3500));
+        }
     }
 
     private void fill() {
-        for (SimulatedNode node : nodes) {
-            if (node.kernel().jobCount() >= JOBS_PER_NODE || random.nextBoolean()) continue;
+        for (SimulatedNode node : workers) {
+            if (!node.condor().takesJobs() || node.kernel().jobCount() >= JOBS_PER_NODE || random.nextBoolean())
+                continue;
             start(
                     node,
                     random.nextInt(25) == 0
@@ -130,21 +197,28 @@ public final class DemoFleet implements AutoCloseable {
         };
     }
 
-    private void start(SimulatedNode node, Workload workload, long ageSeconds) {
-        node.kernel().age(node.kernel().start(workload, ++cluster + "." + random.nextInt(4)), ageSeconds * 1000);
+    private ModelJob start(SimulatedNode node, Workload workload, long ageSeconds) {
+        ModelJob job = node.kernel().start(workload, ++cluster + "." + random.nextInt(4));
+        node.kernel().age(job, ageSeconds * 1000);
+        return job;
     }
 
+    /** The execute nodes, and then the submit node. */
     public List<SimulatedNode> nodes() {
-        return List.copyOf(nodes);
+        return Stream.concat(workers.stream(), Stream.of(submitNode)).toList();
+    }
+
+    Map<String, Server> servers() {
+        return servers;
     }
 
     public SimulatorSshServer ssh() {
-        return ssh;
+        return requireNonNull(ssh);
     }
 
     @Override
     public void close() throws IOException {
-        scheduler.close();
-        ssh.close();
+        stopThreads.run();
+        if (ssh != null) ssh.close();
     }
 }

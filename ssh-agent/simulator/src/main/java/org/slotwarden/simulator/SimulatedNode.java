@@ -8,22 +8,44 @@ import org.slotwarden.simulator.model.MemoryStore;
 import org.slotwarden.simulator.model.ModelActuator;
 import org.slotwarden.simulator.model.ModelCondor;
 import org.slotwarden.simulator.model.ModelKernel;
+import org.slotwarden.simulator.model.ModelSchedd;
 import org.slotwarden.simulator.model.ModelSource;
+import org.slotwarden.simulator.model.ModelSurvey;
+import org.slotwarden.simulator.model.NodeSetup;
 
 /** A modelled machine. It outlives the agents that are started on it. */
 public record SimulatedNode(
-        String host, ModelKernel kernel, ModelCondor condor, MemoryStore state, MemoryStore untilReboot) {
-    /** @param condorSetsLimits whether HTCondor's CGROUP_MEMORY_LIMIT_POLICY is hard, or none */
-    public static SimulatedNode create(String host, long totalBytes, boolean condorSetsLimits, Scheduler scheduler) {
-        ModelKernel kernel = new ModelKernel(host, totalBytes, condorSetsLimits, scheduler);
+        String host,
+        ModelKernel kernel,
+        ModelCondor condor,
+        ModelSchedd schedd,
+        MemoryStore state,
+        MemoryStore untilReboot) {
+    public static SimulatedNode create(String host, NodeSetup setup, Scheduler scheduler) {
+        ModelKernel kernel = new ModelKernel(host, setup, scheduler);
         return new SimulatedNode(
-                host, kernel, new ModelCondor(kernel, scheduler), new MemoryStore(), new MemoryStore());
+                host,
+                kernel,
+                new ModelCondor(kernel, scheduler),
+                new ModelSchedd(scheduler),
+                new MemoryStore(),
+                new MemoryStore());
     }
 
     /** Starts the real agent on it. */
     public Agent startAgent(Scheduler scheduler) {
+        ModelActuator actuator = new ModelActuator(kernel);
         Agent agent = new Agent(
-                new Machine(new ModelSource(kernel), kernel, new ModelActuator(kernel), condor, state, untilReboot),
+                new Machine(
+                        new ModelSource(kernel),
+                        new ModelSurvey(kernel, schedd),
+                        kernel,
+                        actuator,
+                        actuator,
+                        condor,
+                        schedd,
+                        state,
+                        untilReboot),
                 scheduler);
         CompletableFuture<Void> unused = agent.start(event -> {});
         return agent;

@@ -15,6 +15,7 @@ import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.simulator.model.ModelCondor;
 import org.slotwarden.simulator.model.ModelJob;
+import org.slotwarden.simulator.model.NodeSetup;
 import org.slotwarden.simulator.model.Workload;
 
 /** The agent's logic. What the kernel and HTCondor really do is for the lab to show. */
@@ -106,6 +107,18 @@ class EnforcementTest {
         assertThat(within.fate()).isNull();
         assertThat(within.frozen()).isFalse();
         assertThat(rig.kinds()).contains("action.fallback", "action.abandoned");
+    }
+
+    @Test
+    void whereAnOomVictimWouldLeaveAsCompletedTheKernelIsNotUsed() {
+        Rig old = new Rig(NodeSetup.of(8 * GIB).running("24.0.7", 1));
+        old.policy("'mode':'hard'", false);
+        old.node.condor().setHealth(ModelCondor.Health.IGNORES_FLAGS);
+        ModelJob job = old.start(Workload.of("alice", 256, 290, 100));
+        old.time.pass(100_000);
+        assertThat(job.fate()).isNull();
+        assertThat(job.frozen()).isFalse();
+        assertThat(old.kinds()).contains("action.abandoned").doesNotContain("action.fallback");
     }
 
     @Test

@@ -9,15 +9,22 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.slotwarden.daemon.Agent;
 import org.slotwarden.daemon.serve.Peer;
+import org.slotwarden.daemon.serve.Server;
 import org.slotwarden.daemon.serve.Session;
 import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.FixResult;
+import org.slotwarden.protocol.model.Incident;
 import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Roster;
 import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.simulator.model.ModelJob;
+import org.slotwarden.simulator.model.NodeSetup;
 import org.slotwarden.simulator.model.Workload;
 import org.slotwarden.simulator.time.ManualScheduler;
 
@@ -31,17 +38,25 @@ final class Rig {
     private int cluster;
 
     Rig(boolean condorSetsLimits) {
-        node = SimulatedNode.create("wn001", 8 * GIB, condorSetsLimits, time);
+        this(NodeSetup.of(8 * GIB).with("CGROUP_MEMORY_LIMIT_POLICY", condorSetsLimits ? "hard" : "none"));
+    }
+
+    Rig(NodeSetup setup) {
+        node = SimulatedNode.create("wn001", setup, time);
         restart();
     }
 
     /** As after kill -9: the old agent gets no last word. */
-    void restart() {
+    void kill() {
         alive.set(false);
+    }
+
+    void restart() {
+        kill();
         alive = new AtomicBoolean(true);
         agent = node.startAgent(time.whileAlive(alive::get));
         time.pass(100);
-        admin = new Client(true);
+        admin = new Client(agent.server(), true);
     }
 
     ModelJob start(Workload workload) {
@@ -65,16 +80,47 @@ final class Rig {
     }
 
     Client subscribe(Event.Cursor after) {
-        Client client = new Client(false);
+        Client client = new Client(agent.server(), false);
         client.ask(new Request.Subscribe(1, after));
         return client;
     }
 
-    /** The kinds of all events so far, leaving out resolutions. */
-    List<String> kinds() {
+    /** The findings of all events so far that are of a kind, leaving out resolutions. */
+    List<Finding> findings(String kindPrefix) {
         return subscribe(null).events().stream()
                 .filter(event -> !event.type().equals(Event.RESOLVED))
-                .map(event -> event.finding().kind())
+                .map(Event::finding)
+                .filter(finding -> finding.kind().startsWith(kindPrefix))
+                .toList();
+    }
+
+    /** The one finding of a kind that is open now. */
+    Finding open(String kind) {
+        List<Finding> open = subscribe(null).roster().findings();
+        assertThat(open).extracting(Finding::kind).containsOnlyOnce(kind);
+        return open.stream()
+                .filter(finding -> finding.kind().equals(kind))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    Incident incident(Finding finding) {
+        return Stream.of(admin.ask(new Request.GetIncidents(1), Incident[].class))
+                .filter(incident -> finding.incident().equals(incident.id()))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    String fix(Fix fix) {
+        return admin.ask(new Request.ApplyFix(1, fix, "because", "tester"), FixResult.class)
+                .summary();
+    }
+
+    /** Leaves out the advice on configuration, which every node has. */
+    List<String> kinds() {
+        return findings("").stream()
+                .map(Finding::kind)
+                .filter(kind -> !kind.startsWith("config."))
                 .toList();
     }
 
@@ -93,13 +139,23 @@ final class Rig {
         boolean closed;
         private final boolean mayChange;
 
-        Client(boolean mayChange) {
+        Client(Server server, boolean mayChange) {
             this.mayChange = mayChange;
-            session = agent.server().open(this);
+            session = server.open(this);
         }
 
         AgentMessage.Reply ask(Request request) {
             return say(Wire.line(request));
+        }
+
+        <T> T ask(Request request, Class<T> result) {
+            AgentMessage.Reply reply = ask(request);
+            assertThat(reply.error()).isNull();
+            try {
+                return Wire.read(reply.result(), result);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
 
         AgentMessage.Reply say(byte[] line) {

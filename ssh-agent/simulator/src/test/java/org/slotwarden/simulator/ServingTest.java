@@ -25,9 +25,8 @@ class ServingTest {
 
     @Test
     void theRosterComesOnceAndThenOnlyAsChanges() {
-        rig.start(Workload.of("alice", 256, 100, 400).lasting(60));
-        rig.time.pass(5000);
-        Rig.Client client = rig.subscribe(null);
+        rig.start(Workload.of("alice", 256, 100, 400).lasting(90));
+        rig.time.pass(35_000); Rig.Client client = rig.subscribe(null);
         assertThat(client.roster().runs().values())
                 .extracting(RunSummary::slot, RunSummary::owner, RunSummary::limitBytes)
                 .containsExactly(tuple("slot1_1", "alice@example.org", 256 * MIB));
@@ -35,8 +34,8 @@ class ServingTest {
         rig.time.pass(40_000);
         assertThat(client.all(AgentMessage.Summary.class).stream().skip(1))
                 .hasSizeBetween(4, 5)
-                .allMatch(beat ->
-                        beat.equals(new AgentMessage.Summary(beat.atMillis(), false, null, null, null, null, null)));
+                .allMatch(beat -> beat.equals(
+                        new AgentMessage.Summary(beat.atMillis(), false, null, null, null, null, null, null)));
         assertThat(client.all(AgentMessage.Detail.class)).isEmpty();
         client.ask(new Request.Watch(2, true));
         assertThat(client.all(AgentMessage.Detail.class)
@@ -59,12 +58,19 @@ class ServingTest {
                 .extracting(
                         event -> event.finding().kind(),
                         event -> event.finding().jobId())
-                .containsExactly(tuple("oom.job-limit", "1.0"), tuple("stuck.filesystem", "2.0"));
+                .containsExactly(
+                        tuple("oom.job-limit", "1.0"),
+                        tuple("config.hard-limit", null),
+                        tuple("stuck.filesystem", "2.0"));
         rig.restart();
         rig.time.pass(200_000);
         assertThat(rig.subscribe(null).events())
                 .extracting(Event::seq, Event::type, Event::incident)
-                .containsExactly(tuple(1L, "opened", 1L), tuple(2L, "opened", 2L), tuple(3L, "resolved", 2L));
+                .containsExactly(
+                        tuple(1L, "opened", 1L),
+                        tuple(2L, "opened", 2L),
+                        tuple(3L, "opened", 3L),
+                        tuple(4L, "resolved", 3L));
     }
 
     @Test
@@ -95,7 +101,7 @@ class ServingTest {
         assertThat(slow.events())
                 .extracting(Event::seq)
                 .isEqualTo(
-                        LongStream.rangeClosed(gap.lastSeq() + 1, 8000).boxed().toList());
+                        LongStream.rangeClosed(gap.lastSeq() + 1, 8001).boxed().toList());
     }
 
     @Test

@@ -1,18 +1,14 @@
 package org.slotwarden.app.view.act;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import atlantafx.base.theme.Styles;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -20,7 +16,6 @@ import java.util.function.LongFunction;
 import javafx.event.ActionEvent;
 import javafx.geometry.Pos;
 import javafx.scene.control.Button;
-import javafx.scene.control.ButtonBar;
 import javafx.scene.control.ButtonType;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Dialog;
@@ -34,8 +29,6 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.controlsfx.control.SegmentedButton;
-import org.slotwarden.app.connect.NodeLink;
-import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Workspace;
 import org.slotwarden.app.view.common.ModeCounts;
 import org.slotwarden.app.view.common.Widgets;
@@ -119,8 +112,7 @@ public final class PolicyDialog {
         dialog.setResizable(true);
         ((Region) dialog.getDialogPane().getContent()).setPrefWidth(620);
         apply = Widgets.confirmButton(dialog, "Apply");
-        ButtonBar.setButtonUniformSize(apply, false);
-        apply.setMinWidth(Region.USE_PREF_SIZE);
+
         apply.addEventFilter(ActionEvent.ACTION, event -> {
             event.consume();
             apply();
@@ -156,7 +148,10 @@ public final class PolicyDialog {
                 name -> {
                     PolicyPreview preview = requireNonNull(seen.get(name));
                     ObjectNode changes = Wire.JSON.createObjectNode().put("mode", mode);
-                    if (knob && offersKnob(preview))
+                    // An agent that offers the knob as a fix has others, which a whole new "htcondor" would unset.
+                    if (knob && preview.warnings().stream().anyMatch(warning -> warning.fix() != null))
+                        changes.put("htcondor." + KNOB, true);
+                    else if (knob && offersKnob(preview))
                         changes.putObject("htcondor").put(KNOB, true);
                     return id -> new Request.SetPolicy(id, changes, preview.revision(), cover, workspace.operator());
                 },
@@ -188,14 +183,8 @@ public final class PolicyDialog {
             if (waiting == 0) done.run();
         };
         for (String name : names) {
-            String why =
-                    workspace.fleet().node(name).map(NodeState::whyReadOnly).orElse(null);
-            Optional<NodeLink> link = workspace.fleet().link(name);
             Widgets.onUi(
-                    why != null || link.isEmpty()
-                            ? CompletableFuture.<T>failedFuture(
-                                    new IOException(requireNonNullElse(why, "it has been removed")))
-                            : link.get().ask(request.apply(name), type),
+                    Nodes.ask(workspace, name, request.apply(name), type),
                     answer -> settle.accept(() -> answered.accept(name, answer)),
                     problem -> settle.accept(() -> problems.put(name, problem)));
         }

@@ -49,14 +49,12 @@ final class PreviewCards {
         }
         warnings.forEach((warning, nodes) -> cards.add(Widgets.card(
                 Widgets.tone(warning.severity()),
-                Kinds.title(warning.kind()) + " on " + names(nodes),
+                Kinds.title(warning.kind()) + " on " + Nodes.names(nodes),
                 warning.summary(),
                 warning.remedy())));
-        Map<String, List<String>> byCause = new LinkedHashMap<>();
-        problems.forEach((node, cause) ->
-                byCause.computeIfAbsent(cause, unused -> new ArrayList<>()).add(node));
-        byCause.forEach(
-                (cause, nodes) -> cards.add(Widgets.card(Tone.WARNING, "Left out: " + names(nodes), cause, null)));
+        Nodes.byValue(problems)
+                .forEach((cause, nodes) ->
+                        cards.add(Widgets.card(Tone.WARNING, "Left out: " + Nodes.names(nodes), cause, null)));
         return cards;
     }
 
@@ -69,11 +67,5 @@ final class PreviewCards {
         return "Job " + job.jobId() + " (" + Widgets.shortOwner(job.owner()) + ") in " + job.slot() + " on " + node
                 + ": " + Sizes.mib(job.usedBytes()) + " of " + Sizes.mib(job.limitBytes())
                 + (covered ? ", " + fate : "");
-    }
-
-    private static String names(List<String> nodes) {
-        return nodes.size() <= 5
-                ? String.join(", ", nodes)
-                : String.join(", ", nodes.subList(0, 4)) + " and " + (nodes.size() - 4) + " more";
     }
 }

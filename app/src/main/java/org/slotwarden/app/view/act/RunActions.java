@@ -5,18 +5,15 @@ import static org.slotwarden.protocol.text.Sizes.MIB;
 import atlantafx.base.theme.Styles;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
-import javafx.event.ActionEvent;
 import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
-import javafx.scene.control.ButtonType;
-import javafx.scene.control.Dialog;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuItem;
-import javafx.scene.control.TextField;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
@@ -27,11 +24,9 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.text.BadInputException;
-import org.slotwarden.protocol.text.Causes;
-import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.SizeInput;
+import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Request;
-import org.slotwarden.styles.Tone;
 
 /** The buttons and menu items that act on the selected run. Each names that one run, so a reused slot is never hit. */
 public final class RunActions {
@@ -117,10 +112,12 @@ public final class RunActions {
     private void freezeOrThaw() {
         Subject now = subject;
         if (now != null && now.run().state().equals(RunStates.FROZEN)) {
-            send(
-                    now,
-                    id -> new Request.Act(id, now.run().runId(), "thaw", null, null, null, workspace.operator()),
-                    () -> status.accept("Thawed " + now.name() + "."),
+            Widgets.onUi(
+                    send(
+                            now,
+                            id -> new Request.Act(
+                                    id, now.run().runId(), "thaw", null, null, null, workspace.operator())),
+                    reply -> status.accept("Thawed " + now.name() + "."),
                     status);
             return;
         }
@@ -152,7 +149,6 @@ public final class RunActions {
                 });
     }
 
-    /** The dialog stays open until the node has agreed, so that a refusal is seen and nothing typed is lost. */
     private void ask(
             String verb,
             String effect,
@@ -161,50 +157,18 @@ public final class RunActions {
             BiFunction<String, String, LongFunction<Request>> request) {
         Subject now = subject;
         if (now == null) return;
-        TextField field = new TextField(initial);
-        field.setId("answer");
-        field.setAccessibleText(fieldLabel);
-        Label error = Widgets.text("", "toned");
-        Tone.WARNING.apply(error);
-        VBox input = fieldLabel == null ? new VBox() : new VBox(4, Widgets.text(fieldLabel, "hint"), field);
-        String word = verb.split(" ", -1)[0];
-        Dialog<ButtonType> dialog = Widgets.dialog(
+        Asking.show(
                 owner,
-                word,
-                Widgets.text(verb + " " + now.name() + "?", Styles.TEXT_BOLD),
-                Widgets.text(effect),
-                input,
-                error);
-        Button confirm = Widgets.confirmButton(dialog, word);
-        Consumer<String> refused = why -> {
-            error.setText(Tone.WARNING.signed(Printable.of(why)));
-            confirm.setDisable(false);
-            dialog.getDialogPane().getScene().getWindow().sizeToScene();
-        };
-        confirm.addEventFilter(ActionEvent.ACTION, event -> {
-            event.consume();
-            confirm.setDisable(true);
-            try {
-                send(
-                        now,
-                        request.apply(now.run().runId(), field.getText()),
-                        () -> {
-                            dialog.close();
-                            status.accept("Accepted: " + verb.toLowerCase(Locale.ROOT) + " " + now.name() + ".");
-                        },
-                        refused);
-            } catch (BadInputException e) {
-                refused.accept(Causes.of(e));
-            }
-        });
-        dialog.show();
-        field.requestFocus();
+                verb.split(" ", -1)[0],
+                verb + " " + now.name() + "?",
+                effect,
+                fieldLabel,
+                initial,
+                text -> send(now, request.apply(now.run().runId(), text)),
+                () -> status.accept("Accepted: " + verb.toLowerCase(Locale.ROOT) + " " + now.name() + "."));
     }
 
-    private void send(Subject to, LongFunction<Request> request, Runnable done, Consumer<String> refused) {
-        workspace
-                .fleet()
-                .link(to.node().name())
-                .ifPresent(link -> Widgets.onUi(link.tell(request), reply -> done.run(), refused));
+    private CompletableFuture<AgentMessage.Reply> send(Subject to, LongFunction<Request> request) {
+        return Nodes.toChange(workspace, to.node().name()).thenCompose(link -> link.tell(request));
     }
 }

@@ -36,6 +36,41 @@ public final class Kinds {
             case "action.freeze" -> "Freeze";
             case "action.thaw" -> "Thaw";
             case "action.set-limit" -> "Limit changed";
+            case "job.cache-blamed" -> "Blamed for cache";
+            case "job.cache-starved" -> "Starved of cache";
+            case "node.reserve-too-small" -> "Reserve too small";
+            case "node.closed" -> "Closed";
+            case "containment.escaped" -> "Outside its cgroup";
+            case "containment.none" -> "No slot cgroups";
+            case "containment.leftover" -> "Leftover cgroup";
+            case "containment.dying" -> "Dying cgroups";
+            case "schedd.held-flood" -> "Held job flood";
+            case "schedd.queue-log" -> "Queue log";
+            case "schedd.query-workers" -> "Query workers";
+            case "schedd.stalled" -> "Schedd stalled";
+            case "schedd.no-caps" -> "Queue has no cap";
+            case "config.hard-limit" -> "Limits count cache";
+            case "config.soft-limit" -> "Old soft policy";
+            case "config.no-limit" -> "No memory limits";
+            case "config.low-limit" -> "memory.low is set";
+            case "config.restart-pending" -> "Awaits a restart";
+            case "config.knob-overridden" -> "Knob overridden";
+            case "agent.knobs-failed" -> "Knobs not set";
+            case "action.release-oom-wait" -> "OOM wait released";
+            case "action.lift-throttle" -> "Throttle lifted";
+            case "action.adopt" -> "Moved back";
+            case "action.remove-leftover" -> "Leftover removed";
+            case "action.set-knobs" -> "Knobs set";
+            case "action.restart-startd" -> "Startd restart";
+            case "action.close-node" -> "Node closed";
+            case "action.reopen-node" -> "Node reopened";
+            case "action.release-held",
+                    "action.remove-held",
+                    "action.cancel-cleanup",
+                    "action.resume-cleanup",
+                    "action.cleanup" -> "Held jobs";
+            case "action.checked" -> "Fix checked";
+            case "action.failed" -> "Fix failed";
             case "policy.changed" -> "Policy";
             case "console.gap" -> "Events missed";
             default -> kind;

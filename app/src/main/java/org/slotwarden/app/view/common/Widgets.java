@@ -14,7 +14,6 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
@@ -59,10 +58,6 @@ public final class Widgets {
         return card;
     }
 
-    public static VBox card(Finding finding) {
-        return card(tone(finding.severity()), Kinds.title(finding.kind()), finding.summary(), finding.remedy());
-    }
-
     /** A dialog in the owner's theme, with a form for its content. */
     public static Dialog<ButtonType> dialog(Window owner, String title, Node... content) {
         VBox form = new VBox(content);
@@ -81,6 +76,9 @@ public final class Widgets {
         dialog.getDialogPane().getButtonTypes().addAll(type, ButtonType.CANCEL);
         Button button = (Button) dialog.getDialogPane().lookupButton(type);
         button.setId("confirm");
+        button.setMnemonicParsing(false);
+        ButtonBar.setButtonUniformSize(button, false);
+        button.setMinWidth(Region.USE_PREF_SIZE);
         return button;
     }
 

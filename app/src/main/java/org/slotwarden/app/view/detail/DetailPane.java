@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import javafx.geometry.HPos;
 import javafx.scene.Node;
 import javafx.scene.control.ScrollPane;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.FeedEntry;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.view.common.MemoryBar;
+import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.RunSummary;
 
@@ -24,9 +26,16 @@ import org.slotwarden.protocol.model.RunSummary;
 public final class DetailPane {
     private final VBox content = new VBox();
     private final BorderPane view = new BorderPane();
+    private final VBox cards = new VBox(12);
+    private final List<CardView> cardViews = new ArrayList<>();
+    private final Consumer<Offer> taken;
     private @Nullable Details shown;
 
-    public DetailPane() {
+    /** @param taken told of a button on a card */
+    public DetailPane(Consumer<Offer> taken) {
+        this.taken = taken;
+        content.getChildren().setAll(new VBox(), cards, new VBox());
+        cards.managedProperty().bind(cards.visibleProperty());
         content.setId("details");
         content.getStyleClass().add("details");
         ScrollPane scroll = new ScrollPane(content);
@@ -43,21 +52,35 @@ public final class DetailPane {
         show(Details.ofFleet(nodes));
     }
 
-    public void showNode(NodeState node, @Nullable RunSummary run, long nowMillis) {
-        show(run == null ? Details.ofNode(node, nowMillis) : Details.ofRun(node, run, nowMillis));
+    public void showNode(NodeState node, @Nullable RunSummary run, List<NodeState> fleet, long nowMillis) {
+        show(run == null ? Details.ofNode(node, fleet, nowMillis) : Details.ofRun(node, run, nowMillis));
     }
 
-    public void showEvent(FeedEntry entry) {
-        show(Details.ofEvent(entry));
+    public void showEvent(FeedEntry entry, @Nullable NodeState node, List<NodeState> fleet) {
+        show(Details.ofEvent(entry, node, fleet));
     }
 
     private void show(Details details) {
         if (details.equals(shown)) return;
         shown = details;
-        List<Node> parts = new ArrayList<>(List.of(
-                new VBox(2, Widgets.text(details.heading(), "heading"), Widgets.text(details.subheading(), "hint"))));
-        details.cards()
-                .forEach(card -> parts.add(Widgets.card(card.tone(), card.title(), card.summary(), card.remedy())));
+        content.getChildren()
+                .set(
+                        0,
+                        new VBox(
+                                2,
+                                Widgets.text(details.heading(), "heading"),
+                                Widgets.text(details.subheading(), "hint")));
+        while (cardViews.size() > details.cards().size())
+            cards.getChildren().remove(cardViews.remove(cardViews.size() - 1).view());
+        while (cardViews.size() < details.cards().size()) {
+            CardView card = new CardView(taken);
+            cardViews.add(card);
+            cards.getChildren().add(card.view());
+        }
+        for (int i = 0; i < cardViews.size(); i++)
+            cardViews.get(i).show(details.cards().get(i));
+        cards.setVisible(!cardViews.isEmpty());
+        List<Node> parts = new ArrayList<>();
         if (details.bar() != null) {
             MemoryBar bar = new MemoryBar();
             bar.show(details.bar());
@@ -67,7 +90,7 @@ public final class DetailPane {
             if (!facts.isEmpty())
                 parts.add(new VBox(4, Widgets.text(title.toUpperCase(Locale.ROOT), "section"), grid(facts)));
         });
-        content.getChildren().setAll(parts);
+        content.getChildren().set(2, new VBox(12, parts.toArray(Node[]::new)));
     }
 
     private static GridPane grid(Map<String, String> facts) {

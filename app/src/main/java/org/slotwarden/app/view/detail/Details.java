@@ -9,19 +9,27 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.FeedEntry;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.view.common.Bar;
+import org.slotwarden.app.view.common.HealthText;
 import org.slotwarden.app.view.common.Kinds;
+import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.tree.Rows;
+import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Limit;
+import org.slotwarden.protocol.model.NodeHealth;
 import org.slotwarden.protocol.model.NodeMemory;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.NodeSummary;
+import org.slotwarden.protocol.model.ReserveReport;
 import org.slotwarden.protocol.model.RunSummary;
+import org.slotwarden.protocol.model.ScheddReport;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.model.SlotReport;
 import org.slotwarden.protocol.text.Sizes;
@@ -38,16 +46,6 @@ record Details(
         List<Card> cards,
         @Nullable Bar bar,
         Map<String, Map<String, String>> sections) {
-    record Card(
-            Tone tone,
-            String title,
-            String summary,
-            @Nullable String remedy) {
-        static Card of(Finding finding) {
-            return new Card(
-                    Widgets.tone(finding.severity()), Kinds.title(finding.kind()), finding.summary(), finding.remedy());
-        }
-    }
 
     private static final int MAX_CARDS = 12;
 
@@ -59,11 +57,10 @@ record Details(
                 .sorted(Map.Entry.comparingByValue(
                         Comparator.comparing(Finding::severity).reversed()))
                 .limit(MAX_CARDS)
-                .map(entry -> new Card(
+                .map(entry -> Card.plain(
                         Widgets.tone(entry.getValue().severity()),
                         entry.getKey() + " · " + Kinds.title(entry.getValue().kind()),
-                        entry.getValue().summary(),
-                        null))
+                        entry.getValue().summary()))
                 .toList();
         long silent = nodes.stream().filter(node -> !node.connected()).count();
         return new Details(
@@ -76,13 +73,61 @@ record Details(
                 Map.of());
     }
 
-    static Details ofNode(NodeState node, long nowMillis) {
+    static Details ofNode(NodeState node, List<NodeState> fleet, long nowMillis) {
         List<Card> cards = connection(node, nowMillis);
-        node.findings(null).stream().limit(MAX_CARDS).map(Card::of).forEach(cards::add);
+        // Advice about one job is for that job's pane.
+        node.findings(null).stream()
+                .filter(finding -> finding.runId() == null || finding.severity() != Severity.ADVICE)
+                .limit(MAX_CARDS)
+                .forEach(finding -> cards.add(Card.of(node, finding, fleet)));
+        NodeHealth health = node.roster().health();
+        if (health.schedd() != null
+                && cards.stream().noneMatch(card -> card.offers().contains(new Offer.HeldList(node.name()))))
+            cards.add(new Card(
+                    Tone.PLAIN,
+                    "Held jobs",
+                    health.cleanup() != null
+                            ? HealthText.of(health.cleanup())
+                            : Sizes.count(health.schedd().heldJobs()) + " are held.",
+                    null,
+                    List.of(),
+                    List.of(new Offer.HeldList(node.name())),
+                    node.whyReadOnly()));
         NodeSummary summary = node.roster().node();
         if (summary == null) return new Details(node.name(), "", cards, null, Map.of());
-        summary.notes().forEach(note -> cards.add(new Card(Tone.ADVICE, "Not everything is known", note, null)));
+        summary.notes().forEach(note -> cards.add(Card.plain(Tone.ADVICE, "Not everything is known", note)));
         Map<String, Map<String, String>> sections = new LinkedHashMap<>();
+        ScheddReport schedd = health.schedd();
+        if (schedd != null)
+            sections.put(
+                    "Schedd (change in 15 min)",
+                    pairs(
+                            "Held",
+                            HealthText.jobs(schedd.heldJobs(), schedd.heldGrowthJobs()),
+                            "Idle",
+                            HealthText.jobs(schedd.idleJobs(), schedd.idleGrowthJobs()),
+                            "Running",
+                            HealthText.jobs(schedd.runningJobs(), schedd.runningGrowthJobs()),
+                            "Memory",
+                            Sizes.brief(schedd.residentBytes()),
+                            "Query workers",
+                            schedd.workers() + ", " + Sizes.brief(schedd.workersPrivateBytes()),
+                            "Queue log",
+                            Sizes.brief(schedd.queueLogBytes()),
+                            "Free disk",
+                            Sizes.brief(schedd.spoolFreeBytes())));
+        ReserveReport reserve = health.reserve();
+        if (reserve != null)
+            sections.put(
+                    "Reserve",
+                    pairs(
+                            "Physical",
+                            Sizes.brief(reserve.physicalBytes()),
+                            "HTCondor hands out",
+                            Sizes.brief(reserve.advertisedBytes()) + " ("
+                                    + reserve.advertisedBytes() * 100 / Math.max(1, reserve.physicalBytes()) + " %)",
+                            "Peak outside jobs",
+                            Sizes.brief(reserve.peakOutsideBytes())));
         NodeReport report = node.detail();
         if (report != null) {
             NodeMemory memory = report.memory();
@@ -122,12 +167,16 @@ record Details(
 
     static Details ofRun(NodeState node, RunSummary run, long nowMillis) {
         List<Card> cards = connection(node, nowMillis);
-        node.findings(run.runId()).stream().limit(MAX_CARDS).map(Card::of).forEach(cards::add);
+        node.findings(run.runId()).stream()
+                .limit(MAX_CARDS)
+                .forEach(finding -> cards.add(Card.of(node, finding, List.of())));
         SlotReport slot = node.slotDetail(run.runId()).orElse(null);
         Map<String, Map<String, String>> sections = new LinkedHashMap<>();
         if (slot != null) {
             sections.put(
-                    "Counts against the limit",
+                    Boolean.TRUE.equals(slot.approximate())
+                            ? "By its processes (approximate)"
+                            : "Counts against the limit",
                     pairs(
                             "Private",
                             Sizes.brief(slot.privateBytes()),
@@ -169,9 +218,25 @@ record Details(
                 sections);
     }
 
-    /** An event's run may be long gone, so it is shown from the event alone. */
-    static Details ofEvent(FeedEntry entry) {
-        Finding finding = entry.event().finding();
+    /** An event's run may be long gone. Only an incident that is still open is shown as it is now. */
+    static Details ofEvent(FeedEntry entry, @Nullable NodeState node, List<NodeState> fleet) {
+        Event event = entry.event();
+        Finding finding = event.finding();
+        Card card = new Card(
+                Widgets.tone(finding.severity()),
+                Kinds.title(finding.kind()),
+                finding.summary(),
+                finding.remedy(),
+                Stream.of(event.actor() == null ? null : "By " + event.actor().describe() + ".", event.note())
+                        .filter(Objects::nonNull)
+                        .toList(),
+                finding.ownerNote() == null ? List.of() : List.of(new Offer.OwnerNote(finding.ownerNote())),
+                null);
+        for (Finding open :
+                node == null || event.type().equals(Event.ACTION) ? List.<Finding>of() : node.findings(null)) {
+            if (node != null && open.incident() != null && open.incident().equals(event.incident()))
+                card = Card.of(node, open, fleet);
+        }
         Map<String, String> evidence = new LinkedHashMap<>();
         finding.evidence().forEach((name, value) -> {
             String words = name.replaceFirst("(Bytes|Millis)$", "")
@@ -190,7 +255,7 @@ record Details(
                 finding.jobId() == null
                         ? ""
                         : "Job " + finding.jobId() + " · " + requireNonNullElse(finding.owner(), "owner unknown"),
-                List.of(Card.of(finding)),
+                List.of(card),
                 null,
                 Map.of("Evidence", evidence));
     }
@@ -198,11 +263,10 @@ record Details(
     private static List<Card> connection(NodeState node, long nowMillis) {
         List<Card> cards = new ArrayList<>();
         if (node.problem() != null)
-            cards.add(new Card(
+            cards.add(Card.plain(
                     Tone.WARNING,
                     node.heardMillis() == 0 ? "Not connected" : "These figures are stale",
-                    Rows.offline(node, nowMillis),
-                    null));
+                    Rows.offline(node, nowMillis)));
         return cards;
     }
 

@@ -29,6 +29,7 @@ import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
 
@@ -78,7 +79,7 @@ public final class EventFeed {
                         column(
                                 "What happened",
                                 0,
-                                entry -> (resolved(entry) ? "Resolved: " : "")
+                                entry -> prefix(entry.event())
                                         + entry.event().finding().summary(),
                                 false)));
         view.setRowFactory(unused -> {
@@ -102,6 +103,11 @@ public final class EventFeed {
         List<FeedEntry> sorted = entries.stream()
                 .filter(entry ->
                         !resolved(entry) || !entry.event().finding().kind().startsWith("oom."))
+                // Nor is standing advice, which every node has from its start and which its pane shows.
+                .filter(entry -> entry.event().key() == null
+                        || entry.event().finding().severity() != Severity.ADVICE
+                        || entry.event().finding().kind().startsWith("oom.")
+                        || entry.event().finding().kind().equals("job.over-limit"))
                 .sorted(NEWEST_FIRST)
                 .toList();
         if (sorted.isEmpty()) return;
@@ -128,8 +134,15 @@ public final class EventFeed {
         return entry.event().type().equals(Event.RESOLVED);
     }
 
+    private static String prefix(Event event) {
+        if (event.type().equals(Event.ACKNOWLEDGED) && event.actor() != null)
+            return "Acknowledged by " + event.actor().describe()
+                    + (event.note() == null ? ": " : " (" + event.note() + "): ");
+        return event.type().equals(Event.RESOLVED) ? "Resolved: " : "";
+    }
+
     private static Tone tone(FeedEntry entry) {
-        return resolved(entry)
+        return (resolved(entry) || entry.event().type().equals(Event.ACKNOWLEDGED))
                 ? Tone.MUTED
                 : Widgets.tone(entry.event().finding().severity());
     }

@@ -41,6 +41,8 @@ public final class Rows {
                         ? ""
                         : Kinds.title(findings.get(0).kind())
                                 + (findings.size() > 1 ? " +" + (findings.size() - 1) : "");
+        if (node.connected() && node.roster().health().closed() != null)
+            state = state.isEmpty() ? "Closed" : "Closed · " + state;
         if (summary == null)
             return new Row(
                     Row.Level.NODE,
@@ -73,7 +75,9 @@ public final class Rows {
                 null,
                 node.name(),
                 node.name(),
-                Widgets.count(node.roster().runs().size(), "job"),
+                node.roster().runs().isEmpty() && node.roster().health().schedd() != null
+                        ? "schedd"
+                        : Widgets.count(node.roster().runs().size(), "job"),
                 "",
                 bar,
                 Sizes.brief(used),
@@ -126,7 +130,8 @@ public final class Rows {
                 requireNonNullElse(run.jobId(), "?"),
                 Widgets.shortOwner(run.owner()),
                 bar,
-                Sizes.brief(own == null || shared == null ? null : own + shared),
+                (Boolean.TRUE.equals(run.approximate()) ? "~" : "")
+                        + Sizes.brief(own == null || shared == null ? null : own + shared),
                 Sizes.brief(limit),
                 Sizes.brief(cache),
                 state,

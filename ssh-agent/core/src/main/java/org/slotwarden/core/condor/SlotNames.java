@@ -57,6 +57,11 @@ public final class SlotNames {
         return stem(path).endsWith("_" + slotName);
     }
 
+    /** The same by a short name, which "big_slot1_1" shares with "slot1_1". */
+    public static boolean mayBelongTo(String path, String shortName) {
+        return (stem(path) + "@").contains("_" + shortName + "@");
+    }
+
     /** The best short name that the path alone gives. The startd's name is better when there is one. */
     public static String guess(String path) {
         String stem = stem(path);

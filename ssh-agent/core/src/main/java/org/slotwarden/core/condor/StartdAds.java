@@ -6,48 +6,68 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.wire.Wire;
 
 /**
  * What the startd says of its slots.
  *
- * @param version HTCondor's, such as "23.9.6"
+ * @param advertisedBytes TotalMemory: what it hands out
+ * @param claimed the full names of the slots that are claimed, with a job or without
+ * @param reportedBytes what HTCondor says that each job has used at most
  */
-public record StartdAds(List<Job> jobs, @Nullable String version) {
+public record StartdAds(
+        List<Job> jobs,
+        @Nullable CondorVersion version,
+        @Nullable Long advertisedBytes,
+        @Nullable Long detectedBytes,
+        Set<String> claimed,
+        Map<Job, Long> reportedBytes) {
     /** The attributes to ask for. Claim ids are not among them. */
     public static final String ATTRIBUTES =
             "Name,JobId,GlobalJobId,RemoteOwner,RemoteUser,AccountingGroup,RemoteGroup,JobStart,"
-                    + "Memory,Cpus,State,Activity,SlotType,TotalMemory,DetectedMemory,JobUniverse,RemoteScheddName,CondorVersion";
-
-    private static final Pattern VERSION = Pattern.compile("\\d{1,4}\\.\\d{1,4}\\.\\d{1,4}");
+                    + "Memory,Cpus,State,Activity,TotalMemory,DetectedMemory,ResidentSetSize,CondorVersion";
 
     /** Reads the output of {@code condor_status -json}, which is empty when there are no slots. */
     public static StartdAds parse(String json) throws IOException {
         List<Job> jobs = new ArrayList<>();
-        String version = null;
+        Set<String> claimed = new HashSet<>();
+        Map<Job, Long> reported = new HashMap<>();
+        CondorVersion version = null;
+        Long advertised = null;
+        Long detected = null;
         // One ad at a time: a node with thousands of slots would not fit the agent's heap as one tree.
         try (MappingIterator<JsonNode> ads = Wire.JSON.readerFor(JsonNode.class).readValues(json)) {
             while (ads.hasNextValue()) {
                 JsonNode ad = ads.nextValue();
-                Matcher match = VERSION.matcher(ad.path("CondorVersion").asText());
-                if (match.find()) version = match.group();
-                Job job = job(ad);
-                if (job != null) jobs.add(job);
+                if (version == null) version = CondorVersion.find(text(ad, "CondorVersion"));
+                if (advertised == null) advertised = bytes(ad, "TotalMemory", MIB);
+                if (detected == null) detected = bytes(ad, "DetectedMemory", MIB);
+                String name = text(ad, "Name");
+                if (name == null) continue;
+                Job job = job(name, ad);
+                if (job != null
+                        || !List.of("Unclaimed", "Owner", "Drained")
+                                .contains(ad.path("State").asText())) claimed.add(name);
+                if (job == null) continue;
+                jobs.add(job);
+                Long resident = bytes(ad, "ResidentSetSize", 1024);
+                if (resident != null) reported.put(job, resident);
             }
         }
-        return new StartdAds(List.copyOf(jobs), version);
+        return new StartdAds(
+                List.copyOf(jobs), version, advertised, detected, Set.copyOf(claimed), Map.copyOf(reported));
     }
 
-    private static @Nullable Job job(JsonNode ad) {
-        String name = text(ad, "Name");
+    private static @Nullable Job job(String name, JsonNode ad) {
         String id = text(ad, "JobId");
         // A claim that waits for its next job can still carry the last one's id.
-        if (name == null || id == null || "Idle".equals(text(ad, "Activity"))) return null;
-        Long memoryMiB = number(ad, "Memory");
+        if (id == null || "Idle".equals(text(ad, "Activity"))) return null;
         String owner = text(ad, "RemoteOwner");
         String group = text(ad, "AccountingGroup");
         return new Job(
@@ -57,7 +77,7 @@ public record StartdAds(List<Job> jobs, @Nullable String version) {
                 owner != null ? owner : text(ad, "RemoteUser"),
                 group != null ? group : text(ad, "RemoteGroup"),
                 number(ad, "JobStart"),
-                memoryMiB == null || memoryMiB <= 0 || memoryMiB > 1L << 32 ? null : memoryMiB * MIB,
+                bytes(ad, "Memory", MIB),
                 Math.max(1, (int) Math.ceil(ad.path("Cpus").asDouble(1))));
     }
 
@@ -68,5 +88,10 @@ public record StartdAds(List<Job> jobs, @Nullable String version) {
 
     private static @Nullable Long number(JsonNode ad, String name) {
         return ad.path(name).isNumber() ? ad.path(name).longValue() : null;
+    }
+
+    private static @Nullable Long bytes(JsonNode ad, String name, long unitBytes) {
+        Long units = number(ad, name);
+        return units == null || units <= 0 || units > (1L << 52) / unitBytes ? null : units * unitBytes;
     }
 }

@@ -23,6 +23,8 @@ public final class Ceiling {
     /** The ceiling of a run that may overrun leads it by half the spare memory, and by this if there is as much. */
     private static final long LEAD_BYTES = GIB;
 
+    private static final long MAX_WRITING_ROOM_BYTES = GIB;
+
     private Ceiling() {}
 
     public static long slackBytes(int cpus) {
@@ -50,12 +52,18 @@ public final class Ceiling {
     public static long next(long currentBytes, long allowedBytes, SlotMemory memory, long marginBytes) {
         Long charged = memory.chargedBytes();
         if (charged == null) return currentBytes;
-        long wanted = allowedBytes + requireNonNullElse(memory.reclaimableBytes(), 0L) + marginBytes;
+        long wanted =
+                allowedBytes + requireNonNullElse(memory.reclaimableBytes(), 0L) + marginBytes + writingRoom(memory);
         // Far from the limit, a ceiling that is a little off does no harm.
         long tolerance = Math.max(marginBytes / 8, (wanted - charged) / 8);
         if (wanted - tolerance > currentBytes || currentBytes < allowedBytes + marginBytes / 2) return wholeMib(wanted);
         long lowered = wholeMib(Math.max(wanted, charged + marginBytes / 2));
         return lowered < currentBytes - 2 * tolerance ? lowered : currentBytes;
+    }
+
+    /** The kernel throttles a writer once about a tenth of the room under its limit is dirty, so the room grows with that. */
+    private static long writingRoom(SlotMemory memory) {
+        return Math.min(MAX_WRITING_ROOM_BYTES, 10 * requireNonNullElse(memory.dirtyBytes(), 0L));
     }
 
     /** How long it is safe not to look at something that can grow by this much. */

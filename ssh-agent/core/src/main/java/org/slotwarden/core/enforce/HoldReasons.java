@@ -7,6 +7,7 @@ import static org.slotwarden.protocol.text.Sizes.MIB;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.Job;
 import org.slotwarden.core.policy.Rule;
+import org.slotwarden.core.run.Run;
 import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.text.Sizes;
 
@@ -24,6 +25,11 @@ public final class HoldReasons {
                 + " (page cache not counted); the limit is "
                 + Sizes.mib(standing.terms().limitBytes()) + (nodeShort ? ", and the node ran short of memory" : "")
                 + ". Request at least " + Sizes.mib(request) + ".";
+    }
+
+    public static String wouldHold(Run run, Standing standing) {
+        return "Hard mode would have held " + run.name() + " at " + usedText(standing) + "; its limit is "
+                + Sizes.mib(standing.terms().limitBytes()) + ".";
     }
 
     /** Rounded so that a job that is only just over does not seem to be at its limit. */

@@ -19,17 +19,21 @@ public final class OverLimit {
         return run.finding(
                 "job.over-limit",
                 Severity.WARNING,
-                run.subject() + " uses " + Sizes.mib(ownBytes)
+                run.subject() + uses(run) + Sizes.mib(ownBytes)
                         + " of its own memory (page cache not counted); it was given " + Sizes.mib(provisionedBytes)
                         + ".",
                 REMEDY,
                 evidence(run).build());
     }
 
+    private static String uses(Run run) {
+        return run.estimate() == null ? " uses " : " uses about ";
+    }
+
     private static Evidence evidence(Run run) {
         return new Evidence()
-                .with("usedBytes", run.memory().usedBytes())
-                .with("swapBytes", run.memory().swapBytes())
+                .with("usedBytes", run.shownMemory().usedBytes())
+                .with("swapBytes", run.shownMemory().swapBytes())
                 .with("provisionedBytes", run.provisionedBytes());
     }
 
@@ -46,7 +50,7 @@ public final class OverLimit {
         return run.finding(
                 "job.over-limit",
                 terms.mode() == Mode.SOFT ? Severity.ADVICE : Severity.WARNING,
-                run.subject() + " uses " + HoldReasons.usedText(standing)
+                run.subject() + uses(run) + HoldReasons.usedText(standing)
                         + " of its own memory (page cache not counted); its limit is " + Sizes.mib(terms.limitBytes())
                         + "." + outcome,
                 REMEDY,

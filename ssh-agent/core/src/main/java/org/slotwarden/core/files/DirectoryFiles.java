@@ -41,13 +41,32 @@ public final class DirectoryFiles implements NodeFiles {
         // This runs thousands of times a sweep. Files.readString would add a stat, a seek and a buffer to each.
         try (InputStream in = new FileInputStream(prefix + path)) {
             byte[] buffer = BUFFER.get();
-            int count = in.readNBytes(buffer, 0, buffer.length);
+            // The kernel gives these whole in one read, so a second one to find their end is saved.
+            int count = path.endsWith("stat") || path.endsWith(".current")
+                    ? Math.max(0, in.read(buffer))
+                    : in.readNBytes(buffer, 0, buffer.length);
             if (count < buffer.length) return new String(buffer, 0, count, UTF_8);
             return new String(
                     new SequenceInputStream(new ByteArrayInputStream(buffer), in).readNBytes(MAX_FILE_BYTES), UTF_8);
         } catch (IOException e) {
             return null;
         }
+    }
+
+    @Override
+    public @Nullable String tail(String path, int bytes) {
+        try (InputStream in = new FileInputStream(prefix + path)) {
+            in.skipNBytes(Math.max(0, new File(prefix + path).length() - bytes));
+            return new String(in.readNBytes(bytes), UTF_8);
+        } catch (IOException e) {
+            return null;
+        }
+    }
+
+    @Override
+    public @Nullable Space space(String path) {
+        File file = new File(prefix + path);
+        return file.isFile() ? new Space(file.length(), file.getUsableSpace()) : null;
     }
 
     @Override

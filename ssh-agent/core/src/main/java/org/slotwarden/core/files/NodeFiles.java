@@ -25,6 +25,19 @@ public interface NodeFiles {
     @Nullable
     String read(String path);
 
+    /** The end of a log, or null. */
+    default @Nullable String tail(String path, int bytes) {
+        return read(path);
+    }
+
+    /** A file's size, and the room on its disk. */
+    record Space(long fileBytes, long freeBytes) {}
+
+    /** Null if it is missing, or is a capture's. */
+    default @Nullable Space space(String path) {
+        return null;
+    }
+
     boolean exists(String path);
 
     @Nullable

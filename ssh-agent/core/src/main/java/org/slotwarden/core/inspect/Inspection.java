@@ -5,18 +5,23 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
-import org.slotwarden.core.condor.Job;
+import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.StartdAds;
+import org.slotwarden.core.containment.Escaped;
+import org.slotwarden.core.containment.Estimates;
 import org.slotwarden.core.enforce.OverLimit;
 import org.slotwarden.core.files.NodeFiles;
 import org.slotwarden.core.kernel.FileSampleSource;
+import org.slotwarden.core.kernel.FileSurveySource;
 import org.slotwarden.core.kernel.NodeReader;
 import org.slotwarden.core.oom.KernelRecord;
 import org.slotwarden.core.oom.OomKill;
 import org.slotwarden.core.oom.OomLogParser;
 import org.slotwarden.core.oom.OomVerdict;
+import org.slotwarden.core.policy.Policy;
+import org.slotwarden.core.reserve.Outside;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.run.RunTracker;
 import org.slotwarden.core.run.SlotReports;
@@ -25,10 +30,13 @@ import org.slotwarden.core.sample.NodeFacts;
 import org.slotwarden.core.sample.NodeSample;
 import org.slotwarden.core.sample.SampleSource;
 import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.SurveySource;
 import org.slotwarden.core.stuck.StuckVerdict;
+import org.slotwarden.core.view.NodeView;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.RunStates;
+import org.slotwarden.protocol.model.ServiceMemory;
 import org.slotwarden.protocol.model.SlotReport;
 import org.slotwarden.protocol.text.Causes;
 
@@ -36,52 +44,83 @@ import org.slotwarden.protocol.text.Causes;
 public final class Inspection {
     public static final String NO_CONTROLLER = "This node has no cgroup memory controller, so jobs' memory is unknown.";
 
+    /** Asks the startd. */
+    public interface Startd {
+        StartdAds ads() throws IOException;
+    }
+
     private Inspection() {}
 
     public static NodeReport ofCapture(NodeFiles files) {
-        FileSampleSource source = new FileSampleSource(files);
-        List<String> notes = new ArrayList<>();
-        Supplier<List<Job>> jobs = () -> {
+        Startd startd = () -> {
+            String ads = files.read(Capture.SLOT_ADS);
+            if (ads == null) throw new IOException("the capture has no answer from the startd");
             try {
-                String ads = files.read(Capture.SLOT_ADS);
-                if (ads != null) return StartdAds.parse(ads).jobs();
-                notes.add("Jobs and owners are unknown: the capture has no answer from the startd.");
+                return StartdAds.parse(ads);
             } catch (IOException e) {
-                notes.add("Jobs and owners are unknown: " + Capture.SLOT_ADS.substring(1) + " is damaged: "
-                        + Causes.of(e));
+                throw new IOException(Capture.SLOT_ADS.substring(1) + " is damaged: " + Causes.of(e), e);
             }
-            return List.of();
         };
-        long atMillis = source.facts().bootMillis() + new NodeReader(files).uptimeMillis();
+        long atMillis = new FileSampleSource(files).facts().bootMillis() + new NodeReader(files).uptimeMillis();
         return of(
-                source,
-                jobs,
+                files,
+                startd,
+                CondorConfig.parse(requireNonNullElse(files.read(Capture.CONFIG), "")),
                 requireNonNullElse(files.read(Capture.KERNEL_LOG), "").lines().toList(),
                 atMillis,
-                notes);
+                new ArrayList<>());
     }
 
-    /**
-     * @param startd asks the startd; it may add to {@code notes}
-     * @param kernelLog lines of /dev/kmsg
-     */
+    /** @param kernelLog lines of /dev/kmsg */
     public static NodeReport of(
-            SampleSource source,
-            Supplier<List<Job>> startd,
+            NodeFiles files,
+            Startd startd,
+            CondorConfig config,
             List<String> kernelLog,
             long atMillis,
             List<String> notes) {
+        FileSampleSource source = new FileSampleSource(files);
+        SurveySource surveys = new FileSurveySource(files, source.mounts());
         NodeFacts facts = source.facts();
         RunTracker tracker = new RunTracker();
         tracker.update(source.sample(true));
         Set<String> asked = tracker.ask();
-        List<Job> jobs = startd.get();
+        StartdAds ads = null;
+        try {
+            if (config.runs("STARTD")) ads = startd.ads();
+        } catch (IOException e) {
+            notes.add("Jobs and owners are unknown: " + Causes.of(e) + ".");
+        }
         NodeSample sample = source.sample(true);
-        List<Run> runs = tracker.update(sample, jobs, asked);
+        NodeView view = new NodeView(
+                atMillis,
+                facts,
+                sample,
+                tracker.update(sample, ads == null ? List.of() : ads.jobs(), asked),
+                ads,
+                config,
+                surveys.survey(config),
+                Policy.DEFAULT);
+        List<Run> runs = Run.withEstimates(view.runs(), new Estimates(List.of()).update(view, surveys, 0));
 
-        List<Finding> findings = new ArrayList<>(kills(kernelLog, runs, facts));
+        List<ServiceMemory> services = source.services(sample.slots());
+        List<Finding> findings = kills(kernelLog, runs, facts);
+        Finding nodeKill = findings.stream()
+                .filter(kill -> kill.kind().equals("oom.node"))
+                .reduce((earlier, later) -> later)
+                .orElse(null);
+        Map<String, Set<Integer>> astray = Escaped.pidsByRun(view);
         List<SlotReport> slots = new ArrayList<>();
-        for (Run run : runs) slots.add(slot(source, run, findings));
+        for (Run run : runs) slots.add(slot(source, run, astray.getOrDefault(run.id(), Set.of()), findings));
+        Long outside = Outside.bytes(sample, runs);
+        Diagnosis.Result diagnosis = new Diagnosis(true)
+                .of(
+                        view.withRuns(runs),
+                        surveys,
+                        outside == null ? null : Outside.of(atMillis, outside, sample, runs, services),
+                        nodeKill,
+                        0);
+        findings.addAll(diagnosis.findings());
         if (facts.cgroupVersion() == null) notes.add(NO_CONTROLLER);
         return new NodeReport(
                 facts.host(),
@@ -90,28 +129,28 @@ public final class Inspection {
                 facts.kernel(),
                 null,
                 sample.memory(),
-                source.services(sample.slots()),
+                services,
                 slots,
                 findings,
-                List.copyOf(notes));
+                List.copyOf(notes),
+                diagnosis.health());
     }
 
-    private static SlotReport slot(SampleSource source, Run run, List<Finding> findings) {
+    private static SlotReport slot(SampleSource source, Run run, Set<Integer> astray, List<Finding> findings) {
         SlotCgroup cgroup = run.cgroup();
-        if (cgroup == null) return SlotReports.of(run, RunStates.RUNNING, null, List.of());
         String state = run.status().frozen() ? RunStates.FROZEN : RunStates.RUNNING;
-        Long own = run.ownBytes(run.memory(), true);
+        Long own = run.judgedBytes();
         Long provisioned = run.provisionedBytes();
         if (own != null && provisioned != null && own > provisioned) {
             findings.add(OverLimit.ofProvisioned(run, own, provisioned));
             state = RunStates.OVER_LIMIT;
         }
-        List<BlockedThread> blocked = source.threads(cgroup).blocked();
+        List<BlockedThread> blocked = source.threads(cgroup, astray).blocked();
         if (!blocked.isEmpty()) {
-            findings.add(StuckVerdict.of(run, blocked.get(0), source.stack(blocked.get(0)), blocked.size(), null));
+            findings.add(StuckVerdict.of(run, blocked.get(0), source.waitSite(blocked.get(0)), blocked.size(), null));
             state = RunStates.STUCK;
         }
-        return SlotReports.of(run, state, null, source.processes(cgroup));
+        return SlotReports.of(run, state, null, source.processes(cgroup, astray));
     }
 
     private static List<Finding> kills(List<String> kernelLog, List<Run> runs, NodeFacts facts) {

@@ -3,19 +3,30 @@ package org.slotwarden.core.kernel;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.NodeFiles;
 
 /**
- * Where the memory controller and the freezer are mounted. On v2 they are one.
+ * Where the cgroup hierarchies are mounted.
  *
- * @param version 1 on a hybrid node too, since its memory controller is in v1
+ * @param version that of the memory controller, so 1 on a hybrid node
+ * @param controllers mount points by controller; on v2 "memory" stands for them all
  */
 public record CgroupMounts(
-        int version, String memory, @Nullable String freezer) {
+        int version, String memory, @Nullable String freezer, Map<String, String> controllers, boolean readOnly) {
+    /** With no memory controller every read finds nothing, and so gives unknown. */
+    public static final CgroupMounts NONE =
+            new CgroupMounts(2, "/sys/fs/cgroup/no-memory-controller", null, Map.of(), false);
+
+    /** Those in which some version of HTCondor makes slot cgroups. */
+    private static final Set<String> V1_CONTROLLERS = Set.of("memory", "cpu", "cpuacct", "freezer", "devices", "blkio");
+
     public static @Nullable CgroupMounts find(NodeFiles files) {
         Map<String, String> byController = new HashMap<>();
+        Set<String> readOnly = new HashSet<>();
         for (String line : requireNonNullElse(files.read("/proc/self/mountinfo"), "")
                 .lines()
                 .toList()) {
@@ -23,19 +34,25 @@ public record CgroupMounts(
             String[] halves = line.split(" - ", 2);
             String[] mount = halves[0].split(" ", -1);
             String[] type = halves[halves.length - 1].split(" ", -1);
-            if (mount.length < 5 || type.length < 3 || !type[0].startsWith("cgroup")) continue;
+            if (mount.length < 6 || type.length < 3 || !type[0].startsWith("cgroup")) continue;
+            if (mount[5].startsWith("ro")) readOnly.add(mount[4]);
             for (String controller : type[0].equals("cgroup2") ? new String[] {"v2"} : type[2].split(",", -1)) {
                 // Container runtimes and BPF tools mount the hierarchy again elsewhere.
                 byController.merge(
                         controller, mount[4], (first, later) -> first.startsWith("/sys/fs/cgroup") ? first : later);
             }
         }
-        String memory = byController.get("memory");
-        if (memory != null) return new CgroupMounts(1, memory, byController.get("freezer"));
         String unified = byController.get("v2");
+        byController.keySet().retainAll(V1_CONTROLLERS);
+        String memory = byController.get("memory");
+        if (memory != null)
+            return new CgroupMounts(
+                    1, memory, byController.get("freezer"), Map.copyOf(byController), readOnly.contains(memory));
         if (unified == null) return null;
         String controllers = files.read(unified + "/cgroup.controllers");
-        return controllers != null && !controllers.contains("memory") ? null : new CgroupMounts(2, unified, unified);
+        return controllers != null && !controllers.contains("memory")
+                ? null
+                : new CgroupMounts(2, unified, unified, Map.of("memory", unified), readOnly.contains(unified));
     }
 
     /** The file that holds a cgroup's whole charge. */

@@ -1,5 +1,7 @@
 package org.slotwarden.core.kernel;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +20,7 @@ import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.core.sample.SlotSample;
 import org.slotwarden.core.sample.SlotStatus;
 import org.slotwarden.core.sample.Starter;
+import org.slotwarden.core.sample.WaitSite;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.model.NodeMemory;
@@ -37,6 +40,8 @@ public final class FileSampleSource implements SampleSource {
 
     private Map<SlotCgroup, SlotSample> previous = Map.of();
     private @Nullable Long previousOomKills;
+    private volatile long changes;
+    private long changesSeen;
     private volatile Map<String, Long> parentLimits = Map.of();
 
     public FileSampleSource(NodeFiles files) {
@@ -44,8 +49,8 @@ public final class FileSampleSource implements SampleSource {
         this.files = files;
         node = new NodeReader(files);
         facts = node.facts(found);
-        // With no memory controller every read below finds nothing, and so gives unknown.
-        mounts = found != null ? found : new CgroupMounts(2, "/sys/fs/cgroup/no-memory-controller", null);
+
+        mounts = requireNonNullElse(found, CgroupMounts.NONE);
         cgroups =
                 mounts.version() == 2 ? new CgroupV2Reader(files, mounts.memory()) : new CgroupV1Reader(files, mounts);
         finder = new SlotFinder(files, mounts);
@@ -60,6 +65,14 @@ public final class FileSampleSource implements SampleSource {
     /** The cgroups in which new slots can be expected. */
     public Set<String> bases() {
         return finder.bases();
+    }
+
+    /**
+     * Says that slot cgroups may have come or gone, or that nothing would tell of it. Once this has been called, samples
+     * between two calls take the slots to be the same. Safe for any thread.
+     */
+    public synchronized void cgroupsChanged() {
+        changes++;
     }
 
     public Set<Integer> pids(SlotCgroup cgroup) {
@@ -78,7 +91,10 @@ public final class FileSampleSource implements SampleSource {
         boolean swapless = Objects.equals(memory.swapUsedBytes(), 0L);
         boolean killed = !Objects.equals(oomKills, previousOomKills);
         Map<SlotCgroup, SlotSample> slots = new LinkedHashMap<>();
-        for (SlotCgroup cgroup : finder.find(thorough))
+        long changesNow = changes;
+        boolean same = !thorough && changesNow > 0 && changesNow == changesSeen;
+        changesSeen = changesNow;
+        for (SlotCgroup cgroup : same ? previous.keySet() : finder.find(thorough))
             slots.put(cgroup, slot(cgroup, previous.get(cgroup), thorough || killed, swapless));
         if (thorough || previous.isEmpty()) parentLimits = readParentLimits();
         previous = slots;
@@ -156,13 +172,13 @@ public final class FileSampleSource implements SampleSource {
     }
 
     @Override
-    public List<ProcessReport> processes(SlotCgroup cgroup) {
-        return tasks.processes(cgroup);
+    public List<ProcessReport> processes(@Nullable SlotCgroup cgroup, Set<Integer> astray) {
+        return tasks.processes(cgroup, astray);
     }
 
     @Override
-    public Threads threads(SlotCgroup cgroup) {
-        return tasks.threads(cgroup);
+    public Threads threads(@Nullable SlotCgroup cgroup, Set<Integer> astray) {
+        return tasks.threads(cgroup, astray);
     }
 
     @Override
@@ -172,17 +188,12 @@ public final class FileSampleSource implements SampleSource {
     }
 
     @Override
-    public List<String> stack(BlockedThread thread) {
-        return tasks.stack(thread);
+    public WaitSite waitSite(BlockedThread thread) {
+        return new WaitReader(files).read(thread);
     }
 
     @Override
     public List<ServiceMemory> services(List<SlotSample> slots) {
         return services.read(slots);
-    }
-
-    @Override
-    public Set<Integer> starterPids() {
-        return tasks.starterPids();
     }
 }

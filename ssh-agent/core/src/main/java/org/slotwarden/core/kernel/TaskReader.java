@@ -3,7 +3,6 @@ package org.slotwarden.core.kernel;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -86,17 +85,15 @@ final class TaskReader {
         return stat != null && stat.startTicks() == starter.startTicks() && stat.state() != 'Z';
     }
 
-    Set<Integer> starterPids() {
-        Set<Integer> pids = new HashSet<>();
-        for (int pid : ids("/proc")) {
-            if ((STARTER + "\n").equals(files.read("/proc/" + pid + "/comm"))) pids.add(pid);
-        }
-        return pids;
+    private SortedMap<Integer, String> members(@Nullable SlotCgroup cgroup, Set<Integer> astray) {
+        SortedMap<Integer, String> members = cgroup == null ? new TreeMap<>() : members(cgroup);
+        astray.forEach(pid -> members.putIfAbsent(pid, ""));
+        return members;
     }
 
-    List<ProcessReport> processes(SlotCgroup cgroup) {
+    List<ProcessReport> processes(@Nullable SlotCgroup cgroup, Set<Integer> astray) {
         List<ProcessReport> processes = new ArrayList<>();
-        for (Map.Entry<Integer, String> member : members(cgroup).entrySet()) {
+        for (Map.Entry<Integer, String> member : members(cgroup, astray).entrySet()) {
             if (processes.size() == MAX_PROCESSES_LISTED) break;
             int pid = member.getKey();
             TaskStat stat = stat(pid);
@@ -138,8 +135,8 @@ final class TaskReader {
                 tid, stat.name(), String.valueOf(stat.state()), stat.state() == 'R' ? null : waitChannel(directory));
     }
 
-    SampleSource.Threads threads(SlotCgroup cgroup) {
-        Set<Integer> pids = members(cgroup).keySet();
+    SampleSource.Threads threads(@Nullable SlotCgroup cgroup, Set<Integer> astray) {
+        Set<Integer> pids = members(cgroup, astray).keySet();
         List<BlockedThread> blocked = new ArrayList<>();
         for (int pid : pids) {
             for (int tid : ids("/proc/" + pid + "/task")) {
@@ -166,15 +163,6 @@ final class TaskReader {
                 stat.name(),
                 waitChannel(directory),
                 Numbers.sum(switches[0], switches[1]));
-    }
-
-    /** Lines look like "[<0>] nfs_wait_bit_killable+0x1e/0x90 [nfs]". */
-    List<String> stack(BlockedThread thread) {
-        return requireNonNullElse(files.read(task(thread.pid(), thread.tid()) + "/stack"), "")
-                .lines()
-                .map(line -> line.replaceAll("^\\[<\\w+>] |\\+0x.*", ""))
-                .limit(32)
-                .toList();
     }
 
     /** "0" means that the kernel will not say. */

@@ -1,9 +1,17 @@
 package org.slotwarden.core.kernel;
 
+import static java.util.Objects.requireNonNullElse;
+
 import org.jspecify.annotations.Nullable;
 
-/** The fields that we use of {@code /proc/PID/stat}. */
-record TaskStat(String name, char state, int parentPid, int threads, long startTicks) {
+/**
+ * The fields that we use of {@code /proc/PID/stat}.
+ *
+ * @param exiting whether it is a zombie or on its way to being one, when v1 shows it in the root cgroup
+ */
+record TaskStat(String name, char state, int parentPid, int session, boolean exiting, int threads, long startTicks) {
+    private static final long PF_EXITING = 4;
+
     static @Nullable TaskStat parse(@Nullable String text) {
         char state = state(text);
         if (text == null || state == '?') return null;
@@ -15,7 +23,14 @@ record TaskStat(String name, char state, int parentPid, int threads, long startT
         Long threads = Numbers.single(fields[17]);
         Long start = Numbers.single(fields[19]);
         if (parent == null || threads == null || start == null) return null;
-        return new TaskStat(text.substring(open + 1, close), state, parent.intValue(), threads.intValue(), start);
+        return new TaskStat(
+                text.substring(open + 1, close),
+                state,
+                parent.intValue(),
+                requireNonNullElse(Numbers.single(fields[3]), 0L).intValue(),
+                state == 'Z' || (requireNonNullElse(Numbers.single(fields[6]), 0L) & PF_EXITING) != 0,
+                threads.intValue(),
+                start);
     }
 
     /** The name is any bytes, parentheses and newlines included, so the fields start after the last parenthesis. */

@@ -112,13 +112,13 @@ public final class KillLedger {
         List<Finding> findings = new ArrayList<>();
         for (Entry entry : entries.values()) {
             if (entry.counterRoseMillis >= 0 && entry.loggedMillis < entry.counterRoseMillis - LOG_WAIT_MILLIS) {
-                findings.add(OomVerdict.fromCounters(entry.run, entry.explained));
+                findings.add(CounterVerdict.of(entry.run, entry.explained));
             }
             explain(entry);
         }
         countedVictims += missing;
         unexplainedSinceMillis = -1;
-        return findings.isEmpty() ? List.of(OomVerdict.uncounted(missing)) : findings;
+        return findings.isEmpty() ? List.of(CounterVerdict.uncounted(missing)) : findings;
     }
 
     private static void explain(Entry entry) {

@@ -1,72 +1,95 @@
 package org.slotwarden.core.oom;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.SlotNames;
 import org.slotwarden.core.finding.Evidence;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.NodeFacts;
-import org.slotwarden.core.sample.SlotStatus;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
 /** Says whose fault an OOM kill was, and no more than the evidence shows. */
 public final class OomVerdict {
-    private OomVerdict() {}
-
-    /** @param run the victim's run, if that is certain */
-    public static Finding of(OomKill kill, @Nullable Run run, int cgroupVersion, long killedMillis) {
-        String slotPath = kill.victimCgroup() == null ? null : SlotNames.slotPath(kill.victimCgroup(), cgroupVersion);
-        String slot = run != null ? run.slot() : slotPath == null ? null : SlotNames.guess(slotPath);
-        String victim = "Process " + kill.pid() + " (" + kill.process() + ")"
-                + (run != null && run.job() != null ? " of job " + run.job().id() : slot != null ? " in " + slot : "");
-        Verdict verdict = judge(kill, run, slotPath, victim);
-        Map<String, Object> evidence = new Evidence()
-                .with("killedMillis", killedMillis)
-                .with("pid", kill.pid())
-                .with("process", kill.process())
-                .with("processBytes", kill.victimBytes())
-                .with("kernelLimitBytes", kill.limitBytes())
-                .with("privateBytes", kill.filled().get("anon"))
-                .with("sharedBytes", kill.filled().get("shmem"))
-                .with("dirtyBytes", kill.filled().get("file_dirty"))
-                .with("kernelBytes", kill.filled().get("kernel"))
-                .with("victimCgroup", kill.victimCgroup())
-                .with("limitingCgroup", kill.limitingCgroup())
-                .with("source", "kernel log")
-                .build();
-        return run != null
-                ? run.finding(verdict.kind(), verdict.severity(), verdict.summary(), verdict.remedy(), evidence)
-                : new Finding(
-                        verdict.kind(),
-                        verdict.severity(),
-                        slot,
-                        null,
-                        null,
-                        null,
-                        verdict.summary(),
-                        verdict.remedy(),
-                        evidence);
-    }
-
     private record Verdict(
             String kind,
             Severity severity,
             String summary,
-            @Nullable String remedy) {}
+            @Nullable String remedy,
+            @Nullable String ownerNote) {}
 
-    private static Verdict judge(OomKill kill, @Nullable Run run, @Nullable String slotPath, String victim) {
-        String limit = kill.limitBytes() == null ? "memory limit" : "limit of " + Sizes.mib(kill.limitBytes());
+    private final OomKill kill;
+    private final KillContext context;
+    private final @Nullable Run run;
+    private final @Nullable String slotPath;
+    private final @Nullable String slot;
+    private final @Nullable Long provisioned;
+    private final long usedBytes;
+    private final String victim;
+    private final String limit;
+
+    private OomVerdict(OomKill kill, KillContext context) {
+        this.kill = kill;
+        this.context = context;
+        run = context.run();
+        slotPath =
+                kill.victimCgroup() == null ? null : SlotNames.slotPath(kill.victimCgroup(), context.cgroupVersion());
+        slot = run != null ? run.slot() : slotPath == null ? null : SlotNames.guess(slotPath);
+        provisioned = run == null ? null : run.provisionedBytes();
+        usedBytes = Math.max(
+                requireNonNullElse(kill.victimBytes(), 0L),
+                run == null ? 0 : requireNonNullElse(run.ownBytes(run.memory(), false), 0L));
+        victim = "Process " + kill.pid() + " (" + kill.process() + ")"
+                + (run != null && run.job() != null ? " of job " + run.job().id() : slot != null ? " in " + slot : "");
+        limit = kill.limitBytes() == null ? "memory limit" : "limit of " + Sizes.mib(kill.limitBytes());
+    }
+
+    public static Finding of(OomKill kill, KillContext context) {
+        return new OomVerdict(kill, context).finding();
+    }
+
+    private Finding finding() {
+        NodeAtKill.Cause cause = kill.scope() == OomKill.Scope.NODE && context.node() != null
+                ? context.node().cause(run, usedBytes)
+                : null;
+        Verdict verdict = kill.scope() == OomKill.Scope.NODE ? nodeWide(cause) : atALimit();
+        Finding finding = Finding.ofNode(
+                        verdict.kind(),
+                        verdict.severity(),
+                        verdict.summary(),
+                        verdict.remedy(),
+                        new Evidence()
+                                .with("killedMillis", context.killedMillis())
+                                .with("pid", kill.pid())
+                                .with("process", kill.process())
+                                .with("processBytes", kill.victimBytes())
+                                .with("kernelLimitBytes", kill.limitBytes())
+                                .with("privateBytes", kill.filled().get("anon"))
+                                .with("sharedBytes", kill.filled().get("shmem"))
+                                .with("dirtyBytes", kill.filled().get("file_dirty"))
+                                .with("kernelBytes", kill.filled().get("kernel"))
+                                .with("victimCgroup", kill.victimCgroup())
+                                .with("limitingCgroup", kill.limitingCgroup())
+                                .with("cause", cause == null ? null : cause.name())
+                                .with("source", "kernel log")
+                                .build())
+                .withOwnerNote(verdict.ownerNote());
+        return run != null ? run.about(finding) : finding.about(slot, null, null, null);
+    }
+
+    private Verdict atALimit() {
         String limiting = kill.limitingCgroup();
-        if (kill.scope() == OomKill.Scope.NODE) return nodeWide(kill, run, slotPath != null || run != null, victim);
         if (kill.scope() == OomKill.Scope.OTHER || limiting == null) {
             return new Verdict(
                     "oom.unknown",
@@ -75,87 +98,146 @@ public final class OomVerdict {
                             + (kill.scope() == OomKill.Scope.OTHER
                                     ? "The kernel names neither a cgroup's limit nor the whole node as the cause."
                                     : "A cgroup reached its limit, but the kernel logged too fast to say which."),
+                    null,
                     null);
         }
-        if (slotPath == null) {
+        if (slotPath == null)
             return new Verdict(
                     "oom.service",
                     Severity.ADVICE,
                     victim + " was killed when " + limiting + " reached its " + limit + ". It was in no slot's cgroup.",
+                    null,
                     null);
-        }
-        if (limiting.equals(slotPath) && Objects.equals(kill.limitBytes(), 0L)) {
+        if (limiting.equals(slotPath) && Objects.equals(kill.limitBytes(), 0L))
             return new Verdict(
                     "oom.job-limit",
                     Severity.WARNING,
-                    victim + " was killed on purpose: its slot's limit was set to zero." + filledBy(kill),
+                    victim + " was killed on purpose: its slot's limit was set to zero." + filledBy(),
+                    null,
                     null);
-        }
-        if (limiting.equals(slotPath))
-            return slotLimit(
-                    kill, run, victim + " was killed when its slot reached the " + limit + "." + filledBy(kill));
+        if (limiting.equals(slotPath)) return slotLimit();
         if (limiting.startsWith(slotPath + "/")) {
             return new Verdict(
                     "oom.nested",
                     Severity.ADVICE,
                     victim + " was killed at the " + limit + " that the job itself set on "
-                            + limiting.substring(slotPath.length() + 1) + ". The slot's limit was not the cause.",
+                            + limiting.substring(slotPath.length() + 1) + "." + filledBy()
+                            + " The slot's limit was not the cause.",
+                    null,
                     null);
         }
         return new Verdict(
                 "oom.parent-limit",
                 Severity.CRITICAL,
-                victim + " was killed when " + limiting + ", which holds all the jobs, reached its " + limit
-                        + ". The slot's own limit was not the cause." + jobUse(kill, run),
-                "Raise the limit on " + limiting + ", or let HTCondor hand out less memory than it allows.");
+                victim + " was killed when " + limiting + ", which holds all the jobs, reached its " + limit + "."
+                        + filledBy() + jobUse() + (overran() ? "" : acquittal()),
+                "Raise the limit on " + limiting + ", or let HTCondor hand out less memory than it allows.",
+                overran()
+                        ? overranNote()
+                        : innocentNote("all the jobs on the node together reached a limit that the site had set"));
     }
 
     /** A job that had no kernel limit may itself be why the node ran out. */
-    private static Verdict nodeWide(OomKill kill, @Nullable Run run, boolean inSlot, String victim) {
+    private Verdict nodeWide(NodeAtKill.@Nullable Cause cause) {
         String summary = victim + " was killed because the node ran out of memory.";
-        Long provisioned = run == null ? null : run.provisionedBytes();
-        Long own = run == null ? null : run.ownBytes(run.memory(), false);
-        long used = Math.max(requireNonNullElse(kill.victimBytes(), 0L), requireNonNullElse(own, 0L));
-        if (provisioned != null && used > provisioned) {
+        if (provisioned != null && overran()) {
+            boolean elsewhere = cause != null && !cause.name().equals("overrun");
             return new Verdict(
                     "oom.node",
                     Severity.CRITICAL,
-                    summary + " The job was using " + Sizes.mib(used) + ", more than the " + Sizes.mib(provisioned)
-                            + " that it was given.",
-                    "Slotwarden's soft and hard modes hold such a job before the node runs out.");
+                    summary + " The job was using " + Sizes.mib(usedBytes) + ", more than the " + Sizes.mib(provisioned)
+                            + " that it was given." + (cause != null && elsewhere ? cause.sentence() : ""),
+                    cause != null && elsewhere
+                            ? cause.remedy()
+                            : "Slotwarden's soft and hard modes hold such a job before the node runs out.",
+                    overranNote());
         }
+        boolean inSlot = slotPath != null || run != null;
         return new Verdict(
                 "oom.node",
                 Severity.CRITICAL,
-                summary
-                        + jobUse(kill, run)
-                        + (inSlot ? " A limit on its slot was not the cause, whatever HTCondor tells the owner." : ""),
-                "See what the node's services hold, and set RESERVED_MEMORY to cover it.");
+                summary + jobUse() + (cause == null ? "" : cause.sentence()) + (inSlot ? acquittal() : ""),
+                cause == null
+                        ? "See what the node's services hold, and set RESERVED_MEMORY to cover it."
+                        : cause.remedy(),
+                inSlot ? innocentNote("the node as a whole ran out of memory") : null);
+    }
+
+    private boolean overran() {
+        return provisioned != null && usedBytes > provisioned;
+    }
+
+    private String acquittal() {
+        return provisioned != null && context.condorBlames(usedBytes)
+                ? " HTCondor will tell the owner that the job went over its memory limit. That is wrong."
+                : " A limit on its slot was not the cause, whatever HTCondor tells the owner.";
+    }
+
+    private String killedAt() {
+        return (run != null && run.job() != null ? "Your job " + run.job().id() : "Your job")
+                + " had a process killed at "
+                + Instant.ofEpochSecond(context.killedMillis() / 1000)
+                        .toString()
+                        .replace('T', ' ')
+                        .replace("Z", " UTC");
+    }
+
+    private String innocentNote(String cause) {
+        return killedAt() + " because " + cause
+                + ". If HTCondor says that the job went over its memory limit, that is not why it was killed."
+                + (provisioned == null
+                        ? ""
+                        : " It was using " + Sizes.mib(usedBytes) + " of the " + Sizes.mib(provisioned)
+                                + " that it was given, so you can release or resubmit it unchanged.");
+    }
+
+    private String overranNote() {
+        return killedAt() + " when memory ran out. It was using " + Sizes.mib(usedBytes) + ", more than the "
+                + Sizes.mib(requireNonNull(provisioned)) + " that it was given. Please request more.";
     }
 
     /** Reaching the slot's limit is the job's fault only if that limit was fair and its own memory filled it. */
-    private static Verdict slotLimit(OomKill kill, @Nullable Run run, String summary) {
-        Long provisioned = run == null ? null : run.provisionedBytes();
-        Long limit = kill.limitBytes();
+    private Verdict slotLimit() {
+        Long bytes = kill.limitBytes();
+        String summary = victim + " was killed when its slot reached the " + limit + "." + filledBy();
         String remedy = provisioned == null
                 ? "If that limit is what the job was given, its owner should request more memory."
                 : "The owner should request more memory.";
-        if (provisioned != null && limit != null && limit < provisioned - MIB) {
+        String note = provisioned == null
+                ? null
+                : killedAt() + " at its memory " + limit.replace("memory ", "") + "." + filledBy()
+                        + " Please request more.";
+        long explained = parts().values().stream().mapToLong(Long::longValue).sum();
+        if (provisioned != null && bytes != null && bytes < provisioned - MIB) {
             summary += " That limit is below the " + Sizes.mib(provisioned) + " that the job was given.";
             remedy = "Find what set this limit; the job did not exceed its request.";
-        } else if (dirty(kill) * 10 > requireNonNullElse(limit, Long.MAX_VALUE)) {
+            note = killedAt() + " at a limit on the node that was below the " + Sizes.mib(provisioned)
+                    + " that it was given. You can release or resubmit it unchanged.";
+        } else if (dirty() * 10 > requireNonNullElse(bytes, Long.MAX_VALUE)) {
             remedy =
                     "The disk could not keep up with the job's writes. Slotwarden's soft and hard modes leave room for that.";
+            note = killedAt()
+                    + " because it wrote faster than the disk could take, and the waiting data counted against its memory limit. That is no leak in your program.";
+        } else if (bytes != null && kill.filled().containsKey("kernel") && explained < bytes * 0.75) {
+            summary += " The other " + Sizes.mib(bytes - explained)
+                    + " was not the program's own: it was cache or pages that a file system would not give back, as Lustre's until they are committed.";
+            remedy = "See to the file system that the job was using.";
+            note = null;
         }
-        return new Verdict("oom.job-limit", Severity.WARNING, summary, remedy);
+        return new Verdict("oom.job-limit", Severity.WARNING, summary, remedy, note);
     }
 
-    private static String filledBy(OomKill kill) {
+    private Map<String, Long> parts() {
         Map<String, Long> parts = new LinkedHashMap<>();
         parts.put("private memory", kill.filled().getOrDefault("anon", 0L));
         parts.put("shared memory or tmpfs", kill.filled().getOrDefault("shmem", 0L));
-        parts.put("unwritten file data", dirty(kill));
+        parts.put("unwritten file data", dirty());
         parts.put("kernel memory", kill.filled().getOrDefault("kernel", 0L));
+        return parts;
+    }
+
+    private String filledBy() {
+        Map<String, Long> parts = parts();
         long total = parts.values().stream().mapToLong(Long::longValue).sum();
         String text = parts.entrySet().stream()
                 .filter(part -> part.getValue() * 20 > total)
@@ -164,59 +246,14 @@ public final class OomVerdict {
         return text.isEmpty() ? "" : " It held " + text + ".";
     }
 
-    private static long dirty(OomKill kill) {
+    private long dirty() {
         return kill.filled().getOrDefault("file_dirty", 0L) + kill.filled().getOrDefault("file_writeback", 0L);
     }
 
-    private static String jobUse(OomKill kill, @Nullable Run run) {
-        Long provisioned = run == null ? null : run.provisionedBytes();
+    private String jobUse() {
         if (kill.victimBytes() == null) return "";
         return " The process used " + Sizes.mib(kill.victimBytes())
                 + (provisioned == null ? "." : "; the job was given " + Sizes.mib(provisioned) + ".");
-    }
-
-    /** A kill that only the slot's counters show, from their values before and after it. */
-    public static Finding fromCounters(Run run, SlotStatus before) {
-        SlotStatus after = run.status();
-        String start = "A process of "
-                + (run.job() == null
-                        ? "the job in " + run.slot()
-                        : "job " + run.job().id()) + " was killed for memory";
-        Map<String, Object> evidence = new Evidence()
-                .with("oomKills", after.oomKills())
-                .with("source", "cgroup counters")
-                .build();
-        if (rose(before.ownLimitOoms(), after.ownLimitOoms())) {
-            return run.finding(
-                    "oom.job-limit", Severity.WARNING, start + " when its slot reached its limit.", null, evidence);
-        }
-        if (after.ownLimitOoms() != null && rose(before.subtreeOoms(), after.subtreeOoms())) {
-            return run.finding(
-                    "oom.nested", Severity.ADVICE, start + " at a limit that the job itself set.", null, evidence);
-        }
-        return run.finding(
-                "oom.unknown",
-                Severity.WARNING,
-                start + ". The kernel log has no record of it, so the cause is unknown.",
-                null,
-                evidence);
-    }
-
-    /** Kills that only the node's counter shows. */
-    public static Finding uncounted(long victims) {
-        return new Finding(
-                "oom.unknown",
-                Severity.WARNING,
-                null,
-                null,
-                null,
-                null,
-                "The kernel killed for memory, but neither its log nor any slot's counters say what or why.",
-                "Run slotwarden-agent doctor to see whether the kernel log is readable.",
-                new Evidence()
-                        .with("victims", victims)
-                        .with("source", "node counter")
-                        .build());
     }
 
     public static boolean rose(@Nullable Long before, @Nullable Long after) {
@@ -226,7 +263,15 @@ public final class OomVerdict {
     /** A kill that was already in the log when we first looked. */
     public static Finding ofPast(OomKill kill, List<Run> runs, NodeFacts facts) {
         int version = requireNonNullElse(facts.cgroupVersion(), 2);
-        return of(kill, victimAmong(runs, kill, version), version, facts.bootMillis() + kill.uptimeMillis());
+        return of(
+                kill,
+                new KillContext(
+                        version,
+                        facts.bootMillis() + kill.uptimeMillis(),
+                        victimAmong(runs, kill, version),
+                        null,
+                        null,
+                        CondorConfig.UNKNOWN));
     }
 
     /**

@@ -3,14 +3,17 @@ package org.slotwarden.core.policy;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.Job;
+import org.slotwarden.core.condor.Knob;
 
 /**
  * A node's policy. docs/policy.md describes each setting.
  *
  * @param overrides the first that matches a job applies
- * @param ignoreCacheMemory the value to give HTCondor's CGROUP_IGNORE_CACHE_MEMORY; null leaves it alone
+ * @param automaticFixes those of {@link Fix#HARMLESS} that need no operator
+ * @param knobs the values to give HTCondor's settings; it leaves the rest alone
  */
 public record Policy(
         Rule rule,
@@ -20,10 +23,23 @@ public record Policy(
         boolean requeueWhenShort,
         int maxEndingsPerHour,
         int holdTimeoutSeconds,
-        @Nullable Boolean ignoreCacheMemory) {
+        double overcommitRatio,
+        int heldFloodJobs,
+        List<String> automaticFixes,
+        Map<Knob, String> knobs) {
 
     public static final Policy DEFAULT = new Policy(
-            new Rule(Mode.OBSERVE, 1, 0, 0, 0, SwapRule.COUNT), List.of(), 256 * MIB, 2, false, 60, 60, null);
+            new Rule(Mode.OBSERVE, 1, 0, 0, 0, SwapRule.COUNT),
+            List.of(),
+            256 * MIB,
+            2,
+            false,
+            60,
+            60,
+            1,
+            10_000,
+            List.of(),
+            Map.of());
 
     public Rule ruleFor(Job job) {
         for (RuleOverride override : overrides) if (override.matches(job)) return override.over(rule);

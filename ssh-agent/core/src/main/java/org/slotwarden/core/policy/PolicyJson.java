@@ -4,11 +4,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.Knob;
+import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.SizeInput;
 import org.slotwarden.protocol.wire.Wire;
@@ -16,7 +22,9 @@ import org.slotwarden.protocol.wire.Wire;
 /** A policy as a JSON document, in both directions. Reading is strict about meaning and easy about spelling. */
 public final class PolicyJson {
     public static final int FORMAT = 1;
-    private static final String IGNORE_CACHE = "CGROUP_IGNORE_CACHE_MEMORY";
+    /** In a change, this and a knob's name is a key that sets that knob alone. */
+    public static final String KNOB_PREFIX = "htcondor.";
+
     private static final int MAX_OVERRIDES = 1000;
 
     private PolicyJson() {}
@@ -27,12 +35,21 @@ public final class PolicyJson {
         return read(new Settings(document.root(), "", document::place));
     }
 
-    /** The policy with some of its top-level keys replaced. */
+    /** The policy with some of its top-level keys replaced, or single knobs: an empty value unsets one. */
     public static Policy change(Policy policy, JsonNode changes) {
         if (!(changes instanceof ObjectNode keys))
             throw new BadInputException("a policy change must be a JSON object, not " + changes);
         ObjectNode changed = write(policy);
-        changed.setAll(keys);
+        for (Map.Entry<String, JsonNode> key : keys.properties()) {
+            if (!key.getKey().startsWith(KNOB_PREFIX))
+                changed.set(key.getKey(), key.getValue().deepCopy());
+        }
+        for (Map.Entry<String, JsonNode> key : keys.properties()) {
+            if (key.getKey().startsWith(KNOB_PREFIX) && changed.get("htcondor") instanceof ObjectNode knobs)
+                knobs.set(
+                        key.getKey().substring(KNOB_PREFIX.length()),
+                        "".equals(key.getValue().textValue()) ? NullNode.getInstance() : key.getValue());
+        }
         return read(new Settings(changed, "", pointer -> ""));
     }
 
@@ -48,7 +65,12 @@ public final class PolicyJson {
                 throw entry.error("an override needs an \"owner\" or a \"group\"");
             overrides.add(override);
         }
-        Settings knobs = settings.object("htcondor");
+        Settings htcondor = settings.object("htcondor");
+        Map<Knob, String> knobs = new EnumMap<>(Knob.class);
+        for (Knob knob : Knob.values()) {
+            String value = htcondor.parsed(knob.name(), knob::parse, knob.expected());
+            if (value != null) knobs.put(knob, value);
+        }
         Policy policy = new Policy(
                 rule,
                 List.copyOf(overrides),
@@ -57,8 +79,11 @@ public final class PolicyJson {
                 requireNonNullElse(settings.flag("requeueWhenShort"), defaults.requeueWhenShort()),
                 requireNonNullElse(settings.whole("maxEndingsPerHour", 0, 10_000), defaults.maxEndingsPerHour()),
                 requireNonNullElse(settings.whole("holdTimeoutSeconds", 10, 3600), defaults.holdTimeoutSeconds()),
-                knobs.flag(IGNORE_CACHE));
-        knobs.refuseOthers();
+                requireNonNullElse(settings.number("overcommitRatio", 1, 10), defaults.overcommitRatio()),
+                requireNonNullElse(settings.whole("heldFloodJobs", 100, 100_000_000), defaults.heldFloodJobs()),
+                settings.choices("automaticFixes", Fix.HARMLESS),
+                Collections.unmodifiableMap(knobs));
+        htcondor.refuseOthers();
         settings.refuseOthers();
         return policy;
     }
@@ -94,11 +119,14 @@ public final class PolicyJson {
                 .put("nodeReservePercent", policy.nodeReservePercent())
                 .put("requeueWhenShort", policy.requeueWhenShort())
                 .put("maxEndingsPerHour", policy.maxEndingsPerHour())
-                .put("holdTimeoutSeconds", policy.holdTimeoutSeconds());
+                .put("holdTimeoutSeconds", policy.holdTimeoutSeconds())
+                .put("overcommitRatio", policy.overcommitRatio())
+                .put("heldFloodJobs", policy.heldFloodJobs());
+        policy.automaticFixes().forEach(json.putArray("automaticFixes")::add);
         ArrayNode overrides = json.putArray("overrides");
         policy.overrides().forEach(override -> write(overrides.addObject(), override));
         ObjectNode knobs = json.putObject("htcondor");
-        if (policy.ignoreCacheMemory() != null) knobs.put(IGNORE_CACHE, policy.ignoreCacheMemory());
+        policy.knobs().forEach((knob, value) -> knobs.set(knob.name(), knob.toJson(value)));
         return json;
     }
 

@@ -1,5 +1,6 @@
 package org.slotwarden.core.policy;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -16,7 +17,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
@@ -85,6 +88,28 @@ final class Settings {
                                 .collect(joining(", ")));
     }
 
+    /** Any of some words: a list, or one text with commas between them. They come back in the order allowed. */
+    List<String> choices(String key, List<String> allowed) {
+        JsonNode value = get(key);
+        if (value == null) return List.of();
+        List<String> words = (value.isArray()
+                        ? value.valueStream().map(word -> word.isTextual() ? word.asText() : word.toString())
+                        : Stream.of(requireNonNull(text(key)).split(",", -1)))
+                .map(word -> word.strip().toLowerCase(Locale.ROOT))
+                .filter(word -> !word.isEmpty())
+                .toList();
+        if (!allowed.containsAll(words)) throw bad(key, "a list of any of " + String.join(", ", allowed));
+        return allowed.stream().filter(words::contains).toList();
+    }
+
+    /** @param parse gives null for a text that is no value */
+    <T> @Nullable T parsed(String key, Function<String, @Nullable T> parse, String expected) {
+        String text = text(key);
+        T value = text == null ? null : parse.apply(text);
+        if (text != null && value == null) throw bad(key, expected);
+        return value;
+    }
+
     @Nullable
     Double number(String key, int min, int max) {
         String text = text(key);
@@ -103,10 +128,7 @@ final class Settings {
 
     @Nullable
     Long size(String key) {
-        String text = text(key);
-        Long bytes = text == null ? null : SizeInput.parse(text);
-        if (text != null && bytes == null) throw bad(key, "a size such as \"512 MiB\" or \"2G\"");
-        return bytes;
+        return parsed(key, SizeInput::parse, "a size such as \"512 MiB\" or \"2G\"");
     }
 
     @Nullable

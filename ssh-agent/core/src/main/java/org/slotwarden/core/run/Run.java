@@ -1,5 +1,6 @@
 package org.slotwarden.core.run;
 
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.Job;
@@ -18,6 +19,7 @@ import org.slotwarden.protocol.model.Severity;
  * @param cgroup null for a job that has none, such as Docker's
  * @param starter null when nothing in the cgroup descends from a live starter
  * @param inheritedBytes what an earlier job left in a reused cgroup; null if there is some and its size is unknown
+ * @param estimate for a job whose cgroup does not hold all of its memory
  */
 public record Run(
         String id,
@@ -27,7 +29,36 @@ public record Run(
         @Nullable Starter starter,
         SlotMemory memory,
         SlotStatus status,
-        @Nullable Long inheritedBytes) {
+        @Nullable Long inheritedBytes,
+        @Nullable Estimate estimate) {
+
+    /** @param estimates by run id */
+    public static List<Run> withEstimates(List<Run> runs, Map<String, Estimate> estimates) {
+        return estimates.isEmpty() && runs.stream().allMatch(run -> run.estimate == null)
+                ? runs
+                : runs.stream()
+                        .map(run -> new Run(
+                                run.id,
+                                run.slot,
+                                run.job,
+                                run.cgroup,
+                                run.starter,
+                                run.memory,
+                                run.status,
+                                run.inheritedBytes,
+                                estimates.get(run.id)))
+                        .toList();
+    }
+
+    /** Its own used memory with swap, by the best figures that there are; null if that cannot be told. */
+    public @Nullable Long judgedBytes() {
+        return estimate == null ? ownBytes(memory, true) : estimate.memory().judgedBytes(true);
+    }
+
+    /** The best figures that there are. */
+    public SlotMemory shownMemory() {
+        return estimate == null ? memory : estimate.memory();
+    }
 
     /** How much of some reading is this job's own; null if that cannot be told, and then it must not be judged. */
     public @Nullable Long ownBytes(SlotMemory reading, boolean countSwap) {
@@ -38,7 +69,7 @@ public record Run(
     }
 
     public Run withInherited(@Nullable Long bytes) {
-        return new Run(id, slot, job, cgroup, starter, memory, status, bytes);
+        return new Run(id, slot, job, cgroup, starter, memory, status, bytes, estimate);
     }
 
     public @Nullable Long provisionedBytes() {
@@ -50,17 +81,17 @@ public record Run(
         return job == null ? "The job in " + slot : "Job " + job.id();
     }
 
+    /** The same, within a sentence. */
+    public String name() {
+        return job == null ? "the job in " + slot : "job " + job.id();
+    }
+
+    public Finding about(Finding finding) {
+        return finding.about(slot, id, job == null ? null : job.id(), job == null ? null : job.owner());
+    }
+
     public Finding finding(
             String kind, Severity severity, String summary, @Nullable String remedy, Map<String, Object> evidence) {
-        return new Finding(
-                kind,
-                severity,
-                slot,
-                id,
-                job == null ? null : job.id(),
-                job == null ? null : job.owner(),
-                summary,
-                remedy,
-                evidence);
+        return about(Finding.ofNode(kind, severity, summary, remedy, evidence));
     }
 }

@@ -113,7 +113,8 @@ public final class RunTracker {
                 starter,
                 slot.memory(),
                 slot.status(),
-                known != null ? known.inheritedBytes() : inherited(slot));
+                known != null ? known.inheritedBytes() : inherited(slot),
+                null);
     }
 
     /** HTCondor reuses a cgroup that it cannot remove, with whatever the last job left in it. */
@@ -142,6 +143,7 @@ public final class RunTracker {
                 null,
                 empty == null ? SlotMemory.UNKNOWN : empty.memory(),
                 empty == null ? SlotStatus.UNKNOWN : empty.status(),
+                null,
                 null);
     }
 }

@@ -13,7 +13,7 @@ public final class SlotReports {
 
     public static SlotReport of(Run run, String state, @Nullable Long limitBytes, List<ProcessReport> processes) {
         Job job = run.job();
-        SlotMemory memory = run.memory();
+        SlotMemory memory = run.shownMemory();
         return new SlotReport(
                 run.slot(),
                 run.id(),
@@ -34,6 +34,7 @@ public final class SlotReports {
                 run.status().pressurePercent(),
                 run.status().limits(),
                 run.cgroup() == null ? null : run.cgroup().path(),
-                processes);
+                processes,
+                run.estimate() == null ? null : true);
     }
 }

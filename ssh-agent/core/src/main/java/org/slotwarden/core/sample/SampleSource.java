@@ -34,11 +34,11 @@ public interface SampleSource {
     @Nullable
     Room room();
 
-    /** A bounded list of a slot's processes. */
-    List<ProcessReport> processes(SlotCgroup cgroup);
+    /** A bounded list of a run's processes: those in its cgroup, and those that have left it. */
+    List<ProcessReport> processes(@Nullable SlotCgroup cgroup, Set<Integer> astray);
 
-    /** Looks at every thread of a slot. */
-    Threads threads(SlotCgroup cgroup);
+    /** Looks at every thread of the same. */
+    Threads threads(@Nullable SlotCgroup cgroup, Set<Integer> astray);
 
     /** @param pids the slot's processes */
     record Threads(Set<Integer> pids, List<BlockedThread> blocked) {}
@@ -47,12 +47,9 @@ public interface SampleSource {
     @Nullable
     BlockedThread recheck(BlockedThread thread);
 
-    /** Function names, innermost first; none if unknown. The kernel can make this wait, so it is never sampled. */
-    List<String> stack(BlockedThread thread);
+    /** The kernel can make this wait, so it is never sampled. */
+    WaitSite waitSite(BlockedThread thread);
 
     /** Largest first. */
     List<ServiceMemory> services(List<SlotSample> slots);
-
-    /** The process ids of all starters, which change when a job without a slot cgroup starts or ends. */
-    Set<Integer> starterPids();
 }

@@ -6,4 +6,8 @@ package org.slotwarden.core.sample;
  * @param startTicks when it started, in hundredths of a second since boot
  * @param sharesCgroup whether the job's cgroup holds a process older than this starter, which is an earlier job's
  */
-public record Starter(int pid, long startTicks, boolean sharesCgroup) {}
+public record Starter(int pid, long startTicks, boolean sharesCgroup) {
+    public Task task() {
+        return new Task(pid, startTicks);
+    }
+}

@@ -2,30 +2,21 @@ package org.slotwarden.core.stuck;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.finding.Evidence;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.BlockedThread;
+import org.slotwarden.core.sample.WaitSite;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Says what a blocked thread is waiting for, from its wait channel and kernel stack. */
+/** Says what a blocked thread is waiting for, from its wait channel, its kernel stack and its cgroup. */
 public final class StuckVerdict {
     private static final String THROTTLE = "mem_cgroup_handle_over_high";
-
-    /** Function name prefixes. A file system that a thread merely writes to is not named: only where it waits. */
-    private static final List<Map.Entry<String, Pattern>> FILE_SYSTEMS = List.of(
-            Map.entry("an NFS server", Pattern.compile("_*(nfs\\d?|rpc)_.*")),
-            Map.entry("Lustre", Pattern.compile("(ptlrpc|ldlm|osc|mdc|lov|ll|vvp)_.*|cl_sync_io_wait")),
-            Map.entry("Ceph", Pattern.compile("_*ceph_.*")),
-            Map.entry("a FUSE file system such as CVMFS", Pattern.compile("_*fuse_.*|request_wait_answer")),
-            Map.entry("a frozen file system", Pattern.compile("__sb_start_write|sb_start_write")));
-
-    private static final Pattern FILE_WRITE =
-            Pattern.compile("(vfs|ksys)_writev?|mnt_want_write.*|.*page_mkwrite|vfs_fallocate|do_sys_ftruncate");
+    private static final Fix CLOSE = Fix.of(Fix.CLOSE_NODE, "Close the node", null);
 
     private StuckVerdict() {}
 
@@ -37,70 +28,88 @@ public final class StuckVerdict {
      * @param threads how many of the run's threads are stuck
      * @param forMillis how long, or null when only one instant was seen
      */
-    public static Finding of(Run run, BlockedThread thread, List<String> stack, int threads, @Nullable Long forMillis) {
-        List<String> frames = new ArrayList<>(stack);
+    public static Finding of(Run run, BlockedThread thread, WaitSite site, int threads, @Nullable Long forMillis) {
+        List<String> frames = new ArrayList<>(site.stack());
         if (thread.waitChannel() != null) frames.add(0, thread.waitChannel());
         String who = "Process " + thread.pid() + " (" + thread.name() + ")"
                 + (run.job() == null
                         ? " in " + run.slot()
                         : " of job " + run.job().id())
                 + (forMillis == null ? " is in D state" : " has been in D state for " + Sizes.duration(forMillis));
-        Map<String, Object> evidence = new Evidence()
+        Evidence evidence = new Evidence()
                 .with("pid", thread.pid())
                 .with("tid", thread.tid())
                 .with("process", thread.name())
                 .with("threads", threads)
                 .with("waitChannel", thread.waitChannel())
-                .with("stack", stack.isEmpty() ? null : stack)
-                .build();
+                .with("stack", site.stack().isEmpty() ? null : site.stack());
         if (frames.stream().anyMatch(frame -> frame.startsWith("mem_cgroup_oom_synchronize"))) {
             return run.finding(
-                    "stuck.oom-wait",
-                    Severity.CRITICAL,
-                    who
-                            + ": it reached a memory limit with the kernel's OOM killer switched off. This is not a file system hang.",
-                    "Raise the limit, or write 0 to the cgroup's memory.oom_control to let the kernel end it.",
-                    evidence);
+                            "stuck.oom-wait",
+                            Severity.CRITICAL,
+                            who
+                                    + ": it reached a memory limit with the kernel's OOM killer switched off. This is not a file system hang.",
+                            "Switch the OOM killer back on, after raising the limit if that is below what the job was given.",
+                            evidence.build())
+                    .withFix(Fix.of(Fix.RELEASE_OOM_WAIT, "Release it", run.id()));
         }
-        if (frames.stream().anyMatch(frame -> frame.contains(THROTTLE))) {
+        if (frames.stream().anyMatch(frame -> frame.contains(THROTTLE))) return throttled(run, who, evidence);
+        String unkillable = site.killPending() ? " It has been sent SIGKILL, with no effect." : "";
+        FileSystemWait wait = FileSystemWait.of(frames, site);
+        if (wait != null) {
             return run.finding(
-                    "stuck.throttled",
-                    Severity.WARNING,
-                    who + ": the kernel is throttling it for being over memory.high.",
-                    "Write max to the cgroup's memory.high.",
-                    evidence);
-        }
-        String fileSystem = fileSystem(frames);
-        if (fileSystem != null) {
-            return run.finding(
-                    "stuck.filesystem",
-                    Severity.WARNING,
-                    who + ", waiting for " + fileSystem + ". Memory is not the cause.",
-                    "Bring the file system back. Until then SIGKILL may do nothing.",
-                    evidence);
+                            "stuck.filesystem",
+                            Severity.WARNING,
+                            who + ", waiting for " + wait.describe() + ". Memory is not the cause." + unkillable,
+                            fileSystemRemedy(wait, frames, site.killPending()),
+                            evidence.with("mount", wait.mount())
+                                    .with("server", wait.server())
+                                    .build())
+                    .withFix(CLOSE);
         }
         return run.finding(
-                "stuck.other",
-                Severity.WARNING,
-                who
-                        + (thread.waitChannel() == null
-                                ? "; the kernel does not say where."
-                                : ", in " + thread.waitChannel() + "."),
-                null,
-                evidence);
+                        "stuck.other",
+                        Severity.WARNING,
+                        who
+                                + (thread.waitChannel() == null
+                                        ? "; the kernel does not say where."
+                                        : ", in " + thread.waitChannel() + ".")
+                                + unkillable,
+                        site.killPending()
+                                ? "No signal can end it. If what it waits for never comes, close the node and reboot it once the other jobs are done."
+                                : "See its stack for what it waits for. Close the node if more jobs hang there.",
+                        evidence.with(
+                                        "mount",
+                                        site.openOn() == null
+                                                ? null
+                                                : site.openOn().point())
+                                .build())
+                .withFix(CLOSE);
     }
 
-    private static @Nullable String fileSystem(List<String> frames) {
-        for (String frame : frames) {
-            for (Map.Entry<String, Pattern> known : FILE_SYSTEMS)
-                if (known.getValue().matcher(frame).matches()) return known.getKey();
-        }
-        // Other locks wait in percpu_rwsem_wait too; under a write it is the one that fsfreeze takes.
-        boolean frozen = !frames.isEmpty()
-                && frames.get(0).startsWith("percpu_rwsem_wait")
-                && frames.stream()
-                        .limit(5)
-                        .anyMatch(frame -> FILE_WRITE.matcher(frame).matches());
-        return frozen ? "a frozen file system" : null;
+    private static Finding throttled(Run run, String who, Evidence evidence) {
+        Limit high = run.status().limits().high();
+        boolean onSlot = high != null && high.finite();
+        return run.finding(
+                        "stuck.throttled",
+                        Severity.WARNING,
+                        who + ": the kernel is throttling it for being over memory.high.",
+                        onSlot
+                                ? "Lift the slot's memory.high."
+                                : "Its slot has none. Look for MemoryHigh= on condor.service or its slice, or for one that the job set on a sub-cgroup.",
+                        evidence.with("highBytes", high != null && onSlot ? high.bytes() : null)
+                                .build())
+                .withFix(onSlot ? Fix.of(Fix.LIFT_THROTTLE, "Lift the throttle", run.id()) : null);
+    }
+
+    private static String fileSystemRemedy(FileSystemWait wait, List<String> frames, boolean killPending) {
+        if (wait.what().equals(FileSystemWait.FROZEN))
+            return "Thaw it with fsfreeze -u. SIGKILL cannot help; short of that, only a reboot will.";
+        if (killPending) return "Bring the file system back. If it will not come back, only a reboot frees the slot.";
+        boolean killable = frames.stream().limit(3).anyMatch(frame -> frame.contains("killable"));
+        return "Bring the file system back, and close the node until then. "
+                + (killable
+                        ? "SIGKILL should end this wait, but the job may hang again as it closes its files."
+                        : "SIGKILL may do nothing; if so, only a reboot frees the slot.");
     }
 }

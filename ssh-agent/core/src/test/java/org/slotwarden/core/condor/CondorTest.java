@@ -29,7 +29,7 @@ class CondorTest {
         "25.0.13, 1, "
     })
     void eachReleaseLineWasFixedAtItsOwnVersion(String version, int cgroupVersion, Severity expected) {
-        Finding warning = CacheAccounting.warning(version, cgroupVersion, null, "False");
+        Finding warning = CacheAccounting.warning(CondorVersion.find(version), cgroupVersion, null, "False");
         assertThat(warning == null ? null : warning.severity()).isEqualTo(expected);
     }
 

@@ -15,6 +15,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.ProcessReport;
+import org.slotwarden.protocol.model.ScheddReport;
+import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.model.SlotReport;
 import org.slotwarden.protocol.text.BadInputException;
 
@@ -27,12 +29,20 @@ class CaptureTest {
         return Path.of("src/test/captures", name + ".tar.gz");
     }
 
+    /** Leaves out advice, but for that on containment. */
+    private static List<Finding> notable(String name) {
+        return inspect(name).findings().stream()
+                .filter(finding ->
+                        finding.severity() != Severity.ADVICE || finding.kind().startsWith("containment."))
+                .toList();
+    }
+
     private static NodeReport inspect(String name) {
         return Inspection.ofCapture(Capture.open(capture(name)));
     }
 
     @Test
-    void aHealthyNodeGivesItsFiguresAndNoFinding() {
+    void aHealthyNodeGivesItsFiguresAndOnlyAdvice() {
         NodeReport report = inspect("v2-healthy");
         assertThat(report.cgroupVersion()).isEqualTo(2);
         assertThat(report.slots())
@@ -51,22 +61,30 @@ class CaptureTest {
         assertThat(report.slots().get(0).processes())
                 .extracting(ProcessReport::pid, ProcessReport::waitChannel)
                 .containsExactly(tuple(633, "hrtimer_nanosleep"));
-        assertThat(report.findings()).isEmpty();
+        assertThat(report.findings()).extracting(Finding::severity).containsOnly(Severity.ADVICE);
+        assertThat(report.findings())
+                .filteredOn(finding -> finding.slot() != null)
+                .extracting(Finding::kind, Finding::slot)
+                .containsExactly(tuple("job.cache-blamed", "slot1_1"), tuple("job.cache-starved", "slot1_1"));
     }
 
     @Test
     void aJobsOwnLimitIsToldFromTheNodeRunningOut() {
         NodeReport report = inspect("v2-node-oom");
-        assertThat(report.findings())
+        assertThat(notable("v2-node-oom"))
                 .extracting(Finding::kind, Finding::slot, Finding::jobId)
-                .containsExactly(tuple("oom.job-limit", "slot1_4", null), tuple("oom.node", "slot1_2", null));
+                .containsExactly(
+                        tuple("oom.job-limit", "slot1_4", null),
+                        tuple("oom.node", "slot1_2", null),
+                        tuple("node.reserve-too-small", null, null));
+        assertThat(notable("v2-node-oom").get(2).summary()).contains("squid.service 2,000 MiB");
         assertThat(report.services().get(0).name()).isEqualTo("squid.service");
         assertThat(report.atMillis()).isEqualTo(1_798_200_275_000L + 436_730);
     }
 
     @Test
     void aParkedJobIsAnOomWait() {
-        assertThat(inspect("v1-oom-wait").findings())
+        assertThat(notable("v1-oom-wait"))
                 .extracting(Finding::kind, Finding::slot, Finding::jobId)
                 .containsExactly(tuple("stuck.oom-wait", "slot1_4", "4.0"));
     }
@@ -78,13 +96,24 @@ class CaptureTest {
         assertThat(report.slots())
                 .extracting(SlotReport::name, SlotReport::jobId)
                 .containsExactly(tuple("slot1_1", "1.0"), tuple("slot1_2", "2.0"), tuple("slot1_3", "3.0"));
-        assertThat(report.findings())
-                .extracting(Finding::kind, Finding::slot)
-                .containsExactly(tuple("oom.job-limit", "slot1_4"));
+        assertThat(notable("v1-escaped"))
+                .extracting(Finding::kind, Finding::slot, Finding::jobId)
+                .containsExactlyInAnyOrder(
+                        tuple("oom.job-limit", "slot1_4", null),
+                        tuple("containment.escaped", "slot1_2", "2.0"),
+                        tuple("containment.leftover", "slot1_4", null),
+                        tuple("containment.leftover", "slot1_16", null));
+        assertThat(report.slots().get(1))
+                .extracting(SlotReport::usedBytes, SlotReport::approximate)
+                .containsExactly(102_372 * 1024L, true);
     }
 
     @Test
-    void anIdleClaimIsNoSlot() {
+    void aFloodIsFoundAndAnIdleClaimIsNoSlot() {
+        assertThat(notable("schedd-flood")).extracting(Finding::kind).containsExactly("schedd.held-flood");
+        assertThat(inspect("schedd-flood").health().schedd())
+                .extracting(ScheddReport::heldJobs, ScheddReport::workers, ScheddReport::queueLogBytes)
+                .containsExactly(12_000L, 2, 1_613_983L);
         assertThat(inspect("schedd-flood").slots()).isEmpty();
     }
 
@@ -96,7 +125,7 @@ class CaptureTest {
         for (Path path : List.of(folder, temp.resolve("again.tgz"))) {
             assertThat(Inspection.ofCapture(Capture.open(path)))
                     .usingRecursiveComparison()
-                    .ignoringFieldsMatchingRegexes(".*runId")
+                    .ignoringFieldsMatchingRegexes(".*runId", ".*fix.target")
                     .isEqualTo(inspect("v1-oom-wait"));
         }
     }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +20,7 @@ import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.core.sample.SlotSample;
 import org.slotwarden.core.sample.Starter;
+import org.slotwarden.core.sample.WaitSite;
 import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.model.ProcessReport;
 
@@ -148,10 +150,10 @@ class FileSampleSourceTest {
         put("/proc/21/task/21/wchan", "0");
         FileSampleSource source = source(V2);
         SlotCgroup cgroup = only(source).cgroup();
-        assertThat(source.processes(cgroup))
+        assertThat(source.processes(cgroup, Set.of()))
                 .extracting(ProcessReport::name, ProcessReport::state, ProcessReport::parentPid)
                 .containsExactly(tuple("x) D 1 (\ny", "S", 10), tuple("y", "D", 20));
-        assertThat(source.threads(cgroup).blocked())
+        assertThat(source.threads(cgroup, Set.of()).blocked())
                 .extracting(BlockedThread::tid, BlockedThread::waitChannel)
                 .containsExactly(tuple(21, null));
     }
@@ -163,7 +165,33 @@ class FileSampleSourceTest {
         put("/proc/20/cgroup", "6:freezer:/htcondor/payload\n");
         put("/sys/fs/cgroup/freezer/htcondor/payload/freezer.state", "FROZEN\n");
         FileSampleSource source = source(HYBRID);
-        assertThat(source.threads(only(source).cgroup()).blocked()).isEmpty();
+        assertThat(source.threads(only(source).cgroup(), Set.of()).blocked()).isEmpty();
+    }
+
+    @Test
+    void slotsAreListedAgainOnlyAfterAChangeOnceChangesAreTold() throws IOException {
+        put("/sys/fs/cgroup/htcondor/condor" + N + "/cgroup.procs", "");
+        FileSampleSource source = source(V2);
+        source.cgroupsChanged();
+        source.sample(false);
+        put("/sys/fs/cgroup/htcondor/condor" + N + "2/cgroup.procs", "");
+        assertThat(source.sample(false).slots()).hasSize(1);
+        source.cgroupsChanged();
+        assertThat(source.sample(false).slots()).hasSize(2);
+    }
+
+    @Test
+    void aBlockedCallsMountComesFromItsDescriptor() throws IOException {
+        put("/proc/7/task/8/stack", "[<0>] nfs_wait_on_request+0x1e/0x90 [nfs]\n[<0>] __x64_sys_fsync+0x1/0x2\n");
+        put("/proc/7/task/8/syscall", "74 0x1a 0x0 0x0\n");
+        put("/proc/7/task/8/fdinfo/26", "pos:\t0\nmnt_id:\t52\n");
+        put("/proc/7/task/8/status", "SigPnd:\t0000000000000000\nShdPnd:\t0000000000000100\n");
+        put(
+                "/proc/7/mountinfo",
+                "51 1 0:1 / /a rw - nfs4 one:/a rw\n52 1 0:2 / /my\\040data rw shared:1 - nfs4 [fd00::2]:/b rw\n");
+        assertThat(source(V2).waitSite(new BlockedThread(7, 8, 1, "job", null, 0L)))
+                .extracting(site -> site.openOn().point(), site -> site.openOn().server(), WaitSite::killPending)
+                .containsExactly("/my data", "[fd00::2]", true);
     }
 
     @Test

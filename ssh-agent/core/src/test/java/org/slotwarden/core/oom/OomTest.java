@@ -12,6 +12,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.slotwarden.core.condor.CondorConfig;
+import org.slotwarden.core.condor.CondorVersion;
 import org.slotwarden.core.condor.Job;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.SlotCgroup;
@@ -40,10 +42,12 @@ class OomTest {
                 .toList();
     }
 
+    private static Finding verdict(OomKill kill, Run run) {
+        return OomVerdict.of(kill, new KillContext(2, 0, run, null, null, CondorConfig.UNKNOWN));
+    }
+
     private static List<Finding> verdicts(String... texts) {
-        return kills(texts).stream()
-                .map(kill -> OomVerdict.of(kill, null, 2, 0))
-                .toList();
+        return kills(texts).stream().map(kill -> verdict(kill, null)).toList();
     }
 
     private static Run run(String id, long oomKills, long ownOoms) {
@@ -55,7 +59,8 @@ class OomTest {
                 new Starter(1, 1, false),
                 SlotMemory.UNKNOWN,
                 new SlotStatus(KernelLimits.UNKNOWN, null, null, oomKills, ownOoms, ownOoms, false),
-                0L);
+                0L,
+                null);
     }
 
     @ParameterizedTest
@@ -125,12 +130,10 @@ class OomTest {
 
     @Test
     void aJobThatAteTheNodeIsNotCleared() {
-        IntFunction<String> summary = kib -> OomVerdict.of(
+        IntFunction<String> summary = kib -> verdict(
                         kills("Out of memory: Killed process 7 (job)" + SIZES.replace("2048", "" + kib))
                                 .get(0),
-                        run("1.0", 1, 0),
-                        2,
-                        0)
+                        run("1.0", 1, 0))
                 .summary();
         assertThat(summary.apply(1 << 19))
                 .contains("The process used 512 MiB; the job was given 1,024 MiB", "was not the cause");
@@ -185,12 +188,54 @@ class OomTest {
                         summary(SLOT, SLOT),
                         KILLED)
                 .get(0);
-        Finding finding = OomVerdict.of(dirty, run("1.0", 1, 1), 2, 0);
+        Finding finding = verdict(dirty, run("1.0", 1, 1));
         assertThat(finding.summary()).endsWith("It held 600 MiB of private memory and 400 MiB of unwritten file data.");
         assertThat(finding.remedy()).startsWith("The disk could not keep up");
         OomKill low = kills(HEADER, "memory: usage 1024kB, limit 1024kB, failcnt 1", summary(SLOT, SLOT), KILLED)
                 .get(0);
-        assertThat(OomVerdict.of(low, run("1.0", 1, 1), 2, 0).remedy()).contains("did not exceed its request");
+        assertThat(verdict(low, run("1.0", 1, 1)).remedy()).contains("did not exceed its request");
+    }
+
+    @Test
+    void aChargeThatNoKeyExplainsIsNotPutOnTheProgram() {
+        OomKill pinned = kills(
+                        HEADER,
+                        "memory: usage 1048576kB, limit 1048576kB, failcnt 1",
+                        "Memory cgroup stats for " + SLOT + ":",
+                        "anon " + 200 * MIB + "\\x0akernel " + 4 * MIB,
+                        summary(SLOT, SLOT),
+                        KILLED)
+                .get(0);
+        Finding finding = verdict(pinned, run("1.0", 1, 1));
+        assertThat(finding.summary()).contains("The other 820 MiB was not the program's own");
+        assertThat(finding.ownerNote()).isNull();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "25.0.13, 2, '', 100, true",
+        "25.0.13, 2, false, 100, false",
+        "23.9.6, 2, '', 100, false",
+        "23.9.6, 2, '', 960, true",
+        "25.0.13, 1, '', 960, false"
+    })
+    void htcondorIsSaidToBlameTheJobOnlyWhereItWill(
+            String version, int cgroupVersion, String alwaysHold, long usedMiB, boolean blames) {
+        OomKill kill = kills("Out of memory: Killed process 7 (job)" + SIZES.replace("2048", "" + usedMiB * 1024))
+                .get(0);
+        Finding finding = OomVerdict.of(
+                kill,
+                new KillContext(
+                        cgroupVersion,
+                        0,
+                        run("1.0", 1, 0),
+                        null,
+                        CondorVersion.find(version),
+                        CondorConfig.parse("STARTER_ALWAYS_HOLD_ON_OOM = " + alwaysHold)));
+        assertThat(finding.summary().contains("HTCondor will tell the owner")).isEqualTo(blames);
+        assertThat(finding.ownerNote())
+                .startsWith("Your job 1.0 had a process killed at 1970-01-01 00:00:00 UTC because the node")
+                .contains(usedMiB + " MiB of the 1,024 MiB");
     }
 
     @Test

@@ -27,7 +27,7 @@ class PolicyTest {
     @Test
     void whatIsShownReadsBackTheSame() throws IOException {
         Policy policy = parse(
-                "{'mode':'soft','factor':1.25,'allowance':'1.5g','overrides':[{'owner':'a','group':'g','swap':'forbid'}],'htcondor':{'CGROUP_IGNORE_CACHE_MEMORY':true}}");
+                "{'mode':'soft','factor':1.25,'allowance':'1.5g','overrides':[{'owner':'a','group':'g','swap':'forbid'}],'automaticFixes':['adopt'],'htcondor':{'CGROUP_IGNORE_CACHE_MEMORY':true,'RESERVED_MEMORY':'2.5g','MAX_JOBS_SUBMITTED':'100,000'}}");
         assertThat(PolicyJson.parse(Wire.pretty(PolicyJson.write(policy)).getBytes(UTF_8), "shown"))
                 .isEqualTo(policy);
         assertThat(parse("{}")).isEqualTo(Policy.DEFAULT);
@@ -54,6 +54,11 @@ class PolicyTest {
                 "{'overrides':[~{'mode':'hard'}]}|p.json, line 2: an override needs an \"owner\" or a \"group\"",
                 "{'allowance':'1,5G'}|p.json, line 1: allowance is \"1,5G\"; expected a size",
                 "{'graceSeconds':1.5}|p.json, line 1: graceSeconds is 1.5; expected a whole number",
+                "{'htcondor':{~'BASE_CGROUP':'$(X)'}}|p.json, line 2: BASE_CGROUP is \"$(X)\"; expected a relative cgroup path",
+                "{'htcondor':{'BASE_CGROUP':'a/../b'}}|p.json, line 1: BASE_CGROUP is",
+                "{'htcondor':{'MAX_JOBS_SUBMITTED':0}}|p.json, line 1: MAX_JOBS_SUBMITTED is 0; expected a whole number from 1",
+                "{'htcondor':{'START':true}}|p.json, line 1: unknown key \"START\"",
+                "{'automaticFixes':['release-oom-wait']}|p.json, line 1: automaticFixes is",
                 "{'format':2}|p.json, line 1: format is 2; expected 1",
                 "{'mode':'hard',~'mode':'soft'}|p.json, line 2: not valid JSON: Duplicate field 'mode'",
                 "{'mode':'hard'~|p.json, line 2: not valid JSON",

@@ -3,22 +3,36 @@ package org.slotwarden.daemon.act;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.EndFlag;
+import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.StartdAds;
 
 /** The local HTCondor. Every call may block for seconds, and gives up after a time. */
 public interface Condor {
+    /** A knob's expanded value, and the place that set it. */
+    record Setting(String value, String origin) {}
+
     StartdAds ads() throws IOException;
 
-    /** The values of those knobs that are set, as the startd would read them from its files. */
-    Map<String, String> configured(List<String> knobs) throws IOException;
+    /** Throws if the files do not parse. */
+    CondorConfig config() throws IOException;
+
+    /** Those of the knobs that are set, as a daemon would read them from its files, or as it has them now. */
+    Map<String, Setting> settings(Knob.Reader daemon, boolean running, List<String> names) throws IOException;
 
     /** Puts our one static file into HTCondor's configuration directory, unless it is there. */
     void install() throws IOException;
 
-    /** Sets HTCondor's CGROUP_IGNORE_CACHE_MEMORY for new jobs; null leaves it to the site. */
-    void setIgnoreCacheMemory(@Nullable Boolean value) throws IOException;
+    /** The text of our file of knobs; empty if there is none. */
+    String knobFile() throws IOException;
+
+    void setKnobFile(String text) throws IOException;
+
+    void reconfig(Knob.Reader daemon) throws IOException;
+
+    /** The startd takes no new job, and restarts once the running ones have ended. */
+    void restartStartdPeacefully() throws IOException;
 
     /** Has the startd end exactly these runs. Nothing is reconfigured unless the configuration is sound. */
     void flag(List<EndFlag> flags) throws IOException;

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -15,8 +14,10 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.EndFlag;
 import org.slotwarden.core.condor.HoldConfig;
+import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.daemon.runtime.Commands;
 import org.slotwarden.daemon.store.DirectoryStore;
@@ -61,35 +62,26 @@ public final class CondorTools implements Condor {
                 .orThrow();
     }
 
-    /** The knobs that bear on memory, for a capture. */
+    /** The knobs that bear on memory, and what systemd says of HTCondor's unit, as a capture keeps them. */
     public String dump() throws IOException {
-        return Commands.run(
-                        TIMEOUT_SECONDS,
-                        "condor_config_val",
-                        "-dump",
-                        "-expand",
-                        "CGROUP",
-                        "MEMORY",
-                        "^EXECUTE$",
-                        "^SPOOL$",
-                        "JOB_QUEUE_LOG",
-                        "MAX_JOBS",
-                        "SCHEDD_QUERY_WORKERS",
-                        "SCHEDD_DAEMON_AD_FILE",
-                        "DAEMON_LIST",
-                        "LOCAL_CONFIG_DIR")
-                .orThrow();
+        List<String> command = new ArrayList<>(List.of("condor_config_val", "-dump", "-expand"));
+        command.addAll(CondorConfig.PATTERNS);
+        String dump = Commands.run(TIMEOUT_SECONDS, command).orThrow();
+        String unit = Commands.run(
+                        TIMEOUT_SECONDS, "systemctl", "show", "-p", "ActiveState", "-p", "Delegate", "condor.service")
+                .out();
+        return unit.contains("ActiveState=active")
+                ? dump + "\n" + CondorConfig.DELEGATE + " = " + (unit.contains("Delegate=yes") ? "yes" : "no") + "\n"
+                : dump;
     }
 
     @Override
-    public Map<String, String> configured(List<String> names) throws IOException {
-        Map<String, String> values = new HashMap<>();
-        query(false, names).forEach((name, setting) -> values.put(name, setting.value()));
-        return values;
+    public CondorConfig config() throws IOException {
+        return CondorConfig.parse(dump());
     }
 
     @Override
-    public void install() throws IOException {
+    public synchronized void install() throws IOException {
         String[] directories = value("LOCAL_CONFIG_DIR").split("[,\\s]+", -1);
         Path last = Path.of(directories[directories.length - 1]);
         if (!last.isAbsolute()) throw new IOException("HTCondor has no LOCAL_CONFIG_DIR to put " + STATIC_FILE + " in");
@@ -109,15 +101,20 @@ public final class CondorTools implements Condor {
     }
 
     @Override
-    public void setIgnoreCacheMemory(@Nullable Boolean value) throws IOException {
-        byte[] text = ("# Written by slotwarden-agent from its policy.\nCGROUP_IGNORE_CACHE_MEMORY = " + value + "\n")
-                .getBytes(UTF_8);
-        if (value == null) {
-            knobs.delete(KNOBS_FILE);
-        } else if (!Arrays.equals(text, knobs.read(KNOBS_FILE).orElse(null))) {
-            // Not written again when unchanged, or a full disk would stand in the way of holds.
-            knobs.replace(KNOBS_FILE, text);
-        }
+    public String knobFile() throws IOException {
+        return knobs.read(KNOBS_FILE).map(bytes -> new String(bytes, UTF_8)).orElse("");
+    }
+
+    @Override
+    public void setKnobFile(String text) throws IOException {
+        if (text.isEmpty()) knobs.delete(KNOBS_FILE);
+        else knobs.replace(KNOBS_FILE, text.getBytes(UTF_8));
+    }
+
+    @Override
+    public void restartStartdPeacefully() throws IOException {
+        Commands.run(TIMEOUT_SECONDS, "condor_restart", "-peaceful", "-daemon", "startd")
+                .orThrow();
     }
 
     @Override
@@ -130,7 +127,7 @@ public final class CondorTools implements Condor {
             holds.replace(HOLDS_FILE, HoldConfig.render(List.of()).getBytes(UTF_8));
             throw e;
         }
-        reconfig();
+        reconfig(Knob.Reader.STARTD);
     }
 
     @Override
@@ -144,17 +141,23 @@ public final class CondorTools implements Condor {
         reconfigOwed |= holds.read(HOLDS_FILE).isPresent();
         if (!reconfigOwed) return;
         holds.delete(HOLDS_FILE);
-        query(false, HoldConfig.KNOBS);
-        reconfig();
+        settings(Knob.Reader.STARTD, false, HoldConfig.KNOBS);
+        reconfig(Knob.Reader.STARTD);
         reconfigOwed = false;
     }
 
-    private void reconfig() throws IOException {
-        Commands.run(TIMEOUT_SECONDS, "condor_reconfig", "-daemon", "startd").orThrow();
+    @Override
+    public void reconfig(Knob.Reader daemon) throws IOException {
+        Commands.run(
+                        TIMEOUT_SECONDS,
+                        "condor_reconfig",
+                        "-daemon",
+                        daemon.name().toLowerCase(Locale.ROOT))
+                .orThrow();
     }
 
     private void requireMarker(boolean running, List<EndFlag> flags) throws IOException {
-        Map<String, Setting> settings = query(running, HoldConfig.KNOBS);
+        Map<String, Setting> settings = settings(Knob.Reader.STARTD, running, HoldConfig.KNOBS);
         for (String knob : HoldConfig.KNOBS) {
             Setting setting = settings.get(knob);
             if (setting != null && setting.value().contains(HoldConfig.marker(flags))) continue;
@@ -163,12 +166,12 @@ public final class CondorTools implements Condor {
         }
     }
 
-    private record Setting(String value, String origin) {}
-
     /** The verbose form names each knob ("STARTD.PREEMPT = ...") and then the file that set it (" # at: ..."). */
-    private static Map<String, Setting> query(boolean running, List<String> names) throws IOException {
+    @Override
+    public Map<String, Setting> settings(Knob.Reader daemon, boolean running, List<String> names) throws IOException {
+        String name = daemon.name().toLowerCase(Locale.ROOT);
         List<String> command = new ArrayList<>(List.of("condor_config_val", "-verbose"));
-        command.addAll(running ? List.of("-startd") : List.of("-subsystem", "startd"));
+        command.addAll(running ? List.of("-" + name) : List.of("-subsystem", name));
         command.addAll(names);
         Commands.Result result = Commands.run(TIMEOUT_SECONDS, command);
         Map<String, Setting> settings = new HashMap<>();
@@ -179,7 +182,8 @@ public final class CondorTools implements Condor {
                     match.group(1).toUpperCase(Locale.ROOT),
                     new Setting(match.group(2), requireNonNullElse(match.group(3), "an unknown place")));
         // An undefined knob fails the command too.
-        if (result.status() != 0 && settings.isEmpty()) throw result.failure();
+        if (result.status() != 0 && settings.isEmpty() && !(result.out() + result.err()).contains("Not defined"))
+            throw result.failure();
         return settings;
     }
 

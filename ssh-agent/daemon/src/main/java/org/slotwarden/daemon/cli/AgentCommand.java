@@ -1,29 +1,24 @@
 package org.slotwarden.daemon.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.inspect.Capture;
 import org.slotwarden.core.inspect.Inspection;
-import org.slotwarden.core.kernel.FileSampleSource;
 import org.slotwarden.daemon.node.KernelLog;
 import org.slotwarden.daemon.node.LiveFiles;
-import org.slotwarden.protocol.model.Incident;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Exit;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.ReportText;
-import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -50,6 +45,8 @@ final class AgentCommand {
     static int run(Places places, PrintWriter out, PrintWriter err, String... args) {
         CommandLine line =
                 new CommandLine(new AgentCommand(places, out)).addSubcommand(new PolicyCommand(places, out, err));
+        RecordCommands.all(places, out).forEach(line::addSubcommand);
+        FixCommands.all(places, out).forEach(line::addSubcommand);
         line.getCommandSpec().version(NAME + " " + Wire.RELEASE);
         int status = line.setOut(out)
                 .setErr(err)
@@ -82,36 +79,20 @@ final class AgentCommand {
         } catch (IOException e) {
             notes.add("OOM kills are unknown: " + Causes.of(e));
         }
+        CondorConfig config = CondorConfig.UNKNOWN;
+        try {
+            config = places.condor().config();
+        } catch (IOException e) {
+            notes.add("HTCondor's configuration is unknown: " + Causes.of(e));
+        }
         return Inspection.of(
-                new FileSampleSource(new LiveFiles(places.root())),
-                () -> {
-                    try {
-                        return places.condor().ads().jobs();
-                    } catch (IOException e) {
-                        notes.add("Jobs and owners are unknown: " + Causes.of(e));
-                        return List.of();
-                    }
-                },
-                log,
-                System.currentTimeMillis(),
-                notes);
+                new LiveFiles(places.root()), places.condor()::ads, config, log, System.currentTimeMillis(), notes);
     }
 
     @Command(description = "Saves this node's state, for inspect to read anywhere.")
     void capture(@Parameters(paramLabel = "FILE", description = "The .tar.gz to write.") Path file) throws IOException {
         new CaptureWriter(places).write(file).forEach(missing -> out.println("Not captured: " + Printable.of(missing)));
         out.println("Saved " + file);
-    }
-
-    @Command(description = "Prints the journal, one incident a line.")
-    void incidents(@Option(names = "--json", description = "Print JSON Lines.") boolean json) throws IOException {
-        for (Incident incident : LocalAgent.ask(places, new Request.GetIncidents(1), Incident[].class)) {
-            if (json) out.print(new String(Wire.line(incident), UTF_8));
-            else
-                out.println(Instant.ofEpochSecond(incident.openedMillis() / 1000)
-                        + (incident.resolvedMillis() == null ? " open     " : " resolved ")
-                        + ReportText.line(incident.finding()));
-        }
     }
 
     @Command(description = "Checks what the agent needs on this node, and names each fix.")

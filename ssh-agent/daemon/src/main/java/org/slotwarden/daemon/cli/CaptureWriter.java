@@ -13,30 +13,34 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.SlotNames;
 import org.slotwarden.core.files.NodeFiles;
 import org.slotwarden.core.inspect.Capture;
 import org.slotwarden.core.kernel.CgroupMounts;
 import org.slotwarden.core.kernel.FileSampleSource;
+import org.slotwarden.core.kernel.FileSurveySource;
+import org.slotwarden.core.kernel.ScheddReader;
+import org.slotwarden.core.sample.JobProcesses;
 import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.core.sample.SlotSample;
+import org.slotwarden.core.sample.Survey;
 import org.slotwarden.daemon.node.KernelLog;
 import org.slotwarden.daemon.node.LiveFiles;
+import org.slotwarden.protocol.model.ScheddReport;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Saves the files that describe a node's memory. It takes no command line, environment or claim id. */
+/** Saves the files that describe a node's memory. It takes no environment or claim id, and of command lines only a starter's slot. */
 final class CaptureWriter {
     private static final List<String> NODE_FILES = List.of(
             "/proc/meminfo",
@@ -94,6 +98,7 @@ final class CaptureWriter {
         for (SlotCgroup slot : slots) source.pids(slot).forEach(pid -> copyProcess(pid.toString()));
         if (bytes > MAX_BYTES) missing.add("some processes and threads, beyond " + Sizes.mib(MAX_BYTES));
         add(Capture.CONFIG, () -> places.condor().dump());
+        copySurvey(source.mounts(), CondorConfig.parse(texts.getOrDefault(Capture.CONFIG, "")));
         add(
                 Capture.KERNEL_LOG,
                 () -> new KernelLog(places.root())
@@ -105,6 +110,32 @@ final class CaptureWriter {
         texts.put(Capture.FORMAT_FILE, Capture.FORMAT + "\n");
         pack(file, directory);
         return missing;
+    }
+
+    /** What shows escaped jobs and the schedd. From the files that may hold more, only the part that is read is kept. */
+    private void copySurvey(CgroupMounts mounts, CondorConfig config) {
+        Survey survey = new FileSurveySource(files, mounts).survey(config);
+        survey.starters()
+                .forEach((starter, slot) -> texts.put(
+                        "/proc/" + starter.pid() + "/cmdline", String.join("\0", "condor_starter", "-a", slot, "")));
+        for (JobProcesses job : survey.jobs()) {
+            job.outside().forEach(task -> copyProcess(Integer.toString(task.pid())));
+            if (job.complaint() != null)
+                texts.put(
+                        FileSurveySource.starterLog(config, job.slot()),
+                        "0/0/0 0:0:0 (pid:" + job.starter().pid() + ") " + job.complaint() + "\n");
+        }
+        ScheddReport schedd = survey.scheddReport();
+        if (schedd == null) return;
+        String ad = files.read(ScheddReader.adFile(config));
+        if (ad != null)
+            texts.put(
+                    ScheddReader.adFile(config),
+                    ad.lines()
+                            .filter(line -> ScheddReader.AD_ATTRIBUTES.contains(line.split(" ", -1)[0]))
+                            .collect(joining("\n", "", "\n")));
+        if (schedd.queueLogBytes() != null) texts.put(ScheddReader.LOG_BYTES_FILE, schedd.queueLogBytes() + "\n");
+        if (schedd.spoolFreeBytes() != null) texts.put(ScheddReader.FREE_BYTES_FILE, schedd.spoolFreeBytes() + "\n");
     }
 
     private void copyCgroups(CgroupMounts mounts, List<SlotCgroup> slots) {
@@ -124,10 +155,7 @@ final class CaptureWriter {
                         texts.put(mounts.memory() + slot.path() + "/" + below + "/cgroup.procs", procs);
                     });
         }
-        for (String mount : Stream.of(mounts.memory(), mounts.freezer())
-                .filter(Objects::nonNull)
-                .distinct()
-                .toList()) {
+        for (String mount : Set.copyOf(mounts.controllers().values())) {
             for (String path : paths) {
                 files.names(mount + path).stream()
                         .filter(CGROUP_FILES.asMatchPredicate())
@@ -145,7 +173,10 @@ final class CaptureWriter {
             if (bytes > MAX_BYTES) return;
             copy(task + "/stat");
             copy(task + "/wchan");
-            if (texts.getOrDefault(task + "/stat", "").contains(") D ")) copy(task + "/stack");
+            if (!texts.getOrDefault(task + "/stat", "").contains(") D ")) continue;
+            copy(task + "/stack");
+            copy(task + "/status");
+            copy("/proc/" + pid + "/mountinfo");
         }
     }
 

@@ -9,9 +9,13 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.slotwarden.core.files.NodeFiles;
 import org.slotwarden.core.kernel.FileSampleSource;
+import org.slotwarden.core.kernel.FileSurveySource;
 import org.slotwarden.daemon.Agent;
 import org.slotwarden.daemon.act.KernelActuator;
+import org.slotwarden.daemon.act.KernelRepairer;
+import org.slotwarden.daemon.act.QueueTools;
 import org.slotwarden.daemon.node.KernelSignals;
 import org.slotwarden.daemon.node.LiveFiles;
 import org.slotwarden.daemon.node.Machine;
@@ -22,7 +26,6 @@ import org.slotwarden.daemon.serve.SocketServer;
 import org.slotwarden.daemon.store.DirectoryStore;
 import org.slotwarden.daemon.store.Store;
 import org.slotwarden.protocol.text.Causes;
-import org.slotwarden.protocol.text.ReportText;
 
 /** Runs the agent on a real node until it is told to stop. */
 final class Daemon {
@@ -43,7 +46,7 @@ final class Daemon {
             ThreadScheduler scheduler = new ThreadScheduler();
             Agent agent = new Agent(node(places), scheduler);
             // A first sample that never comes must not keep operators from connecting.
-            agent.start(event -> Log.info(event.type() + " " + ReportText.line(event.finding())))
+            agent.start(Log::event)
                     .completeOnTimeout(null, 30, TimeUnit.SECONDS)
                     .join();
             SocketServer sockets =
@@ -58,13 +61,17 @@ final class Daemon {
     }
 
     private static Machine node(Places places) throws IOException {
-        FileSampleSource source = new FileSampleSource(new LiveFiles(places.root()));
+        NodeFiles files = new LiveFiles(places.root());
+        FileSampleSource source = new FileSampleSource(files);
         Store freezes = new DirectoryStore(places.runDirectory().resolve("frozen"), false, PRIVATE);
         return new Machine(
                 source,
+                new FileSurveySource(files, source.mounts()),
                 new KernelSignals(places.root(), source),
                 new KernelActuator(places.root(), source, freezes),
+                new KernelRepairer(places.root(), files, source),
                 places.condor(),
+                new QueueTools(),
                 new DirectoryStore(places.stateDirectory(), true, PRIVATE),
                 new DirectoryStore(places.runDirectory().resolve("runs"), false, PRIVATE));
     }
@@ -75,6 +82,6 @@ final class Daemon {
         } catch (IOException | ExecutionException | TimeoutException | InterruptedException e) {
             Log.warn("stopping: " + Causes.of(e));
         }
-        agent.flushJournal();
+        agent.flush().completeOnTimeout(null, 10, TimeUnit.SECONDS).join();
     }
 }

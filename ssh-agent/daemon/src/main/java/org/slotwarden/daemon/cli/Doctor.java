@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Objects;
+import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.files.NodeFiles;
 import org.slotwarden.core.kernel.CgroupMounts;
@@ -104,12 +106,13 @@ final class Doctor {
     private void condor() {
         CondorTools condor = places.condor();
         need("startd", "Install HTCondor, put its tools on the PATH, and start it: systemctl start condor", () -> {
+            if (!condor.config().runs("STARTD")) return "none is configured here";
             StartdAds ads = condor.ads();
-            return "HTCondor " + requireNonNullElse(ads.version(), "of unknown version") + ", "
+            return "HTCondor " + Objects.toString(ads.version(), "of unknown version") + ", "
                     + ads.jobs().size() + " running";
         });
         need("BASE_CGROUP", "Set BASE_CGROUP = htcondor in HTCondor's configuration.", () -> {
-            String base = condor.configured(List.of("BASE_CGROUP", "PREEMPT")).getOrDefault("BASE_CGROUP", "");
+            String base = condor.config().text(Knob.BASE_CGROUP);
             return require(!base.isBlank(), "it is empty, so jobs get no cgroups", base);
         });
     }

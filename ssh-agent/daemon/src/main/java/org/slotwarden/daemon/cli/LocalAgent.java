@@ -1,5 +1,7 @@
 package org.slotwarden.daemon.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -55,7 +57,16 @@ final class LocalAgent {
                 failure);
     }
 
+    /** The name to claim: under sudo, that of whoever ran it. */
+    static String operator() {
+        return requireNonNullElse(System.getenv("SUDO_USER"), System.getProperty("user.name"));
+    }
+
     static <T> T ask(Places places, Request request, Class<T> result) throws IOException {
+        return Wire.read(tell(places, request).result(), result);
+    }
+
+    static AgentMessage.Reply tell(Places places, Request request) throws IOException {
         try (SocketChannel channel = connect(places)) {
             CompletableFuture<Void> unused = CompletableFuture.runAsync(
                     () -> close(channel), CompletableFuture.delayedExecutor(TIMEOUT_SECONDS, TimeUnit.SECONDS));
@@ -65,7 +76,7 @@ final class LocalAgent {
             while (true) {
                 if (!(reader.next() instanceof AgentMessage.Reply reply)) continue;
                 if (reply.error() != null) throw new IOException(reply.error());
-                return Wire.read(reply.result(), result);
+                return reply;
             }
         } catch (AsynchronousCloseException e) {
             throw new IOException("the agent did not answer in " + TIMEOUT_SECONDS + " s", e);

@@ -1,7 +1,5 @@
 package org.slotwarden.daemon.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -14,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyJson;
+import org.slotwarden.protocol.model.KnobState;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.PolicyState;
 import org.slotwarden.protocol.text.BadInputException;
@@ -76,9 +75,11 @@ final class PolicyCommand {
         PolicyJson.change(Policy.DEFAULT, changes);
         PolicyPreview preview = LocalAgent.ask(places, new Request.PreviewPolicy(1, changes), PolicyPreview.class);
         preview.warnings().forEach(warning -> err.println(ReportText.line(warning)));
-        String operator = requireNonNullElse(System.getenv("SUDO_USER"), System.getProperty("user.name"));
+
         PolicyState state = LocalAgent.ask(
-                places, new Request.SetPolicy(1, changes, preview.revision(), running, operator), PolicyState.class);
+                places,
+                new Request.SetPolicy(1, changes, preview.revision(), running, LocalAgent.operator()),
+                PolicyState.class);
 
         for (PolicyPreview.OverLimit job : preview.overLimit()) {
             err.println(Printable.of("Job " + job.jobId() + " in " + job.slot() + " uses " + Sizes.mib(job.usedBytes())
@@ -86,6 +87,12 @@ final class PolicyCommand {
                     + (running ? "." : "; it keeps its terms, since --running was not given.")));
         }
         out.println(Wire.pretty(state.policy()));
+    }
+
+    @Command(description = "Says what has come of each of HTCondor's knobs that the policy sets.")
+    void knobs() throws IOException {
+        for (KnobState knob : LocalAgent.ask(places, new Request.GetKnobs(1), KnobState[].class))
+            out.println(Printable.of(knob.describe()));
     }
 
     private static ObjectNode changes(List<String> settings) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.io.IOException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.enforce.Ceiling;
 import org.slotwarden.core.policy.SwapRule;
@@ -51,9 +52,9 @@ final class Ceilings {
                 forbid && now.swap() != null ? new Limit(0) : original.swap(),
                 withSwap(ward, ceiling, forbid),
                 null);
-        if (same(next.memory(), now.memory())
-                && same(next.swap(), now.swap())
-                && same(next.memoryAndSwap(), now.memoryAndSwap())) return;
+        if (Objects.equals(next.memory(), now.memory())
+                && Objects.equals(next.swap(), now.swap())
+                && Objects.equals(next.memoryAndSwap(), now.memoryAndSwap())) return;
         // If this fails halfway, what the kernel then has is ours and must not be taken for HTCondor's.
         try {
             actuator.setLimits(
@@ -93,16 +94,16 @@ final class Ceilings {
         KernelLimits original = before == null
                 ? new KernelLimits(now.memory(), now.swap(), now.memoryAndSwap(), null)
                 : new KernelLimits(
-                        same(now.memory(), ward.written.memory()) ? before.memory() : now.memory(),
-                        same(now.swap(), ward.written.swap()) ? before.swap() : now.swap(),
-                        same(now.memoryAndSwap(), ward.written.memoryAndSwap())
+                        Objects.equals(now.memory(), ward.written.memory()) ? before.memory() : now.memory(),
+                        Objects.equals(now.swap(), ward.written.swap()) ? before.swap() : now.swap(),
+                        Objects.equals(now.memoryAndSwap(), ward.written.memoryAndSwap())
                                 ? before.memoryAndSwap()
                                 : now.memoryAndSwap(),
                         null);
         if (before == null
-                || !same(original.memory(), before.memory())
-                || !same(original.swap(), before.swap())
-                || !same(original.memoryAndSwap(), before.memoryAndSwap())) {
+                || !Objects.equals(original.memory(), before.memory())
+                || !Objects.equals(original.swap(), before.swap())
+                || !Objects.equals(original.memoryAndSwap(), before.memoryAndSwap())) {
             ledger.save(ward.run, original, ward.operatorLimitBytes);
         }
         ward.original = original;
@@ -110,11 +111,7 @@ final class Ceilings {
         ward.limitsInDoubt = false;
     }
 
-    static boolean same(@Nullable Limit a, @Nullable Limit b) {
-        return (a == null || b == null) ? (a == null && b == null) : a.bytes() == b.bytes();
-    }
-
     private static @Nullable Limit changed(@Nullable Limit next, @Nullable Limit now) {
-        return same(next, now) ? null : next;
+        return Objects.equals(next, now) ? null : next;
     }
 }

@@ -9,10 +9,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorVersion;
 import org.slotwarden.core.condor.EndFlag;
 import org.slotwarden.core.condor.Job;
 import org.slotwarden.core.enforce.Ceiling;
@@ -54,7 +54,7 @@ final class Endings {
     private final Journal journal;
     private final Lane guard;
     private final Scheduler clock;
-    private final Supplier<@Nullable String> condorVersion;
+    private final Supplier<@Nullable CondorVersion> condorVersion;
     private final Lane slow;
     private final List<Ward> active = new ArrayList<>();
     /** When each automatic ending of the last hour began. */
@@ -68,7 +68,7 @@ final class Endings {
             Journal journal,
             Scheduler clock,
             Lane guard,
-            Supplier<@Nullable String> condorVersion) {
+            Supplier<@Nullable CondorVersion> condorVersion) {
         this.clock = clock;
         this.condorVersion = condorVersion;
         this.source = source;
@@ -108,6 +108,11 @@ final class Endings {
         return left;
     }
 
+    /** Counts an automatic ending that was made elsewhere. */
+    void count(long nowMillis) {
+        automatic.add(nowMillis);
+    }
+
     List<EndFlag> flags() {
         List<EndFlag> flags = new ArrayList<>();
         for (Ward ward : active) if (ward.ending != null && ward.ending.flag != null) flags.add(ward.ending.flag);
@@ -133,7 +138,7 @@ final class Endings {
                 ward,
                 flag.holdReason() == null ? REQUEUE : HOLD,
                 Severity.ADVICE,
-                (flag.holdReason() == null ? "Requeueing " : "Holding ") + name(ward) + " at the request of "
+                (flag.holdReason() == null ? "Requeueing " : "Holding ") + ward.run.name() + " at the request of "
                         + actor.describe() + ".",
                 actor);
     }
@@ -227,8 +232,8 @@ final class Endings {
                 reason == null ? REQUEUE : HOLD,
                 Severity.WARNING,
                 reason != null
-                        ? "Holding " + name(ward) + ". " + reason
-                        : "Requeueing " + name(ward)
+                        ? "Holding " + ward.run.name() + ". " + reason
+                        : "Requeueing " + ward.run.name()
                                 + " because the node ran short of memory. The job is within its limit; it has the least work to lose.",
                 null);
     }
@@ -245,10 +250,11 @@ final class Endings {
                 };
     }
 
-    /** On v1, two releases of HTCondor let a job that was OOM-killed leave the queue as Completed. */
     private boolean mayKill() {
-        return !Objects.equals(source.facts().cgroupVersion(), 1)
-                || !Set.of("24.0.7", "24.7.3").contains(String.valueOf(condorVersion.get()));
+        CondorVersion version = condorVersion.get();
+        return version == null
+                || !version.letsOomVictimsComplete(
+                        requireNonNullElse(source.facts().cgroupVersion(), 2));
     }
 
     private void kill(Ward ward, Ending ending, String why, long nowMillis) {
@@ -259,7 +265,7 @@ final class Endings {
                 ward,
                 "action.fallback",
                 Severity.WARNING,
-                "Having the kernel kill " + name(ward) + ", which is over its limit: " + why + ".",
+                "Having the kernel kill " + ward.run.name() + ", which is over its limit: " + why + ".",
                 null);
         slow.execute(() -> {
             String failure = null;
@@ -303,7 +309,7 @@ final class Endings {
                 ward,
                 "action.abandoned",
                 Severity.WARNING,
-                "Thawed " + name(ward) + " without ending it: " + why + ".",
+                "Thawed " + ward.run.name() + " without ending it: " + why + ".",
                 null);
         finish(ward);
     }
@@ -316,12 +322,6 @@ final class Endings {
 
     private static boolean over(Ward ward) {
         return ward.standing != null && ward.standing.over();
-    }
-
-    static String name(Ward ward) {
-        return ward.run.job() == null
-                ? "the job in " + ward.run.slot()
-                : "job " + ward.run.job().id();
     }
 
     void record(Ward ward, String kind, Severity severity, String summary, @Nullable Actor actor) {

@@ -14,6 +14,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorVersion;
+import org.slotwarden.core.condor.EndFlag;
 import org.slotwarden.core.enforce.Ceiling;
 import org.slotwarden.core.enforce.Decider;
 import org.slotwarden.core.enforce.Decision;
@@ -38,7 +40,6 @@ import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.daemon.runtime.Trigger;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Causes;
-import org.slotwarden.protocol.text.Sizes;
 
 /** The enforcement loop. It has a lane of its own, on which nothing waits for a disk, the startd or a client. */
 public final class Guard {
@@ -55,6 +56,7 @@ public final class Guard {
     private final Ceilings ceilings;
     private final Restorer restorer;
     private final NodeRoom room;
+    private final Strays strays;
     private final Trigger wake;
     private final Trigger resync;
     final Lane lane;
@@ -77,7 +79,7 @@ public final class Guard {
             PolicyStore policies,
             Journal journal,
             Scheduler scheduler,
-            Supplier<@Nullable String> condorVersion) {
+            Supplier<@Nullable CondorVersion> condorVersion) {
         this.policies = policies;
         source = node.source();
         signals = node.signals();
@@ -90,6 +92,7 @@ public final class Guard {
         restorer = new Restorer(source, actuator, ledger, journal, lane, scheduler.lane("restore"));
         endings = new Endings(source, actuator, journal, scheduler, lane, condorVersion);
         room = new NodeRoom(source);
+        strays = new Strays(journal);
         wake = new Trigger(lane, this::tick);
         resync = new Trigger(lane, this::sync);
     }
@@ -180,13 +183,21 @@ public final class Guard {
             ledger.keepOnly(present);
             ledgerStale = false;
         }
+        strays.sync(runs, this::strayTerms, policies.current().policy(), now);
         enforcing = stopped == null && policies.current().policy().enforces();
         room.lookAtMillis = 0;
         tick();
         GuardView before = view;
-        view = GuardView.of(wards.values(), room, policies.current().policy(), capped, route.problem());
+        view = GuardView.of(wards.values(), strays, room, policies.current().policy(), capped, route.problem());
         syncedMillis = now;
         if (!view.states().equals(before.states()) || !view.limits().equals(before.limits())) viewChanged.run();
+    }
+
+    private @Nullable Terms strayTerms(Run run) {
+        Ward ward = wards.get(run.id());
+        Long provisioned = run.provisionedBytes();
+        if (stopped != null || provisioned == null) return null;
+        return ward != null ? ward.terms : policies.current().termsFor(run, provisioned, cpus());
     }
 
     private void update(Ward ward, Run run, long now) {
@@ -202,7 +213,7 @@ public final class Guard {
         }
         ward.kept = false;
         ward.restoreSinceMillis = -1;
-        ward.limitsInDoubt |= !Ceilings.same(run.status().limits().memory(), ward.written.memory());
+        ward.limitsInDoubt |= !Objects.equals(run.status().limits().memory(), ward.written.memory());
         // An enforced run is judged on our own readings. The sample only says when it is time for one.
         if (changed || ward.limitsInDoubt || ward.sampleCallsForReading(run.memory())) ward.pressed = true;
     }
@@ -214,7 +225,7 @@ public final class Guard {
         boolean roomLooked = now >= room.lookAtMillis;
         if (roomLooked) room.look(policy.policy(), now);
         long next = enforcing ? room.lookAtMillis : now + Ceiling.MAX_POLL_MILLIS;
-        boolean anyOver = false;
+        boolean anyOver = strays.anyOver();
         boolean restoring = false;
         for (Ward ward : wards.values()) {
             if (now >= ward.thawAtMillis && ward.ending == null) thawInTime(ward);
@@ -233,7 +244,9 @@ public final class Guard {
         if (anyOver || room.isShort()) decide(policy.policy(), now);
         else capped = false;
         endings.advance(policy.policy(), room.isShort(), room.critical(), now);
-        route.want(policy, enforcing, endings.flags());
+        List<EndFlag> flags = endings.flags();
+        flags.addAll(strays.flags());
+        route.want(policy, enforcing, flags);
         if (endings.any()) next = Math.min(next, now + ENDING_TICK_MILLIS);
         if (restoring || stopped != null) next = Math.min(next, now + 250);
         if (stopped != null && !restoring && !endings.any() && route.settled()) stopped.complete(null);
@@ -244,7 +257,7 @@ public final class Guard {
         endings.thaw(ward);
         if (!ward.frozenByUs)
             endings.record(
-                    ward, "action.thaw", Severity.ADVICE, "Thawed " + Endings.name(ward) + ": its time was up.", null);
+                    ward, "action.thaw", Severity.ADVICE, "Thawed " + ward.run.name() + ": its time was up.", null);
     }
 
     private void schedule(long atMillis) {
@@ -307,7 +320,15 @@ public final class Guard {
 
     private void decide(Policy policy, long now) {
         List<Standing> standings = new ArrayList<>();
-        boolean blameElsewhere = false;
+        int left = route.problem() != null ? 0 : endings.left(policy, now); Set<String> byProcesses = new HashSet<>();
+        for (Standing stray : strays.due(left > 0, now)) {
+            Ward ward = wards.get(stray.runId());
+            // Where its cgroup shows it over too, it can be frozen and measured again, which is better.
+            if (ward != null && (ward.ending != null || (ward.standing != null && ward.standing.over()))) continue;
+            standings.add(stray);
+            byProcesses.add(stray.runId());
+        }
+        boolean blameElsewhere = strays.anyOver();
         for (Ward ward : wards.values()) {
             // A run that cannot be judged, or is over and cannot be ended, may be the culprit.
             blameElsewhere |= ward.standing == null;
@@ -316,24 +337,27 @@ public final class Guard {
             else blameElsewhere |= ward.standing.over();
         }
         if (blameElsewhere) standings.removeIf(standing -> !standing.over());
-        int left = route.problem() != null ? 0 : endings.left(policy, now);
-        boolean ending = endings.relieving(room.critical() && standings.stream().anyMatch(Standing::over), now);
+        
+        boolean ending = (!strays.flags().isEmpty() && !room.critical())
+                || endings.relieving(room.critical() && standings.stream().anyMatch(Standing::over), now);
         Decider.Outcome outcome =
                 Decider.decide(standings, new Decider.NodeState(room.isShort(), ending, left), policy);
         capped = outcome.capped();
         for (Decision decision : outcome.decisions()) {
+            if (byProcesses.contains(decision.runId())) {
+                if (strays.carryOut(decision, policy, now)) endings.count(now);
+                continue;
+            }
             Ward ward = requireNonNull(wards.get(decision.runId()));
             if (decision.cause() != Decision.Cause.DRY_RUN) {
                 endings.begin(ward, decision.cause(), now);
             } else if (!ward.dryRunRecorded && ward.run.job() != null) {
                 ward.dryRunRecorded = true;
-                Standing standing = requireNonNull(ward.standing);
                 endings.record(
                         ward,
                         "action.would-hold",
                         Severity.ADVICE,
-                        "Hard mode would have held " + Endings.name(ward) + " at " + HoldReasons.usedText(standing)
-                                + "; its limit is " + Sizes.mib(standing.terms().limitBytes()) + ".",
+                        HoldReasons.wouldHold(ward.run, requireNonNull(ward.standing)),
                         null);
             }
         }

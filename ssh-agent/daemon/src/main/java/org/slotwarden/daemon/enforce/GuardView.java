@@ -24,7 +24,12 @@ public record GuardView(Map<String, Long> limits, Map<String, String> states, Li
 
     /** @param routeProblem why the startd would not hold a job, or null */
     static GuardView of(
-            Collection<Ward> wards, NodeRoom room, Policy policy, boolean capped, @Nullable String routeProblem) {
+            Collection<Ward> wards,
+            Strays strays,
+            NodeRoom room,
+            Policy policy,
+            boolean capped,
+            @Nullable String routeProblem) {
         Map<String, Long> limits = new HashMap<>();
         Map<String, String> states = new HashMap<>();
         List<Finding> findings = new ArrayList<>();
@@ -37,7 +42,7 @@ public record GuardView(Map<String, Long> limits, Map<String, String> states, Li
             boolean unconfirmed = ward.ending != null && ward.ending.flag == null;
             if (ward.standing != null && ward.standing.over() && run.job() != null && !unconfirmed)
                 findings.add(OverLimit.of(run, ward.standing));
-            if (run.inheritedBytes() == null) {
+            if (run.inheritedBytes() == null && run.estimate() == null) {
                 findings.add(run.finding(
                         "job.not-judged",
                         Severity.WARNING,
@@ -55,6 +60,7 @@ public record GuardView(Map<String, Long> limits, Map<String, String> states, Li
                         "Run slotwarden-agent doctor.",
                         Map.of()));
         }
+        strays.describe(limits, states, findings);
         if (room.isShort()) findings.add(room.finding());
         if (routeProblem != null) {
             findings.add(Finding.ofNode(

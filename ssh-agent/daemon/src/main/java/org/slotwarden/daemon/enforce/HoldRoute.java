@@ -18,8 +18,7 @@ public final class HoldRoute {
     private static final long RETRY_MILLIS = 20_000;
 
     /** @param armed whether the startd should carry our expressions even with no flags, so that they can be checked */
-    private record Wanted(
-            boolean armed, List<EndFlag> flags, @Nullable Boolean ignoreCacheMemory, long policyRevision) {}
+    private record Wanted(boolean armed, List<EndFlag> flags, long policyRevision) {}
 
     private final Condor condor;
     private final Scheduler clock;
@@ -44,8 +43,7 @@ public final class HoldRoute {
     }
 
     void want(PolicyInForce policy, boolean armed, List<EndFlag> flags) {
-        Wanted next =
-                new Wanted(armed || !flags.isEmpty(), flags, policy.policy().ignoreCacheMemory(), policy.revision());
+        Wanted next = new Wanted(armed || !flags.isEmpty(), flags, policy.revision());
         if (next.equals(wanted)) return;
         wanted = next;
         apply.pull();
@@ -81,12 +79,9 @@ public final class HoldRoute {
 
     private void change(Wanted now) throws IOException {
         // Only once for each start and policy change: if configuration management removes the file, we do not fight it.
-        if (installedForRevision != now.policyRevision()) {
-            condor.setIgnoreCacheMemory(now.ignoreCacheMemory());
-            if (now.armed() || now.ignoreCacheMemory() != null) {
-                condor.install();
-                installedForRevision = now.policyRevision();
-            }
+        if (now.armed() && installedForRevision != now.policyRevision()) {
+            condor.install();
+            installedForRevision = now.policyRevision();
         }
         if (!now.armed()) condor.withdraw();
         else if (applied == null || !applied.armed() || !applied.flags().equals(now.flags())) condor.flag(now.flags());

@@ -47,13 +47,9 @@ final class NodeRoom {
 
     Finding finding() {
         Room known = requireNonNull(room);
-        return new Finding(
+        return Finding.ofNode(
                 "node.low-memory",
                 critical() ? Severity.CRITICAL : Severity.WARNING,
-                null,
-                null,
-                null,
-                null,
                 "Only " + Sizes.mib(known.availableBytes()) + " of " + Sizes.mib(known.totalBytes())
                         + " is left for jobs; the reserve is " + Sizes.mib(reserveBytes) + ".",
                 "See what the node's services hold, and which jobs are over their limit.",

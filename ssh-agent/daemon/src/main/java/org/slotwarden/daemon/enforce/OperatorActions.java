@@ -49,8 +49,7 @@ public final class OperatorActions {
                     Ward ward = guard.wards.get(request.runId());
                     if (ward == null)
                         throw new BadInputException("run " + request.runId() + " has ended, or is in no slot cgroup");
-                    if (ward.ending != null)
-                        throw new BadInputException(Endings.name(ward) + " is already being ended");
+                    if (ward.ending != null) throw new BadInputException(ward.run.name() + " is already being ended");
                     try {
                         switch (request.action()) {
                             case "hold" -> end(ward, HoldReasons.byOperator(actor, request.reason()), actor);
@@ -84,16 +83,16 @@ public final class OperatorActions {
             throw new BadInputException("seconds is " + seconds + "; expected 1 to " + MAX_FREEZE_SECONDS);
         guard.endings.freeze(ward);
         if (!ward.frozenByUs)
-            throw new BadInputException(Endings.name(ward) + " is already frozen, and not by Slotwarden");
+            throw new BadInputException(ward.run.name() + " is already frozen, and not by Slotwarden");
         ward.thawAtMillis = clock.steadyMillis() + seconds * 1000L;
-        record(ward, "action.freeze", "Froze " + Endings.name(ward) + " for " + Sizes.duration(seconds * 1000L), actor);
+        record(ward, "action.freeze", "Froze " + ward.run.name() + " for " + Sizes.duration(seconds * 1000L), actor);
     }
 
     private void thaw(Ward ward, Actor actor) throws IOException {
-        if (!ward.frozenByUs) throw new BadInputException("Slotwarden has not frozen " + Endings.name(ward));
+        if (!ward.frozenByUs) throw new BadInputException("Slotwarden has not frozen " + ward.run.name());
         guard.endings.thaw(ward);
-        if (ward.frozenByUs) throw new IOException("the kernel refused to thaw " + Endings.name(ward));
-        record(ward, "action.thaw", "Thawed " + Endings.name(ward), actor);
+        if (ward.frozenByUs) throw new IOException("the kernel refused to thaw " + ward.run.name());
+        record(ward, "action.thaw", "Thawed " + ward.run.name(), actor);
     }
 
     private void setLimit(Ward ward, @Nullable Long bytes, Actor actor) throws IOException {
@@ -101,7 +100,7 @@ public final class OperatorActions {
             throw new BadInputException("limitBytes is " + bytes + "; expected 1 MiB to 1 PiB");
         Standing standing = ward.standing;
         if (bytes != null && standing != null && bytes < standing.judgedBytes()) {
-            throw new BadInputException(Endings.name(ward) + " already uses " + Sizes.mib(standing.judgedBytes())
+            throw new BadInputException(ward.run.name() + " already uses " + Sizes.mib(standing.judgedBytes())
                     + ", more than " + Sizes.mib(bytes) + "; to end it, hold it");
         }
         guard.ledger.save(ward.run, ward.original, bytes);
@@ -109,7 +108,7 @@ public final class OperatorActions {
         record(
                 ward,
                 "action.set-limit",
-                "Set the limit of " + Endings.name(ward) + " to " + (bytes == null ? "the policy's" : Sizes.mib(bytes)),
+                "Set the limit of " + ward.run.name() + " to " + (bytes == null ? "the policy's" : Sizes.mib(bytes)),
                 actor);
     }
 

@@ -81,7 +81,7 @@ final class Restorer {
         for (int round = 0; round < RECLAIM_ROUNDS; round++) {
             SlotMemory memory = source.memory(cgroup);
             // A limit that is not ours is HTCondor's, perhaps for the next job in a reused cgroup.
-            if (memory == null || !Ceilings.same(ours, source.limits(cgroup).memory())) return true;
+            if (memory == null || !Objects.equals(ours, source.limits(cgroup).memory())) return true;
             if (limit.finite() && !Ceiling.fitsUnder(limit.bytes(), memory)) return false;
             long excess = requireNonNullElse(memory.chargedBytes(), 0L) - limit.bytes();
             try {

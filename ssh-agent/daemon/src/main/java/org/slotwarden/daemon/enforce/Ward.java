@@ -117,10 +117,11 @@ final class Ward {
                 || moved(memory.chargedBytes(), chargedBytes);
     }
 
-    /** Catches what the charge hides: swap, and private memory that took the place of cache. */
+    /** Catches what the charge hides: swap, private memory that took the place of cache, and writes that have drained. */
     boolean sampleCallsForReading(SlotMemory sampled) {
         return moved(memory.judgedBytes(true), sampled.judgedBytes(true))
-                || moved(memory.reclaimableBytes(), sampled.reclaimableBytes());
+                || moved(memory.reclaimableBytes(), sampled.reclaimableBytes())
+                || moved(memory.dirtyBytes(), sampled.dirtyBytes());
     }
 
     /** By a quarter of the way to the limit; for a run that is over, by anything. */

@@ -69,6 +69,7 @@ public final class KernelSignals implements Signals {
     private void dispatch(WatchKey key, Runnable cgroupsChanged) {
         for (WatchEvent<?> event : key.pollEvents()) {
             if (event.kind() != StandardWatchEventKinds.ENTRY_MODIFY) {
+                source.cgroupsChanged();
                 cgroupsChanged.run();
             } else if (event.context().toString().equals("memory.events")) {
                 probes.getOrDefault(key, () -> {}).run();
@@ -87,9 +88,11 @@ public final class KernelSignals implements Signals {
             if (!wanted.contains(base.getKey())) base.getValue().cancel();
             return !base.getValue().isValid();
         });
+        if (source.bases().isEmpty()) source.cgroupsChanged();
         for (String base : wanted) {
             Path directory = path(source.mounts().memory() + base);
             try {
+                if (!bases.containsKey(base)) source.cgroupsChanged();
                 if (!bases.containsKey(base) && Files.isDirectory(directory)) {
                     bases.put(
                             base,

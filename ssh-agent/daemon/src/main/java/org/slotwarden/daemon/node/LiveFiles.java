@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
@@ -19,6 +20,9 @@ import org.slotwarden.daemon.runtime.ThreadScheduler;
 /** A live node's files. Those that the kernel serves only under a task's locks are read aside, with a time limit. */
 public final class LiveFiles implements NodeFiles {
     private static final long WAIT_MILLIS = 1000;
+    private static final long PAGE_WALK_MILLIS = 10_000;
+
+    private static final Set<String> RISKY = Set.of("stack", "cmdline", "syscall", "smaps_rollup");
 
     private final NodeFiles files;
     /** A read that hangs keeps its thread. With all of them gone, such files are simply unknown. */
@@ -31,15 +35,27 @@ public final class LiveFiles implements NodeFiles {
 
     @Override
     public @Nullable String read(String path) {
-        if (!path.endsWith("/stack") && !path.endsWith("/cmdline")) return files.read(path);
+        if (!path.startsWith("/proc/") || !RISKY.contains(path.substring(path.lastIndexOf('/') + 1)))
+            return files.read(path);
         try {
-            return aside.submit(() -> files.read(path)).get(WAIT_MILLIS, TimeUnit.MILLISECONDS);
+            return aside.submit(() -> files.read(path))
+                    .get(path.endsWith("smaps_rollup") ? PAGE_WALK_MILLIS : WAIT_MILLIS, TimeUnit.MILLISECONDS);
         } catch (RejectedExecutionException | ExecutionException | TimeoutException e) {
             return null;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return null;
         }
+    }
+
+    @Override
+    public @Nullable String tail(String path, int bytes) {
+        return files.tail(path, bytes);
+    }
+
+    @Override
+    public @Nullable Space space(String path) {
+        return files.space(path);
     }
 
     @Override

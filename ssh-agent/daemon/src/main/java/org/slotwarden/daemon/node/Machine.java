@@ -1,8 +1,11 @@
 package org.slotwarden.daemon.node;
 
 import org.slotwarden.core.sample.SampleSource;
+import org.slotwarden.core.sample.SurveySource;
 import org.slotwarden.daemon.act.Actuator;
 import org.slotwarden.daemon.act.Condor;
+import org.slotwarden.daemon.act.JobQueue;
+import org.slotwarden.daemon.act.Repairer;
 import org.slotwarden.daemon.store.Store;
 
 /**
@@ -12,4 +15,12 @@ import org.slotwarden.daemon.store.Store;
  * @param untilReboot holds one record for each run that the agent has touched
  */
 public record Machine(
-        SampleSource source, Signals signals, Actuator actuator, Condor condor, Store state, Store untilReboot) {}
+        SampleSource source,
+        SurveySource surveys,
+        Signals signals,
+        Actuator actuator,
+        Repairer repairer,
+        Condor condor,
+        JobQueue queue,
+        Store state,
+        Store untilReboot) {}

@@ -87,7 +87,12 @@ public final class Journal {
 
     /** @param incident null for an event that opens one, or that belongs to none */
     public Event append(
-            String type, @Nullable Long incident, @Nullable String key, Finding finding, @Nullable Actor actor) {
+            String type,
+            @Nullable Long incident,
+            @Nullable String key,
+            Finding finding,
+            @Nullable Actor actor,
+            @Nullable String note) {
         Event event;
         synchronized (this) {
             long seq = lastSeq() + 1;
@@ -98,7 +103,8 @@ public final class Journal {
                     type.equals(Event.OPENED) ? Long.valueOf(seq) : incident,
                     key,
                     finding,
-                    actor);
+                    actor,
+                    note);
             keep(new Entry(event.cursor(), Wire.line(new AgentMessage.Journaled(event))));
         }
         writer.pull();
@@ -107,7 +113,7 @@ public final class Journal {
     }
 
     public void action(Finding finding, @Nullable Actor actor) {
-        append(Event.ACTION, null, null, finding, actor);
+        append(Event.ACTION, null, null, finding, actor, null);
     }
 
     private synchronized void keep(Entry entry) {
@@ -141,7 +147,11 @@ public final class Journal {
 
     /** Oldest first, decoded one at a time. */
     public Stream<Event> events() {
-        return after(0).stream().map(entry -> {
+        return eventsAfter(0);
+    }
+
+    public Stream<Event> eventsAfter(long seq) {
+        return after(seq).stream().map(entry -> {
             try {
                 return Wire.read(entry.line(), AgentMessage.Journaled.class).event();
             } catch (IOException e) {

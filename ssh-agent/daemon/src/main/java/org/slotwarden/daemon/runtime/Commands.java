@@ -10,7 +10,10 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Sizes;
 
 /** Runs other programs, each for a bounded time and with bounded output. Arguments never pass through a shell. */
@@ -41,10 +44,7 @@ public final class Commands {
     }
 
     public static Result run(int timeoutSeconds, List<String> command) throws IOException {
-        List<String> wrapped = new ArrayList<>(List.of("/bin/sh", "-c", MORTAL, "sh"));
-        wrapped.addAll(command);
-        Process process =
-                new ProcessBuilder(wrapped).redirectInput(new File("/dev/null")).start();
+        Process process = start(command);
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(timeoutSeconds);
@@ -66,6 +66,41 @@ public final class Commands {
         } finally {
             process.destroyForcibly();
         }
+    }
+
+    /** Takes a program's output as it comes. */
+    public interface OutputReader {
+        void read(InputStream output) throws IOException;
+    }
+
+    /** For output that is too large to hold. The program is killed when its time is up, which ends the reading. */
+    public static void stream(int timeoutSeconds, List<String> command, OutputReader reader) throws IOException {
+        Process process = start(command);
+        CompletableFuture<Process> ended = process.onExit().orTimeout(timeoutSeconds, TimeUnit.SECONDS);
+        CompletableFuture<?> unused = ended.whenComplete((exited, late) -> {
+            if (late != null) process.destroyForcibly();
+        });
+        try {
+            reader.read(process.getInputStream());
+            new Result(
+                            command.get(0),
+                            ended.join().exitValue(),
+                            "",
+                            new String(process.getErrorStream().readNBytes(4096), UTF_8))
+                    .orThrow();
+        } catch (IOException | CompletionException e) {
+            throw ended.isCompletedExceptionally()
+                    ? new IOException(command.get(0) + ": no answer in " + timeoutSeconds + " s", e)
+                    : new IOException(Causes.of(e), e);
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
+    private static Process start(List<String> command) throws IOException {
+        List<String> wrapped = new ArrayList<>(List.of("/bin/sh", "-c", MORTAL, "sh"));
+        wrapped.addAll(command);
+        return new ProcessBuilder(wrapped).redirectInput(new File("/dev/null")).start();
     }
 
     private static int drain(InputStream from, ByteArrayOutputStream to) throws IOException {

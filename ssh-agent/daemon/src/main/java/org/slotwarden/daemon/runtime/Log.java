@@ -1,14 +1,28 @@
 package org.slotwarden.daemon.runtime;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.util.Arrays;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.protocol.wire.Wire;
 
 /** The agent's log: standard error, with the priority prefix that journald reads. */
 public final class Log {
     private Log() {}
 
-    public static void info(String message) {
-        System.err.println("<6>" + Printable.of(message));
+    /** An event as one line of JSON, in ASCII, so that no text in it can pass for more than a value. */
+    public static void event(Event event) {
+        try {
+            System.err.println((event.finding().severity() == Severity.ADVICE
+                                    || event.type().equals(Event.RESOLVED)
+                            ? "<6>"
+                            : "<4>")
+                    + Wire.JSON.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(event));
+        } catch (JsonProcessingException e) {
+            bug("log", e);
+        }
     }
 
     public static void warn(String message) {

@@ -42,7 +42,7 @@ final class RosterFeed {
         for (Run run : snapshot.runs()) {
             ended.remove(run.id());
             RunSummary summary = summary(run, snapshot);
-            Usage used = usage(run.memory());
+            Usage used = usage(run.shownMemory());
             boolean changed = !summary.equals(told.runs().get(run.id()));
             if (changed) runs.add(summary);
             if (changed || moved(told.usage().getOrDefault(run.id(), Usage.UNKNOWN), used, run))
@@ -61,7 +61,8 @@ final class RosterFeed {
         boolean findingsChanged = !outline(told.findings()).equals(outline(snapshot.findings()))
                 || (nowMillis - findingsToldMillis >= FINDINGS_REFRESH_MILLIS
                         && !told.findings().equals(snapshot.findings()));
-        boolean news = nodeChanged || findingsChanged || !usage.isEmpty() || !ended.isEmpty();
+        boolean healthChanged = !snapshot.health().equals(told.health());
+        boolean news = healthChanged || nodeChanged || findingsChanged || !usage.isEmpty() || !ended.isEmpty();
         if (!news && nowMillis - toldMillis < Wire.HEARTBEAT_MILLIS - Sampler.PERIOD_MILLIS) return null;
         AgentMessage.Summary summary = new AgentMessage.Summary(
                 snapshot.atMillis(),
@@ -70,7 +71,8 @@ final class RosterFeed {
                 runs.isEmpty() ? null : runs,
                 usage.isEmpty() ? null : usage,
                 ended.isEmpty() ? null : List.copyOf(ended),
-                findingsChanged ? snapshot.findings() : null);
+                findingsChanged ? snapshot.findings() : null,
+                healthChanged ? snapshot.health() : null);
         told = told.apply(summary);
         toldMillis = nowMillis;
         if (findingsChanged) findingsToldMillis = nowMillis;
@@ -80,7 +82,7 @@ final class RosterFeed {
     private static RunSummary summary(Run run, Snapshot snapshot) {
         Job job = run.job();
         return job == null
-                ? new RunSummary(run.id(), run.slot(), null, null, null, null, null, null, snapshot.state(run))
+                ? new RunSummary(run.id(), run.slot(), null, null, null, null, null, null, snapshot.state(run), null)
                 : new RunSummary(
                         run.id(),
                         run.slot(),
@@ -90,7 +92,8 @@ final class RosterFeed {
                         job.accountingGroup(),
                         job.provisionedBytes(),
                         snapshot.limits().get(run.id()),
-                        snapshot.state(run));
+                        snapshot.state(run),
+                        run.estimate() == null ? null : true);
     }
 
     private static Usage usage(SlotMemory memory) {
@@ -130,7 +133,7 @@ final class RosterFeed {
 
     private static List<String> outline(List<Finding> findings) {
         return findings.stream()
-                .map(finding -> finding.kind() + finding.severity() + finding.runId())
+                .map(finding -> finding.incident() + " " + finding.severity() + finding.fix() + finding.acknowledged())
                 .toList();
     }
 }

@@ -18,7 +18,7 @@ import org.slotwarden.protocol.wire.Wire;
 /** Serves the protocol to any number of peers, whatever carries it. A peer that does not read is sent nothing more. */
 public final class Server {
     final Journal journal;
-    final PolicyDesk desk;
+    final Desks desks;
     final Scheduler clock;
     final Lane lane;
     private final SampleSource source;
@@ -33,13 +33,13 @@ public final class Server {
             SampleSource source,
             Supplier<Snapshot> snapshot,
             Journal journal,
-            PolicyDesk desk,
+            Desks desks,
             Scheduler scheduler,
             Lane reading) {
         this.source = source;
         this.snapshot = snapshot;
         this.journal = journal;
-        this.desk = desk;
+        this.desks = desks;
         this.reading = reading;
         clock = scheduler;
         lane = scheduler.lane("serve");

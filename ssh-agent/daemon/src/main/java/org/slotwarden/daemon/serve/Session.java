@@ -102,16 +102,8 @@ public final class Session {
             return server.report();
         } else if (request instanceof Request.GetIncidents) {
             return CompletableFuture.completedFuture(IncidentBook.all(server.journal));
-        } else if (request instanceof Request.GetPolicy) {
-            return CompletableFuture.completedFuture(server.desk.current());
-        } else if (request instanceof Request.PreviewPolicy preview) {
-            return server.desk.preview(preview.changes());
-        } else if (request instanceof Request.SetPolicy set) {
-            return server.desk.set(set, administrator(set.operator()));
-        } else if (request instanceof Request.Act act) {
-            return server.desk.act(act, administrator(act.operator()));
         } else {
-            throw new BadInputException("agent " + Wire.RELEASE + " does not know this request");
+            return server.desks.answer(request, this::administrator);
         }
         return CompletableFuture.completedFuture(null);
     }

@@ -10,13 +10,20 @@ import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.oom.KernelRecord;
+import org.slotwarden.core.oom.KillContext;
 import org.slotwarden.core.oom.KillLedger;
+import org.slotwarden.core.oom.NodeAtKill;
 import org.slotwarden.core.oom.OomKill;
 import org.slotwarden.core.oom.OomLogParser;
 import org.slotwarden.core.oom.OomVerdict;
+import org.slotwarden.core.reserve.Outside;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.NodeFacts;
+import org.slotwarden.core.sample.NodeSample;
+import org.slotwarden.core.sample.SampleSource;
+import org.slotwarden.daemon.node.Machine;
 import org.slotwarden.daemon.node.Signals;
 import org.slotwarden.daemon.record.IncidentBook;
 import org.slotwarden.daemon.runtime.Lane;
@@ -33,6 +40,9 @@ public final class KillWatch {
     private final NodeFacts facts;
     private final int cgroupVersion;
     private final Signals signals;
+    private final SampleSource source;
+    private final SurveyWatch surveys;
+    private final RecentRuns recent = new RecentRuns();
     private final Sampler sampler;
     private final IncidentBook incidents;
     private final Scheduler clock;
@@ -47,9 +57,11 @@ public final class KillWatch {
     private volatile @Nullable String problem;
 
     public KillWatch(
-            NodeFacts facts, Signals signals, Sampler sampler, IncidentBook incidents, Scheduler clock, Lane lane) {
-        this.facts = facts;
-        this.signals = signals;
+            Machine node, Sampler sampler, SurveyWatch surveys, IncidentBook incidents, Scheduler clock, Lane lane) {
+        source = node.source();
+        facts = source.facts();
+        signals = node.signals();
+        this.surveys = surveys;
         this.sampler = sampler;
         this.incidents = incidents;
         this.clock = clock;
@@ -99,17 +111,41 @@ public final class KillWatch {
     private void recordNew() {
         List<OomKill> kills = new ArrayList<>();
         waiting.drainTo(kills);
-        sampler.sample();
+        NodeSample sample = sampler.sample().node();
+        NodeAtKill node =
+                kills.stream().anyMatch(kill -> kill.scope() == OomKill.Scope.NODE) ? nodeAtKill(sample) : null;
         for (OomKill kill : kills) {
             long now = clock.epochMillis();
             incidents.instant(
                     key(kill),
-                    OomVerdict.of(kill, ledger.victimOf(kill, clock.steadyMillis()), cgroupVersion, now),
+                    OomVerdict.of(
+                            kill,
+                            new KillContext(
+                                    cgroupVersion,
+                                    now,
+                                    ledger.victimOf(kill, clock.steadyMillis()),
+                                    node,
+                                    sampler.condorVersion(),
+                                    surveys.config())),
                     now);
         }
     }
 
+    private @Nullable NodeAtKill nodeAtKill(NodeSample sample) {
+        Long total = sample.memory().totalBytes();
+        StartdAds ads = sampler.ads();
+        List<Run> runs = recent.largest();
+        return total == null
+                ? null
+                : new NodeAtKill(
+                        total,
+                        ads == null ? null : ads.advertisedBytes(),
+                        runs,
+                        Outside.holders(sample.memory(), runs, source.services(sample.slots())));
+    }
+
     public void sampled(Sampler.Sampled sampled) {
+        recent.add(sampled.runs(), clock.steadyMillis());
         for (Finding finding : ledger.update(
                 sampled.runs(), pastRead ? sampled.node().oomKills() : null, loggedVictims, clock.steadyMillis())) {
             incidents.instant("counted:" + finding.runId() + ":" + clock.epochMillis(), finding, clock.epochMillis());

@@ -3,15 +3,20 @@ package org.slotwarden.daemon.watch;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorVersion;
 import org.slotwarden.core.condor.StartdAds;
+import org.slotwarden.core.run.Estimate;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.run.RunTracker;
 import org.slotwarden.core.sample.NodeSample;
 import org.slotwarden.core.sample.SampleSource;
 import org.slotwarden.core.sample.SlotSample;
+import org.slotwarden.core.sample.Task;
 import org.slotwarden.daemon.act.Condor;
 import org.slotwarden.daemon.node.Signals;
 import org.slotwarden.daemon.runtime.Lane;
@@ -27,8 +32,12 @@ public final class Sampler {
     /** A new cgroup is empty at first, and nothing signals when its job moves in. */
     private static final long[] NEW_CGROUP_LOOKS_MILLIS = {20, 40, 80, 160, 320, 640};
 
-    /** One sample, with its runs. */
-    public record Sampled(NodeSample node, List<Run> runs) {}
+    /**
+     * One sample, with its runs.
+     *
+     * @param complete whether every starter that the last survey saw has a run here
+     */
+    public record Sampled(NodeSample node, List<Run> runs, boolean complete) {}
 
     private final SampleSource source;
     private final Signals signals;
@@ -49,7 +58,12 @@ public final class Sampler {
     private long retryMillis = 500;
     private Set<Integer> starters = Set.of();
     private volatile @Nullable String startdProblem;
-    private volatile @Nullable String condorVersion;
+    private volatile @Nullable StartdAds lastAds;
+    private volatile Sampled last = new Sampled(NodeSample.NONE, List.of(), false);
+    private Map<String, Estimate> estimates = Map.of();
+    private boolean surveyed;
+    private boolean hasStartd = true;
+    private long askedMillis;
 
     public Sampler(SampleSource source, Signals signals, Condor condor, Scheduler scheduler, Lane lane) {
         this.source = source;
@@ -94,26 +108,40 @@ public final class Sampler {
     }
 
     private Sampled publish(NodeSample node, List<Run> runs) {
-        Sampled sampled = new Sampled(node, runs);
+        Sampled sampled = new Sampled(
+                node,
+                Run.withEstimates(runs, estimates),
+                surveyed && runs.stream().filter(run -> run.starter() == null).count() >= starters.size());
+        last = sampled;
         listener.accept(sampled);
         // A new run is asked about at once; one that the startd failed to name, at growing intervals.
         boolean due = clock.steadyMillis() >= askAfterMillis && (adsStale || tracker.anyUnnamed());
-        if (!asking && (due || tracker.anyUnasked())) ask();
+        if (hasStartd && !asking && (due || tracker.anyUnasked())) ask();
         return sampled;
     }
 
-    /** A job with no slot cgroup shows only by its starter. Safe for any thread. */
-    public void startersSeen(Set<Integer> pids) {
+    /**
+     * Takes in a survey: a job with no slot cgroup shows only by its starter. Safe for any thread.
+     *
+     * @param adsMaxAgeMillis how old the startd's answer may get
+     */
+    public void surveyed(
+            Set<Task> allStarters, Map<String, Estimate> byRun, boolean startdConfigured, long adsMaxAgeMillis) {
         lane.execute(() -> {
-            Set<Integer> others = new HashSet<>(pids);
+            Set<Integer> others = allStarters.stream().map(Task::pid).collect(Collectors.toCollection(HashSet::new));
             others.removeAll(tracker.starterPids());
-            adsStale |= !others.equals(starters);
+            adsStale |= !others.equals(starters) || clock.steadyMillis() - askedMillis >= adsMaxAgeMillis;
             starters = others;
+            estimates = byRun;
+            surveyed = true;
+            hasStartd = startdConfigured || !allStarters.isEmpty();
+            if (!hasStartd) startdProblem = null;
         });
     }
 
     private void ask() {
         asking = true;
+        askedMillis = clock.steadyMillis();
         adsStale = false;
         Set<String> askedAbout = tracker.ask();
         queries.execute(() -> {
@@ -121,7 +149,7 @@ public final class Sampler {
             try {
                 ads = condor.ads();
                 startdProblem = null;
-                if (ads.version() != null) condorVersion = ads.version();
+                if (ads.version() != null || lastAds == null) lastAds = ads;
             } catch (IOException e) {
                 startdProblem = Causes.of(e);
             } finally {
@@ -146,7 +174,17 @@ public final class Sampler {
         return startdProblem;
     }
 
-    public @Nullable String condorVersion() {
-        return condorVersion;
+    /** The startd's last answer. Safe for any thread, as are the rest. */
+    public @Nullable StartdAds ads() {
+        return lastAds;
+    }
+
+    public @Nullable CondorVersion condorVersion() {
+        StartdAds known = lastAds;
+        return known == null ? null : known.version();
+    }
+
+    public Sampled last() {
+        return last;
     }
 }

@@ -1,7 +1,11 @@
 package org.slotwarden.daemon.watch;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.run.SlotReports;
@@ -9,6 +13,8 @@ import org.slotwarden.core.sample.NodeFacts;
 import org.slotwarden.core.sample.NodeSample;
 import org.slotwarden.core.sample.SampleSource;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.NodeHealth;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.model.SlotReport;
@@ -16,6 +22,7 @@ import org.slotwarden.protocol.model.SlotReport;
 /**
  * All that the agent knows after one sample.
  *
+ * @param astray by run id, the processes that are outside their cgroup
  * @param limits by run id, for the runs that have one
  * @param states by run id, for the runs that are not simply running
  */
@@ -24,11 +31,38 @@ public record Snapshot(
         NodeFacts facts,
         NodeSample node,
         List<Run> runs,
+        @Nullable StartdAds ads,
+        Map<String, Set<Integer>> astray,
         PolicyInForce policy,
         Map<String, Long> limits,
         Map<String, String> states,
         List<Finding> findings,
-        List<String> notes) {
+        List<String> notes,
+        NodeHealth health) {
+
+    public static Snapshot empty(long atMillis, NodeFacts facts, PolicyInForce policy) {
+        return new Snapshot(
+                atMillis,
+                facts,
+                NodeSample.NONE,
+                List.of(),
+                null,
+                Map.of(),
+                policy,
+                Map.of(),
+                Map.of(),
+                List.of(),
+                List.of(),
+                NodeHealth.UNKNOWN);
+    }
+
+    /** The worst open finding that offers this fix, or null. */
+    public @Nullable Finding findingFor(Fix fix) {
+        return findings.stream()
+                .filter(finding -> finding.fix() != null && finding.fix().sameAs(fix))
+                .max(Comparator.comparing(Finding::severity))
+                .orElse(null);
+    }
 
     public String state(Run run) {
         return states.getOrDefault(run.id(), run.status().frozen() ? RunStates.FROZEN : RunStates.RUNNING);
@@ -45,7 +79,7 @@ public record Snapshot(
                         run,
                         state(run),
                         limits.get(run.id()),
-                        run.cgroup() == null ? List.of() : source.processes(run.cgroup())))
+                        source.processes(run.cgroup(), astray.getOrDefault(run.id(), Set.of()))))
                 .toList();
         return new NodeReport(
                 facts.host(),
@@ -57,6 +91,7 @@ public record Snapshot(
                 source.services(node.slots()),
                 slots,
                 findings,
-                notes);
+                notes,
+                health);
     }
 }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.SampleSource;
+import org.slotwarden.core.sample.WaitSite;
 import org.slotwarden.core.stuck.StuckTracker;
 import org.slotwarden.core.stuck.StuckVerdict;
 import org.slotwarden.daemon.runtime.Lane;
@@ -23,17 +24,18 @@ public final class ThreadWatch {
 
     private final SampleSource source;
     private final Sampler sampler;
+    private final SurveyWatch surveys;
     private final KillWatch kills;
     private final Scheduler clock;
     private final StuckTracker tracker = new StuckTracker();
-    private Map<StuckTracker.Suspect, List<String>> stacks = Map.of();
+    private final Map<StuckTracker.Suspect, WaitSite> sites = new HashMap<>();
     private long sweepDueMillis;
-    private volatile List<Run> runs = List.of();
     private volatile List<Finding> findings = List.of();
 
-    public ThreadWatch(SampleSource source, Sampler sampler, KillWatch kills, Scheduler clock) {
+    public ThreadWatch(SampleSource source, Sampler sampler, SurveyWatch surveys, KillWatch kills, Scheduler clock) {
         this.source = source;
         this.sampler = sampler;
+        this.surveys = surveys;
         this.kills = kills;
         this.clock = clock;
     }
@@ -42,45 +44,41 @@ public final class ThreadWatch {
         lane.every(Sampler.PERIOD_MILLIS, Sampler.PERIOD_MILLIS, this::look);
     }
 
-    /** Takes the runs of a sample, and gives the findings of those that are stuck. Safe for any thread. */
-    public List<Finding> sampled(List<Run> now) {
-        runs = now;
+    /** Safe for any thread. */
+    public List<Finding> findings() {
         return findings;
     }
 
     private void look() {
         Map<String, Run> byId = new HashMap<>();
-        runs.forEach(run -> byId.put(run.id(), run));
+        sampler.last().runs().forEach(run -> byId.put(run.id(), run));
         if (clock.steadyMillis() >= sweepDueMillis) {
             sweepDueMillis = clock.steadyMillis() + SWEEP_MILLIS;
             sweep(byId.values());
+            // A thread may have been sent SIGKILL since.
+            sites.clear();
         }
         List<Finding> found = new ArrayList<>();
-        Map<StuckTracker.Suspect, List<String>> known = new HashMap<>();
         tracker.recheck(source::recheck, byId.keySet(), clock.steadyMillis()).forEach((runId, stuck) -> {
             StuckTracker.Suspect first = stuck.get(0);
-            List<String> stack = stacks.containsKey(first) ? stacks.get(first) : source.stack(first.thread());
-            known.put(first, stack);
             found.add(StuckVerdict.of(
                     requireNonNull(byId.get(runId)),
                     first.thread(),
-                    stack,
+                    sites.computeIfAbsent(first, suspect -> source.waitSite(suspect.thread())),
                     stuck.size(),
                     clock.steadyMillis() - first.sinceMillis()));
         });
-        stacks = known;
         findings = List.copyOf(found);
     }
 
     private void sweep(Collection<Run> all) {
+        Map<String, Set<Integer>> astray = surveys.outcome().astray();
         Map<String, Set<Integer>> pids = new HashMap<>();
         for (Run run : all) {
-            if (run.cgroup() == null) continue;
-            SampleSource.Threads threads = source.threads(run.cgroup());
+            SampleSource.Threads threads = source.threads(run.cgroup(), astray.getOrDefault(run.id(), Set.of()));
             threads.blocked().forEach(thread -> tracker.found(run.id(), thread, clock.steadyMillis()));
             if (threads.pids().size() <= 256) pids.put(run.id(), threads.pids());
         }
         kills.pidsSeen(pids);
-        sampler.startersSeen(source.starterPids());
     }
 }

@@ -94,6 +94,11 @@ class AgentCommandTest {
                 "policy set mode=hard|1|not running",
                 "policy show|1|not running",
                 "incidents|1|not running",
+                "audit|1|not running",
+                "runs 1.0|1|not running",
+                "fix seven|2|seven",
+                "close --yes|2|needs --reason",
+                "policy set htcondor.MEMORY=lots|2|MEMORY is",
                 "attach|1|not running"
             })
     void aFailureIsOneLineWithItsCauseAndStatus(String command, int status, String cause) throws IOException {

@@ -14,6 +14,7 @@ import org.slotwarden.lab.AgentClient;
 import org.slotwarden.lab.Await;
 import org.slotwarden.lab.Host;
 import org.slotwarden.protocol.model.NodeReport;
+import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.wire.Wire;
 
 /** What the real daemon costs, started as its service starts it, on a tree of files. */
@@ -94,7 +95,8 @@ final class AgentBench {
                                 && slot.kernelLimits().memory() != null
                                 && slot.kernelLimits().memory().finite())
                         .count();
-                if (guarded != slots || !report.findings().isEmpty())
+                if (guarded != slots
+                        || report.findings().stream().anyMatch(finding -> finding.severity() != Severity.ADVICE))
                     throw new IllegalStateException(
                             "the agent guards " + guarded + " of " + slots + " slots: " + report.findings());
                 return List.of(observing, enforcing);

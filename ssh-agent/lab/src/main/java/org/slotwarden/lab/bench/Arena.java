@@ -27,7 +27,10 @@ record Arena(Guest guest, Pool pool, AgentClient agent) {
     void enter(Contender contender) {
         pool.clear();
         pool.configure("CGROUP_MEMORY_LIMIT_POLICY = " + contender.condorPolicy());
-        agent.enforce(guest, "'mode':'" + contender.mode() + "','maxEndingsPerHour':1000");
+        agent.enforce(
+                guest,
+                "'mode':'" + contender.mode() + "','maxEndingsPerHour':1000"
+                        + (guest.memoryMiB() < Guest.MEMORY_MIB ? ",'nodeReserve':160" : ""));
     }
 
     /** Starts jobs of 256 MiB. Each "#" in the steps becomes the job's index. */

@@ -30,8 +30,11 @@ public final class Benchmarks {
         all.put("enforcement-overshoot-v1", inGuest(Layout.V1, OvershootRow::run));
         all.put("enforcement-mixed", inGuest(Layout.V2, CacheRows::mixed));
         all.put("enforcement-writer", inGuest(Layout.V2, CacheRows::writer));
-        all.put("enforcement-full-node", inGuest(Layout.V2, FullNodeRow::run));
+        all.put("enforcement-full-node", inGuest(Layout.V2, FullNodeRow.MEMORY_MIB, FullNodeRow::run));
         all.put("enforcement-kill", inGuest(Layout.V2, KillRow::run));
+        all.put("churn", inGuest(Layout.V2, ChurnBench::run));
+        all.put("churn-v1", inGuest(Layout.V1, ChurnBench::run));
+        all.put("cleanup", inGuest(Layout.V2, CleanupBench::run));
         List<String> chosen = new ArrayList<>(args.length == 0 ? all.keySet() : List.of());
         for (String name : args) {
             List<String> named = all.keySet().stream()
@@ -54,8 +57,12 @@ public final class Benchmarks {
     }
 
     private static Benchmark inGuest(Layout layout, Consumer<Arena> row) {
+        return inGuest(layout, Guest.MEMORY_MIB, row);
+    }
+
+    private static Benchmark inGuest(Layout layout, int memoryMiB, Consumer<Arena> row) {
         return () -> {
-            try (Guest guest = Guest.boot(layout)) {
+            try (Guest guest = Guest.boot(layout, memoryMiB)) {
                 row.accept(new Arena(guest, new Pool(guest), AgentClient.of(guest)));
             }
         };

@@ -47,6 +47,9 @@ final class CacheRows {
     static void writer(Arena arena) {
         Table.header("A job at 95% private writes 400 MiB", "Median ms", "Slowest", "Jobs");
         Map<Arena.Contender, List<Long>> times = new HashMap<>();
+        // The first use of each of the guest's pages costs the host a fault, which the first contender must not pay
+        // for.
+        arena.guest().run("cd /var/tmp && job anon 1800 0 write warm 400 unlink warm");
         for (Arena.Contender contender : Arena.Contender.ALL) {
             arena.enter(contender);
             List<LabJob> jobs = arena.start(

@@ -26,6 +26,7 @@ import org.slotwarden.lab.Host;
  */
 final class FakeNode implements AutoCloseable {
     static final int THREADS = 20;
+    private static final int STARTD = 99_999;
     private static final String BASE =
             "sys/fs/cgroup/system.slice/condor.service/htcondor/condor_var_lib_condor_execute_";
     private static final long CACHE_BYTES = 500 * MIB;
@@ -52,12 +53,18 @@ final class FakeNode implements AutoCloseable {
         put("proc/vmstat", "nr_free_pages 1\n".repeat(100) + "oom_kill 0\n");
         put("proc/stat", "cpu0 1 1\n".repeat(Math.min(slots, 256)) + "btime 1\n");
         put("dev/kmsg", "");
+        process(STARTD, "condor_startd", 1, 1);
         StringJoiner ads = new StringJoiner(",\n", "[", "]");
         for (int i = 0; i < slots; i++) {
             int starter = 100_000 + i * 32;
             slot(i, realPids.isEmpty() ? starter + 1 : realPids.get(i));
-            process(starter, "condor_starter", 1, 1);
+            process(starter, "condor_starter", STARTD, 1);
+            put("proc/" + starter + "/cmdline", "condor_starter\0-a\0slot1_" + i + "\0");
             process(starter + 1, "job", starter, realPids.isEmpty() ? THREADS : 1);
+            put("proc/" + (starter + 1) + "/oom_score_adj", "800\n");
+            put(
+                    "proc/" + (starter + 1) + "/cgroup",
+                    "0::" + BASE.substring("sys/fs/cgroup".length()) + "slot1_" + i + "@wn\n");
             ads.add(
                     "{\"Name\":\"slot1_%d@wn\",\"JobId\":\"%1$d.0\",\"GlobalJobId\":\"submit.example.org#%1$d.0#1798200355\",\"RemoteOwner\":\"alice@example.org\",\"JobStart\":1,\"Memory\":2048,\"Activity\":\"Busy\"}"
                             .formatted(i));
@@ -65,6 +72,7 @@ final class FakeNode implements AutoCloseable {
         put("ads.json", ads.toString());
         tool("condor_status", "cat " + root + "/ads.json");
         tool("condor_reconfig", "true");
+        tool("systemctl", "true");
         tool(
                 "condor_config_val",
                 "[ $1 = -verbose ] || exec echo " + root + "/config.d\nfor knob; do echo \"$knob = $(grep 'HOLD = (' "

@@ -2,14 +2,20 @@ package org.slotwarden.lab.bench;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.slotwarden.lab.Await;
 import org.slotwarden.lab.LabJob;
+import org.slotwarden.lab.Pool;
 
 /** Who is taken when one job overruns without end, beside a larger one that keeps to its request. */
 final class FullNodeRow {
+    /** A small node, since thirty trials must each fill it. */
+    static final int MEMORY_MIB = 1152;
+
     private static final String JOBS = "system.slice/condor.service/htcondor";
-    /** The two pressure-based killers advise swap, to have time to act in. */
+    /** The two pressure-based killers advise swap, as much as there is memory, to have time to act in. */
     private static final String SWAP_ON =
-            "fallocate -l 1G /swap && chmod 600 /swap && mkswap -q /swap && swapon /swap && ";
+            "fallocate -l " + MEMORY_MIB + "M /swap && chmod 600 /swap && mkswap -q /swap && swapon /swap && ";
 
     private static final String SWAP_OFF = "; swapoff /swap && rm /swap";
 
@@ -23,6 +29,13 @@ final class FullNodeRow {
                "actions": [{"name": "kill_by_swap_usage", "args": {"cgroup": "%1$s/*"}}]}]}
             """.formatted(JOBS);
 
+    /** One trial. It ends when the overrunning job has gone, and then the other is told to finish. */
+    private static final String IN_TURN = """
+        cd %s; systemctl -q is-active %s || exit 1
+        touch start%3$d; for n in $(seq 60); do [ -s ready%3$d ] && break; sleep 0.5; done
+        touch go%3$d; timeout 200 tail -s 0.5 --pid $(pgrep -x greedy%3$d) -f /dev/null
+        touch end%3$d; for n in $(seq 60); do pgrep -x within%3$d >/dev/null || break; sleep 0.5; done""";
+
     /** @param unit what must be running throughout */
     private record Entrant(Arena.Contender contender, String unit, String start, String stop) {
         static Entrant plain(Arena.Contender contender) {
@@ -34,10 +47,16 @@ final class FullNodeRow {
         }
     }
 
+    private static final String SPARED = "spared";
+
     private FullNodeRow() {}
 
     static void run(Arena arena) {
         arena.guest().write("/root/oomd.json", OOMD_RULES);
+        // Every trial's jobs are started beforehand, and wait.
+        arena.guest().run("echo 'MEMORY = 8192' >/etc/condor/config.d/40-room && condor_restart -fast -daemon startd");
+        Await.until(
+                "the larger slot", 120, () -> arena.guest().succeeds("condor_status -af TotalMemory | grep -qx 8192"));
         Table.header(
                 "One job overruns on a full node",
                 "The overrunning job",
@@ -46,7 +65,8 @@ final class FullNodeRow {
         boolean met = trials(arena, Entrant.plain(new Arena.Contender("Slotwarden soft", "none", "soft")));
         for (Entrant baseline : List.of(
                 Entrant.plain(Arena.Contender.STOCK_HARD),
-                Entrant.plain(Arena.Contender.STOCK_NONE),
+                // Left to itself the kernel thrashes for minutes before it kills. This has it kill after a second of that.
+new Entrant(Arena.Contender.STOCK_NONE, "condor", "echo 1000 >/sys/kernel/mm/lru_gen/min_ttl_ms", "echo 0 >/sys/kernel/mm/lru_gen/min_ttl_ms"),
                 Entrant.killer("earlyoom", "earlyoom", "systemctl start earlyoom", "systemctl stop earlyoom"),
                 Entrant.killer(
                         "oomd",
@@ -69,26 +89,37 @@ final class FullNodeRow {
     private static boolean trials(Arena arena, Entrant entrant) {
         arena.enter(entrant.contender());
         arena.guest().run("dmesg -C && " + entrant.start());
-        List<LabJob> overrunning = arena.start(Arena.TRIALS, "await " + Arena.AT + "go# anon 9000 0 sleep 900");
+        String at = Arena.AT;
+        List<LabJob> jobs = arena.pool()
+                .start(IntStream.range(0, 2 * Arena.TRIALS)
+                        .mapToObj(i -> i < Arena.TRIALS
+                                ? Pool.Spec.of(
+                                        "alice",
+                                        128,
+                                        "name greedy%2$d await %1$sgo%2$d anon 9000 0 sleep 900".formatted(at, i))
+                                : Pool.Spec.of(
+                                        "alice",
+                                        512,
+                                        "name within%2$d await %1$sstart%2$d anon 400 0 report %1$sready%2$d await %1$send%2$d report %1$sspared%2$d"
+                                                .formatted(at, i - Arena.TRIALS)))
+                        .toArray(Pool.Spec[]::new));
+        arena.awaitKnown(jobs);
+        for (int i = 0; i < Arena.TRIALS; i++) arena.guest().run(IN_TURN.formatted(at, entrant.unit(), i));
         List<String> culprits = new ArrayList<>();
         List<String> bystanders = new ArrayList<>();
-        LabJob bystander = null;
         for (int i = 0; i < Arena.TRIALS; i++) {
-            if (bystander == null || !bystander.undisturbed()) {
-                bystander =
-                        arena.pool().start("bob", 1536, "anon 1450 0 report " + Arena.AT + "ready" + i + " sleep 3000");
-                arena.pool().numbers("ready" + i, 120);
-            }
-            arena.guest().run("systemctl is-active " + entrant.unit() + " && touch " + Arena.AT + "go" + i);
-            culprits.add(Arena.awaitEnd(overrunning.get(i), 180));
-            bystanders.add(Arena.awaitEnd(bystander, bystander.undisturbed() ? 0 : 10));
+            culprits.add(Arena.awaitEnd(jobs.get(i), 30));
+            bystanders.add(
+                    arena.guest().succeeds("test -e " + at + "spared" + i)
+                            ? SPARED
+                            : Arena.awaitEnd(jobs.get(Arena.TRIALS + i), 30));
         }
         String nodeKills = arena.guest().run("dmesg | grep -c 'oom-kill:.*global_oom' || true");
         arena.pool().clear();
         arena.guest().run(entrant.stop());
         Table.row(entrant.contender().name(), Table.tally(culprits), Table.tally(bystanders), nodeKills);
         return culprits.stream().allMatch(Arena.OUR_HOLD::equals)
-                && bystanders.stream().allMatch(Arena.RUNNING::equals)
+                && bystanders.stream().allMatch(SPARED::equals)
                 && nodeKills.equals("0");
     }
 }

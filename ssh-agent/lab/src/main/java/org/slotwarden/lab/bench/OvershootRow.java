@@ -2,8 +2,11 @@ package org.slotwarden.lab.bench;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.slotwarden.lab.LabJob;
+import org.slotwarden.lab.Pool;
 
 /** How far past its limit a job gets. The job itself counts what it has touched, so the figure is not the agent's. */
 final class OvershootRow {
@@ -22,6 +25,8 @@ final class OvershootRow {
               done
             done""";
 
+    private record Trial(long overMiB, String fate) {}
+
     private OvershootRow() {}
 
     static void run(Arena arena) {
@@ -31,36 +36,50 @@ final class OvershootRow {
         boolean met = true;
         for (Arena.Contender contender : Arena.Contender.ALL) {
             boolean ours = contender.equals(Arena.Contender.OURS);
-            for (String cache : List.of("full", "none")) {
-                List<Long> over = new ArrayList<>();
-                List<String> fates = new ArrayList<>();
-                while (over.size() < (ours ? OUR_TRIALS : Arena.TRIALS)) {
-                    arena.enter(contender);
-                    List<LabJob> jobs = arena.start(
-                            ours ? BATCH : Arena.TRIALS,
-                            "await " + Arena.AT + "go# " + (cache.equals("full") ? "write data 300 " : "") + "track "
-                                    + Arena.AT + "mib# anon " + WANTS_MIB + " 0 sleep 900");
-                    arena.awaitKnown(jobs);
-                    arena.guest().run(IN_TURN.formatted(Arena.AT, jobs.size() - 1));
-                    for (int i = 0; i < jobs.size(); i++) {
-                        fates.add(Arena.awaitEnd(jobs.get(i), contender.equals(Arena.Contender.STOCK_NONE) ? 0 : 120));
-                        // The count is of whole MiB finished, so one more may be nearly done.
-                        over.add(Math.min(WANTS_MIB, arena.pool().numbers("mib" + i, 10)[0] + 1) - 256);
-                    }
-                }
-                long good = IntStream.range(0, over.size())
-                        .filter(i -> over.get(i) <= allowedMiB && fates.get(i).equals(Arena.OUR_HOLD))
+            Map<String, List<Trial>> trials = new TreeMap<>();
+            arena.enter(contender);
+            for (int done = 0; done < 2 * (ours ? OUR_TRIALS : Arena.TRIALS); done += BATCH)
+                batch(arena, contender, trials);
+            for (Map.Entry<String, List<Trial>> cache : trials.entrySet()) {
+                List<Long> over = cache.getValue().stream().map(Trial::overMiB).toList();
+                long good = cache.getValue().stream()
+                        .filter(trial ->
+                                trial.overMiB() <= allowedMiB && trial.fate().equals(Arena.OUR_HOLD))
                         .count();
                 if (ours) met &= good * 100 >= 95L * OUR_TRIALS;
                 Table.row(
                         contender.name(),
-                        cache,
+                        cache.getKey(),
                         Table.percentile(over, 50),
                         Table.percentile(over, 95),
                         Table.percentile(over, 100),
-                        Table.tally(fates));
+                        Table.tally(cache.getValue().stream().map(Trial::fate).toList()));
             }
         }
         Table.target("held with our reason, at most " + allowedMiB + " MiB over, in 95% of trials", met);
+    }
+
+    /** Every other job has a full cache. Those that nothing stops exit when they have it all, to leave room for the next. */
+    private static void batch(Arena arena, Arena.Contender contender, Map<String, List<Trial>> trials) {
+        boolean unlimited = contender.equals(Arena.Contender.STOCK_NONE);
+        arena.guest().run("rm -f " + Arena.AT + "*");
+        List<LabJob> jobs = arena.pool()
+                .start(IntStream.range(0, BATCH)
+                        .mapToObj(i -> Pool.Spec.of(
+                                "alice",
+                                256,
+                                "await " + Arena.AT + "go" + i + (i % 2 == 0 ? " write data 300" : "") + " track "
+                                        + Arena.AT + "mib" + i + " anon " + WANTS_MIB + " 0"
+                                        + (unlimited ? "" : " sleep 900")))
+                        .toArray(Pool.Spec[]::new));
+        arena.awaitKnown(jobs);
+        arena.guest().run(IN_TURN.formatted(Arena.AT, BATCH - 1));
+        for (int i = 0; i < BATCH; i++) {
+            String fate = Arena.awaitEnd(jobs.get(i), 120);
+            // The count is of whole MiB finished, so one more may be nearly done.
+            long touched = Math.min(WANTS_MIB, arena.pool().numbers("mib" + i, 10)[0] + 1);
+            trials.computeIfAbsent(i % 2 == 0 ? "full" : "none", cache -> new ArrayList<>())
+                    .add(new Trial(touched - 256, unlimited && touched == WANTS_MIB ? "not stopped" : fate));
+        }
     }
 }

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.DirectoryFiles;
 import org.slotwarden.core.files.NodeFiles;
@@ -110,6 +111,8 @@ final class SweepBench {
         try (FakeNode node = new FakeNode(slots, realPids)) {
             Tap files = new Tap(node.root, !realPids.isEmpty());
             FileSampleSource source = new FileSampleSource(files);
+            // As the daemon does once it watches for cgroups that come and go.
+            source.cgroupsChanged();
             RunTracker tracker = new RunTracker();
             List<SlotSample> found = source.sample(true).slots();
             double memory = realPids.isEmpty()
@@ -121,7 +124,7 @@ final class SweepBench {
                             realPids.isEmpty() ? "threads" : "threads, real /proc",
                             slots,
                             files,
-                            () -> found.forEach(slot -> source.threads(slot.cgroup()))));
+                            () -> found.forEach(slot -> source.threads(slot.cgroup(), Set.of()))));
         }
     }
 

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param summary the verdict, in plain sentences
  * @param remedy what to do about it
+ * @param fix the part of the remedy that the agent can do
+ * @param ownerNote text to send to the job's owner
+ * @param incident its incident's id, among a node's open findings
  */
 public record Finding(
         String kind,
@@ -18,10 +21,87 @@ public record Finding(
         @Nullable String owner,
         String summary,
         @Nullable String remedy,
-        Map<String, Object> evidence) {
+        Map<String, Object> evidence,
+        @Nullable Fix fix,
+        @Nullable String ownerNote,
+        @Nullable Long incident,
+        @Nullable Acknowledgement acknowledged) {
 
     /** A finding about the node as a whole, whose sentence is all its evidence. */
     public static Finding ofNode(String kind, Severity severity, String summary, @Nullable String remedy) {
-        return new Finding(kind, severity, null, null, null, null, summary, remedy, Map.of());
+        return ofNode(kind, severity, summary, remedy, Map.of());
+    }
+
+    public static Finding ofNode(
+            String kind, Severity severity, String summary, @Nullable String remedy, Map<String, Object> evidence) {
+        return new Finding(kind, severity, null, null, null, null, summary, remedy, evidence, null, null, null, null);
+    }
+
+    public Finding about(@Nullable String slotName, @Nullable String run, @Nullable String job, @Nullable String user) {
+        return new Finding(
+                kind,
+                severity,
+                slotName,
+                run,
+                job,
+                user,
+                summary,
+                remedy,
+                evidence,
+                fix,
+                ownerNote,
+                incident,
+                acknowledged);
+    }
+
+    public Finding withFix(@Nullable Fix offered) {
+        return new Finding(
+                kind,
+                severity,
+                slot,
+                runId,
+                jobId,
+                owner,
+                summary,
+                remedy,
+                evidence,
+                offered,
+                ownerNote,
+                incident,
+                acknowledged);
+    }
+
+    public Finding withOwnerNote(@Nullable String note) {
+        return new Finding(
+                kind,
+                severity,
+                slot,
+                runId,
+                jobId,
+                owner,
+                summary,
+                remedy,
+                evidence,
+                fix,
+                note,
+                incident,
+                acknowledged);
+    }
+
+    public Finding inIncident(long id, @Nullable Acknowledgement acknowledgement) {
+        return new Finding(
+                kind,
+                severity,
+                slot,
+                runId,
+                jobId,
+                owner,
+                summary,
+                remedy,
+                evidence,
+                fix,
+                ownerNote,
+                id,
+                acknowledgement);
     }
 }

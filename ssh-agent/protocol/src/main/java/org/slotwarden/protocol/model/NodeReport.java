@@ -19,4 +19,5 @@ public record NodeReport(
         List<ServiceMemory> services,
         List<SlotReport> slots,
         List<Finding> findings,
-        List<String> notes) {}
+        List<String> notes,
+        @Nullable NodeHealth health) {}

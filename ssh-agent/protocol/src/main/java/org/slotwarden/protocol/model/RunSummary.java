@@ -12,4 +12,5 @@ public record RunSummary(
         @Nullable String accountingGroup,
         @Nullable Long provisionedBytes,
         @Nullable Long limitBytes,
-        String state) {}
+        String state,
+        @Nullable Boolean approximate) {}

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param limitBytes what Slotwarden's policy allows; a limit applies to used + swap
  * @param usedBytes private + shared
  * @param peakBytes the kernel's peak charge, which includes cache
+ * @param approximate true when its memory is the sum of its processes', since not all of it is in its cgroup
  */
 public record SlotReport(
         String name,
@@ -31,4 +32,5 @@ public record SlotReport(
         @Nullable Double pressurePercent,
         KernelLimits kernelLimits,
         @Nullable String cgroup,
-        List<ProcessReport> processes) {}
+        List<ProcessReport> processes,
+        @Nullable Boolean approximate) {}

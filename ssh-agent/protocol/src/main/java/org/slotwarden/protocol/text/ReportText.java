@@ -6,7 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.NodeHealth;
 import org.slotwarden.protocol.model.NodeReport;
+import org.slotwarden.protocol.model.ScheddReport;
 import org.slotwarden.protocol.model.SlotReport;
 
 /** A node's report as plain text, the same from {@code inspect} and from {@code status}. */
@@ -23,6 +25,7 @@ public final class ReportText {
                         Sizes.brief(report.memory().totalBytes()),
                         report.mode() == null ? "" : "  Slotwarden mode " + Printable.of(report.mode())));
         text.append(report.slots().isEmpty() ? "No slot runs a job.\n" : table(report.slots()));
+        if (report.health() != null) text.append(health(report.health()));
         for (Finding finding : report.findings()) {
             text.append('\n').append(line(finding)).append('\n');
             if (finding.remedy() != null)
@@ -31,6 +34,23 @@ public final class ReportText {
         report.notes()
                 .forEach(
                         note -> text.append("note: ").append(Printable.of(note)).append('\n'));
+        return text.toString();
+    }
+
+    private static String health(NodeHealth health) {
+        StringBuilder text = new StringBuilder();
+        if (health.closed() != null)
+            text.append("Closed to new jobs: " + Printable.of(health.closed().reason()) + "\n");
+        ScheddReport schedd = health.schedd();
+        if (schedd != null)
+            text.append("Schedd: %s held, %s idle, %s running; queue log %s; %s resident; %d query workers\n"
+                    .formatted(
+                            Sizes.count(schedd.heldJobs()),
+                            Sizes.count(schedd.idleJobs()),
+                            Sizes.count(schedd.runningJobs()),
+                            Sizes.brief(schedd.queueLogBytes()),
+                            Sizes.brief(schedd.residentBytes()),
+                            schedd.workers()));
         return text.toString();
     }
 
@@ -49,7 +69,7 @@ public final class ReportText {
                     Printable.of(slot.owner()),
                     Printable.of(slot.state()),
                     Sizes.brief(slot.provisionedBytes()),
-                    Sizes.brief(slot.usedBytes()),
+                    (Boolean.TRUE.equals(slot.approximate()) ? "~" : "") + Sizes.brief(slot.usedBytes()),
                     Sizes.brief(slot.cacheBytes()),
                     Sizes.brief(slot.swapBytes())));
         }

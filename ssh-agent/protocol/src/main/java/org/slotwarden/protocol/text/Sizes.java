@@ -23,6 +23,11 @@ public final class Sizes {
         return bytes > 0 && bytes < MIB / 2 ? "<1 MiB" : mib(bytes);
     }
 
+    /** "12,000", or "?" for null. */
+    public static String count(@Nullable Long number) {
+        return number == null ? "?" : String.format(Locale.ROOT, "%,d", number);
+    }
+
     public static String duration(long millis) {
         long seconds = Math.max(0, millis / 1000);
         if (seconds < 120) return seconds + " s";

@@ -8,6 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.NodeHealth;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.NodeSummary;
 import org.slotwarden.protocol.model.RunSummary;
@@ -42,7 +43,8 @@ public sealed interface AgentMessage {
             @Nullable List<RunSummary> runs,
             @Nullable Map<String, Usage> usage,
             @Nullable List<String> ended,
-            @Nullable List<Finding> findings)
+            @Nullable List<Finding> findings,
+            @Nullable NodeHealth health)
             implements AgentMessage {}
 
     record Detail(NodeReport report) implements AgentMessage {}

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.JsonNode;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Fix;
 
 /** A line from a client to the agent. Each gets one {@link AgentMessage.Reply} with its id. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type", defaultImpl = Request.Unknown.class)
@@ -16,7 +17,15 @@ import org.slotwarden.protocol.model.Event;
     @JsonSubTypes.Type(value = Request.GetPolicy.class, name = "get-policy"),
     @JsonSubTypes.Type(value = Request.PreviewPolicy.class, name = "preview-policy"),
     @JsonSubTypes.Type(value = Request.SetPolicy.class, name = "set-policy"),
-    @JsonSubTypes.Type(value = Request.Act.class, name = "act")
+    @JsonSubTypes.Type(value = Request.Act.class, name = "act"),
+    @JsonSubTypes.Type(value = Request.Acknowledge.class, name = "acknowledge"),
+    @JsonSubTypes.Type(value = Request.PreviewFix.class, name = "preview-fix"),
+    @JsonSubTypes.Type(value = Request.ApplyFix.class, name = "apply-fix"),
+    @JsonSubTypes.Type(value = Request.GetHeld.class, name = "get-held"),
+    @JsonSubTypes.Type(value = Request.GetKnobs.class, name = "get-knobs"),
+    @JsonSubTypes.Type(value = Request.GetHistory.class, name = "get-history"),
+    @JsonSubTypes.Type(value = Request.GetRuns.class, name = "get-runs"),
+    @JsonSubTypes.Type(value = Request.GetAudit.class, name = "get-audit")
 })
 public sealed interface Request {
     long id();
@@ -63,6 +72,42 @@ public sealed interface Request {
             @Nullable String reason,
             @Nullable String operator)
             implements Request {}
+
+    record Acknowledge(
+            long id,
+            long incident,
+            @Nullable String note,
+            @Nullable String operator) implements Request {}
+
+    /** Asks what a fix would do, and changes nothing. */
+    record PreviewFix(long id, Fix fix) implements Request {}
+
+    record ApplyFix(
+            long id,
+            Fix fix,
+            @Nullable String reason,
+            @Nullable String operator) implements Request {}
+
+    /** Lists the schedd's held jobs, in groups. That walks its queue, so only an operator's request does it. */
+    record GetHeld(long id) implements Request {}
+
+    record GetKnobs(long id) implements Request {}
+
+    /** @param runId leaves the other runs out of the frames */
+    record GetHistory(
+            long id,
+            long fromMillis,
+            long toMillis,
+            @Nullable String runId) implements Request {}
+
+    /**
+     * The runs that were there at or after a time.
+     *
+     * @param job only those with this job id or global job id
+     */
+    record GetRuns(long id, long fromMillis, @Nullable String job) implements Request {}
+
+    record GetAudit(long id, long fromMillis) implements Request {}
 
     /** A request from a later release. */
     record Unknown(long id) implements Request {}

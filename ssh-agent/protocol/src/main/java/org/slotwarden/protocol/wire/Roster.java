@@ -9,14 +9,19 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.NodeHealth;
 import org.slotwarden.protocol.model.NodeSummary;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.model.Usage;
 
 /** What a client knows of a node after the summaries so far. */
 public record Roster(
-        @Nullable NodeSummary node, Map<String, RunSummary> runs, Map<String, Usage> usage, List<Finding> findings) {
-    public static final Roster EMPTY = new Roster(null, Map.of(), Map.of(), List.of());
+        @Nullable NodeSummary node,
+        Map<String, RunSummary> runs,
+        Map<String, Usage> usage,
+        List<Finding> findings,
+        NodeHealth health) {
+    public static final Roster EMPTY = new Roster(null, Map.of(), Map.of(), List.of(), NodeHealth.UNKNOWN);
 
     public Roster apply(AgentMessage.Summary summary) {
         Roster base = summary.full() ? EMPTY : this;
@@ -30,6 +35,7 @@ public record Roster(
                 summary.node() == null ? base.node : summary.node(),
                 Collections.unmodifiableMap(nextRuns),
                 Collections.unmodifiableMap(nextUsage),
-                requireNonNullElse(summary.findings(), base.findings));
+                requireNonNullElse(summary.findings(), base.findings),
+                requireNonNullElse(summary.health(), base.health));
     }
 }

@@ -6,12 +6,14 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.function.Consumer;
 import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.Task;
 import org.slotwarden.daemon.act.Actuator;
+import org.slotwarden.daemon.act.Repairer;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 
 /** Acts on a modelled kernel. As on v2, a limit below what a job uses kills it. */
-public record ModelActuator(ModelKernel kernel) implements Actuator {
+public record ModelActuator(ModelKernel kernel) implements Actuator, Repairer {
     private void change(SlotCgroup cgroup, Consumer<ModelJob> change) throws IOException {
         synchronized (kernel) {
             ModelJob job = kernel.find(cgroup);
@@ -25,7 +27,7 @@ public record ModelActuator(ModelKernel kernel) implements Actuator {
         change(cgroup, job -> {
             job.swapLimit = requireNonNullElse(limits.swap(), job.swapLimit);
             job.limit = requireNonNullElse(limits.memory(), job.limit);
-            if (job.usedBytes() > job.limit.bytes()) kernel.kill(job, false);
+            if (job.chargedUsedBytes() > job.limit.bytes()) kernel.kill(job, false);
         });
     }
 
@@ -50,6 +52,32 @@ public record ModelActuator(ModelKernel kernel) implements Actuator {
     @Override
     public void reclaim(SlotCgroup cgroup, long bytes) throws IOException {
         change(cgroup, job -> job.cacheBytes = Math.max(0, job.cacheBytes - bytes));
+    }
+
+    @Override
+    public void switchOomKillerOn(SlotCgroup cgroup) throws IOException {
+        change(cgroup, job -> {
+            job.oomKillerOff = false;
+            job.parked = false;
+        });
+    }
+
+    @Override
+    public void liftThrottle(SlotCgroup cgroup) throws IOException {
+        change(cgroup, job -> job.high = Limit.UNLIMITED);
+    }
+
+    @Override
+    public int adopt(SlotCgroup cgroup, Task starter) throws IOException {
+        change(cgroup, job -> job.outside = false);
+        return 2;
+    }
+
+    @Override
+    public void remove(SlotCgroup cgroup) throws IOException {
+        synchronized (kernel) {
+            if (!kernel.leftovers.remove(cgroup)) throw new NoSuchFileException(cgroup.path());
+        }
     }
 
     @Override

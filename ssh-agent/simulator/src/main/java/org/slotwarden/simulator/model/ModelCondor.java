@@ -1,11 +1,22 @@
 package org.slotwarden.simulator.model;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.EndFlag;
+import org.slotwarden.core.condor.Job;
+import org.slotwarden.core.condor.Knob;
+import org.slotwarden.core.condor.KnobFile;
 import org.slotwarden.core.condor.StartdAds;
+import org.slotwarden.core.condor.StartdMemory;
 import org.slotwarden.daemon.act.Condor;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
@@ -29,10 +40,15 @@ public final class ModelCondor implements Condor {
     private final Lane lane;
     private volatile Health health = Health.WELL;
     private volatile @Nullable List<EndFlag> flags;
+    private volatile CondorConfig running;
+    private volatile long advertisedBytes;
+    private volatile boolean restarting;
 
     public ModelCondor(ModelKernel kernel, Scheduler scheduler) {
         this.kernel = kernel;
         lane = scheduler.lane("startd");
+        running = config();
+        advertisedBytes = startUp();
     }
 
     public void setHealth(Health health) {
@@ -44,25 +60,78 @@ public final class ModelCondor implements Condor {
         return flags;
     }
 
+    /** Whether it is neither closed nor waiting to restart. */
+    public boolean takesJobs() {
+        return !restarting && !running.text("START").contains(KnobFile.CLOSED_MARKER);
+    }
+
     @Override
     public StartdAds ads() throws IOException {
         requireAnswer();
+        CondorConfig config = config();
+        if (!config.runs("STARTD")) throw new IOException("condor_status: no startd here");
+        boolean countsCache = kernel.version.countsCache(requireNonNull(kernel.facts.cgroupVersion()));
         synchronized (kernel) {
+            Map<Job, Long> reported = new LinkedHashMap<>();
+            kernel.jobs
+                    .values()
+                    .forEach(job ->
+                            reported.put(job.job, countsCache && !job.cacheIgnored ? job.peakBytes : job.usedBytes()));
             return new StartdAds(
-                    kernel.jobs.values().stream().map(job -> job.job).toList(), "25.0.13");
+                    List.copyOf(reported.keySet()),
+                    kernel.version,
+                    advertisedBytes,
+                    kernel.totalBytes,
+                    reported.keySet().stream().map(Job::slotName).collect(toSet()),
+                    reported);
         }
     }
 
     @Override
-    public Map<String, String> configured(List<String> knobs) {
-        return Map.of();
+    public CondorConfig config() {
+        return kernel.config().read();
+    }
+
+    @Override
+    public Map<String, Setting> settings(Knob.Reader daemon, boolean fromDaemon, List<String> names) {
+        CondorConfig config = fromDaemon ? running : config();
+        Map<String, Setting> settings = new HashMap<>();
+        names.stream()
+                .filter(config.values()::containsKey)
+                .forEach(name -> settings.put(
+                        name, new Setting(config.text(name), kernel.config().origin(name))));
+        return settings;
     }
 
     @Override
     public void install() {}
 
     @Override
-    public void setIgnoreCacheMemory(@Nullable Boolean value) {}
+    public String knobFile() {
+        return kernel.config().ours;
+    }
+
+    @Override
+    public void setKnobFile(String text) {
+        kernel.config().ours = text;
+    }
+
+    @Override
+    public void reconfig(Knob.Reader daemon) throws IOException {
+        requireAnswer();
+        running = config();
+    }
+
+    @Override
+    public void restartStartdPeacefully() {
+        restarting = kernel.jobCount() > 0;
+        if (restarting) lane.after(POLICY_POLL_MILLIS, this::restartStartdPeacefully);
+        else advertisedBytes = startUp();
+    }
+
+    private long startUp() {
+        return requireNonNull(StartdMemory.advertisedMiB(kernel.config().read(), kernel.totalBytes)) * MIB;
+    }
 
     @Override
     public void flag(List<EndFlag> wanted) throws IOException {

@@ -23,6 +23,16 @@ public final class ModelJob {
     long peakBytes;
     long ranMillis;
     long oomKills;
+    long rereadBytes;
+    /** What it took while outside its cgroup, which stays charged elsewhere. */
+    long unchargedBytes;
+
+    boolean hasCgroup = true;
+    boolean outside;
+    boolean oomKillerOff;
+    boolean parked;
+    boolean cacheIgnored;
+    Limit high = Limit.UNLIMITED;
     volatile Limit limit;
     volatile Limit swapLimit = Limit.UNLIMITED;
     volatile boolean frozen;
@@ -61,31 +71,61 @@ public final class ModelJob {
         return privateBytes + sharedBytes;
     }
 
-    boolean hung() {
+    long chargedUsedBytes() {
+        return usedBytes() - unchargedBytes;
+    }
+
+    /** Where it waits in D state, or null. */
+    @Nullable
+    String blockedIn() {
+        return parked
+                ? "mem_cgroup_oom_synchronize"
+                : chargedUsedBytes() > high.bytes()
+                        ? "mem_cgroup_handle_over_high"
+                        : hung() ? ModelSource.NFS_WAIT : null;
+    }
+
+    private boolean hung() {
         return workload.hangAfterSeconds() >= 0 && ranMillis >= workload.hangAfterSeconds() * 1000;
     }
 
     /** Lets it run, within its limit as far as dropping cache allows. */
     void run(long millis) {
         if (frozen) return;
-        if (!hung()) {
+        if (blockedIn() == null) {
+            long before = privateBytes;
             long growth = workload.mibPerSecond() * MIB * millis / 1000;
             privateBytes = Math.min(workload.privateMiB() * MIB, privateBytes + growth);
             sharedBytes = Math.min(workload.sharedMiB() * MIB, sharedBytes + growth);
             cacheBytes = Math.min(workload.cacheMiB() * MIB, cacheBytes + growth);
+            if (outside) unchargedBytes += privateBytes - before;
+            if (workload.cacheMiB() * MIB > 2 * Math.max(0.0, limit.bytes() - chargedUsedBytes()))
+                rereadBytes += growth;
+        }
+        if (oomKillerOff && chargedUsedBytes() > limit.bytes()) {
+            privateBytes -= chargedUsedBytes() - limit.bytes();
+            parked = true;
         }
         ranMillis += millis;
-        cacheBytes = Math.max(0, Math.min(cacheBytes, limit.bytes() - usedBytes()));
+        cacheBytes = Math.max(0, Math.min(cacheBytes, limit.bytes() - chargedUsedBytes()));
         peakBytes = Math.max(peakBytes, usedBytes() + cacheBytes);
     }
 
     SlotMemory memory() {
         return new SlotMemory(
-                privateBytes, sharedBytes, cacheBytes, 0L, 0L, 0L, usedBytes() + cacheBytes, cacheBytes, 0);
+                privateBytes - unchargedBytes,
+                sharedBytes,
+                cacheBytes,
+                0L,
+                0L,
+                0L,
+                chargedUsedBytes() + cacheBytes,
+                cacheBytes,
+                0);
     }
 
     KernelLimits limits() {
-        return new KernelLimits(limit, swapLimit, null, Limit.UNLIMITED);
+        return new KernelLimits(limit, swapLimit, null, high);
     }
 
     SlotStatus status() {

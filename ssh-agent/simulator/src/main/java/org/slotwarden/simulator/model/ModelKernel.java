@@ -1,5 +1,6 @@
 package org.slotwarden.simulator.model;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
@@ -9,13 +10,17 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
+import org.slotwarden.core.condor.CondorVersion;
 import org.slotwarden.core.condor.Job;
+import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.oom.KernelRecord;
 import org.slotwarden.core.sample.NodeFacts;
 import org.slotwarden.core.sample.SlotCgroup;
@@ -24,7 +29,7 @@ import org.slotwarden.daemon.node.Signals;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.protocol.model.Limit;
 
-/** A cgroup v2 kernel, as far as memory goes: jobs grow, cache yields, and the OOM killer logs what it takes. */
+/** A kernel, as far as memory goes: jobs grow, cache yields, and the OOM killer logs what it takes. */
 public final class ModelKernel implements Signals {
     private static final String BASE = "/system.slice/condor.service/htcondor/condor_var_lib_condor_execute_";
     private static final long UPTIME_AT_START_MILLIS = 86_400_000;
@@ -37,7 +42,9 @@ public final class ModelKernel implements Signals {
     long oomKills;
 
     private final Scheduler clock;
-    private final boolean condorSetsLimits;
+    final CondorVersion version;
+    final Set<SlotCgroup> leftovers = new LinkedHashSet<>();
+    private final ModelConfig config;
     private final Deque<KernelRecord> log = new ArrayDeque<>();
     private Consumer<KernelRecord> logListener = record -> {};
     private Runnable cgroupListener = () -> {};
@@ -45,13 +52,14 @@ public final class ModelKernel implements Signals {
     private long nextSeq;
     private int started;
 
-    /** @param condorSetsLimits whether HTCondor's CGROUP_MEMORY_LIMIT_POLICY is hard, or none */
-    public ModelKernel(String host, long totalBytes, boolean condorSetsLimits, Scheduler scheduler) {
-        this.totalBytes = totalBytes;
-        this.condorSetsLimits = condorSetsLimits;
+    public ModelKernel(String host, NodeSetup setup, Scheduler scheduler) {
+        totalBytes = setup.totalBytes();
+        version = setup.version();
+        config = new ModelConfig(setup.siteConfig());
         clock = scheduler;
         advancedMillis = scheduler.steadyMillis();
-        facts = new NodeFacts(host, 2, "simulated", "simulated", scheduler.epochMillis() - uptimeMillis(), 16);
+        facts = new NodeFacts(
+                host, setup.cgroupVersion(), "simulated", "simulated", scheduler.epochMillis() - uptimeMillis(), 16);
         scheduler.lane("kernel").every(0, 250, this::advance);
     }
 
@@ -67,6 +75,10 @@ public final class ModelKernel implements Signals {
                 .orElseThrow();
         long nowSeconds = clock.epochMillis() / 1000;
         started++;
+        CondorConfig knobs = config.read();
+        boolean hasCgroup = !knobs.text(Knob.BASE_CGROUP).isEmpty();
+        boolean condorSetsLimits =
+                hasCgroup && knobs.text(Knob.CGROUP_MEMORY_LIMIT_POLICY).equals("hard");
         ModelJob job = new ModelJob(
                 workload,
                 new Job(
@@ -81,6 +93,12 @@ public final class ModelKernel implements Signals {
                 new SlotCgroup(BASE + slot, 4000 + started),
                 new Starter(20_000 + started * 7, uptimeMillis() / 10, false),
                 condorSetsLimits ? new Limit(workload.requestMiB() * MIB) : Limit.UNLIMITED);
+        job.hasCgroup = hasCgroup;
+        job.outside = !hasCgroup;
+        job.cacheIgnored = version.ignoresCache(
+                requireNonNull(facts.cgroupVersion()), knobs.flag(Knob.CGROUP_IGNORE_CACHE_MEMORY));
+        job.oomKillerOff = version.hasSoftPolicy();
+        leftovers.removeIf(old -> old.path().equals(job.cgroup.path()));
         jobs.put(job.cgroup, job);
         cgroupListener.run();
         return job;
@@ -89,6 +107,24 @@ public final class ModelKernel implements Signals {
     /** Lets a job have run for a while already. */
     public synchronized void age(ModelJob job, long millis) {
         job.run(millis);
+    }
+
+    public ModelConfig config() {
+        return config;
+    }
+
+    /** Moves a job out of its cgroup, as systemd does in a unit without Delegate=. */
+    public synchronized void escape(ModelJob job) {
+        job.outside = true;
+    }
+
+    /** Sets a job's memory.high. */
+    public synchronized void throttle(ModelJob job, long highBytes) {
+        job.high = new Limit(highBytes);
+    }
+
+    public synchronized void leaveCgroupBehind(String slot) {
+        leftovers.add(new SlotCgroup(BASE + slot + "@" + facts.host(), 4000 + ++started));
     }
 
     public synchronized int jobCount() {
@@ -105,8 +141,8 @@ public final class ModelKernel implements Signals {
         advancedMillis += millis;
         for (ModelJob job : List.copyOf(jobs.values())) {
             job.run(millis);
-            if (job.usedBytes() > job.limit.bytes()) kill(job, false);
-            else if (job.ranMillis >= job.workload.seconds() * 1000) end(job, "completed");
+            if (job.chargedUsedBytes() > job.limit.bytes()) kill(job, false);
+            else if (job.ranMillis >= job.workload.seconds() * 1000 && !job.parked) end(job, "completed");
         }
         while (availableBytes() < 0 && !jobs.isEmpty())
             kill(Collections.max(jobs.values(), Comparator.comparingLong(ModelJob::usedBytes)), true);
@@ -174,7 +210,7 @@ public final class ModelKernel implements Signals {
         logListener.accept(record);
     }
 
-    private long uptimeMillis() {
+    long uptimeMillis() {
         return UPTIME_AT_START_MILLIS + clock.steadyMillis();
     }
 
@@ -204,7 +240,7 @@ public final class ModelKernel implements Signals {
             public long chargedBytes() {
                 synchronized (ModelKernel.this) {
                     ModelJob job = find(cgroup);
-                    return job == null ? -1 : job.usedBytes() + job.cacheBytes;
+                    return job == null ? -1 : job.chargedUsedBytes() + job.cacheBytes;
                 }
             }
 

@@ -1,6 +1,5 @@
 package org.slotwarden.simulator.model;
 
-import static java.util.stream.Collectors.toSet;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.Comparator;
@@ -9,8 +8,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.sample.BlockedThread;
+import org.slotwarden.core.sample.Mount;
 import org.slotwarden.core.sample.NodeFacts;
 import org.slotwarden.core.sample.NodeSample;
 import org.slotwarden.core.sample.Room;
@@ -20,6 +21,7 @@ import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.core.sample.SlotSample;
 import org.slotwarden.core.sample.SlotStatus;
 import org.slotwarden.core.sample.Starter;
+import org.slotwarden.core.sample.WaitSite;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.NodeMemory;
 import org.slotwarden.protocol.model.ProcessReport;
@@ -28,7 +30,7 @@ import org.slotwarden.protocol.model.ThreadReport;
 
 /** Samples of a modelled kernel. Each job is a wrapper script and one program below it. */
 public record ModelSource(ModelKernel kernel) implements SampleSource {
-    private static final String NFS_WAIT = "rpc_wait_bit_killable";
+    static final String NFS_WAIT = "rpc_wait_bit_killable";
 
     @Override
     public NodeFacts facts() {
@@ -52,8 +54,14 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
                             0L,
                             0.0),
                     kernel.oomKills,
-                    kernel.jobs.values().stream()
-                            .map(job -> new SlotSample(job.cgroup, true, job.starter, job.memory(), job.status()))
+                    Stream.concat(
+                                    kernel.jobs.values().stream()
+                                            .filter(job -> job.hasCgroup)
+                                            .map(job -> new SlotSample(
+                                                    job.cgroup, true, job.starter, job.memory(), job.status())),
+                                    kernel.leftovers.stream()
+                                            .map(cgroup -> new SlotSample(
+                                                    cgroup, false, null, SlotMemory.UNKNOWN, SlotStatus.UNKNOWN)))
                             .toList());
         }
     }
@@ -61,6 +69,16 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
     private <T> Optional<T> read(SlotCgroup cgroup, Function<ModelJob, T> reading) {
         synchronized (kernel) {
             return Optional.ofNullable(kernel.find(cgroup)).map(reading);
+        }
+    }
+
+    private <T> Optional<T> read(@Nullable SlotCgroup cgroup, Set<Integer> pids, Function<ModelJob, T> reading) {
+        if (cgroup != null) return read(cgroup, reading);
+        synchronized (kernel) {
+            return kernel.jobs.values().stream()
+                    .filter(job -> pids.contains(job.pid()))
+                    .findFirst()
+                    .map(reading);
         }
     }
 
@@ -104,17 +122,18 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
     }
 
     @Override
-    public List<ProcessReport> processes(SlotCgroup cgroup) {
+    public List<ProcessReport> processes(@Nullable SlotCgroup cgroup, Set<Integer> astray) {
         return read(
                         cgroup,
+                        astray,
                         job -> List.of(
                                 process(job.pid() - 1, job.starter.pid(), "run.sh", "S", "do_wait", 3 * MIB),
                                 process(
                                         job.pid(),
                                         job.pid() - 1,
                                         job.workload.program(),
-                                        job.hung() ? "D" : job.frozen ? "S" : "R",
-                                        job.hung() ? NFS_WAIT : job.frozen ? "do_freezer_trap" : null,
+                                        job.blockedIn() != null ? "D" : job.frozen ? "S" : "R",
+                                        job.blockedIn() == null && job.frozen ? "do_freezer_trap" : job.blockedIn(),
                                         job.usedBytes())))
                 .orElse(List.of());
     }
@@ -134,18 +153,19 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
     }
 
     @Override
-    public Threads threads(SlotCgroup cgroup) {
+    public Threads threads(@Nullable SlotCgroup cgroup, Set<Integer> astray) {
         return read(
                         cgroup,
+                        astray,
                         job -> new Threads(
                                 Set.of(job.pid() - 1, job.pid()),
-                                job.hung()
+                                job.blockedIn() != null
                                         ? List.of(new BlockedThread(
                                                 job.pid(),
                                                 job.pid(),
                                                 job.starter.startTicks(),
                                                 job.workload.program(),
-                                                NFS_WAIT,
+                                                job.blockedIn(),
                                                 0L))
                                         : List.of()))
                 .orElse(new Threads(Set.of(), List.of()));
@@ -153,12 +173,18 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
 
     @Override
     public @Nullable BlockedThread recheck(BlockedThread thread) {
-        return any(job -> job.pid() == thread.pid() && job.hung()) ? thread : null;
+        return any(job -> job.pid() == thread.pid() && job.blockedIn() != null) ? thread : null;
     }
 
     @Override
-    public List<String> stack(BlockedThread thread) {
-        return List.of(NFS_WAIT, "__rpc_execute", "nfs4_proc_getattr", "vfs_statx");
+    public WaitSite waitSite(BlockedThread thread) {
+        return new WaitSite(
+                NFS_WAIT.equals(thread.waitChannel())
+                        ? List.of(NFS_WAIT, "__rpc_execute", "nfs4_proc_getattr", "vfs_statx")
+                        : List.of(),
+                List.of(new Mount("/data", "nfs4", "nfs01.example.org:/export/data")),
+                null,
+                false);
     }
 
     @Override
@@ -168,13 +194,6 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
                     .map(service -> new ServiceMemory(service.getKey(), service.getValue(), 0L))
                     .sorted(Comparator.comparingLong(ServiceMemory::usedBytes).reversed())
                     .toList();
-        }
-    }
-
-    @Override
-    public Set<Integer> starterPids() {
-        synchronized (kernel) {
-            return kernel.jobs.values().stream().map(job -> job.starter.pid()).collect(toSet());
         }
     }
 }

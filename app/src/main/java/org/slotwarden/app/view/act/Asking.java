@@ -1,0 +1,68 @@
+package org.slotwarden.app.view.act;
+
+import atlantafx.base.theme.Styles;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import javafx.event.ActionEvent;
+import javafx.scene.control.Button;
+import javafx.scene.control.ButtonType;
+import javafx.scene.control.Dialog;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.VBox;
+import javafx.stage.Window;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.styles.Tone;
+
+/** A question with at most one field. It stays open until the node has agreed, so that a refusal is seen and nothing typed is lost. */
+final class Asking {
+    private Asking() {}
+
+    /** @param send takes what was typed; it may throw {@link BadInputException} */
+    static void show(
+            Window owner,
+            String verb,
+            String question,
+            String effect,
+            @Nullable String fieldLabel,
+            String initial,
+            Function<String, CompletableFuture<?>> send,
+            Runnable accepted) {
+        TextField field = new TextField(initial);
+        field.setId("answer");
+        field.setAccessibleText(fieldLabel);
+        Label error = Widgets.text("", "toned");
+        Tone.WARNING.apply(error);
+        VBox input = fieldLabel == null ? new VBox() : new VBox(4, Widgets.text(fieldLabel, "hint"), field);
+        Dialog<ButtonType> dialog = Widgets.dialog(
+                owner, verb, Widgets.text(question, Styles.TEXT_BOLD), Widgets.text(effect), input, error);
+        Button confirm = Widgets.confirmButton(dialog, verb);
+        Consumer<String> refused = why -> {
+            error.setText(Tone.WARNING.signed(Printable.of(why)));
+            confirm.setDisable(false);
+            dialog.getDialogPane().getScene().getWindow().sizeToScene();
+        };
+        confirm.addEventFilter(ActionEvent.ACTION, event -> {
+            event.consume();
+            confirm.setDisable(true);
+            try {
+                Widgets.onUi(
+                        send.apply(field.getText()),
+                        reply -> {
+                            dialog.close();
+                            accepted.run();
+                        },
+                        refused);
+            } catch (BadInputException e) {
+                refused.accept(Causes.of(e));
+            }
+        });
+        dialog.show();
+        field.requestFocus();
+    }
+}

@@ -1,0 +1,154 @@
+package org.slotwarden.app.view.act;
+
+import static java.util.Objects.requireNonNullElse;
+
+import atlantafx.base.theme.Styles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import javafx.event.ActionEvent;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.ButtonType;
+import javafx.scene.control.Dialog;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+import javafx.stage.Window;
+import org.slotwarden.app.fleet.Workspace;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.FixPlan;
+import org.slotwarden.protocol.model.FixResult;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.styles.Tone;
+
+/** Shows what a fix would do on each of some nodes, makes it, and shows what came of it. */
+final class FixDialog {
+    private final Workspace workspace;
+    private final List<String> nodes;
+    private final Fix fix;
+    private final Consumer<String> status;
+    private final Dialog<ButtonType> dialog;
+    private final Button confirm;
+    private final VBox outcome = new VBox(8);
+    private final TextField reason = new TextField();
+    private final Map<String, FixPlan> plans = new TreeMap<>();
+    private final Map<String, String> done = new TreeMap<>();
+    private final Map<String, String> problems = new TreeMap<>();
+    private int waiting;
+
+    FixDialog(Workspace workspace, Window owner, List<String> nodes, Fix fix, Consumer<String> status) {
+        this.workspace = workspace;
+        this.nodes = nodes;
+        this.fix = fix;
+        this.status = status;
+        String label = requireNonNullElse(fix.label(), fix.action());
+        reason.setId("answer");
+        reason.setAccessibleText("Reason");
+        reason.textProperty().addListener(observable -> refresh());
+        ScrollPane scroll = new ScrollPane(outcome);
+        scroll.setFitToWidth(true);
+        scroll.setPrefHeight(200);
+        VBox.setVgrow(scroll, Priority.ALWAYS);
+        dialog = Widgets.dialog(
+                owner,
+                label,
+                Widgets.text(label + " · " + Nodes.names(nodes), Styles.TITLE_4),
+                scroll,
+                new VBox(
+                        4,
+                        Widgets.text(
+                                needsReason()
+                                        ? "Why. Other operators will see it"
+                                        : "Why, for the audit record (optional)",
+                                "hint"),
+                        reason));
+        dialog.setResizable(true);
+        confirm = Widgets.confirmButton(dialog, Printable.of(label));
+        confirm.addEventFilter(ActionEvent.ACTION, event -> {
+            event.consume();
+            apply();
+        });
+    }
+
+    void show() {
+        askEach(nodes, id -> new Request.PreviewFix(id, fix), FixPlan.class, plans::put, () -> {});
+        dialog.show();
+        reason.requestFocus();
+    }
+
+    private boolean needsReason() {
+        return fix.action().equals(Fix.CLOSE_NODE);
+    }
+
+    private void apply() {
+        List<String> ready = List.copyOf(plans.keySet());
+        String why = reason.getText();
+        plans.clear();
+        askEach(
+                ready,
+                id -> new Request.ApplyFix(id, fix, why, workspace.operator()),
+                FixResult.class,
+                (node, result) -> done.put(node, result.summary()),
+                () -> {
+                    Nodes.byValue(done).forEach((summary, where) -> status.accept(Nodes.names(where) + ": " + summary));
+                    // What became of a knob, or of one node among many, needs reading.
+                    if (problems.isEmpty()
+                            && fix.knobs() == null
+                            && Set.copyOf(done.values()).size() == 1) dialog.close();
+                    else ((Button) dialog.getDialogPane().lookupButton(ButtonType.CANCEL)).setText("Close");
+                });
+    }
+
+    private <T> void askEach(
+            List<String> names,
+            LongFunction<Request> request,
+            Class<T> type,
+            BiConsumer<String, T> answered,
+            Runnable finished) {
+        waiting = names.size();
+        Consumer<Runnable> settle = record -> {
+            record.run();
+            waiting--;
+            refresh();
+            if (waiting == 0) finished.run();
+        };
+        for (String name : names) {
+            Widgets.onUi(
+                    Nodes.ask(workspace, name, request, type),
+                    answer -> settle.accept(() -> answered.accept(name, answer)),
+                    problem -> settle.accept(() -> problems.put(name, problem)));
+        }
+        refresh();
+    }
+
+    private void refresh() {
+        List<Node> cards = new ArrayList<>();
+        if (waiting > 0) cards.add(Widgets.text("Waiting for " + Widgets.count(waiting, "node") + "…", "hint"));
+        Nodes.byValue(problems)
+                .forEach((cause, where) -> cards.add(Widgets.card(Tone.WARNING, "Not done" + on(where), cause, null)));
+        Nodes.byValue(done)
+                .forEach((summary, where) -> cards.add(Widgets.card(Tone.PLAIN, "Done" + on(where), summary, null)));
+        Nodes.byValue(plans).forEach((plan, where) -> {
+            cards.add(Widgets.card(Tone.PLAIN, "What will happen" + on(where), String.join(" ", plan.steps()), null));
+            if (!plan.warnings().isEmpty())
+                cards.add(Widgets.card(Tone.WARNING, "Before you do", String.join(" ", plan.warnings()), null));
+        });
+        outcome.getChildren().setAll(cards);
+        confirm.setDisable(waiting > 0
+                || plans.isEmpty()
+                || (needsReason() && reason.getText().isBlank()));
+    }
+
+    private String on(List<String> where) {
+        return nodes.size() == 1 ? "" : " on " + Nodes.names(where);
+    }
+}

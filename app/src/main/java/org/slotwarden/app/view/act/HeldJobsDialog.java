@@ -1,0 +1,173 @@
+package org.slotwarden.app.view.act;
+
+import atlantafx.base.theme.Styles;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import javafx.animation.Animation;
+import javafx.animation.KeyFrame;
+import javafx.animation.Timeline;
+import javafx.beans.property.ReadOnlyStringWrapper;
+import javafx.geometry.Pos;
+import javafx.scene.control.Button;
+import javafx.scene.control.ButtonType;
+import javafx.scene.control.Dialog;
+import javafx.scene.control.Label;
+import javafx.scene.control.ProgressBar;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import javafx.stage.Window;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.Workspace;
+import org.slotwarden.app.view.common.HealthText;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.protocol.model.Cleanup;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.FixResult;
+import org.slotwarden.protocol.model.HeldGroup;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.protocol.text.Sizes;
+import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.styles.Tone;
+
+/** A schedd's held jobs by owner and reason, and the progress of releasing or removing a group. */
+final class HeldJobsDialog {
+    private final Workspace workspace;
+    private final String node;
+    private final Consumer<String> status;
+    private final Dialog<ButtonType> dialog;
+    private final TableView<HeldGroup> table = new TableView<>();
+    private final Button list = Widgets.button("List again", this::list);
+    private final Button release = Widgets.button("Release…", () -> act(Fix.RELEASE_HELD, "Release"));
+    private final Button remove = Widgets.button("Remove…", () -> act(Fix.REMOVE_HELD, "Remove"));
+    private final Button stopOrResume = Widgets.button("Stop", this::stopOrResume);
+    private final ProgressBar bar = new ProgressBar();
+    private final Label progress = Widgets.text("");
+    private final VBox cleanupBox = new VBox(6, progress, new HBox(10, bar, stopOrResume));
+    private @Nullable Cleanup cleanup;
+
+    HeldJobsDialog(Workspace workspace, Window owner, String node, Consumer<String> status) {
+        this.workspace = workspace;
+        this.node = node;
+        this.status = status;
+        table.setId("held");
+        table.setAccessibleText("Held jobs by owner and reason");
+        table.getStyleClass().add(Styles.DENSE);
+        table.setPrefHeight(220);
+        table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_FLEX_LAST_COLUMN);
+        table.getColumns()
+                .setAll(List.of(
+                        column("Jobs", 80, group -> Sizes.count(group.jobs())),
+                        column("Owner", 120, HeldGroup::owner),
+                        column("Code", 60, group -> Long.toString(group.code())),
+                        column("Reason", 0, HeldGroup::reason)));
+        table.getColumns().get(0).getStyleClass().add("figure");
+        table.getSelectionModel().selectedItemProperty().addListener(observable -> refresh());
+        VBox.setVgrow(table, Priority.ALWAYS);
+        bar.setMaxWidth(Double.MAX_VALUE);
+        HBox.setHgrow(bar, Priority.ALWAYS);
+        ((HBox) bar.getParent()).setAlignment(Pos.CENTER_LEFT);
+        cleanupBox.setMinHeight(70);
+        dialog = Widgets.dialog(
+                owner,
+                "Held jobs",
+                Widgets.text("Held jobs on " + node, Styles.TITLE_4),
+                table,
+                new HBox(6, release, remove, list),
+                cleanupBox);
+        ((Region) dialog.getDialogPane().getContent()).setPrefWidth(860);
+        dialog.getDialogPane().getButtonTypes().add(ButtonType.CLOSE);
+        dialog.setResizable(true);
+    }
+
+    void show() {
+        Timeline pulse = new Timeline(new KeyFrame(javafx.util.Duration.millis(500), event -> refresh()));
+        pulse.setCycleCount(Animation.INDEFINITE);
+        pulse.play();
+        dialog.setOnHidden(event -> pulse.stop());
+        list();
+        refresh();
+        dialog.show();
+    }
+
+    private void list() {
+        list.setDisable(true);
+        table.getItems().clear();
+        table.setPlaceholder(Widgets.text("Asking the schedd. With a large queue that takes minutes.", "hint"));
+        Widgets.onUi(
+                Nodes.ask(workspace, node, Request.GetHeld::new, HeldGroup[].class),
+                groups -> {
+                    table.getItems().setAll(groups);
+                    table.setPlaceholder(Widgets.text("No job is held.", "hint"));
+                    list.setDisable(false);
+                },
+                problem -> {
+                    table.setPlaceholder(Widgets.text(Tone.WARNING.signed(problem)));
+                    list.setDisable(false);
+                });
+    }
+
+    private void act(String action, String verb) {
+        HeldGroup group = table.getSelectionModel().getSelectedItem();
+        if (group != null)
+            new FixDialog(
+                            workspace,
+                            dialog.getDialogPane().getScene().getWindow(),
+                            List.of(node),
+                            Fix.of(action, verb + " " + Sizes.count(group.jobs()) + " jobs", group.id()),
+                            status)
+                    .show();
+    }
+
+    private void stopOrResume() {
+        Fix fix = new Fix(running() ? Fix.CANCEL_CLEANUP : Fix.RESUME_CLEANUP, null, null, null);
+        Widgets.onUi(
+                Nodes.ask(
+                        workspace,
+                        node,
+                        id -> new Request.ApplyFix(id, fix, null, workspace.operator()),
+                        FixResult.class),
+                result -> status.accept(result.summary()),
+                status);
+    }
+
+    private boolean running() {
+        return cleanup != null && cleanup.state().equals(Cleanup.RUNNING);
+    }
+
+    private void refresh() {
+        Cleanup now = workspace
+                .fleet()
+                .node(node)
+                .map(state -> state.roster().health().cleanup())
+                .orElse(null);
+        cleanup = now;
+        boolean off = running() || table.getSelectionModel().getSelectedItem() == null;
+        release.setDisable(off);
+        remove.setDisable(off);
+        cleanupBox.setVisible(now != null);
+        if (now == null) return;
+        boolean finished = now.state().equals(Cleanup.DONE);
+        if (finished) table.getItems().remove(now.group());
+        progress.setText(Printable.of(HealthText.of(now)));
+        bar.setProgress((double) now.doneJobs() / Math.max(1, now.group().jobs()));
+        stopOrResume.setText(running() ? "Stop" : "Resume");
+        stopOrResume.setVisible(!finished);
+    }
+
+    /** @param width 0 to take what is left */
+    private static TableColumn<HeldGroup, String> column(String title, double width, Function<HeldGroup, String> text) {
+        TableColumn<HeldGroup, String> column = new TableColumn<>(title);
+        if (width > 0) {
+            column.setMinWidth(width);
+            column.setMaxWidth(width);
+        }
+        column.setSortable(false);
+        column.setCellValueFactory(cell -> new ReadOnlyStringWrapper(Printable.of(text.apply(cell.getValue()))));
+        return column;
+    }
+}

@@ -1,0 +1,95 @@
+package org.slotwarden.app.view.detail;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.view.common.Kinds;
+import org.slotwarden.app.view.common.Offer;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.protocol.model.Acknowledgement;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.styles.Tone;
+
+/**
+ * A verdict, and what can be done about it.
+ *
+ * @param whyOff why the offers that change something cannot be taken, or null
+ */
+record Card(
+        Tone tone,
+        String title,
+        String summary,
+        @Nullable String remedy,
+        List<String> notes,
+        List<Offer> offers,
+        @Nullable String whyOff) {
+    static Card plain(Tone tone, String title, String summary) {
+        return new Card(tone, title, summary, null, List.of(), List.of(), null);
+    }
+
+    /** @param fleet to compare the node with */
+    static Card of(NodeState node, Finding finding, List<NodeState> fleet) {
+        List<Offer> offers = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
+        // The reserve that would have prevented a kill is worked out afterwards, from the peak.
+        Fix fix = !finding.kind().equals("oom.node")
+                        || "overrun".equals(finding.evidence().get("cause"))
+                ? finding.fix()
+                : node.findings(null).stream()
+                        .filter(other -> other.kind().equals("node.reserve-too-small"))
+                        .findFirst()
+                        .map(Finding::fix)
+                        .orElse(null);
+        if (fix != null
+                && !(fix.action().equals(Fix.CLOSE_NODE)
+                        && node.roster().health().closed() != null)) offers.add(new Offer.Fixing(node.name(), fix));
+        if (finding.kind().equals("schedd.held-flood")) offers.add(new Offer.HeldList(node.name()));
+        if (finding.ownerNote() != null) offers.add(new Offer.OwnerNote(finding.ownerNote()));
+        Acknowledgement seen = finding.acknowledged();
+        if (seen != null)
+            notes.add("Acknowledged by " + seen.actor().describe() + (seen.note() == null ? "." : ": " + seen.note()));
+        else if (finding.incident() != null && finding.severity() != Severity.ADVICE)
+            offers.add(new Offer.Acknowledging(node.name(), finding.incident()));
+        if (finding.kind().equals("containment.none")) difference(node, fleet).ifPresent(notes::add);
+        return new Card(
+                Widgets.tone(finding.severity()),
+                Kinds.title(finding.kind()),
+                finding.summary(),
+                finding.remedy(),
+                notes,
+                offers,
+                node.whyReadOnly());
+    }
+
+    /** Against the most similar node on which jobs run contained. */
+    private static Optional<String> difference(NodeState node, List<NodeState> fleet) {
+        Map<String, String> own = node.roster().health().setup();
+        Function<NodeState, List<String>> differences = other -> own.entrySet().stream()
+                .filter(setting -> other.roster().health().setup().containsKey(setting.getKey())
+                        && !setting.getValue()
+                                .equals(other.roster().health().setup().get(setting.getKey())))
+                .map(setting -> setting.getKey() + " is \"" + setting.getValue() + "\" here and \""
+                        + other.roster().health().setup().get(setting.getKey()) + "\" there")
+                .toList();
+        return fleet.stream()
+                .filter(other -> other.connected()
+                        && !other.roster().runs().isEmpty()
+                        && !other.roster().health().setup().isEmpty()
+                        && other.findings(null).stream()
+                                .noneMatch(finding -> finding.kind().equals("containment.none")
+                                        || finding.kind().equals("containment.escaped")))
+                .min(Comparator.comparingInt(other -> differences.apply(other).size()))
+                .map(other -> "Compared with " + other.name() + ", which is healthy: "
+                        + (differences.apply(other).isEmpty()
+                                ? "these settings are the same"
+                                : String.join("; ", differences.apply(other)))
+                        + ".");
+    }
+}

@@ -1,0 +1,81 @@
+package org.slotwarden.core.cache;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.finding.Evidence;
+import org.slotwarden.core.run.Run;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.view.NodeView;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Limit;
+import org.slotwarden.protocol.model.NodeMemory;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.Sizes;
+
+/** A job that keeps reading again what its kernel limit threw away, while the node has room. */
+public final class CacheStarved {
+    private static final long WINDOW_MILLIS = 300_000;
+
+    private record Reading(long atMillis, long bytes) {}
+
+    private final Map<String, Deque<Reading>> readings = new HashMap<>();
+    private final boolean fromStart;
+
+    /** @param fromStart whether all of a run's past counts, as it must when there is only one instant to go by */
+    public CacheStarved(boolean fromStart) {
+        this.fromStart = fromStart;
+    }
+
+    public List<Finding> update(NodeView view, Function<SlotCgroup, @Nullable Long> rereadBytes, long nowMillis) {
+        List<Finding> findings = new ArrayList<>();
+        Set<String> pressed = new HashSet<>();
+        for (Run run : view.runs()) {
+            Limit limit = run.status().limits().memory();
+            Long charged = run.memory().chargedBytes();
+            if (run.cgroup() == null
+                    || limit == null
+                    || !limit.finite()
+                    || charged == null
+                    || charged < limit.bytes() * 0.9) continue;
+            Long total = rereadBytes.apply(run.cgroup());
+            if (total == null) continue;
+            pressed.add(run.id());
+            Deque<Reading> past = readings.computeIfAbsent(run.id(), id -> new ArrayDeque<>());
+            past.add(new Reading(nowMillis, total));
+            past.removeIf(reading -> nowMillis - reading.atMillis() > WINDOW_MILLIS);
+            long reread = total - (fromStart ? 0 : past.getFirst().bytes());
+            NodeMemory node = view.sample().memory();
+            long available = requireNonNullElse(node.availableBytes(), 0L);
+            if (reread >= limit.bytes()
+                    && available >= Math.max(limit.bytes(), requireNonNullElse(node.totalBytes(), 0L) / 10))
+                findings.add(finding(run, limit.bytes(), reread, available));
+        }
+        readings.keySet().retainAll(pressed);
+        return findings;
+    }
+
+    private static Finding finding(Run run, long limitBytes, long rereadBytes, long availableBytes) {
+        return run.finding(
+                "job.cache-starved",
+                Severity.ADVICE,
+                run.subject() + " has read " + Sizes.mib(rereadBytes) + " again that its kernel limit of "
+                        + Sizes.mib(limitBytes) + " threw out of the cache, while the node has "
+                        + Sizes.brief(availableBytes) + " available.",
+                "Slotwarden's soft and hard modes let cache use what the node has spare. Without them, the owner can request more.",
+                new Evidence()
+                        .with("rereadBytes", rereadBytes)
+                        .with("kernelLimitBytes", limitBytes)
+                        .with("availableBytes", availableBytes)
+                        .build());
+    }
+}

@@ -1,0 +1,104 @@
+package org.slotwarden.core.condor;
+
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of HTCondor's configuration that bears on memory, as its files have it. With no values, it is unknown.
+ *
+ * @param values expanded, by names in upper case
+ */
+public record CondorConfig(Map<String, String> values) {
+    public static final CondorConfig UNKNOWN = new CondorConfig(Map.of());
+    /** What to ask {@code condor_config_val -dump} for. */
+    public static final List<String> PATTERNS = List.of(
+            "CGROUP",
+            "MEMORY",
+            "^EXECUTE$",
+            "^SPOOL$",
+            "^LOG$",
+            "JOB_QUEUE_LOG",
+            "MAX_JOBS",
+            "SCHEDD_QUERY_WORKERS",
+            "SCHEDD_DAEMON_AD_FILE",
+            "SCHEDD_INTERVAL",
+            "DAEMON_LIST",
+            "LOCAL_CONFIG_DIR",
+            "SLOTS?_TYPE_[0-9]+$",
+            "ALWAYS_HOLD_ON_OOM");
+    /** Not HTCondor's: what systemd says of its unit, which we keep with the rest. */
+    public static final String DELEGATE = "SLOTWARDEN_UNIT_DELEGATE";
+
+    private static final Pattern LINE = Pattern.compile("([\\w.]+) *=(.*)");
+    private static final Pattern PRODUCT = Pattern.compile("\\d{1,12}(\\.\\d{1,9})?([*/]\\d{1,12}(\\.\\d{1,9})?){0,4}");
+
+    public static CondorConfig parse(String dump) {
+        Map<String, String> values = new HashMap<>();
+        dump.lines()
+                .map(LINE::matcher)
+                .filter(Matcher::matches)
+                .forEach(line -> values.put(
+                        line.group(1).toUpperCase(Locale.ROOT), line.group(2).strip()));
+        return new CondorConfig(Map.copyOf(values));
+    }
+
+    public boolean known() {
+        return !values.isEmpty();
+    }
+
+    /** Empty if it is not set. */
+    public String text(String name) {
+        return values.getOrDefault(name, "");
+    }
+
+    /** As the daemon that reads it sees it: "STARTER.X" beats "X". */
+    public String text(Knob knob) {
+        return values.getOrDefault(knob.reader() + "." + knob.name(), text(knob.name()));
+    }
+
+    public @Nullable Boolean flag(Knob knob) {
+        return text(knob).isEmpty() ? null : Boolean.valueOf(text(knob));
+    }
+
+    public @Nullable Long number(Knob knob) {
+        return number(text(knob));
+    }
+
+    /** Reads a number, or a product such as "2979 * 1.5". Any other expression is unknown. */
+    public static @Nullable Long number(String expression) {
+        String plain = expression.replaceAll("[ ()]", "");
+        if (!PRODUCT.matcher(plain).matches() || (plain.contains("/") && expression.contains("("))) return null;
+        double value = 1;
+        for (String term : ("*" + plain).split("(?=[*/])", -1)) {
+            double number = Double.parseDouble(term.substring(1));
+            value = term.startsWith("*") ? value * number : value / number;
+        }
+        return value < 0x1p40 ? (long) value : null;
+    }
+
+    /** Whether the master runs this daemon. With no list to go by, it may. */
+    public boolean runs(String daemon) {
+        String list = text("DAEMON_LIST").toUpperCase(Locale.ROOT);
+        return list.isEmpty() || List.of(list.split("[,\\s]+", -1)).contains(daemon);
+    }
+
+    /** The memory from which the startd takes RESERVED_MEMORY, or null if that cannot be told. */
+    public @Nullable Long memoryMiB(@Nullable Long detectedBytes) {
+        if (!text(Knob.MEMORY).isEmpty()) return number(Knob.MEMORY);
+        return detectedBytes != null ? Long.valueOf(detectedBytes / MIB) : number(text("DETECTED_MEMORY"));
+    }
+
+    /** The same, with these knobs set. */
+    public CondorConfig with(Map<Knob, String> knobs) {
+        Map<String, String> changed = new HashMap<>(values);
+        knobs.forEach((knob, value) -> changed.put(knob.name(), value));
+        return new CondorConfig(Map.copyOf(changed));
+    }
+}

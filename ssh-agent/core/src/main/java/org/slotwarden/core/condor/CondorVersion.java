@@ -1,0 +1,77 @@
+package org.slotwarden.core.condor;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What a release of HTCondor does. LTS and feature lines got their fixes separately, so one comparison rarely says. */
+public record CondorVersion(int major, int minor, int patch) {
+    private static final Pattern NUMBERS = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})\\.(\\d{1,4})");
+
+    public static @Nullable CondorVersion find(@Nullable String text) {
+        Matcher match = NUMBERS.matcher(requireNonNullElse(text, ""));
+        return match.find()
+                ? new CondorVersion(
+                        Integer.parseInt(match.group(1)),
+                        Integer.parseInt(match.group(2)),
+                        Integer.parseInt(match.group(3)))
+                : null;
+    }
+
+    public boolean makesCgroups(int cgroupVersion) {
+        return cgroupVersion == 1 || atLeast(10, 2, 0);
+    }
+
+    /** Whether page cache is part of a job's MemoryUsage. */
+    public boolean countsCache(int cgroupVersion) {
+        boolean fixed = atLeast(24, 3, 0) || onLine(24, 0, 3) || onLine(23, 10, 19) || onLine(23, 0, 19);
+        return !fixed && atLeast(10, cgroupVersion == 1 ? 5 : 2, 0);
+    }
+
+    /** Whether CGROUP_IGNORE_CACHE_MEMORY exists, and is off. */
+    public boolean couldIgnoreCache(int cgroupVersion, @Nullable Boolean configured) {
+        return hasCacheKnob(cgroupVersion) && !ignoresCache(cgroupVersion, configured);
+    }
+
+    public boolean ignoresCache(int cgroupVersion, @Nullable Boolean configured) {
+        return hasCacheKnob(cgroupVersion) && (configured != null ? configured : !equals(new CondorVersion(23, 9, 6)));
+    }
+
+    private boolean hasCacheKnob(int cgroupVersion) {
+        return cgroupVersion == 2 && (atLeast(23, 9, 6) || onLine(23, 0, 16));
+    }
+
+    /** Whether it has STARTER_ALWAYS_HOLD_ON_OOM. Before that, a victim under 90% of its slot is run again. */
+    public boolean holdsEveryOomVictim() {
+        return atLeast(24, 2, 1) || onLine(24, 0, 2) || onLine(23, 10, 19) || onLine(23, 0, 19);
+    }
+
+    /** Until 10.4, "soft" set limits, and on v1 the starter switched the OOM killer off. */
+    public boolean hasSoftPolicy() {
+        return !atLeast(10, 5, 0);
+    }
+
+    public boolean hardByDefault() {
+        return atLeast(10, 8, 0);
+    }
+
+    public boolean letsOomVictimsComplete(int cgroupVersion) {
+        return cgroupVersion == 1 && (equals(new CondorVersion(24, 0, 7)) || equals(new CondorVersion(24, 7, 3)));
+    }
+
+    private boolean atLeast(int... least) {
+        return Arrays.compare(new int[] {major, minor, patch}, least) >= 0;
+    }
+
+    private boolean onLine(int lineMajor, int lineMinor, int fromPatch) {
+        return major == lineMajor && minor == lineMinor && patch >= fromPatch;
+    }
+
+    @Override
+    public String toString() {
+        return major + "." + minor + "." + patch;
+    }
+}

@@ -1,0 +1,125 @@
+package org.slotwarden.core.condor;
+
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.LongNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.text.SizeInput;
+
+/**
+ * The HTCondor settings that a policy may set. A value is a number, a word or a plain path, so none can carry a macro
+ * or a second statement into the configuration.
+ */
+public enum Knob {
+    RESERVED_MEMORY(Reader.STARTD, 0, 1 << 30),
+    MEMORY(Reader.STARTD, 1, 1 << 30),
+    CGROUP_MEMORY_LIMIT_POLICY(Reader.STARTER, 0, 0),
+    CGROUP_IGNORE_CACHE_MEMORY(Reader.STARTER, 0, 0),
+    BASE_CGROUP(Reader.STARTER, 0, 0),
+    MAX_JOBS_SUBMITTED(Reader.SCHEDD, 1, Integer.MAX_VALUE),
+    MAX_JOBS_PER_OWNER(Reader.SCHEDD, 1, Integer.MAX_VALUE),
+    MAX_JOBS_PER_SUBMISSION(Reader.SCHEDD, 1, Integer.MAX_VALUE),
+    SCHEDD_QUERY_WORKERS(Reader.SCHEDD, 0, 256),
+    /** Our name for a term of SYSTEM_PERIODIC_REMOVE. */
+    REMOVE_HELD_AFTER_HOURS(Reader.SCHEDD, 1, 8760);
+
+    /** Who reads a knob, and so when a change takes effect: at a restart, for each new job, or at a reconfig. */
+    public enum Reader {
+        STARTD,
+        STARTER,
+        SCHEDD
+    }
+
+    private static final Pattern PATH = Pattern.compile("\\w[\\w.-]{0,63}(/\\w[\\w.-]{0,63}){0,5}");
+
+    private final Reader reader;
+    private final long least;
+    private final long most;
+
+    Knob(Reader reader, long least, long most) {
+        this.reader = reader;
+        this.least = least;
+        this.most = most;
+    }
+
+    public Reader reader() {
+        return reader;
+    }
+
+    /** The value as HTCondor is to read it, or null if this is none. */
+    public @Nullable String parse(String text) {
+        String word = text.toLowerCase(Locale.ROOT);
+        return switch (this) {
+            case CGROUP_MEMORY_LIMIT_POLICY -> List.of("none", "soft", "hard").contains(word) ? word : null;
+            case CGROUP_IGNORE_CACHE_MEMORY -> List.of("true", "false").contains(word) ? word : null;
+            case BASE_CGROUP -> PATH.matcher(text).matches() ? text : null;
+            case RESERVED_MEMORY, MEMORY -> {
+                Long bytes = SizeInput.parse(text);
+                yield bytes == null ? null : inRange((bytes + MIB - 1) / MIB);
+            }
+            default ->
+                text.matches("\\d{1,12}|\\d{1,3}(,\\d{3}){1,3}")
+                        ? inRange(Long.parseLong(text.replace(",", "")))
+                        : null;
+        };
+    }
+
+    private @Nullable String inRange(long value) {
+        return value >= least && value <= most ? Long.toString(value) : null;
+    }
+
+    public String expected() {
+        return switch (this) {
+            case CGROUP_MEMORY_LIMIT_POLICY -> "one of none, soft, hard";
+            case CGROUP_IGNORE_CACHE_MEMORY -> "true or false";
+            case BASE_CGROUP -> "a relative cgroup path such as \"htcondor\"";
+            case RESERVED_MEMORY, MEMORY -> "a size such as \"512 MiB\" or \"2G\"" + (least > 0 ? ", above zero" : "");
+            default -> "a whole number from " + least + " to " + most;
+        };
+    }
+
+    /** A parsed value, for a policy file. */
+    public JsonNode toJson(String value) {
+        return switch (this) {
+            case CGROUP_MEMORY_LIMIT_POLICY, BASE_CGROUP -> TextNode.valueOf(value);
+            case CGROUP_IGNORE_CACHE_MEMORY -> BooleanNode.valueOf(Boolean.parseBoolean(value));
+            case RESERVED_MEMORY, MEMORY -> TextNode.valueOf(SizeInput.format(Long.parseLong(value) * MIB));
+            default -> LongNode.valueOf(Long.parseLong(value));
+        };
+    }
+
+    /** The name under which HTCondor has it. */
+    public String condorName() {
+        return this == REMOVE_HELD_AFTER_HOURS ? "SYSTEM_PERIODIC_REMOVE" : name();
+    }
+
+    /** Its line of configuration. The site's own removal rule stays in force beside ours. */
+    public String line(String value) {
+        return condorName() + " = "
+                + (this == REMOVE_HELD_AFTER_HOURS
+                        ? heldTooLong(value) + " || ($(SYSTEM_PERIODIC_REMOVE:false))"
+                        : value);
+    }
+
+    /** Whether what HTCondor reports is what {@link #line} set. */
+    public boolean shows(String value, String reported) {
+        return this == REMOVE_HELD_AFTER_HOURS
+                ? reported.contains(heldTooLong(value))
+                : reported.strip().equals(value);
+    }
+
+    private static String heldTooLong(String hours) {
+        return "(JobStatus == 5 && time() - EnteredCurrentStatus > " + hours + " * 3600)";
+    }
+
+    public Fix fix(String label, Object value) {
+        return Fix.ofKnob(label, name(), value.toString());
+    }
+}

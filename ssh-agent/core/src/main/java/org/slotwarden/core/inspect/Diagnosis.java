@@ -1,0 +1,68 @@
+package org.slotwarden.core.inspect;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.advice.ConfigAdvice;
+import org.slotwarden.core.cache.CacheBlamed;
+import org.slotwarden.core.cache.CacheStarved;
+import org.slotwarden.core.containment.DyingCgroups;
+import org.slotwarden.core.containment.Escaped;
+import org.slotwarden.core.containment.Leftovers;
+import org.slotwarden.core.containment.NoCgroups;
+import org.slotwarden.core.reserve.Outside;
+import org.slotwarden.core.reserve.Reserve;
+import org.slotwarden.core.reserve.RestartPending;
+import org.slotwarden.core.sample.SurveySource;
+import org.slotwarden.core.schedd.HeldFlood;
+import org.slotwarden.core.schedd.MissingCaps;
+import org.slotwarden.core.schedd.QueryWorkers;
+import org.slotwarden.core.schedd.QueueLog;
+import org.slotwarden.core.schedd.ScheddTrend;
+import org.slotwarden.core.schedd.Stalled;
+import org.slotwarden.core.view.NodeView;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.NodeHealth;
+
+/** Runs every detector of a standing condition. The live agent and {@code inspect} both use it. */
+public final class Diagnosis {
+    public record Result(List<Finding> findings, NodeHealth health) {}
+
+    private final ScheddTrend trend = new ScheddTrend();
+    private final CacheStarved starved;
+
+    /** @param oneInstant whether there will be no second look */
+    public Diagnosis(boolean oneInstant) {
+        starved = new CacheStarved(oneInstant);
+    }
+
+    /**
+     * @param peak the most that has been held outside jobs
+     * @param nodeKill a recent {@code oom.node}, if there was one
+     */
+    public Result of(
+            NodeView view, SurveySource source, @Nullable Outside peak, @Nullable Finding nodeKill, long nowMillis) {
+        Reserve reserve = Reserve.assess(view, peak, nodeKill);
+        List<Finding> findings = new ArrayList<>(reserve.findings());
+        findings.addAll(NoCgroups.detect(view));
+        findings.addAll(Escaped.detect(view));
+        findings.addAll(Leftovers.detect(view));
+        findings.addAll(DyingCgroups.detect(view));
+        findings.addAll(CacheBlamed.detect(view));
+        findings.addAll(starved.update(view, source::rereadBytes, nowMillis));
+        ScheddTrend.Reading schedd = trend.update(view, nowMillis);
+        if (schedd != null) {
+            findings.addAll(Stalled.detect(view, schedd.silentMillis()));
+            findings.addAll(HeldFlood.detect(view, schedd.report()));
+            findings.addAll(QueueLog.detect(schedd.report()));
+            findings.addAll(QueryWorkers.detect(view, schedd.report()));
+            findings.addAll(MissingCaps.detect(view, schedd.report()));
+        }
+        findings.addAll(RestartPending.detect(view));
+        findings.addAll(ConfigAdvice.detect(view));
+        return new Result(
+                findings,
+                new NodeHealth(
+                        reserve.report(), schedd == null ? null : schedd.report(), null, null, NoCgroups.setup(view)));
+    }
+}

@@ -1,0 +1,122 @@
+package org.slotwarden.core.kernel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
+import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.sample.JobProcesses;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.core.sample.Survey;
+import org.slotwarden.core.sample.SurveySource;
+import org.slotwarden.core.sample.Task;
+
+/** Surveys a node, live or captured, from its files. */
+public final class FileSurveySource implements SurveySource {
+    private static final Pattern COMPLAINT = Pattern.compile(
+            "(?m)^[\\d/]+ [\\d:.]+ \\(pid:(\\d+)\\) +(Cgroup \\S{1,300} is not writeable, cannot use cgroups)$");
+    private static final int LOG_TAIL_BYTES = 256 << 10;
+    /** Fewer v1 memory cgroups than this, live or not, are not worth telling apart. */
+    private static final long COUNT_FROM = 1000;
+
+    private static final int MAX_COUNTED = 20_000;
+
+    private final NodeFiles files;
+    private final CgroupMounts mounts;
+    private final JobFinder finder;
+    private Map<Task, String> slots = Map.of();
+
+    public FileSurveySource(NodeFiles files, CgroupMounts mounts) {
+        this.files = files;
+        this.mounts = mounts;
+        finder = new JobFinder(files, mounts);
+    }
+
+    @Override
+    public Survey survey(CondorConfig config) {
+        ProcessTable table = new ProcessTable(files);
+        Map<Task, String> starters = new HashMap<>();
+        List<JobProcesses> jobs = new ArrayList<>();
+        for (Task starter : JobFinder.starters(table)) {
+            String slot = slots.getOrDefault(starter, "");
+            if (slot.isEmpty()) slot = finder.slotOf(starter);
+            starters.put(starter, slot);
+            JobProcesses job = finder.job(table, starter, slot, null);
+            if (job != null)
+                jobs.add(job.slotPath() == null && !job.outside().isEmpty() ? withComplaint(job, config) : job);
+        }
+        slots = starters;
+        Task schedd = ScheddReader.find(table);
+        return new Survey(
+                new NodeReader(files).uptimeMillis(),
+                Map.copyOf(starters),
+                jobs,
+                schedd,
+                schedd == null ? null : new ScheddReader(files).read(table, schedd, config),
+                dying(),
+                mounts.readOnly());
+    }
+
+    public static String starterLog(CondorConfig config, @Nullable String slot) {
+        return config.text("LOG") + "/StarterLog" + (slot == null || !slot.matches("[\\w.-]+") ? "" : "." + slot);
+    }
+
+    /** The log quotes the job's arguments, so only a whole line of this very starter counts. */
+    private JobProcesses withComplaint(JobProcesses job, CondorConfig config) {
+        String complaint = COMPLAINT
+                .matcher(requireNonNullElse(files.tail(starterLog(config, job.slot()), LOG_TAIL_BYTES), ""))
+                .results()
+                .filter(line ->
+                        line.group(1).equals(Integer.toString(job.starter().pid())))
+                .map(line -> line.group(2))
+                .findFirst()
+                .orElse(null);
+        return new JobProcesses(
+                job.starter(), job.slot(), job.tasks(), null, job.outside(), job.controllers(), job.place(), complaint);
+    }
+
+    private @Nullable Long dying() {
+        if (mounts.version() == 2)
+            return Numbers.value(files.read(mounts.memory() + "/cgroup.stat"), "nr_dying_descendants");
+        Long all = requireNonNullElse(files.read("/proc/cgroups"), "")
+                .lines()
+                .map(line -> line.split("\\s+", -1))
+                .filter(fields -> fields.length > 2 && fields[0].equals("memory"))
+                .findFirst()
+                .map(fields -> Numbers.single(fields[2]))
+                .orElse(null);
+        if (all == null || all < COUNT_FROM) return null;
+        int live =
+                files.readBelow(mounts.memory(), "memory.failcnt", MAX_COUNTED).size();
+        return live == MAX_COUNTED ? null : Numbers.less(all, (long) live);
+    }
+
+    @Override
+    public SlotMemory summed(List<Task> tasks) {
+        return new ProcessMemory(files).summed(tasks);
+    }
+
+    @Override
+    public @Nullable SlotMemory apportioned(List<Task> tasks) {
+        return new ProcessMemory(files).apportioned(tasks);
+    }
+
+    /** The count is of pages, which are at least 4 KiB. Before Linux 5.9 it has no suffix, and is of file pages alone. */
+    @Override
+    public @Nullable Long rereadBytes(SlotCgroup cgroup) {
+        for (Long pages : Numbers.keyed(
+                files.read(mounts.memory() + cgroup.path() + "/memory.stat"),
+                "total_workingset_refault_file",
+                "workingset_refault_file",
+                "workingset_refault")) {
+            if (pages != null) return pages * 4096;
+        }
+        return null;
+    }
+}

@@ -1,0 +1,70 @@
+package org.slotwarden.core.kernel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
+import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.sample.Task;
+import org.slotwarden.protocol.model.ScheddReport;
+
+/** Reads a schedd without asking it anything: its ad file, the size of its queue log, and /proc. */
+public record ScheddReader(NodeFiles files) {
+    /** Where a capture keeps what a live node gives by stat. */
+    public static final String LOG_BYTES_FILE = "/condor/job_queue_log_bytes";
+
+    public static final String FREE_BYTES_FILE = "/condor/spool_free_bytes";
+    public static final List<String> AD_ATTRIBUTES =
+            List.of("TotalHeldJobs", "TotalIdleJobs", "TotalRunningJobs", "TotalJobAds", "MyCurrentTime");
+    private static final String NAME = "condor_schedd";
+    private static final int MAX_WORKERS_MEASURED = 32;
+
+    static @Nullable Task find(ProcessTable table) {
+        return table.daemons(NAME, "condor_master").stream().findFirst().orElse(null);
+    }
+
+    public static String adFile(CondorConfig config) {
+        return config.values().getOrDefault("SCHEDD_DAEMON_AD_FILE", config.text("SPOOL") + "/.schedd_classad");
+    }
+
+    ScheddReport read(ProcessTable table, Task schedd, CondorConfig config) {
+        String adText = config.known() ? files.read(adFile(config)) : null;
+        @Nullable
+        Long[] ad =
+                Numbers.keyed(adText == null ? null : adText.replace(" = ", " "), AD_ATTRIBUTES.toArray(String[]::new));
+        NodeFiles.Space log = config.known()
+                ? files.space(config.values().getOrDefault("JOB_QUEUE_LOG", config.text("SPOOL") + "/job_queue.log"))
+                : null;
+        // Query workers are forks that run no new program.
+        List<Task> workers = table.children(schedd).stream()
+                .filter(child -> table.stat(child).name().equals(NAME)
+                        && !table.stat(child).exiting())
+                .toList();
+        return new ScheddReport(
+                ad[0],
+                ad[1],
+                ad[2],
+                ad[3],
+                null,
+                null,
+                null,
+                ad[4] == null ? null : ad[4] * 1000,
+                log == null ? Numbers.single(files.read(LOG_BYTES_FILE)) : Long.valueOf(log.fileBytes()),
+                log == null ? Numbers.single(files.read(FREE_BYTES_FILE)) : Long.valueOf(log.freeBytes()),
+                Numbers.kib(Numbers.value(files.read("/proc/" + schedd.pid() + "/status"), "VmRSS:")),
+                workers.size(),
+                privateBytes(workers));
+    }
+
+    /** Each worker's resident size has all that it shares with the schedd. Walking its pages stalls that worker alone. */
+    private @Nullable Long privateBytes(List<Task> workers) {
+        Long total = workers.isEmpty() ? 0L : null;
+        for (Task worker : workers.subList(0, Math.min(workers.size(), MAX_WORKERS_MEASURED))) {
+            Long own =
+                    Numbers.kib(Numbers.value(files.read("/proc/" + worker.pid() + "/smaps_rollup"), "Private_Dirty:"));
+            if (own != null) total = own + requireNonNullElse(total, 0L);
+        }
+        return total;
+    }
+}

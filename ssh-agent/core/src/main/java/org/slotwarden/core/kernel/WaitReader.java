@@ -1,0 +1,71 @@
+package org.slotwarden.core.kernel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.sample.BlockedThread;
+import org.slotwarden.core.sample.Mount;
+import org.slotwarden.core.sample.WaitSite;
+
+/** Finds where a blocked thread waits, from /proc alone: touching its file system would hang us too. */
+record WaitReader(NodeFiles files) {
+    /** System calls whose first argument is an open file. The stack names them alike on every architecture. */
+    private static final Pattern ON_OPEN_FILE = Pattern.compile(
+            "(ksys|__(x64|arm64|do|se)_sys|[Ss]y[Ss])_(p?read|p?write|fsync|fdatasync|ftruncate|fallocate|newfstat|fstatfs|getdents|flock|lseek)(v2?|64)?");
+
+    private static final Pattern CALL = Pattern.compile("\\d+ 0x(\\p{XDigit}{1,7}) .*", Pattern.DOTALL);
+    private static final Pattern KILL_PENDING =
+            Pattern.compile("(?m)^(?:Sig|Shd)Pnd:\\s*\\p{XDigit}*[13579bdf]\\p{XDigit}{2}$");
+    private static final Pattern OCTAL = Pattern.compile("\\\\([0-3][0-7]{2})");
+    private static final int MAX_MOUNTS = 4096;
+
+    WaitSite read(BlockedThread thread) {
+        String task = "/proc/" + thread.pid() + "/task/" + thread.tid();
+        // Lines look like "[<0>] nfs_wait_bit_killable+0x1e/0x90 [nfs]".
+        List<String> stack = text(task + "/stack")
+                .lines()
+                .map(line -> line.replaceAll("^\\[<\\w+>] |\\+0x.*", ""))
+                .limit(32)
+                .toList();
+        Map<Long, Mount> mounts = mounts(text("/proc/" + thread.pid() + "/mountinfo"));
+        Matcher call =
+                CALL.matcher(stack.stream().anyMatch(ON_OPEN_FILE.asMatchPredicate()) ? text(task + "/syscall") : "");
+        Long mountId = call.matches()
+                ? Numbers.value(files.read(task + "/fdinfo/" + Integer.parseInt(call.group(1), 16)), "mnt_id:")
+                : null;
+        return new WaitSite(
+                stack,
+                List.copyOf(mounts.values()),
+                mountId == null ? null : mounts.get(mountId),
+                KILL_PENDING.matcher(text(task + "/status")).find());
+    }
+
+    /** Each line: id parent device root mount-point options [tags] - type source super-options. */
+    private static Map<Long, Mount> mounts(String mountinfo) {
+        Map<Long, Mount> mounts = new LinkedHashMap<>();
+        for (String line : mountinfo.split("\n", -1)) {
+            String[] halves = line.split(" - ", 2);
+            String[] mount = halves[0].split(" ", -1);
+            String[] type = halves[halves.length - 1].split(" ", -1);
+            Long id = Numbers.single(mount[0]);
+            if (id != null && mount.length > 4 && type.length > 1)
+                mounts.put(id, new Mount(unescape(mount[4]), type[0], unescape(type[1])));
+        }
+        // From part of the list, the one mount of a type could not be told.
+        return mounts.size() > MAX_MOUNTS ? Map.of() : mounts;
+    }
+
+    private static String unescape(String text) {
+        return OCTAL.matcher(text)
+                .replaceAll(code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 8))));
+    }
+
+    private String text(String path) {
+        return requireNonNullElse(files.read(path), "");
+    }
+}

@@ -1,0 +1,84 @@
+package org.slotwarden.core.reserve;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.SlotNames;
+import org.slotwarden.core.run.Run;
+import org.slotwarden.core.sample.NodeSample;
+import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.protocol.model.NodeMemory;
+import org.slotwarden.protocol.model.ServiceMemory;
+import org.slotwarden.protocol.text.Sizes;
+
+/**
+ * The memory that anything but jobs holds, and that cannot be reclaimed.
+ *
+ * @param holders the largest parts that have a name, largest first
+ */
+public record Outside(long atMillis, long bytes, List<ServiceMemory> holders) {
+    private static final int MAX_HOLDERS = 3;
+
+    /**
+     * All that is neither available nor a job's, so kernel memory and huge pages are in it, and the cache that ZFS
+     * would give back is not. A job that cannot be measured is taken to use what it was given.
+     */
+    public static @Nullable Long bytes(NodeSample sample, List<Run> runs) {
+        Long total = sample.memory().totalBytes();
+        Long available = sample.memory().availableBytes();
+        if (total == null || available == null) return null;
+        long jobs = 0;
+        for (Run run : runs) {
+            SlotMemory memory = run.memory();
+            Long charged = memory.chargedBytes();
+            long inCgroup = Math.max(
+                    requireNonNullElse(memory.usedBytes(), 0L),
+                    charged == null ? 0 : charged - requireNonNullElse(memory.reclaimableBytes(), charged));
+            jobs += Math.max(inCgroup, unchargedBytes(run));
+        }
+        return Math.max(0, total - available - jobs);
+    }
+
+    private static long unchargedBytes(Run run) {
+        if (run.estimate() == null && run.starter() != null) return 0;
+        Long estimated = run.estimate() == null ? null : run.estimate().memory().usedBytes();
+        return estimated != null ? estimated : requireNonNullElse(run.provisionedBytes(), 0L);
+    }
+
+    public static Outside of(
+            long atMillis, long bytes, NodeSample sample, List<Run> runs, List<ServiceMemory> services) {
+        return new Outside(
+                atMillis,
+                bytes,
+                holders(sample.memory(), runs, services).stream()
+                        .filter(holder -> holder.usedBytes() * 20 >= bytes)
+                        .limit(MAX_HOLDERS)
+                        .toList());
+    }
+
+    /** The services, with huge pages as one. Those that may be charged for an uncontained job are not named. */
+    public static List<ServiceMemory> holders(NodeMemory memory, List<Run> runs, List<ServiceMemory> services) {
+        boolean strays = runs.stream().anyMatch(run -> unchargedBytes(run) > 0);
+        List<ServiceMemory> holders = new ArrayList<>();
+        for (ServiceMemory service : services) {
+            if (!strays || !(service.name().contains("condor") || SlotNames.isForeign(service.name())))
+                holders.add(new ServiceMemory(service.name(), service.usedBytes(), null));
+        }
+        long huge = requireNonNullElse(memory.hugePageBytes(), 0L);
+        if (huge > 0) holders.add(new ServiceMemory("huge pages", huge, null));
+        holders.sort(Comparator.comparingLong(ServiceMemory::usedBytes).reversed());
+        return holders;
+    }
+
+    /** Such as "squid.service 2,000 MiB, cvmfs.service 600 MiB". */
+    public static String describe(List<ServiceMemory> holders) {
+        return holders.stream()
+                .limit(MAX_HOLDERS)
+                .map(holder -> holder.name() + " " + Sizes.mib(holder.usedBytes()))
+                .collect(joining(", "));
+    }
+}

@@ -1,0 +1,22 @@
+package org.slotwarden.core.sample;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.model.ScheddReport;
+
+/**
+ * What only a look at all of the node's processes shows.
+ *
+ * @param starters each starter of the startd, with its slot's short name or ""
+ * @param jobs those that run as plain processes; a Docker job is not among them
+ * @param dyingCgroups removed, but kept by the kernel for the pages that are still charged to them
+ */
+public record Survey(
+        long uptimeMillis,
+        Map<Task, String> starters,
+        List<JobProcesses> jobs,
+        @Nullable Task schedd,
+        @Nullable ScheddReport scheddReport,
+        @Nullable Long dyingCgroups,
+        boolean cgroupsReadOnly) {}

@@ -1,0 +1,21 @@
+package org.slotwarden.core.sample;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
+
+/** The readings that are too dear to take with every sample. One thread calls these. */
+public interface SurveySource {
+    Survey survey(CondorConfig config);
+
+    /** Adds up processes' own figures. Pages that they share count once for each, so it is an upper bound. */
+    SlotMemory summed(List<Task> tasks);
+
+    /** A lower bound, or null. It stalls each process while the kernel walks its pages, so it is asked for rarely. */
+    @Nullable
+    SlotMemory apportioned(List<Task> tasks);
+
+    /** How much file data the cgroup has read again soon after losing it, at least. */
+    @Nullable
+    Long rereadBytes(SlotCgroup cgroup);
+}

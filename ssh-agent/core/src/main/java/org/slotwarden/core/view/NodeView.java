@@ -1,0 +1,68 @@
+package org.slotwarden.core.view;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
+import org.slotwarden.core.condor.CondorVersion;
+import org.slotwarden.core.condor.Job;
+import org.slotwarden.core.condor.StartdAds;
+import org.slotwarden.core.policy.Policy;
+import org.slotwarden.core.run.Run;
+import org.slotwarden.core.sample.JobProcesses;
+import org.slotwarden.core.sample.NodeFacts;
+import org.slotwarden.core.sample.NodeSample;
+import org.slotwarden.core.sample.Survey;
+import org.slotwarden.core.sample.Task;
+
+/**
+ * All that the detectors of standing conditions go by.
+ *
+ * @param ads the startd's last answer; null if it has given none
+ *
+ */
+public record NodeView(
+        long atMillis,
+        NodeFacts facts,
+        NodeSample sample,
+        List<Run> runs,
+        @Nullable StartdAds ads,
+        CondorConfig config,
+        Survey survey,
+        Policy policy) {
+    /** JobStart is set as the starter is forked. Further apart than this, they are of different jobs. */
+    private static final long SAME_START_MILLIS = 10_000;
+
+    public @Nullable CondorVersion version() {
+        return ads == null ? null : ads.version();
+    }
+
+    public NodeView withRuns(List<Run> others) {
+        return new NodeView(atMillis, facts, sample, others, ads, config, survey, policy);
+    }
+
+    public int cgroupVersion() {
+        return requireNonNullElse(facts.cgroupVersion(), 2);
+    }
+
+    /** The run that these processes are, or null if that is not certain. */
+    public @Nullable Run runOf(JobProcesses processes) {
+        Task starter = processes.starter();
+        for (Run run : runs) {
+            if (run.starter() != null && run.starter().task().equals(starter)) return run;
+        }
+        for (Run run : runs) {
+            Job job = run.job();
+            boolean sameSlot = run.slot().equals(processes.slot())
+                    || (runs.size() == 1 && survey.starters().size() == 1);
+            if (run.starter() == null
+                    && sameSlot
+                    && job != null
+                    && job.startSeconds() != null
+                    && Math.abs(job.startSeconds() * 1000 - facts.bootMillis() - starter.startTicks() * 10)
+                            <= SAME_START_MILLIS) return run;
+        }
+        return null;
+    }
+}

@@ -1,0 +1,48 @@
+package org.slotwarden.daemon;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.slotwarden.core.inspect.Inspection;
+import org.slotwarden.core.sample.NodeFacts;
+import org.slotwarden.daemon.history.Chronicle;
+import org.slotwarden.daemon.record.Journal;
+import org.slotwarden.daemon.record.PolicyStore;
+import org.slotwarden.daemon.watch.KillWatch;
+import org.slotwarden.daemon.watch.Sampler;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Severity;
+
+/** What the agent has to say about itself: what it cannot store, and what it cannot see. */
+record OwnTroubles(
+        NodeFacts facts, PolicyStore policies, Journal journal, Chronicle history, Sampler sampler, KillWatch kills) {
+    List<Finding> findings() {
+        List<Finding> findings = new ArrayList<>();
+        if (policies.problem() != null)
+            findings.add(Finding.ofNode(
+                    "agent.policy-unreadable",
+                    Severity.CRITICAL,
+                    "The stored policy cannot be read, so the agent only observes: " + policies.problem() + ".",
+                    "Set the policy again."));
+        if (journal.problem() != null || history.problem() != null) {
+            findings.add(Finding.ofNode(
+                    "agent.journal-unwritable",
+                    Severity.WARNING,
+                    journal.problem() != null
+                            ? "Events are kept in memory only: " + journal.problem() + "."
+                            : "History is being lost: " + history.problem() + ".",
+                    "Free space in the agent's state directory."));
+        }
+        return findings;
+    }
+
+    List<String> notes() {
+        List<String> notes = new ArrayList<>();
+        if (sampler.startdProblem() != null)
+            notes.add(
+                    "The startd does not answer, so new jobs and their owners are unknown: " + sampler.startdProblem());
+        if (kills.problem() != null)
+            notes.add("The kernel log cannot be read, so the cause of OOM kills may be unknown: " + kills.problem());
+        if (facts.cgroupVersion() == null) notes.add(Inspection.NO_CONTROLLER);
+        return notes;
+    }
+}

@@ -1,0 +1,126 @@
+package org.slotwarden.daemon.act;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.slotwarden.core.condor.SlotNames;
+import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.kernel.CgroupMounts;
+import org.slotwarden.core.kernel.FileSampleSource;
+import org.slotwarden.core.kernel.JobFinder;
+import org.slotwarden.core.sample.JobProcesses;
+import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.Task;
+import org.slotwarden.protocol.text.Causes;
+
+/** Repairs real cgroups, v1 or v2. */
+public final class KernelRepairer implements Repairer {
+    private static final int MAX_PASSES = 20;
+    private static final int MAX_SUB_CGROUPS = 4096;
+
+    private final Path root;
+    private final NodeFiles node;
+    private final CgroupMounts mounts;
+    private final CgroupFiles files;
+    private final JobFinder finder;
+
+    public KernelRepairer(Path root, NodeFiles node, FileSampleSource source) {
+        this.root = root;
+        this.node = node;
+        mounts = source.mounts();
+        files = new CgroupFiles(root, source);
+        finder = new JobFinder(node, mounts);
+    }
+
+    @Override
+    public void switchOomKillerOn(SlotCgroup cgroup) throws IOException {
+        files.write(cgroup, "memory.oom_control", "0");
+    }
+
+    @Override
+    public void liftThrottle(SlotCgroup cgroup) throws IOException {
+        files.write(cgroup, "memory.high", "max");
+    }
+
+    /** Parents go first, so that whatever they fork next is born inside. Another pass catches what they forked before. */
+    @Override
+    public int adopt(SlotCgroup cgroup, Task starter) throws IOException {
+        Set<Task> moved = new HashSet<>();
+        for (int pass = 0; pass < MAX_PASSES; pass++) {
+            JobProcesses job = finder.now(starter, cgroup.path());
+            if (job == null) throw new IOException("the job has ended");
+            if (job.outside().isEmpty()) return moved.size();
+            for (Task task : job.outside()) {
+                for (String controller :
+                        finder.astray(task.pid(), cgroup.path()).keySet()) {
+                    if (move(
+                            task,
+                            cgroup,
+                            directory(requireNonNull(mounts.controllers().get(controller)), cgroup))) moved.add(task);
+                }
+            }
+        }
+        throw new IOException("moved " + moved.size() + " processes, but more keep appearing outside");
+    }
+
+    private boolean move(Task task, SlotCgroup cgroup, Path slot) throws IOException {
+        Path procs = leaf(slot).resolve("cgroup.procs");
+        try {
+            // Ids are reused, so the start time is checked at the last moment.
+            if (!finder.alive(task)) return false;
+            files.write(cgroup, procs, Integer.toString(task.pid()));
+            return true;
+        } catch (IOException e) {
+            if (finder.alive(task))
+                throw new IOException(
+                        "cannot move process " + task.pid() + " into " + procs.getParent() + ": " + Causes.of(e), e);
+            return false;
+        }
+    }
+
+    /** A v2 cgroup that gives controllers to its children can hold no process itself: a pilot's, or any since 24.8. */
+    private Path leaf(Path slot) throws IOException {
+        if (mounts.version() == 1) return slot;
+        Path scope = slot.resolve(requireNonNull(slot.getFileName()).toString().replaceFirst("\\.slice$", ".scope"));
+        Path leaf = Files.isDirectory(scope) ? scope : slot;
+        return Files.readString(leaf.resolve("cgroup.subtree_control")).isBlank()
+                ? leaf
+                : Files.createDirectories(leaf.resolve("adopted"));
+    }
+
+    @Override
+    public void remove(SlotCgroup cgroup) throws IOException {
+        List<String> hierarchies = mounts.controllers().values().stream()
+                .distinct()
+                .sorted(Comparator.comparing(mounts.memory()::equals))
+                .toList();
+        if (finder.starterSlots().stream().anyMatch(slot -> SlotNames.mayBelongTo(cgroup.path(), slot)))
+            throw new IOException("a job is starting in that slot");
+        for (String mount : hierarchies) {
+            if (node.readBelow(mount + cgroup.path(), "cgroup.procs", MAX_SUB_CGROUPS).values().stream()
+                    .anyMatch(procs -> !procs.isBlank()))
+                throw new IOException(mount + cgroup.path() + " holds a process");
+        }
+        for (String mount : hierarchies) {
+            if (!files.present(cgroup)) throw new IOException("that cgroup has gone, or is a new job's");
+            if (!Files.isDirectory(directory(mount, cgroup))) continue;
+            try (Stream<Path> below = Files.walk(directory(mount, cgroup))) {
+                for (Path directory : below.filter(Files::isDirectory)
+                        .limit(MAX_SUB_CGROUPS)
+                        .sorted(Comparator.reverseOrder())
+                        .toList()) Files.delete(directory);
+            }
+        }
+    }
+
+    private Path directory(String mount, SlotCgroup cgroup) {
+        return root.resolve((mount + cgroup.path()).substring(1));
+    }
+}

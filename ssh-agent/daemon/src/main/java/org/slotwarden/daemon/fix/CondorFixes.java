@@ -1,0 +1,149 @@
+package org.slotwarden.daemon.fix;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
+import org.slotwarden.core.condor.Job;
+import org.slotwarden.core.condor.Knob;
+import org.slotwarden.core.condor.StartdMemory;
+import org.slotwarden.core.policy.PolicyJson;
+import org.slotwarden.core.run.Run;
+import org.slotwarden.core.schedd.MissingCaps;
+import org.slotwarden.daemon.act.Condor;
+import org.slotwarden.daemon.policy.KnobKeeper;
+import org.slotwarden.daemon.policy.PolicyDesk;
+import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.daemon.watch.Snapshot;
+import org.slotwarden.protocol.model.Closure;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.KnobState;
+import org.slotwarden.protocol.model.ScheddReport;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Sizes;
+import org.slotwarden.protocol.wire.Wire;
+
+/** The fixes that change HTCondor's configuration, or restart its startd. */
+public record CondorFixes(Condor condor, PolicyDesk desk, KnobKeeper knobs, Scheduler clock) {
+    Prepared setKnobs(Fix fix, Snapshot now) throws IOException {
+        if (fix.knobs() == null || fix.knobs().isEmpty()) throw new BadInputException("set-knobs needs \"knobs\"");
+        ObjectNode changes = Wire.JSON.createObjectNode();
+        fix.knobs().forEach((name, value) -> changes.put(PolicyJson.KNOB_PREFIX + name, value));
+        Map<Knob, String> after = desk.checked(changes).knobs();
+        CondorConfig config = condor.config();
+        List<String> steps = new ArrayList<>();
+        Set<String> warnings = new LinkedHashSet<>();
+        for (String name : fix.knobs().keySet()) {
+            Knob knob = Knob.valueOf(name);
+            String value = after.get(knob);
+            steps.add(
+                    value == null
+                            ? "Hand " + name + " back to the site's configuration."
+                            : "Set " + name + " to " + value
+                                    + (config.text(knob).isEmpty() ? "." : "; it is " + config.text(knob) + " now."));
+            warnings.addAll(costs(knob, value, now));
+        }
+        steps.add("Check the configuration, have HTCondor read it, and read it back.");
+        return new Prepared(steps, List.copyOf(warnings), now.findingFor(fix), (actor, reason) -> {
+            desk.change(changes, false, requireNonNull(actor), reason);
+            knobs.apply();
+            if (knobs.problem() != null)
+                throw new IOException("the policy has it now, but HTCondor does not: " + knobs.problem());
+            return requireNonNull(fix.knobs()).keySet().stream()
+                    .map(name -> knobs.states().stream()
+                            .filter(state -> state.name().equals(name))
+                            .findFirst()
+                            .map(KnobState::describe)
+                            .orElse(name + " is the site's again."))
+                    .collect(joining(" "));
+        });
+    }
+
+    private static List<String> costs(Knob knob, @Nullable String value, Snapshot now) {
+        if (knob.reader() == Knob.Reader.STARTD)
+            return List.of("It takes effect at the startd's next restart, which this does not cause.");
+        if (knob.reader() == Knob.Reader.STARTER) return List.of("It applies to jobs that start from now on.");
+        ScheddReport schedd = now.health().schedd();
+        if (value == null) return List.of();
+        if (knob == Knob.MAX_JOBS_SUBMITTED) {
+            boolean full = schedd != null && schedd.totalJobs() != null && schedd.totalJobs() >= Long.parseLong(value);
+            return List.of(MissingCaps.COUNTS_HELD
+                    + (full ? " The queue is past this value already, so nobody could submit." : ""));
+        }
+        return knob == Knob.REMOVE_HELD_AFTER_HOURS
+                ? List.of("Every job that has been held that long is removed, for good and in one pass"
+                        + (schedd == null ? "" : "; " + Sizes.count(schedd.heldJobs()) + " are held now")
+                        + ". Clear a flood in batches first.")
+                : List.of();
+    }
+
+    Prepared restartStartd(Fix fix, Snapshot now) throws IOException {
+        CondorConfig config = condor.config();
+        Long detected = now.ads() == null ? null : now.ads().detectedBytes();
+        Long next = StartdMemory.advertisedMiB(config, detected);
+        String fault = next == null ? null : StartdMemory.fault(config, detected);
+        if (fault != null) throw new BadInputException(fault);
+        long oldest = now.runs().stream()
+                .map(Run::job)
+                .filter(Objects::nonNull)
+                .map(Job::startSeconds)
+                .filter(Objects::nonNull)
+                .min(Long::compare)
+                .orElse(now.atMillis() / 1000);
+        return new Prepared(
+                List.of("Restart the startd peacefully: it evicts no job."
+                        + (next == null ? "" : " It will then hand out " + Sizes.mib(next * MIB) + ".")),
+                now.runs().isEmpty()
+                        ? List.of()
+                        : List.of("It takes no new job until all " + now.runs().size()
+                                + " running now have ended, which can idle the node for days; the oldest has run for "
+                                + Sizes.duration(now.atMillis() - oldest * 1000)
+                                + ". Meanwhile it holds no job, so one that overruns is left to the kernel."),
+                now.findingFor(fix),
+                (actor, reason) -> {
+                    condor.restartStartdPeacefully();
+                    return "Asked the startd to restart once its jobs have ended.";
+                });
+    }
+
+    Prepared close(Snapshot now) throws IOException {
+        if (!condor.config().runs("STARTD")) throw new BadInputException("this node runs no startd");
+        return new Prepared(
+                List.of(
+                        "Set START to false, so that the node takes no new job until it is reopened, even after a reboot.",
+                        "Leave its " + now.runs().size() + " running jobs alone."),
+                knobs.closure() == null ? List.of() : List.of("It is closed already; this replaces the reason."),
+                null,
+                (actor, reason) -> {
+                    if (reason == null) throw new BadInputException("closing a node needs a reason");
+                    knobs.setClosure(new Closure(clock.epochMillis(), requireNonNull(actor), reason));
+                    KnobState start = requireNonNull(knobs.start());
+                    return start.state().equals(KnobState.IN_FORCE)
+                            ? "Closed the node to new jobs."
+                            : "The node may still take jobs: " + start.describe();
+                });
+    }
+
+    Prepared reopen(Fix fix, Snapshot now) {
+        Closure closure = knobs.closure();
+        if (closure == null) throw new BadInputException("Slotwarden has not closed this node");
+        return new Prepared(
+                List.of("Give START back to the site's configuration."),
+                List.of(closure.actor().describe() + " closed it: " + closure.reason()),
+                now.findingFor(fix),
+                (actor, reason) -> {
+                    knobs.setClosure(null);
+                    return "Reopened the node.";
+                });
+    }
+}

@@ -1,0 +1,142 @@
+package org.slotwarden.daemon.fix;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.daemon.policy.PolicyDesk;
+import org.slotwarden.daemon.record.Journal;
+import org.slotwarden.daemon.watch.Snapshot;
+import org.slotwarden.protocol.model.Actor;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.FixPlan;
+import org.slotwarden.protocol.model.FixResult;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.wire.Wire;
+
+/** Every fix goes through here: it is shown first if asked, made, audited whatever comes of it, and followed up. */
+public final class FixDesk {
+    private static final int MAX_REASON_CHARS = 500;
+    private static final Set<String> ON_CGROUPS =
+            Set.of(Fix.RELEASE_OOM_WAIT, Fix.LIFT_THROTTLE, Fix.ADOPT, Fix.REMOVE_LEFTOVER);
+
+    private final CgroupFixes cgroups;
+    private final CondorFixes condor;
+    private final QueueFixes queue;
+    private final FollowUp followUp;
+    private final Journal journal;
+    private final Supplier<Snapshot> snapshot;
+    private final PolicyDesk.Lanes lanes;
+    private final Set<Long> triedAutomatically = new HashSet<>();
+
+    public FixDesk(
+            CgroupFixes cgroups,
+            CondorFixes condor,
+            QueueFixes queue,
+            FollowUp followUp,
+            Journal journal,
+            Supplier<Snapshot> snapshot,
+            PolicyDesk.Lanes lanes) {
+        this.cgroups = cgroups;
+        this.condor = condor;
+        this.queue = queue;
+        this.followUp = followUp;
+        this.journal = journal;
+        this.snapshot = snapshot;
+        this.lanes = lanes;
+    }
+
+    public CompletableFuture<FixPlan> preview(Fix fix) {
+        return lanes.previews().supply(() -> prepare(fix).plan());
+    }
+
+    /** @param actor null when the policy asks */
+    public CompletableFuture<FixResult> apply(Fix fix, @Nullable Actor actor, @Nullable String typedReason) {
+        if (typedReason != null && typedReason.length() > MAX_REASON_CHARS)
+            throw new BadInputException("reason is longer than " + MAX_REASON_CHARS + " characters");
+        String reason = typedReason == null || typedReason.isBlank() ? null : typedReason.strip();
+        return lanes.changes().supply(() -> {
+            Prepared prepared = prepare(fix);
+            String summary;
+            try {
+                summary = prepared.work().run(actor, reason);
+            } catch (IOException e) {
+                record(
+                        "action.failed",
+                        Severity.WARNING,
+                        "Could not " + fix.action() + ": " + Causes.of(e) + ".",
+                        prepared,
+                        actor,
+                        reason);
+                throw e;
+            } finally {
+                cgroups.surveys().changed();
+            }
+            record("action." + fix.action(), Severity.ADVICE, summary, prepared, actor, reason);
+            if (prepared.finding() != null) followUp.expect(prepared.finding(), ON_CGROUPS.contains(fix.action()));
+            return new FixResult(summary);
+        });
+    }
+
+    private Prepared prepare(Fix fix) throws IOException {
+        Snapshot now = snapshot.get();
+        if (ON_CGROUPS.contains(fix.action())) return cgroups.prepare(fix, now);
+        return switch (fix.action()) {
+            case Fix.SET_KNOBS -> condor.setKnobs(fix, now);
+            case Fix.RESTART_STARTD -> condor.restartStartd(fix, now);
+            case Fix.CLOSE_NODE -> condor.close(now);
+            case Fix.REOPEN_NODE -> condor.reopen(fix, now);
+            case Fix.RELEASE_HELD, Fix.REMOVE_HELD -> queue.start(fix, now);
+            case Fix.CANCEL_CLEANUP -> queue.cancel();
+            case Fix.RESUME_CLEANUP -> queue.resume(now);
+            default ->
+                throw new BadInputException(
+                        "agent " + Wire.RELEASE + " does not know the fix \"" + fix.action() + "\"");
+        };
+    }
+
+    private void record(
+            String kind,
+            Severity severity,
+            String summary,
+            Prepared prepared,
+            @Nullable Actor actor,
+            @Nullable String reason) {
+        Finding done = Finding.ofNode(kind, severity, summary, null, prepared.evidence());
+        Finding about = prepared.finding();
+        journal.append(
+                Event.ACTION,
+                about == null ? null : about.incident(),
+                null,
+                about == null ? done : done.about(about.slot(), about.runId(), about.jobId(), about.owner()),
+                actor,
+                actor == null ? "The policy makes this fix automatic." : reason);
+    }
+
+    /** Follows up on earlier fixes, and makes the automatic ones, once for each incident. For the incident book's lane. */
+    public void published(Snapshot now) {
+        followUp.update(now.findings());
+        List<String> automatic = now.policy().policy().automaticFixes();
+        if (automatic.isEmpty()) return;
+        triedAutomatically.retainAll(
+                now.findings().stream().map(Finding::incident).collect(toSet()));
+        for (Finding finding : now.findings()) {
+            Fix fix = finding.fix();
+            if (fix != null
+                    && automatic.contains(fix.action())
+                    && finding.incident() != null
+                    && triedAutomatically.add(finding.incident())) {
+                CompletableFuture<?> unused = apply(fix, null, null);
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package org.slotwarden.daemon.history;
+
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.daemon.record.Journal;
+import org.slotwarden.daemon.store.Segments;
+import org.slotwarden.daemon.store.Store;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.wire.Wire;
+
+/** Copies changes and actions out of the journal, where a storm of incidents could push them out. For the history lane. */
+final class AuditLog {
+    static final int MAX_MIB = 4;
+    private static final int MAX_PER_REPLY = 2000;
+
+    private final Journal journal;
+    private final Segments file;
+    private long copiedSeq = -1;
+
+    AuditLog(Store store, Journal journal) {
+        this.journal = journal;
+        file = new Segments(store, "audit", MAX_MIB);
+    }
+
+    static boolean belongs(Event event) {
+        return !event.type().equals(Event.OPENED) && !event.type().equals(Event.RESOLVED);
+    }
+
+    void catchUp() throws IOException {
+        if (copiedSeq < 0) {
+            AtomicReference<Event.@Nullable Cursor> last = new AtomicReference<>();
+            file.readLast(Event.class, event -> {
+                last.set(event.cursor());
+                return true;
+            });
+            copiedSeq = journal.resumeAfter(last.get());
+        }
+        long upTo = copiedSeq;
+        for (Event event : (Iterable<Event>) journal.eventsAfter(copiedSeq)::iterator) {
+            if (belongs(event)) file.add(event.atMillis(), Wire.line(event));
+            upTo = event.seq();
+        }
+        file.flush();
+        copiedSeq = upTo;
+    }
+
+    /** The first few thousand from a time on. What a full disk has kept out of the file comes from the journal. */
+    List<Event> read(long fromMillis) throws IOException {
+        Map<Event.Cursor, Event> found = new LinkedHashMap<>();
+        Predicate<Event> take = event -> {
+            if (event.atMillis() >= fromMillis && belongs(event)) found.putIfAbsent(event.cursor(), event);
+            return found.size() < MAX_PER_REPLY;
+        };
+        file.read(fromMillis, Long.MAX_VALUE, Event.class, take);
+        for (Iterator<Event> rest = journal.eventsAfter(Math.max(0, copiedSeq)).iterator();
+                rest.hasNext() && found.size() < MAX_PER_REPLY; ) take.test(rest.next());
+        return List.copyOf(found.values());
+    }
+}

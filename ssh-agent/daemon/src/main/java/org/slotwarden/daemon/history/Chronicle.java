@@ -1,0 +1,107 @@
+package org.slotwarden.daemon.history;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.sample.NodeFacts;
+import org.slotwarden.daemon.record.Journal;
+import org.slotwarden.daemon.runtime.Lane;
+import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.daemon.runtime.Trigger;
+import org.slotwarden.daemon.store.Store;
+import org.slotwarden.daemon.watch.ReserveWatch;
+import org.slotwarden.daemon.watch.Sampler;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.History;
+import org.slotwarden.protocol.model.RunRecord;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.wire.Request;
+
+/** What the node remembers beyond its journal: its memory over time, its runs, and the audit record. It has a lane for the disk. */
+public final class Chronicle {
+    /** Bursts of samples, as cgroups come and go, would crowd out the minutes before them. */
+    private static final long LEAST_SPACING_MILLIS = 1500;
+
+    private final NodeFacts facts;
+    private final Scheduler clock;
+    private final Lane lane;
+    private final FrameLog frames;
+    private final RunLog runs;
+    private final AuditLog audit;
+    private final Trigger soon;
+    private volatile @Nullable String problem;
+
+    public Chronicle(Store store, Journal journal, NodeFacts facts, Scheduler scheduler) {
+        this.facts = facts;
+        clock = scheduler;
+        lane = scheduler.lane("history");
+        frames = new FrameLog(store);
+        runs = new RunLog(store);
+        audit = new AuditLog(store, journal);
+        soon = new Trigger(lane, () -> write(false));
+    }
+
+    public void start() {
+        lane.every(FrameLog.COARSE_MILLIS, FrameLog.COARSE_MILLIS, () -> write(true));
+    }
+
+    /** For the sampler's lane. */
+    public void sampled(Sampler.Sampled sampled, ReserveWatch.Reading outside) {
+        long now = clock.epochMillis();
+        runs.sampled(sampled.runs(), facts, now);
+        Moment last = frames.last();
+        if (last == null || Math.abs(now - last.atMillis) >= LEAST_SPACING_MILLIS)
+            frames.add(new Moment(
+                    now, sampled.node().memory(), sampled.runs(), outside.bytes(), outside.servicesMiB(), last));
+    }
+
+    /** Safe for any thread. */
+    public void happened(Event event) {
+        runs.happened(event);
+        Finding finding = event.finding();
+        boolean incident = (event.type().equals(Event.OPENED)
+                        && (finding.severity() != Severity.ADVICE
+                                || finding.kind().startsWith("oom.")))
+                || finding.kind().equals("action.hold");
+        if (incident) frames.keepAround(event.atMillis());
+        if (incident || AuditLog.belongs(event)) soon.pullAfter(1000);
+    }
+
+    private void write(boolean minute) {
+        try {
+            audit.catchUp();
+            frames.writeKept();
+            if (!minute) return;
+            frames.writeMinute();
+            runs.write(clock.epochMillis());
+            problem = null;
+        } catch (IOException e) {
+            problem = Causes.of(e);
+        }
+    }
+
+    /** Writes all that is waiting, as the agent stops. */
+    public CompletableFuture<Void> flush() {
+        return CompletableFuture.runAsync(() -> write(true), lane);
+    }
+
+    /** Why history is not reaching the disk, or null. */
+    public @Nullable String problem() {
+        return problem;
+    }
+
+    public CompletableFuture<History> history(Request.GetHistory request) {
+        return lane.supply(() -> frames.read(request.fromMillis(), request.toMillis(), request.runId()));
+    }
+
+    public CompletableFuture<List<RunRecord>> runs(Request.GetRuns request) {
+        return lane.supply(() -> runs.read(request.fromMillis(), request.job()));
+    }
+
+    public CompletableFuture<List<Event>> audit(long fromMillis) {
+        return lane.supply(() -> audit.read(fromMillis));
+    }
+}

@@ -1,0 +1,166 @@
+package org.slotwarden.daemon.history;
+
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.daemon.store.Segments;
+import org.slotwarden.daemon.store.Store;
+import org.slotwarden.daemon.watch.Sampler;
+import org.slotwarden.protocol.model.Frame;
+import org.slotwarden.protocol.model.History;
+import org.slotwarden.protocol.wire.Wire;
+
+/**
+ * The node's memory over time: every sample of the last five minutes, every sample around an incident, and before that
+ * a frame a minute. The sampler calls {@link #add}, anyone {@link #keepAround}, and the history lane the rest.
+ */
+final class FrameLog {
+    static final int COARSE_MIB = 32;
+    static final int FINE_MIB = 24;
+    static final long COARSE_MILLIS = 60_000;
+    /** With more runs than this, frames are further apart, so that a day still fits. */
+    private static final int RUNS_PER_MINUTE = 350;
+
+    private static final long RECENT_MILLIS = 300_000;
+    private static final int MAX_RECENT = 200;
+    private static final long BEFORE_MILLIS = 120_000;
+    private static final long AFTER_MILLIS = 30_000;
+    private static final int MAX_POINTS_PER_REPLY = 20_000;
+
+    private final Segments coarse;
+    private final Segments fine;
+    private final Deque<Moment> recent = new ArrayDeque<>();
+    private final Set<Moment> toKeep = new LinkedHashSet<>();
+    private final Map<String, int[]> gathered = new LinkedHashMap<>();
+    private long keepUntilMillis;
+    private @Nullable Moment lastKept;
+    private @Nullable Moment lastGathered;
+    private int minutes;
+
+    FrameLog(Store store) {
+        coarse = new Segments(store, "minutes", COARSE_MIB);
+        fine = new Segments(store, "moments", FINE_MIB);
+    }
+
+    synchronized @Nullable Moment last() {
+        return recent.peekLast();
+    }
+
+    synchronized void add(Moment moment) {
+        recent.add(moment);
+        while (recent.size() > MAX_RECENT || moment.atMillis - recent.getFirst().atMillis > RECENT_MILLIS)
+            recent.remove();
+        if (moment.atMillis <= keepUntilMillis && keepUntilMillis - moment.atMillis <= AFTER_MILLIS) keep(moment);
+    }
+
+    synchronized void keepAround(long atMillis) {
+        keepUntilMillis = atMillis + AFTER_MILLIS;
+        for (Moment moment : after(lastKept))
+            if (atMillis - moment.atMillis <= BEFORE_MILLIS + Sampler.PERIOD_MILLIS) keep(moment);
+    }
+
+    private void keep(Moment moment) {
+        if (toKeep.size() < MAX_RECENT) toKeep.add(moment);
+        lastKept = moment;
+    }
+
+    /** By their order and not their times, since the clock may have been set. */
+    private synchronized List<Moment> after(@Nullable Moment moment) {
+        List<Moment> all = new ArrayList<>(recent);
+        return all.subList(all.indexOf(moment) + 1, all.size());
+    }
+
+    void writeKept() throws IOException {
+        List<Moment> moments;
+        synchronized (this) {
+            moments = List.copyOf(toKeep);
+            toKeep.clear();
+        }
+        for (Moment moment : moments) fine.add(moment.atMillis, Wire.line(moment.frame()));
+        fine.flush();
+    }
+
+    /** A coarse frame has every run since the one before, with its last figures and its peak. */
+    void writeMinute() throws IOException {
+        for (Moment moment : after(lastGathered)) {
+            for (int i = 0; i < moment.runIds.size(); i++) {
+                gathered.merge(moment.runIds.get(i), moment.figures(i), (before, now) -> {
+                    now[Moment.PEAK] = Math.max(now[Moment.PEAK], before[Moment.PEAK]);
+                    return now;
+                });
+            }
+            lastGathered = moment;
+        }
+        if (lastGathered == null || ++minutes * RUNS_PER_MINUTE < lastGathered.runIds.size()) return;
+        Frame frame = lastGathered.frame(gathered);
+        gathered.clear();
+        minutes = 0;
+        coarse.add(frame.atMillis(), Wire.line(frame));
+        coarse.flush();
+    }
+
+    History read(long fromMillis, long toMillis, @Nullable String runId) throws IOException {
+        Page page = new Page(fromMillis, toMillis, runId);
+        coarse.read(fromMillis, toMillis, Frame.class, page::offer);
+        fine.read(fromMillis, toMillis, Frame.class, page::offer);
+        for (Moment moment : after(null))
+            if (moment.atMillis >= fromMillis && moment.atMillis <= toMillis && !page.offer(moment.frame())) break;
+        return new History(List.copyOf(page.frames.values()), page.nextMillis);
+    }
+
+    /** The earliest frames of a time span, as many as fit a reply. */
+    private static final class Page {
+        final NavigableMap<Long, Frame> frames = new TreeMap<>();
+
+        @Nullable
+        Long nextMillis;
+
+        private final long fromMillis;
+        private final long toMillis;
+        private final @Nullable String runId;
+        private int points;
+
+        Page(long fromMillis, long toMillis, @Nullable String runId) {
+            this.fromMillis = fromMillis;
+            this.toMillis = toMillis;
+            this.runId = runId;
+        }
+
+        /** Tells whether a later frame could still be of use. */
+        boolean offer(Frame whole) {
+            if (nextMillis != null && whole.atMillis() >= nextMillis) return false;
+            List<Integer> own = runId == null ? null : whole.runs().get(runId);
+            if (whole.atMillis() < fromMillis || whole.atMillis() > toMillis || (runId != null && own == null))
+                return true;
+            Frame frame = own == null
+                    ? whole
+                    : new Frame(
+                            whole.atMillis(),
+                            whole.availableMiB(),
+                            whole.outsideMiB(),
+                            whole.pressurePercent(),
+                            whole.servicesMiB(),
+                            Map.of(runId, own));
+            if (frames.putIfAbsent(frame.atMillis(), frame) == null) points += weight(frame);
+            while (points > MAX_POINTS_PER_REPLY && frames.size() > 1) {
+                Frame last = frames.pollLastEntry().getValue();
+                points -= weight(last);
+                nextMillis = last.atMillis();
+            }
+            return true;
+        }
+
+        private static int weight(Frame frame) {
+            return 4 + frame.runs().size();
+        }
+    }
+}

@@ -1,0 +1,245 @@
+package org.slotwarden.daemon.policy;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
+import org.slotwarden.core.condor.Knob;
+import org.slotwarden.core.condor.KnobFile;
+import org.slotwarden.core.condor.StartdAds;
+import org.slotwarden.core.condor.StartdMemory;
+import org.slotwarden.core.finding.Evidence;
+import org.slotwarden.daemon.act.Condor;
+import org.slotwarden.daemon.act.CondorTools;
+import org.slotwarden.daemon.record.PolicyStore;
+import org.slotwarden.daemon.runtime.Lane;
+import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.daemon.store.Store;
+import org.slotwarden.daemon.store.StoredValue;
+import org.slotwarden.protocol.model.Closure;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.KnobState;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Causes;
+
+/** Keeps our file of HTCondor's knobs in step with the policy and the node's closure, and reads back what came of it. For one lane. */
+public final class KnobKeeper {
+    private static final long CHECK_MILLIS = 300_000;
+    private static final long RETRY_MILLIS = 30_000;
+    private static final String START = "START";
+
+    private final Condor condor;
+    private final PolicyStore policies;
+    private final Supplier<@Nullable StartdAds> ads;
+    private final Runnable changed;
+    private final Scheduler clock;
+    private final StoredValue<Closure> closureFile;
+    private final Set<Knob.Reader> reconfigsOwed = EnumSet.noneOf(Knob.Reader.class);
+    private long dueMillis;
+    private boolean installed;
+    private volatile @Nullable Closure closure;
+    private volatile List<KnobState> states = List.of();
+    private volatile @Nullable KnobState start;
+    private volatile @Nullable String problem;
+
+    /** @param changed told when the file has changed */
+    public KnobKeeper(
+            Condor condor,
+            PolicyStore policies,
+            Store store,
+            Supplier<@Nullable StartdAds> ads,
+            Runnable changed,
+            Scheduler clock) {
+        this.condor = condor;
+        this.policies = policies;
+        this.ads = ads;
+        this.changed = changed;
+        this.clock = clock;
+        closureFile = new StoredValue<>(store, "closed.json", Closure.class);
+        closure = closureFile.load();
+    }
+
+    public void start(Lane lane) {
+        lane.every(0, RETRY_MILLIS, () -> {
+            if (clock.steadyMillis() >= dueMillis) keep();
+        });
+    }
+
+    /** Refuses values with which the startd would not start. Safe for any thread. */
+    public void check(Map<Knob, String> before, Map<Knob, String> after) throws IOException {
+        if (Stream.of(Knob.MEMORY, Knob.RESERVED_MEMORY)
+                .noneMatch(knob -> after.containsKey(knob) && !after.get(knob).equals(before.get(knob)))) return;
+        String fault = fault(condor.config().with(after));
+        if (fault != null) throw new BadInputException(fault);
+    }
+
+    private @Nullable String fault(CondorConfig config) {
+        StartdAds known = ads.get();
+        return config.runs("STARTD") ? StartdMemory.fault(config, known == null ? null : known.detectedBytes()) : null;
+    }
+
+    /** After a policy change. If configuration management removes our static file, we put it back only now and at a start. */
+    public void apply() {
+        installed = false;
+        keep();
+    }
+
+    private void keep() {
+        // Nothing may be undone on account of a policy that could not be read.
+        if (policies.problem() != null) return;
+        try {
+            write(closure != null);
+            problem = null;
+        } catch (IOException e) {
+            problem = Causes.of(e);
+        }
+        readBack();
+    }
+
+    /** @param wanted null to reopen the node */
+    public void setClosure(@Nullable Closure wanted) throws IOException {
+        if (policies.problem() != null) throw new IOException("the stored policy cannot be read; set it first");
+        installed = false;
+        closureFile.save(wanted);
+        try {
+            write(wanted != null);
+        } catch (IOException e) {
+            closureFile.save(closure);
+            throw e;
+        }
+        closure = wanted;
+        readBack();
+    }
+
+    /** A daemon that is told to read a broken configuration exits, so the file is taken back unless all is sound. */
+    private void write(boolean closed) throws IOException {
+        String before = condor.knobFile();
+        String text = KnobFile.render(policies.current().policy().knobs(), closed);
+        if (!installed && !text.isEmpty()) condor.install();
+        installed = true;
+        if (text.equals(before)) return;
+        condor.setKnobFile(text);
+        try {
+            CondorConfig config = condor.config();
+            String fault =
+                    differs(before, text, Knob.MEMORY.name()) || differs(before, text, Knob.RESERVED_MEMORY.name())
+                            ? fault(config)
+                            : null;
+            if (fault != null) throw new IOException(fault);
+            if (closed && differs(before, text, START)) requireNoEviction();
+            if (config.runs("STARTD") && differs(before, text, START)) reconfigsOwed.add(Knob.Reader.STARTD);
+            if (config.runs("SCHEDD")
+                    && Arrays.stream(Knob.values())
+                            .anyMatch(knob ->
+                                    knob.reader() == Knob.Reader.SCHEDD && differs(before, text, knob.condorName())))
+                reconfigsOwed.add(Knob.Reader.SCHEDD);
+        } catch (IOException e) {
+            condor.setKnobFile(before);
+            throw e;
+        }
+        changed.run();
+    }
+
+    private static boolean differs(String before, String after, String name) {
+        Predicate<String> sets = line -> line.startsWith(name + " = ");
+        return !before.lines()
+                .filter(sets)
+                .findFirst()
+                .equals(after.lines().filter(sets).findFirst());
+    }
+
+    private void requireNoEviction() throws IOException {
+        Map<String, String> rules = new HashMap<>();
+        condor.settings(Knob.Reader.STARTD, false, List.of("PREEMPT", "SUSPEND"))
+                .forEach((name, setting) -> rules.put(name, setting.value()));
+        String rule = KnobFile.evictsWhenClosed(rules);
+        if (rule != null)
+            throw new IOException(
+                    "this site's " + rule + " depends on START, so closing the node would disturb its running jobs");
+    }
+
+    private void readBack() {
+        Map<Knob.Reader, String> failures = new EnumMap<>(Knob.Reader.class);
+        for (Knob.Reader daemon : List.copyOf(reconfigsOwed)) {
+            try {
+                // Somebody else may have broken the configuration since our own check.
+                condor.config();
+                condor.reconfig(daemon);
+                reconfigsOwed.remove(daemon);
+            } catch (IOException e) {
+                failures.put(daemon, Causes.of(e));
+            }
+        }
+        ReadBack reading = new ReadBack(condor, failures, reconfigsOwed::add);
+        states = reading.knobs(policies.current().policy().knobs(), ads.get());
+        start = closure == null ? null : reading.closure();
+        boolean settled = problem == null && reconfigsOwed.isEmpty();
+        dueMillis = clock.steadyMillis() + (settled ? CHECK_MILLIS : 0);
+    }
+
+    /** Safe for any thread, as are the rest. */
+    public @Nullable Closure closure() {
+        return closure;
+    }
+
+    public List<KnobState> states() {
+        return states;
+    }
+
+    /** How START stands while the node is closed. */
+    public @Nullable KnobState start() {
+        return start;
+    }
+
+    /** Why the file is not as the policy has it, or null. */
+    public @Nullable String problem() {
+        return problem;
+    }
+
+    public List<Finding> findings() {
+        List<Finding> findings = new ArrayList<>();
+        if (problem != null)
+            findings.add(Finding.ofNode(
+                    "agent.knobs-failed",
+                    Severity.WARNING,
+                    "The policy's HTCondor settings are not in place: " + problem + ".",
+                    "Mend that, or change the policy. The agent keeps trying."));
+        String overridden = Stream.concat(states.stream(), Stream.ofNullable(start))
+                .filter(knob -> knob.state().equals(KnobState.OVERRIDDEN))
+                .map(KnobState::describe)
+                .collect(joining(" "));
+        if (problem == null && !overridden.isEmpty())
+            findings.add(Finding.ofNode(
+                    "config.knob-overridden",
+                    Severity.WARNING,
+                    overridden,
+                    "Take that setting out, or have HTCondor read " + CondorTools.STATIC_FILE + " after it."));
+        Closure closed = closure;
+        if (closed != null) {
+            findings.add(Finding.ofNode(
+                            "node.closed",
+                            Severity.ADVICE,
+                            closed.actor().describe() + " closed this node to new jobs: " + closed.reason(),
+                            null,
+                            new Evidence()
+                                    .with("sinceMillis", closed.sinceMillis())
+                                    .build())
+                    .withFix(Fix.of(Fix.REOPEN_NODE, "Reopen it", null)));
+        }
+        return findings;
+    }
+}

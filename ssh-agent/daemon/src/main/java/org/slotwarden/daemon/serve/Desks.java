@@ -1,0 +1,52 @@
+package org.slotwarden.daemon.serve;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.daemon.enforce.OperatorActions;
+import org.slotwarden.daemon.fix.FixDesk;
+import org.slotwarden.daemon.fix.QueueCleaner;
+import org.slotwarden.daemon.history.Chronicle;
+import org.slotwarden.daemon.policy.KnobKeeper;
+import org.slotwarden.daemon.policy.PolicyDesk;
+import org.slotwarden.protocol.model.Actor;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.protocol.wire.Wire;
+
+/** Those that answer requests. */
+public record Desks(
+        PolicyDesk policy,
+        OperatorActions actions,
+        FixDesk fixes,
+        QueueCleaner queue,
+        KnobKeeper knobs,
+        Chronicle history,
+        Acknowledger incidents) {
+    /** The incident book, from another lane. */
+    public interface Acknowledger {
+        CompletableFuture<Void> acknowledge(long incident, Actor actor, @Nullable String note);
+    }
+
+    /** @param administrator makes the actor of a claimed name, or refuses a client that may only watch */
+    CompletableFuture<?> answer(Request request, Function<@Nullable String, Actor> administrator) {
+        if (request instanceof Request.GetPolicy) return CompletableFuture.completedFuture(policy.current());
+        if (request instanceof Request.PreviewPolicy preview) return policy.preview(preview.changes());
+        if (request instanceof Request.SetPolicy set) return policy.set(set, administrator.apply(set.operator()));
+        if (request instanceof Request.Act act) return actions.act(act, administrator.apply(act.operator()));
+        if (request instanceof Request.Acknowledge seen)
+            return incidents.acknowledge(seen.incident(), administrator.apply(seen.operator()), seen.note());
+        if (request instanceof Request.PreviewFix preview) return fixes.preview(preview.fix());
+        if (request instanceof Request.ApplyFix apply)
+            return fixes.apply(apply.fix(), administrator.apply(apply.operator()), apply.reason());
+        if (request instanceof Request.GetKnobs) return CompletableFuture.completedFuture(knobs.states());
+        if (request instanceof Request.GetHistory span) return history.history(span);
+        if (request instanceof Request.GetRuns runs) return history.runs(runs);
+        if (request instanceof Request.GetAudit audit) return history.audit(audit.fromMillis());
+        if (request instanceof Request.GetHeld) {
+            Actor unused = administrator.apply(null);
+            return queue.list();
+        }
+        throw new BadInputException("agent " + Wire.RELEASE + " does not know this request");
+    }
+}

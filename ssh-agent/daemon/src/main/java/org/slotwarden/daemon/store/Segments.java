@@ -1,0 +1,116 @@
+package org.slotwarden.daemon.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.wire.LineSplitter;
+import org.slotwarden.protocol.wire.Wire;
+
+/**
+ * JSON Lines in a bounded series of files, of which the oldest is deleted. A file is named NAME-NUMBER-MILLIS.jsonl, by
+ * the time of its first line, and time never goes back within one. For one lane.
+ */
+public final class Segments {
+    public static final int SEGMENT_BYTES = 1 << 20;
+    private static final byte[] HEADER = "{\"format\":1}\n".getBytes(UTF_8);
+
+    private record Segment(long number, long firstMillis, String file) {}
+
+    private final Store store;
+    private final String name;
+    private final int maxSegments;
+    private final ByteArrayOutputStream waiting = new ByteArrayOutputStream();
+    private @Nullable List<Segment> segments;
+    private long lastBytes;
+    private long lastMillis;
+
+    public Segments(Store store, String name, int maxMiB) {
+        this.store = store;
+        this.name = name;
+        maxSegments = maxMiB;
+    }
+
+    private List<Segment> segments() throws IOException {
+        if (segments != null) return segments;
+        Pattern names = Pattern.compile(name + "-(\\d{1,18})-(\\d{1,18})\\.jsonl");
+        List<Segment> found = new ArrayList<>();
+        for (String file : store.names()) {
+            Matcher match = names.matcher(file);
+            if (match.matches())
+                found.add(new Segment(Long.parseLong(match.group(1)), Long.parseLong(match.group(2)), file));
+        }
+        found.sort(Comparator.comparingLong(Segment::number));
+        if (!found.isEmpty()) {
+            Segment last = found.get(found.size() - 1);
+            lastBytes = store.read(last.file()).map(bytes -> bytes.length).orElse(0);
+            lastMillis = last.firstMillis();
+        }
+        segments = found;
+        return found;
+    }
+
+    /** The line is on disk after the next {@link #flush}. */
+    public void add(long atMillis, byte[] line) throws IOException {
+        List<Segment> all = segments();
+        if (all.isEmpty() || atMillis < lastMillis || lastBytes + waiting.size() + line.length > SEGMENT_BYTES) {
+            flush();
+            while (all.size() >= maxSegments) store.delete(all.remove(0).file());
+            long number = all.isEmpty() ? 1 : all.get(all.size() - 1).number() + 1;
+            Segment next = new Segment(number, atMillis, name + "-" + number + "-" + Math.max(0, atMillis) + ".jsonl");
+            store.replace(next.file(), HEADER);
+            all.add(next);
+            lastBytes = HEADER.length;
+        }
+        // A blank line first, in case a crash or a full disk tore the one before.
+        if (waiting.size() == 0) waiting.write('\n');
+        waiting.writeBytes(line);
+        lastMillis = atMillis;
+    }
+
+    /** What cannot be written is dropped. */
+    public void flush() throws IOException {
+        if (waiting.size() == 0) return;
+        byte[] bytes = waiting.toByteArray();
+        waiting.reset();
+        store.append(segments().get(segments().size() - 1).file(), bytes);
+        lastBytes += bytes.length;
+    }
+
+    /** Gives the records of every file that can have one from this time span, oldest first. Damaged ones are passed over. */
+    public <T> void read(long fromMillis, long toMillis, Class<T> type, Predicate<T> more) throws IOException {
+        List<Segment> all = segments();
+        for (int i = 0; i < all.size(); i++) {
+            long first = all.get(i).firstMillis();
+            long next = i + 1 < all.size() ? all.get(i + 1).firstMillis() : Long.MAX_VALUE;
+            if (first <= toMillis && (next >= fromMillis || next < first) && !read(all.get(i), type, more)) return;
+        }
+    }
+
+    public <T> void readLast(Class<T> type, Predicate<T> more) throws IOException {
+        if (!segments().isEmpty()) read(segments().get(segments().size() - 1), type, more);
+    }
+
+    private <T> boolean read(Segment segment, Class<T> type, Predicate<T> more) throws IOException {
+        byte[] file = store.read(segment.file()).orElse(HEADER);
+        if (!Arrays.equals(file, 0, Math.min(file.length, HEADER.length), HEADER, 0, HEADER.length)) return true;
+        for (byte[] line : new LineSplitter(Integer.MAX_VALUE).feed(file, HEADER.length, file.length - HEADER.length)) {
+            T record;
+            try {
+                record = Wire.read(line, type);
+            } catch (IOException torn) {
+                continue;
+            }
+            if (!more.test(record)) return false;
+        }
+        return true;
+    }
+}

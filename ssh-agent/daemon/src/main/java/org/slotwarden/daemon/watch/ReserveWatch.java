@@ -1,0 +1,115 @@
+package org.slotwarden.daemon.watch;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.reserve.Outside;
+import org.slotwarden.core.reserve.PeakTracker;
+import org.slotwarden.core.reserve.Reserve;
+import org.slotwarden.core.sample.SampleSource;
+import org.slotwarden.daemon.runtime.Lane;
+import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.daemon.runtime.Trigger;
+import org.slotwarden.daemon.store.Store;
+import org.slotwarden.daemon.store.StoredValue;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+
+/** Follows what is held outside jobs, and keeps its peaks across restarts. It works on the sampler's lane. */
+public final class ReserveWatch {
+    private static final long SERVICES_MILLIS = 120_000;
+    private static final long SERVICES_LEAST_MILLIS = 5000;
+    private static final long KILL_MILLIS = 3_600_000;
+
+    /** @param servicesMiB the largest holders, as last read */
+    public record Reading(@Nullable Long bytes, Map<String, Long> servicesMiB) {}
+
+    private final SampleSource source;
+    private final Scheduler clock;
+    private final PeakTracker peaks;
+    private final Trigger save;
+    private volatile List<Outside> days;
+    private volatile @Nullable Outside peak;
+    private volatile @Nullable Finding kill;
+    private Map<String, Long> servicesMiB = Map.of();
+    private long servicesReadMillis = -SERVICES_MILLIS;
+    private long servicesReadAtBytes;
+
+    /** @param disk where the peaks are saved */
+    public ReserveWatch(SampleSource source, Store store, Scheduler clock, Lane disk) {
+        this.source = source;
+        this.clock = clock;
+        StoredValue<Outside[]> file = new StoredValue<>(store, "reserve.json", Outside[].class);
+        days = List.of(requireNonNullElse(file.load(), new Outside[0]));
+        peaks = new PeakTracker(days);
+        peak = peaks.peak();
+        save = new Trigger(disk, () -> {
+            try {
+                file.save(days.toArray(Outside[]::new));
+            } catch (IOException e) {
+                // A full disk has a finding of its own, and the next peak tries again.
+            }
+        });
+    }
+
+    public Reading sampled(Sampler.Sampled sampled) {
+
+        Long bytes = Outside.bytes(sampled.node(), sampled.runs());
+        if (bytes == null) return new Reading(null, Map.of());
+        long age = clock.steadyMillis() - servicesReadMillis;
+        long total = requireNonNullElse(sampled.node().memory().totalBytes(), 0L);
+        if (age >= SERVICES_MILLIS
+                || (age >= SERVICES_LEAST_MILLIS && Math.abs(bytes - servicesReadAtBytes) > total / 50))
+            describe(sampled, bytes);
+        // A job without a cgroup that the startd has yet to name would pass for a service.
+        if (sampled.complete()
+                && peaks.offer(bytes, clock.epochMillis(), clock.steadyMillis(), held -> describe(sampled, held))) {
+            days = peaks.days();
+            peak = peaks.peak();
+            save.pullAfter(5000);
+        }
+        return new Reading(bytes, servicesMiB);
+    }
+
+    private Outside describe(Sampler.Sampled sampled, long bytes) {
+        Outside outside = Outside.of(
+                clock.epochMillis(),
+                bytes,
+                sampled.node(),
+                sampled.runs(),
+                source.services(sampled.node().slots()));
+        Map<String, Long> holders = new LinkedHashMap<>();
+        outside.holders().forEach(holder -> holders.put(holder.name(), holder.usedBytes() / MIB));
+        servicesMiB = holders;
+        servicesReadMillis = clock.steadyMillis();
+        servicesReadAtBytes = bytes;
+        return outside;
+    }
+
+    /** Safe for any thread, as are the rest. Tells whether the event is a node-wide kill. */
+    public boolean happened(Event event) {
+        if (!event.type().equals(Event.OPENED) || !event.finding().kind().equals("oom.node")) return false;
+        if (recentKill() == null || Reserve.atFault(event.finding())) kill = event.finding();
+        return true;
+    }
+
+    @Nullable
+    Finding recentKill() {
+        Finding last = kill;
+        return last != null
+                        && last.evidence().get("killedMillis") instanceof Long at
+                        && clock.epochMillis() - at < KILL_MILLIS
+                ? last
+                : null;
+    }
+
+    @Nullable
+    Outside peak() {
+        return peak;
+    }
+}

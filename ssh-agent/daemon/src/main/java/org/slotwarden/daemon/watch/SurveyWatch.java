@@ -1,0 +1,167 @@
+package org.slotwarden.daemon.watch;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
+import org.slotwarden.core.containment.Escaped;
+import org.slotwarden.core.containment.Estimates;
+import org.slotwarden.core.inspect.Diagnosis;
+import org.slotwarden.core.run.Estimate;
+import org.slotwarden.core.run.Run;
+import org.slotwarden.core.sample.Survey;
+import org.slotwarden.core.sample.Task;
+import org.slotwarden.core.view.NodeView;
+import org.slotwarden.daemon.node.Machine;
+import org.slotwarden.daemon.record.IncidentBook;
+import org.slotwarden.daemon.record.PolicyStore;
+import org.slotwarden.daemon.runtime.Lane;
+import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.daemon.runtime.Trigger;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.NodeHealth;
+
+/** Surveys the node for standing conditions. That reads every process and asks HTCondor's tools, so it has a lane of its own. */
+public final class SurveyWatch {
+    private static final long PERIOD_MILLIS = 20_000;
+    private static final long SLOW_MILLIS = 300_000;
+    /** After a change, the startd is asked with every survey for this long. */
+    private static final long ATTENTIVE_MILLIS = 300_000;
+    /** How long a condition must have lasted. Jobs pass through all of these as they start and end. */
+    private static final Map<String, Long> PATIENCE_MILLIS = Map.of(
+            "containment.escaped",
+            15_000L,
+            "containment.none",
+            15_000L,
+            "containment.leftover",
+            55_000L,
+            "schedd.query-workers",
+            15_000L);
+
+    /**
+     * @param view null before the first survey
+     * @param astray by run id, the processes that are outside their cgroup
+     */
+    public record Outcome(
+            @Nullable NodeView view, List<Finding> findings, NodeHealth health, Map<String, Set<Integer>> astray) {}
+
+    private final Machine node;
+    private final Sampler sampler;
+    private final ReserveWatch reserve;
+    private final PolicyStore policies;
+    private final Scheduler clock;
+    private final Lane lane;
+    private final Estimates estimates;
+    private final Diagnosis diagnosis = new Diagnosis(false);
+    private final Trigger again;
+    private Map<String, Long> firstSeenMillis = Map.of();
+    private volatile long configDueMillis;
+    private volatile long attentiveUntilMillis;
+    private volatile CondorConfig config = CondorConfig.UNKNOWN;
+    private volatile Outcome outcome = new Outcome(null, List.of(), NodeHealth.UNKNOWN, Map.of());
+
+    /** @param adopted the starters of jobs that an earlier agent moved back */
+    public SurveyWatch(
+            Machine node,
+            Sampler sampler,
+            ReserveWatch reserve,
+            PolicyStore policies,
+            List<Task> adopted,
+            Scheduler scheduler) {
+        this.node = node;
+        this.sampler = sampler;
+        this.reserve = reserve;
+        this.policies = policies;
+        clock = scheduler;
+        lane = scheduler.lane("survey");
+        estimates = new Estimates(adopted);
+        again = new Trigger(lane, this::look);
+    }
+
+    public void start() {
+        lane.every(3 * Sampler.PERIOD_MILLIS, PERIOD_MILLIS, this::look);
+    }
+
+    /** Looks again once the peak of what led to a kill has been seen. Safe for any thread, as are the rest. */
+    public void lookSoon() {
+        again.pullAfter(3 * Sampler.PERIOD_MILLIS);
+    }
+
+    /** Something has been changed, in the cgroups or in HTCondor. */
+    public void changed() {
+        configDueMillis = 0;
+        attentiveUntilMillis = clock.steadyMillis() + ATTENTIVE_MILLIS;
+        again.pullAfter(Sampler.PERIOD_MILLIS);
+    }
+
+    public Outcome outcome() {
+        return outcome;
+    }
+
+    public CondorConfig config() {
+        return config;
+    }
+
+    private void look() {
+        if (clock.steadyMillis() >= configDueMillis) readConfig();
+        Survey survey = node.surveys().survey(config);
+        Sampler.Sampled sampled = sampler.last();
+        long now = clock.steadyMillis();
+        NodeView view = new NodeView(
+                clock.epochMillis(),
+                node.source().facts(),
+                sampled.node(),
+                sampled.runs(),
+                sampler.ads(),
+                config,
+                survey,
+                policies.current().policy());
+        Map<String, Estimate> estimated = estimates.update(view, node.surveys(), now);
+        view = view.withRuns(Run.withEstimates(view.runs(), estimated));
+        Diagnosis.Result result = diagnosis.of(view, node.surveys(), reserve.peak(), reserve.recentKill(), now);
+        List<Finding> lasting = lasting(result.findings(), now);
+        // What the files said minutes ago must not be given as the cause of something new.
+        if (lasting.size() < result.findings().size()
+                && result.findings().stream().anyMatch(finding -> finding.kind().equals("containment.none")))
+            configDueMillis = 0;
+        outcome = new Outcome(view, lasting, result.health(), Escaped.pidsByRun(view));
+        boolean waiting = sampled.node().slots().stream().anyMatch(slot -> !slot.populated())
+                || lasting.stream().anyMatch(finding -> finding.kind().equals("config.restart-pending"))
+                || (view.version() != null
+                        && view.version().countsCache(view.cgroupVersion())
+                        && !view.runs().isEmpty());
+        sampler.surveyed(
+                survey.starters().keySet(),
+                estimated,
+                config.runs("STARTD"),
+                now < attentiveUntilMillis ? PERIOD_MILLIS / 2 : waiting ? 3 * PERIOD_MILLIS : SLOW_MILLIS);
+    }
+
+    private void readConfig() {
+        configDueMillis = clock.steadyMillis() + SLOW_MILLIS;
+        try {
+            config = node.condor().config();
+        } catch (IOException e) {
+            // What was last read stays. The startd's silence, or the holds' check, reports the cause.
+            configDueMillis = clock.steadyMillis() + 3 * PERIOD_MILLIS;
+        }
+    }
+
+    private List<Finding> lasting(List<Finding> findings, long now) {
+        Map<String, Long> seen = new HashMap<>();
+        List<Finding> lasting = new ArrayList<>();
+        for (Finding finding : findings) {
+            String key = IncidentBook.key(finding)
+                    + (finding.fix() == null ? "" : finding.fix().target());
+            long since = firstSeenMillis.getOrDefault(key, now);
+            seen.put(key, since);
+            if (now - since >= PATIENCE_MILLIS.getOrDefault(finding.kind(), 0L)) lasting.add(finding);
+        }
+        firstSeenMillis = seen;
+        return lasting;
+    }
+}

@@ -1,0 +1,51 @@
+package org.slotwarden.protocol.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that the agent can do about a finding. A client sends it back as it came.
+ *
+ * @param label a few words for a button
+ * @param target a run, a leftover cgroup or a group of held jobs
+ * @param knobs for {@link #SET_KNOBS}: values by name; an empty one hands the knob back to the site
+ */
+public record Fix(
+        String action,
+        @Nullable String label,
+        @Nullable String target,
+        @Nullable Map<String, String> knobs) {
+    public static final String RELEASE_OOM_WAIT = "release-oom-wait";
+    public static final String LIFT_THROTTLE = "lift-throttle";
+    public static final String ADOPT = "adopt";
+    public static final String REMOVE_LEFTOVER = "remove-leftover";
+    public static final String SET_KNOBS = "set-knobs";
+    public static final String RESTART_STARTD = "restart-startd";
+    public static final String CLOSE_NODE = "close-node";
+    public static final String REOPEN_NODE = "reopen-node";
+    public static final String RELEASE_HELD = "release-held";
+    public static final String REMOVE_HELD = "remove-held";
+    public static final String CANCEL_CLEANUP = "cancel-cleanup";
+    public static final String RESUME_CLEANUP = "resume-cleanup";
+
+    /** Those that end no job and change no configuration, and that a policy may therefore make automatic. */
+    public static final List<String> HARMLESS = List.of(ADOPT, LIFT_THROTTLE, REMOVE_LEFTOVER);
+
+    public static Fix of(String action, String label, @Nullable String target) {
+        return new Fix(action, label, target, null);
+    }
+
+    /** Whether the two are about the same thing, whatever their labels and the knobs' values. */
+    public boolean sameAs(Fix other) {
+        return action.equals(other.action)
+                && Objects.equals(target, other.target)
+                && (knobs == null
+                        || (other.knobs != null && other.knobs.keySet().containsAll(knobs.keySet())));
+    }
+
+    public static Fix ofKnob(String label, String knob, String value) {
+        return new Fix(SET_KNOBS, label, null, Map.of(knob, value));
+    }
+}

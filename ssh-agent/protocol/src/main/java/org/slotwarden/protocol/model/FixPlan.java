@@ -1,0 +1,6 @@
+package org.slotwarden.protocol.model;
+
+import java.util.List;
+
+/** What a fix would do now, and what that costs, in plain sentences. */
+public record FixPlan(List<String> steps, List<String> warnings) {}

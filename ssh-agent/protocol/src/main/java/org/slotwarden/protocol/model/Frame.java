@@ -1,0 +1,20 @@
+package org.slotwarden.protocol.model;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node at one moment of its history.
+ *
+ * @param outsideMiB what anything but jobs held that could not be reclaimed
+ * @param servicesMiB the largest of those
+ * @param runs by run id, in MiB: private, shared, swap, cache, and the most used + swap since the frame before. -1 is unknown
+ */
+public record Frame(
+        long atMillis,
+        @Nullable Long availableMiB,
+        @Nullable Long outsideMiB,
+        @Nullable Double pressurePercent,
+        Map<String, Long> servicesMiB,
+        Map<String, List<Integer>> runs) {}

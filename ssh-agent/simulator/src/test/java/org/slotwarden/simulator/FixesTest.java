@@ -1,0 +1,270 @@
+package org.slotwarden.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.slotwarden.protocol.text.Sizes.GIB;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.slotwarden.protocol.model.Actor;
+import org.slotwarden.protocol.model.Cleanup;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.FixPlan;
+import org.slotwarden.protocol.model.HeldGroup;
+import org.slotwarden.protocol.model.Incident;
+import org.slotwarden.protocol.model.KnobState;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.simulator.model.ModelJob;
+import org.slotwarden.simulator.model.ModelSchedd;
+import org.slotwarden.simulator.model.NodeSetup;
+import org.slotwarden.simulator.model.Workload;
+
+/** Incidents and their fixes, as the agent's logic has them. */
+class FixesTest {
+    private static final NodeSetup NODE = NodeSetup.of(8 * GIB);
+
+    private Rig rig = new Rig(NODE);
+
+    @Test
+    void aJobParkedAtAFairLimitIsKilledOnlyAfterAWarning() {
+        rig = new Rig(NODE.running("9.0.19", 1));
+        ModelJob job = rig.start(Workload.of("alice", 256, 400, 100));
+        rig.time.pass(60_000);
+        Finding parked = rig.open("stuck.oom-wait");
+        assertThat(rig.admin
+                        .ask(new Request.PreviewFix(1, parked.fix()), FixPlan.class)
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("the kernel will kill it");
+        assertThat(job.fate()).isNull();
+        rig.fix(parked.fix());
+        rig.time.pass(10_000);
+        assertThat(job.fate()).isEqualTo("oom-killed");
+        assertThat(rig.incident(parked).resolvedMillis()).isNotNull();
+    }
+
+    @Test
+    void aFixNeedsRightsAndAnOpenFindingAndIsAuditedAndChecked() {
+        ModelJob job = rig.start(Workload.of("alice", 1024, 400, 100));
+        Fix lift = Fix.of(Fix.LIFT_THROTTLE, "", rig.runId(job));
+        assertThat(rig.admin.ask(new Request.ApplyFix(1, lift, null, null)).error())
+                .startsWith("no open finding");
+        rig.node.kernel().throttle(job, 100 * MIB);
+        rig.time.pass(60_000);
+        Finding throttled = rig.open("stuck.throttled");
+        assertThat(rig.subscribe(null)
+                        .ask(new Request.ApplyFix(1, lift, null, null))
+                        .error())
+                .contains("may watch this node but not change it");
+        rig.fix(lift);
+        rig.time.pass(10_000);
+        assertThat(rig.admin.ask(new Request.GetAudit(1, 0), Event[].class))
+                .extracting(event -> event.finding().kind(), Event::incident, Event::actor, Event::note)
+                .containsExactly(
+                        tuple("action.lift-throttle", throttled.incident(), new Actor("someone", "tester"), "because"),
+                        tuple("action.checked", throttled.incident(), null, null));
+    }
+
+    @Test
+    void aFixThatDoesNotHelpIsSaidNotTo() {
+        ModelJob job = rig.start(Workload.of("alice", 1024, 400, 100));
+        rig.node.kernel().escape(job);
+        rig.time.pass(60_000);
+        rig.fix(rig.open("containment.escaped").fix());
+        rig.node.kernel().escape(job);
+        rig.time.pass(80_000);
+        assertThat(rig.findings("action.checked")).extracting(Finding::severity).containsExactly(Severity.WARNING);
+    }
+
+    @Test
+    void onlyWhatThePolicyListsIsAutomatic() {
+        ModelJob job = rig.start(Workload.of("alice", 1024, 400, 100));
+        rig.node.kernel().escape(job);
+        rig.node.kernel().leaveCgroupBehind("slot1_9");
+        rig.time.pass(120_000);
+        assertThat(rig.findings("action.")).isEmpty();
+        rig.policy("'automaticFixes':'Remove-Leftover'", false);
+        rig.time.pass(60_000);
+        assertThat(rig.findings("action."))
+                .extracting(Finding::kind)
+                .containsExactly("action.remove-leftover", "action.checked");
+    }
+
+    @Test
+    void anAdoptedJobIsStillJudgedByItsProcessesAfterARestart() {
+        ModelJob job = rig.start(Workload.of("alice", 1024, 1500, 5));
+        rig.node.kernel().escape(job);
+        rig.time.pass(150_000);
+        rig.fix(rig.open("containment.escaped").fix());
+        rig.restart();
+        rig.policy("'mode':'hard'", true);
+        rig.time.pass(45_000);
+        assertThat(job.fate()).isNull();
+        rig.time.pass(60_000);
+        assertThat(job.fate()).matches("held: Used 1,[01]\\d\\d MiB.*");
+    }
+
+    @Test
+    void jobsWithNoCgroupAreHeldWithinTheHourlyCapAndNotInObserve() {
+        rig = new Rig(NODE.with("BASE_CGROUP", ""));
+        List<ModelJob> jobs = Stream.of(400, 500, 250)
+                .map(mib -> rig.start(Workload.of("alice", 256, mib, 400)))
+                .toList();
+        rig.time.pass(200_000);
+        assertThat(jobs).extracting(ModelJob::fate).containsOnlyNulls();
+        assertThat(rig.findings("action.would-hold")).hasSize(2);
+        rig.policy("'mode':'hard','maxEndingsPerHour':1", true);
+        rig.time.pass(200_000);
+        assertThat(jobs).extracting(job -> job.fate() != null).containsExactly(false, true, false);
+        assertThat(rig.node.condor().flags()).isEmpty();
+        assertThat(rig.findings("agent.ending-cap")).hasSize(1);
+    }
+
+    @Test
+    void theReserveGoesFromAKillToAKnobToARestart() {
+        ModelJob victim = rig.start(Workload.of("alice", 4096, 4000, 2000));
+        rig.time.pass(30_000);
+        assertThat(rig.findings("node.")).isEmpty();
+        rig.node.kernel().setService("squid.service", 4500 * MIB);
+        rig.time.pass(15_000);
+        assertThat(rig.open("oom.node").summary())
+                .contains("job " + victim.id(), "squid.service 4,500 MiB", "HTCondor will tell the owner");
+        rig.node.kernel().setService("squid.service", 100 * MIB);
+        rig.restart();
+        rig.time.pass(30_000);
+        Finding reserve = rig.open("node.reserve-too-small");
+        assertThat(reserve.severity()).isEqualTo(Severity.CRITICAL);
+        assertThat(rig.fix(reserve.fix())).isEqualTo("RESERVED_MEMORY = 5248 waits for the startd's next restart.");
+        rig.time.pass(30_000);
+        rig.fix(rig.open("node.reserve-too-small").fix());
+        rig.time.pass(50_000);
+        assertThat(rig.incident(reserve).resolvedMillis()).isNotNull();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"16384, 5000, 5000, overcommit", "8192, 1024, 5000, overrun"})
+    void aKillIsPutDownToOvercommitOrToOverrunsAndNotToTheServices(
+            long memoryMiB, long requestMiB, long usedMiB, String cause) {
+        rig = new Rig(NODE.with("MEMORY", "" + memoryMiB).with("CGROUP_MEMORY_LIMIT_POLICY", "none"));
+        rig.policy("'overcommitRatio':2", false);
+        rig.start(Workload.of("alice", 5000, 4900, 1000));
+        rig.start(Workload.of("bob", requestMiB, usedMiB, 100));
+        rig.time.pass(60_000);
+        assertThat(rig.open("oom.node"))
+                .matches(kill -> kill.owner().startsWith("alice")
+                        && kill.evidence().get("cause").equals(cause));
+        assertThat(rig.findings("node.reserve")).isEmpty();
+    }
+
+    @Test
+    void knobsThatWouldStopTheStartdAreRefusedAndAnOverrideIsNamed() {
+        rig = new Rig(NODE.with("SLOT_TYPE_1", "cpus=1, mem=1024").with("NUM_SLOTS_TYPE_1", "6"));
+        for (String changes : List.of(
+                "'htcondor.RESERVED_MEMORY':'8G'", "'htcondor':{'MEMORY':2048}", "'htcondor.RESERVED_MEMORY':2100"))
+            assertThat(rig.admin
+                            .ask(new Request.SetPolicy(1, Rig.json(changes), null, false, null))
+                            .error())
+                    .contains("startd");
+        assertThat(rig.node.condor().knobFile()).isEmpty();
+        rig.node.kernel().config().override("BASE_CGROUP", "site");
+        rig.policy("'htcondor.BASE_CGROUP':'ours'", false);
+        rig.policy("'htcondor.CGROUP_MEMORY_LIMIT_POLICY':'HARD'", false);
+        rig.time.pass(5000);
+        assertThat(rig.admin.ask(new Request.GetKnobs(1), KnobState[].class))
+                .extracting(KnobState::value, KnobState::state)
+                .containsExactly(tuple("hard", "new-jobs"), tuple("ours", "overridden"));
+        assertThat(rig.open("config.knob-overridden").summary()).contains("condor_config.local");
+    }
+
+    @Test
+    void aNodeStaysClosedAcrossARestartAndIsNotClosedWhereThatWouldEvict() {
+        Fix close = Fix.of(Fix.CLOSE_NODE, "", null);
+        assertThat(rig.admin.ask(new Request.ApplyFix(1, close, " ", null)).error())
+                .contains("needs a reason");
+        rig.fix(close);
+        rig.restart();
+        rig.policy("'htcondor':{}", false);
+        rig.time.pass(5000);
+        assertThat(rig.node.condor().takesJobs()).isFalse();
+        rig.fix(rig.open("node.closed").fix());
+        assertThat(rig.node.condor().takesJobs()).isTrue();
+
+        rig.node.kernel().config().override("PREEMPT", "!MY.Start");
+        assertThat(rig.admin.ask(new Request.ApplyFix(1, close, "why", null)).error())
+                .contains("PREEMPT depends on START");
+        rig.restart();
+        assertThat(rig.node.condor().knobFile()).isEmpty();
+        assertThat(rig.findings("action.failed")).hasSize(1);
+    }
+
+    @Test
+    void aCleanUpSurvivesAStopAStallAndARestartAndSparesLaterJobs() {
+        rig = new Rig(NODE.with("DAEMON_LIST", "MASTER SCHEDD"));
+        ModelSchedd schedd = rig.node.schedd();
+        rig.time.pass(60_000);
+        schedd.hold("alice", 13, "no input", 6000);
+        schedd.hold("bob", 13, "no input", 7);
+        rig.time.pass(30_000);
+        assertThat(rig.open("schedd.held-flood").summary()).contains("6,007 of them from the last 15 minutes");
+        assertThat(rig.subscribe(null).roster().node().notes())
+                .as("on a node with no startd")
+                .isEmpty();
+        assertThat(rig.subscribe(null).ask(new Request.GetHeld(1)).error()).contains("may watch");
+        rig.fix(Fix.of(Fix.REMOVE_HELD, "", rig.admin.ask(new Request.GetHeld(1), HeldGroup[].class)[0].id()));
+        schedd.hold("alice", 13, "no input", 3);
+        rig.fix(Fix.of(Fix.CANCEL_CLEANUP, "", null));
+        rig.time.pass(60_000);
+        assertThat(schedd.heldJobs()).isEqualTo(5010);
+
+        Fix resume = Fix.of(Fix.RESUME_CLEANUP, "", null);
+        rig.fix(resume);
+        rig.restart();
+        schedd.setStalled(true);
+        rig.fix(resume);
+        rig.time.pass(700_000);
+        assertThat(rig.subscribe(null).roster().health().cleanup())
+                .extracting(Cleanup::state, Cleanup::doneJobs, Cleanup::problem)
+                .containsExactly("stopped", 2000L, "the schedd does not answer");
+        rig.open("schedd.stalled");
+        schedd.setStalled(false);
+        rig.fix(resume);
+        rig.time.pass(60_000);
+        assertThat(schedd.heldJobs()).isEqualTo(10);
+        assertThat(rig.subscribe(null).roster().findings()).allMatch(finding -> finding.severity() == Severity.ADVICE);
+    }
+
+    @Test
+    void theDemoPlaysAllFiveIncidentsInTwoMinutesAndItsOtherNodesStayQuiet() throws IOException {
+        try (DemoFleet demo = new DemoFleet(rig.time, () -> {})) {
+            rig.time.pass(120_000);
+            Map<String, List<String>> kinds = new HashMap<>();
+            demo.servers()
+                    .forEach((host, server) -> kinds.put(
+                            host,
+                            Stream.of(rig.new Client(server, false).ask(new Request.GetIncidents(1), Incident[].class))
+                                    .map(Incident::finding)
+                                    .filter(finding -> finding.severity() != Severity.ADVICE
+                                            || finding.kind().startsWith("job.cache"))
+                                    .map(Finding::kind)
+                                    .toList()));
+            assertThat(kinds.get("wn003")).contains("job.cache-blamed", "job.cache-starved");
+            assertThat(kinds.get("wn009")).contains("oom.node", "node.reserve-too-small");
+            assertThat(kinds.get("wn005")).contains("stuck.oom-wait");
+            assertThat(kinds.get("wn011")).contains("containment.escaped");
+            assertThat(kinds.get("wn012")).contains("containment.none");
+            assertThat(kinds.get("submit01")).contains("schedd.held-flood");
+            assertThat(kinds.get("wn010")).isEmpty();
+        }
+    }
+}
