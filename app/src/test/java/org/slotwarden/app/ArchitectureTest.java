@@ -50,7 +50,8 @@ class ArchitectureTest {
 
     @Test
     void judgingReadsNoFile() {
-        for (String judge : List.of("enforce", "oom", "stuck", "run", "view", "containment", "cache", "reserve", "schedd", "advice"))
+        for (String judge : List.of(
+                "enforce", "oom", "stuck", "run", "view", "containment", "cache", "reserve", "schedd", "advice"))
             forbid("..core." + judge + "..", "..core.files..", "..core.kernel..", "java.nio.file..");
     }
 
@@ -58,7 +59,8 @@ class ArchitectureTest {
     void onlyEnforcementAndFixesAct() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..daemon.watch..", "..daemon.record..", "..daemon.history..", "..daemon.serve..").should()
+                .resideInAnyPackage("..daemon.watch..", "..daemon.record..", "..daemon.history..", "..daemon.serve..")
+                .should()
                 .dependOnClassesThat()
                 .haveNameMatching(".*(Actuator|Repairer|JobQueue)")
                 .check(CLASSES);

@@ -16,6 +16,7 @@ import org.slotwarden.lab.Await;
 import org.slotwarden.lab.Guest;
 import org.slotwarden.lab.Host;
 import org.slotwarden.simulator.SimulatedNode;
+import org.slotwarden.simulator.model.NodeSetup;
 import org.slotwarden.simulator.time.SharedScheduler;
 
 /** A real OpenSSH server on loopback, in front of the real socket server of a simulated node's agent. */
@@ -31,7 +32,7 @@ public final class Sshd implements AutoCloseable {
     public Sshd(Path directory) throws IOException {
         this.directory = directory;
         home = Files.createDirectories(directory.resolve("home/.ssh")).getParent();
-        node = SimulatedNode.create("wn001", 8 * GIB, true, scheduler);
+        node = SimulatedNode.create("wn001", NodeSetup.of(8 * GIB), scheduler);
         String group = Files.readAttributes(directory, PosixFileAttributes.class)
                 .group()
                 .getName();

@@ -1,8 +1,5 @@
 package org.slotwarden.app.view;
 
-import java.util.Comparator;
-import javafx.scene.control.Button;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.awt.image.BufferedImage;
@@ -10,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -21,6 +19,7 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import javafx.scene.Node;
+import javafx.scene.control.Button;
 import javafx.scene.control.Labeled;
 import javafx.scene.control.TreeItem;
 import javafx.scene.control.TreeTableCell;
@@ -179,18 +178,35 @@ final class Ui implements AutoCloseable {
     }
 
     /** Clicks the button whose text starts so, in the topmost window. */
-void press(String text) {
-  robot.clickOn(Await.<Node>value("the button " + text, 90, () -> onUi(() -> Window.getWindows().get(Window.getWindows().size() - 1).getScene().getRoot().lookupAll(".button").stream()
-     .filter(node -> node instanceof Button button && button.isVisible() && !button.isDisabled() && button.getText().startsWith(text))
-     .min(Comparator.comparingDouble(node -> node.localToScene(0, 0).getY())))));
-}
+    void press(String text) {
+        robot.clickOn(Await.<Node>value(
+                "the button " + text,
+                90,
+                () ->
+                        onUi(() -> Window.getWindows()
+                                .get(Window.getWindows().size() - 1)
+                                .getScene()
+                                .getRoot()
+                                .lookupAll(".button")
+                                .stream()
+                                .filter(node -> node instanceof Button button
+                                        && button.isVisible()
+                                        && !button.isDisabled()
+                                        && button.getText().startsWith(text))
+                                .min(Comparator.comparingDouble(
+                                        node -> node.localToScene(0, 0).getY())))));
+    }
 
-void selectNodes(String... names) {
-  robot.interact(() -> { tree().getSelectionModel().clearSelection();
-    tree().getRoot().getChildren().stream().filter(item -> List.of(names).contains(item.getValue().name())).forEach(tree().getSelectionModel()::select); });
-}
+    void selectNodes(String... names) {
+        robot.interact(() -> {
+            tree().getSelectionModel().clearSelection();
+            tree().getRoot().getChildren().stream()
+                    .filter(item -> List.of(names).contains(item.getValue().name()))
+                    .forEach(tree().getSelectionModel()::select);
+        });
+    }
 
-void type(String text) {
+    void type(String text) {
         click("#answer");
         robot.interact(() -> robot.lookup("#answer").queryTextInputControl().setText(text));
     }

@@ -153,7 +153,11 @@ public final class Guest implements AutoCloseable {
     }
 
     public void write(String path, String text) {
-        run("printf %s " + quote(text) + " >" + quote(path));
+        try {
+            upload(Files.writeString(work.resolve("upload"), text), path);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public static String quote(String text) {
@@ -164,7 +168,7 @@ public final class Guest implements AutoCloseable {
         List<String> command =
                 new ArrayList<>(List.of("sh", "-c", "file=$1; shift; exec \"$@\" <\"$file\"", "sh", file.toString()));
         command.addAll(ssh(ADDRESS, "cat >" + quote(path)));
-        Host.run(120, command);
+        Host.run(600, command);
     }
 
     /** A socket on this machine that leads to one in the guest. */

@@ -9,6 +9,8 @@ import java.util.stream.IntStream;
 public final class Pool {
     private static final String SITE_FILE = "/etc/condor/config.d/50-site";
 
+    private static final String QUEUE_LOG = "/var/spool/condor/job_queue.log";
+
     private final Guest guest;
     private String siteConfig = "";
 
@@ -49,6 +51,29 @@ public final class Pool {
                         + " && printf 'executable = /bin/true\\nhold = true\\nrequirements = false\\nqueue " + count
                         + "\\n' | runuser -u " + user + " -- condor_submit -terse")
                 .replaceFirst("(?s)\\..*", "");
+    }
+
+    /**
+     * The same for thousands. Under emulation condor_submit queues some forty jobs a second, so it queues one, and the
+     * stopped schedd's log gets copies of that job's records.
+     */
+    public String stageHeld(String user, int count) {
+        String cluster = submitHeld(user, 1);
+        guest.run("condor_off -daemon schedd");
+        Await.until("the schedd to stop", 600, () -> !guest.succeeds("pgrep -x condor_schedd"));
+        String job = guest.run("grep -a '^10[13] " + cluster + "\\.0 ' " + QUEUE_LOG) + "\n";
+        StringBuilder copies = new StringBuilder();
+        for (int process = 1; process < count; process++)
+            copies.append(
+                    job.replace(cluster + ".0", cluster + "." + process).replace("ProcId 0", "ProcId " + process));
+        guest.write(Guest.SCRATCH + "/copies", copies.toString());
+        guest.run("cat " + Guest.SCRATCH + "/copies >>" + QUEUE_LOG + " && condor_on -daemon schedd");
+        Await.until(
+                "the schedd to have read its queue",
+                1800,
+                () -> guest.succeeds(
+                        "timeout 60 condor_q " + cluster + "." + (count - 1) + " -af JobStatus | grep -qx 5"));
+        return cluster;
     }
 
     /** The running startd's TotalMemory. */

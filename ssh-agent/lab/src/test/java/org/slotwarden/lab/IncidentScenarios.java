@@ -151,12 +151,16 @@ abstract class IncidentScenarios extends LabTest {
     @Test
     void aHungMountIsNamedAndClosingTheNodeEvictsNobody() {
         given("", "'mode':'observe'");
-        guest.run("touch /slow/data && chmod 666 /slow/data");
+
         List<LabJob> jobs = pool.start(
-                Pool.Spec.of("alice", 128, "name hung repeat dirty /slow/data 4"),
+                Pool.Spec.of(
+                        "alice",
+                        128,
+                        "name hung track /slow/count report " + AT + "open await " + AT + "go anon 1 0 sleep 600"),
                 Pool.Spec.of("bob", 128, "sleep 600"),
                 Pool.Spec.of("bob", 128, "await " + AT + "end"));
-        guest.run("fsfreeze -f /slow; pkill -KILL -x hung");
+        pool.numbers("open", 30);
+        guest.run("fsfreeze -f /slow; touch " + AT + "go; sleep 3; pkill -KILL -x hung");
         Finding stuck = agent.awaitOpen("stuck.filesystem", 120);
         assertThat(stuck.summary()).contains("a frozen file system (mount /slow)", "SIGKILL, with no effect");
         assertThat(stuck.remedy()).contains("only a reboot");

@@ -28,7 +28,7 @@ abstract class ScheddScenarios extends LabTest {
     void aFloodOfHeldJobsIsClearedInBatchesWhileTheScheddKeepsAnswering() {
         given("SCHEDD_INTERVAL = 20", "'mode':'observe'");
         guest.run("condor_reconfig -daemon schedd");
-        String flood = pool.submitHeld("alice", 12_000);
+        String flood = pool.stageHeld("alice", 12_000);
         String few = pool.submitHeld("bob", 5);
         Finding finding =
                 agent.awaitOpen("schedd.held-flood", 120, open -> open.summary().contains("12,005 held jobs"));

@@ -21,9 +21,12 @@ import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixPlan;
 import org.slotwarden.protocol.model.HeldGroup;
 import org.slotwarden.protocol.model.Incident;
+import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.KnobState;
+import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.simulator.model.ModelActuator;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.ModelSchedd;
 import org.slotwarden.simulator.model.NodeSetup;
@@ -111,8 +114,33 @@ class FixesTest {
         rig.policy("'mode':'hard'", true);
         rig.time.pass(45_000);
         assertThat(job.fate()).isNull();
+        rig.time.pass(120_000);
+        assertThat(job.fate()).matches("held: Used 1,[0-4]\\d\\d MiB.*");
+    }
+
+    @Test
+    void aJobIsNotMovedUnderALimitBelowItsRequest() throws IOException {
+        ModelJob job = rig.start(Workload.of("alice", 1024, 400, 1));
+        rig.node.kernel().escape(job);
         rig.time.pass(60_000);
-        assertThat(job.fate()).matches("held: Used 1,[01]\\d\\d MiB.*");
+        new ModelActuator(rig.node.kernel())
+                .setLimits(job.cgroup(), new KernelLimits(new Limit(128 * MIB), null, null, null));
+        rig.policy("'automaticFixes':['adopt']", false);
+        rig.time.pass(60_000);
+        assertThat(rig.findings("action."))
+                .singleElement()
+                .extracting(Finding::summary)
+                .asString()
+                .contains("the move could kill it");
+    }
+
+    @Test
+    void aJobThatGrowsOutsideItsCgroupIsNotTakenForAService() {
+        rig.time.pass(47_000);
+        rig.node.kernel().escape(rig.start(Workload.of("alice", 5000, 4900, 2000)));
+        rig.time.pass(200_000);
+        assertThat(rig.subscribe(null).roster().health().reserve().peakOutsideBytes())
+                .isLessThan(GIB);
     }
 
     @Test
@@ -205,6 +233,10 @@ class FixesTest {
                 .contains("PREEMPT depends on START");
         rig.restart();
         assertThat(rig.node.condor().knobFile()).isEmpty();
+        rig.node.kernel().config().override("PREEMPT", "false");
+        rig.node.state().setFull(true);
+        assertThat(rig.admin.ask(new Request.ApplyFix(1, close, "why", null)).error())
+                .contains("No space");
         assertThat(rig.findings("action.failed")).hasSize(1);
     }
 

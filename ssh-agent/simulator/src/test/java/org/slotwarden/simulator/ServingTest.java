@@ -26,7 +26,8 @@ class ServingTest {
     @Test
     void theRosterComesOnceAndThenOnlyAsChanges() {
         rig.start(Workload.of("alice", 256, 100, 400).lasting(90));
-        rig.time.pass(35_000); Rig.Client client = rig.subscribe(null);
+        rig.time.pass(35_000);
+        Rig.Client client = rig.subscribe(null);
         assertThat(client.roster().runs().values())
                 .extracting(RunSummary::slot, RunSummary::owner, RunSummary::limitBytes)
                 .containsExactly(tuple("slot1_1", "alice@example.org", 256 * MIB));

@@ -19,6 +19,7 @@ import org.slotwarden.core.sample.Task;
 /** Finds jobs from their starters, and sees which cgroups their processes are in. */
 public final class JobFinder {
     private static final int MAX_TASKS = 8192;
+    private static final int MAX_PATH_CHARS = 256;
     /** The starter gives this to the job, which cannot lower it, and not to plug-ins, hooks or Docker's client. */
     private static final long JOB_OOM_SCORE = 800;
 
@@ -131,6 +132,12 @@ public final class JobFinder {
         return astray;
     }
 
+    /** A job names what lies below its slot, at any length, so that part is not kept. */
+    private String shortened(String path) {
+        String slot = SlotNames.slotPath(path, mounts.version());
+        return (slot != null ? slot : path.substring(0, Math.min(path.length(), MAX_PATH_CHARS))).intern();
+    }
+
     /** Lines are "id:controller,controller:path", and on v2 "0::path". The kernel allows no newline in a path. */
     private Map<String, String> cgroupsOf(int pid) {
         Map<String, String> paths = new HashMap<>();
@@ -141,7 +148,7 @@ public final class JobFinder {
             List<String> names = List.of(fields[1].split(",", -1));
             String controller =
                     (mounts.version() == 2 ? fields[1].isEmpty() : names.contains("memory")) ? "memory" : names.get(0);
-            if (mounts.controllers().containsKey(controller)) paths.put(controller, fields[2]);
+            if (mounts.controllers().containsKey(controller)) paths.put(controller, shortened(fields[2]));
         }
         return paths;
     }

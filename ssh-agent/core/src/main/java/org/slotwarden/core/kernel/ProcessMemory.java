@@ -3,9 +3,10 @@ package org.slotwarden.core.kernel;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.NodeFiles;
 import org.slotwarden.core.sample.SlotMemory;
@@ -24,29 +25,42 @@ record ProcessMemory(NodeFiles files) {
 
     @Nullable
     SlotMemory apportioned(List<Task> tasks) {
-        long[] kib = new long[3];
+        Map<Task, long[]> shares = new LinkedHashMap<>();
+        Map<Integer, Long> anonKib = new HashMap<>();
         long[] largest = new long[3];
-        Set<String> seen = new HashSet<>();
         for (Task task : tasks) {
             String path = "/proc/" + task.pid() + "/smaps_rollup";
             String rollup = files.read(path);
             long[] own = status(task);
             // It has not answered in time. Without it, pages that were handed back would count.
             if (rollup == null && own[0] > 0 && files.exists(path)) return null;
-            TaskStat stat = TaskStat.parse(files.read("/proc/" + task.pid() + "/stat"));
-            if (stat == null || stat.startTicks() != task.startTicks()) continue;
-            @Nullable Long[] shares = Numbers.keyed(rollup, "Pss_Anon:", "Pss_Shmem:", "SwapPss:", "LazyFree:");
-            long handedBack = requireNonNullElse(shares[3], 0L);
+            TaskStat stat = alive(task);
+            if (stat == null) continue;
+            @Nullable Long[] kib = Numbers.keyed(rollup, "Pss_Anon:", "Pss_Shmem:", "SwapPss:", "LazyFree:");
+            long share = requireNonNullElse(kib[0], 0L);
+            long handedBack = requireNonNullElse(kib[3], 0L);
+            anonKib.put(task.pid(), own[0]);
+            // After vfork a child has its parent's address space: the same size, none of it shown as shared.
+            boolean twin = share >= own[0] * 0.9
+                    && Math.abs(own[0] - anonKib.getOrDefault(stat.parentPid(), Long.MAX_VALUE)) <= own[0] / 20;
+            if (!twin)
+                shares.put(task, new long[] {
+                    Math.max(0, share - handedBack), requireNonNullElse(kib[1], 0L), requireNonNullElse(kib[2], 0L)
+                });
             own[0] = Math.max(0, own[0] - handedBack);
             if (total(own) > total(largest)) largest = own;
-            // Processes with one address space, as after vfork, each show all of it, to the letter.
-            if (rollup != null && !seen.add(rollup)) continue;
-            kib[0] += Math.max(0, requireNonNullElse(shares[0], 0L) - handedBack);
-            kib[1] += requireNonNullElse(shares[1], 0L);
-            kib[2] += requireNonNullElse(shares[2], 0L);
         }
+        // The share of a process that has exited meanwhile has passed to those that were read after it.
+        shares.keySet().removeIf(task -> alive(task) == null);
+        long[] sum = new long[3];
+        shares.values().forEach(share -> Arrays.setAll(sum, i -> sum[i] + share[i]));
         // Before Linux 5.3 there are no shares by kind, and only the largest process is certain.
-        return memory(total(kib) > total(largest) ? kib : largest);
+        return memory(total(sum) > total(largest) ? sum : largest);
+    }
+
+    private @Nullable TaskStat alive(Task task) {
+        TaskStat stat = TaskStat.parse(files.read("/proc/" + task.pid() + "/stat"));
+        return stat == null || stat.startTicks() != task.startTicks() || stat.exiting() ? null : stat;
     }
 
     private long[] status(Task task) {

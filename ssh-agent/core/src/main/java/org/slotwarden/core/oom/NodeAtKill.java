@@ -17,8 +17,6 @@ import org.slotwarden.protocol.text.Sizes;
  */
 public record NodeAtKill(
         long physicalBytes, @Nullable Long advertisedBytes, List<Run> runs, List<ServiceMemory> holders) {
-    /** No cause is named unless this share of the memory can be accounted for. */
-    private static final double ACCOUNTED = 0.8;
 
     /** @param name "services", "overcommit", "overrun" or "unknown" */
     record Cause(String name, String sentence, String remedy) {}
@@ -39,7 +37,8 @@ public record NodeAtKill(
         long services = holders.stream().mapToLong(ServiceMemory::usedBytes).sum();
         long unreserved = services - Math.max(0, physicalBytes - requireNonNullElse(advertisedBytes, physicalBytes));
         long overcommitted = Math.max(0, provisioned - physicalBytes);
-        if (used + services >= physicalBytes * ACCOUNTED) {
+        // No cause is named while more than it explains is unaccounted for.
+        if (Math.max(overrun, Math.max(overcommitted, unreserved)) >= physicalBytes - used - services) {
             if (overrun > 0 && overrun >= unreserved && overrun >= overcommitted)
                 return new Cause(
                         "overrun",

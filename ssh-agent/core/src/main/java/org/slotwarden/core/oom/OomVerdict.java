@@ -49,7 +49,13 @@ public final class OomVerdict {
         provisioned = run == null ? null : run.provisionedBytes();
         usedBytes = Math.max(
                 requireNonNullElse(kill.victimBytes(), 0L),
-                run == null ? 0 : requireNonNullElse(run.ownBytes(run.memory(), false), 0L));
+                run == null
+                        ? 0
+                        : requireNonNullElse(
+                                run.estimate() == null
+                                        ? run.ownBytes(run.memory(), false)
+                                        : run.shownMemory().usedBytes(),
+                                0L));
         victim = "Process " + kill.pid() + " (" + kill.process() + ")"
                 + (run != null && run.job() != null ? " of job " + run.job().id() : slot != null ? " in " + slot : "");
         limit = kill.limitBytes() == null ? "memory limit" : "limit of " + Sizes.mib(kill.limitBytes());
@@ -185,7 +191,7 @@ public final class OomVerdict {
     private String innocentNote(String cause) {
         return killedAt() + " because " + cause
                 + ". If HTCondor says that the job went over its memory limit, that is not why it was killed."
-                + (provisioned == null
+                + (provisioned == null || requireNonNull(run).estimate() != null
                         ? ""
                         : " It was using " + Sizes.mib(usedBytes) + " of the " + Sizes.mib(provisioned)
                                 + " that it was given, so you can release or resubmit it unchanged.");
@@ -213,6 +219,13 @@ public final class OomVerdict {
             remedy = "Find what set this limit; the job did not exceed its request.";
             note = killedAt() + " at a limit on the node that was below the " + Sizes.mib(provisioned)
                     + " that it was given. You can release or resubmit it unchanged.";
+        } else if (run != null
+                && run.starter() != null
+                && requireNonNullElse(run.inheritedBytes(), Long.MAX_VALUE) > requireNonNullElse(bytes, 0L) / 20) {
+            summary += " Part of that was an earlier job's, left in the same cgroup.";
+            remedy = "Find what the slot's last job left behind: a stuck process, or files in tmpfs.";
+            note = killedAt()
+                    + " at a memory limit that it had to share with what an earlier job had left on the node. You can release or resubmit it unchanged.";
         } else if (dirty() * 10 > requireNonNullElse(bytes, Long.MAX_VALUE)) {
             remedy =
                     "The disk could not keep up with the job's writes. Slotwarden's soft and hard modes leave room for that.";

@@ -15,12 +15,14 @@ import org.slotwarden.core.run.Run;
 public record PolicyInForce(long revision, Policy policy, List<Spared> spared) {
     public static final PolicyInForce INITIAL = new PolicyInForce(0, Policy.DEFAULT, List.of());
 
+    /** @param runIds run ids, and the same runs' {@link Run#jobKey()} */
     public record Spared(Policy policy, Set<String> runIds) {}
 
     public Terms termsFor(Run run, long provisionedBytes, int nodeCpus) {
         Terms terms = policy.termsFor(run.job(), provisionedBytes, nodeCpus);
         for (Spared earlier : spared) {
-            if (earlier.runIds().contains(run.id()))
+            if (earlier.runIds().contains(run.id())
+                    || (run.jobKey() != null && earlier.runIds().contains(run.jobKey())))
                 terms = terms.laxest(earlier.policy().termsFor(run.job(), provisionedBytes, nodeCpus));
         }
         return terms;

@@ -25,7 +25,7 @@ public record Outside(long atMillis, long bytes, List<ServiceMemory> holders) {
 
     /**
      * All that is neither available nor a job's, so kernel memory and huge pages are in it, and the cache that ZFS
-     * would give back is not. A job that cannot be measured is taken to use what it was given.
+     * would give back is not. A job that its cgroup does not measure is taken to use at least what it was given.
      */
     public static @Nullable Long bytes(NodeSample sample, List<Run> runs) {
         Long total = sample.memory().totalBytes();
@@ -46,7 +46,7 @@ public record Outside(long atMillis, long bytes, List<ServiceMemory> holders) {
     private static long unchargedBytes(Run run) {
         if (run.estimate() == null && run.starter() != null) return 0;
         Long estimated = run.estimate() == null ? null : run.estimate().memory().usedBytes();
-        return estimated != null ? estimated : requireNonNullElse(run.provisionedBytes(), 0L);
+        return Math.max(requireNonNullElse(estimated, 0L), requireNonNullElse(run.provisionedBytes(), 0L));
     }
 
     public static Outside of(
@@ -65,13 +65,30 @@ public record Outside(long atMillis, long bytes, List<ServiceMemory> holders) {
         boolean strays = runs.stream().anyMatch(run -> unchargedBytes(run) > 0);
         List<ServiceMemory> holders = new ArrayList<>();
         for (ServiceMemory service : services) {
-            if (!strays || !(service.name().contains("condor") || SlotNames.isForeign(service.name())))
+            if (!strays || !mayHoldJobs(service))
                 holders.add(new ServiceMemory(service.name(), service.usedBytes(), null));
         }
         long huge = requireNonNullElse(memory.hugePageBytes(), 0L);
         if (huge > 0) holders.add(new ServiceMemory("huge pages", huge, null));
         holders.sort(Comparator.comparingLong(ServiceMemory::usedBytes).reversed());
         return holders;
+    }
+
+    private static boolean mayHoldJobs(ServiceMemory service) {
+        return service.name().contains("condor") || SlotNames.isForeign(service.name());
+    }
+
+    Outside withoutJobsHomes() {
+        return new Outside(
+                atMillis,
+                Math.max(
+                        0,
+                        bytes
+                                - holders.stream()
+                                        .filter(Outside::mayHoldJobs)
+                                        .mapToLong(ServiceMemory::usedBytes)
+                                        .sum()),
+                holders.stream().filter(holder -> !mayHoldJobs(holder)).toList());
     }
 
     /** Such as "squid.service 2,000 MiB, cvmfs.service 600 MiB". */

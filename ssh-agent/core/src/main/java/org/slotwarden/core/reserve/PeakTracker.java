@@ -8,7 +8,6 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.LongFunction;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The most that has been held outside jobs, on each of the last seven days. */
@@ -23,32 +22,46 @@ public final class PeakTracker {
     private record Reading(long atMillis, long bytes) {}
 
     private final List<Outside> days;
+    private @Nullable Outside candidate;
     private final Deque<Reading> recent = new ArrayDeque<>();
 
     public PeakTracker(List<Outside> stored) {
         days = new ArrayList<>(stored);
     }
 
-    /**
-     * Takes a reading, and tells whether that set a new peak for the day.
-     *
-     * @param describe asked only then, with the new peak
-     */
-    public boolean offer(long bytes, long epochMillis, long steadyMillis, LongFunction<Outside> describe) {
+    /** @param describe asked only when the reading may be a new peak for the day */
+    public void offer(long bytes, long epochMillis, long steadyMillis, LongFunction<Outside> describe) {
         if (recent.isEmpty() || steadyMillis - recent.getLast().atMillis() >= 500)
             recent.add(new Reading(steadyMillis, bytes));
         Reading oldest = null;
         while (steadyMillis - recent.getFirst().atMillis() >= SUSTAINED_MILLIS) oldest = recent.remove();
-        if (oldest == null) return false;
+        if (oldest == null) return;
         long held = Math.min(bytes, oldest.bytes());
         for (Reading reading : recent) held = Math.min(held, reading.bytes());
         long rounded = (held + STEP_BYTES - 1) / STEP_BYTES * STEP_BYTES;
+        if (exceedsItsDay(epochMillis, rounded) && (candidate == null || rounded > candidate.bytes()))
+            candidate = describe.apply(rounded);
+    }
+
+    /**
+     * Takes the highest reading since the last survey as a peak, and tells whether it is one. Only a survey shows a job that
+     * has no cgroup, whose memory would have passed for a service's.
+     *
+     * @param newStarter whether a starter has appeared whose job may be in a container, or beside the starter
+     * @param escape whether a job is outside its cgroup, where it grows unseen between surveys
+     */
+    public boolean settle(boolean newStarter, boolean escape, long epochMillis) {
         days.removeIf(day -> Math.abs(epochMillis - day.atMillis()) > DAYS * DAY_MILLIS);
-        Predicate<Outside> today = day -> day.atMillis() / DAY_MILLIS == epochMillis / DAY_MILLIS;
-        if (days.stream().anyMatch(today.and(day -> day.bytes() >= rounded))) return false;
-        days.removeIf(today);
-        days.add(describe.apply(rounded));
-        return true;
+        Outside seen = candidate == null || !newStarter ? candidate : candidate.withoutJobsHomes();
+        candidate = null;
+        if (seen == null || escape || !exceedsItsDay(seen.atMillis(), seen.bytes())) return false;
+        days.removeIf(day -> day.atMillis() / DAY_MILLIS == seen.atMillis() / DAY_MILLIS);
+        return days.add(seen);
+    }
+
+    private boolean exceedsItsDay(long epochMillis, long bytes) {
+        return days.stream()
+                .noneMatch(day -> day.atMillis() / DAY_MILLIS == epochMillis / DAY_MILLIS && day.bytes() >= bytes);
     }
 
     public @Nullable Outside peak() {

@@ -81,6 +81,13 @@ public record Run(
         return job == null ? "The job in " + slot : "Job " + job.id();
     }
 
+    /** Names it whether or not it is in its cgroup, which its id does not; null until the startd has. */
+    public @Nullable String jobKey() {
+        return job == null || job.globalId() == null || job.startSeconds() == null
+                ? null
+                : job.globalId() + "@" + job.startSeconds();
+    }
+
     /** The same, within a sentence. */
     public String name() {
         return job == null ? "the job in " + slot : "job " + job.id();

@@ -54,7 +54,8 @@ public final class HeldList {
     }
 
     /** Largest first, each with exactly its jobs. */
-    public Map<HeldGroup, HeldJobs> groups(String listingId) {
+    public Map<HeldGroup, HeldJobs> groups(long listedMillis) {
+        String listingId = Long.toString(listedMillis, Character.MAX_RADIX);
         Map<HeldGroup, HeldJobs> all = new LinkedHashMap<>();
         groups.values().stream()
                 .sorted(Comparator.comparingInt((Group group) -> -group.size).thenComparingLong(group -> group.ids[0]))
@@ -65,7 +66,8 @@ public final class HeldList {
                                 group.example.code(),
                                 group.example.reason(),
                                 group.size),
-                        HeldJobs.of(Arrays.copyOf(group.ids, group.size), latestSeconds)));
+                        HeldJobs.of(
+                                Arrays.copyOf(group.ids, group.size), Math.min(latestSeconds, listedMillis / 1000))));
         return all;
     }
 }

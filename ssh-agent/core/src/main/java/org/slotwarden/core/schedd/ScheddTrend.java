@@ -33,7 +33,8 @@ public final class ScheddTrend {
         // A schedd that has just started counts from zero while it reads its queue.
         if (!process.equals(schedd)) past.clear();
         schedd = process;
-        adMillis = now.adWrittenMillis();
+        // An ad that cannot be read any more, as on a hung disk, is no newer.
+        if (now.adWrittenMillis() != null) adMillis = now.adWrittenMillis();
         past.removeIf(old -> nowMillis - old.atMillis() > WINDOW_MILLIS);
         ScheddReport first = past.isEmpty() ? null : past.getFirst().report();
         if (now.heldJobs() != null) past.add(new Past(nowMillis, now));

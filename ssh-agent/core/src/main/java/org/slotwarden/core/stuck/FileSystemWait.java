@@ -30,7 +30,7 @@ record FileSystemWait(String what, List<Mount> candidates) {
             new Kind(FROZEN, "__sb_start_write|sb_start_write", "ext[234]|xfs|btrfs|f2fs|gfs2");
     private static final List<Kind> KINDS = List.of(
             new Kind("an NFS server", "_*(nfs\\d?|rpc)_.*", "nfs4?"),
-            new Kind("Lustre", "(ptlrpc|ldlm|osc|mdc|lov|ll|vvp)_.*|cl_sync_io_wait", "lustre"),
+            new Kind("Lustre", "(?!ll_rw_block)(ptlrpc|ldlm|osc|mdc|lov|ll|vvp)_.*|cl_sync_io_wait", "lustre"),
             new Kind("Ceph", "_*ceph_.*", "ceph"),
             new Kind("a FUSE file system such as CVMFS", "_*fuse_.*|request_wait_answer", "fuse(blk)?(\\..*)?"),
             FREEZE);

@@ -54,6 +54,12 @@ class ContainmentTest {
     }
 
     @Test
+    void aJobCannotHideBehindASubCgroupsName() {
+        node.change("/proc/101/cgroup", "@wn", "@wn/sshd.slice").jobProcess(102, 101, AWAY);
+        assertThat(node.finding("containment.").jobId()).isEqualTo("1.0");
+    }
+
+    @Test
     void anOrphanThatLeftIsFoundByItsSession() {
         node.jobProcess(102, 1, "/user.slice/run-1.scope").resident(101, 100).resident(102, 300);
         Finding finding = node.finding("containment.");
@@ -75,20 +81,22 @@ class ContainmentTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"300, 0, false", "600, 0, true", "600, 200, false"})
-    void sharedAndHandedBackPagesDoNotPutAnEscapedJobOver(long shareMiB, long handedBackMiB, boolean over) {
+    @CsvSource({"600, true, 0, false", "600, false, 0, false", "500, false, 0, true", "500, false, 200, false"})
+    void forkedVforkedAndHandedBackPagesDoNotPutAnEscapedJobOver(
+            long firstMiB, boolean forked, long handedBackMiB, boolean over) {
         node.starter(2, "")
                 .cgroup(MadeUpNode.slot(2), SMALL)
                 .jobProcess(201, 200, AWAY)
                 .jobProcess(202, 201, AWAY)
-                .jobProcess(203, 201, AWAY);
+                .jobProcess(203, 202, AWAY);
         for (int pid : List.of(201, 202, 203)) {
-            // The third has the second's address space, as after vfork.
-            node.resident(pid, 600)
+
+            long residentMiB = pid == 201 ? firstMiB : 600;
+            node.resident(pid, residentMiB)
                     .put(
                             "/proc/" + pid + "/smaps_rollup",
-                            "%d [rollup]\nPss_Anon: %d kB\nLazyFree: %d kB\n"
-                                    .formatted(Math.min(pid, 202), shareMiB * 1024, handedBackMiB * 1024));
+                            "Pss_Anon: %d kB\nLazyFree: %d kB\n"
+                                    .formatted((forked ? residentMiB / 3 : residentMiB) * 1024, handedBackMiB * 1024));
         }
         assertThat(node.findings("job.over-limit")).hasSize(over ? 1 : 0);
     }

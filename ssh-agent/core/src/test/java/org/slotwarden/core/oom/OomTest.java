@@ -22,6 +22,7 @@ import org.slotwarden.core.sample.SlotStatus;
 import org.slotwarden.core.sample.Starter;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.KernelLimits;
+import org.slotwarden.protocol.model.ServiceMemory;
 
 class OomTest {
     private static final String SLOT = "/htcondor/condor_x_slot1_1@wn1";
@@ -236,6 +237,24 @@ class OomTest {
         assertThat(finding.ownerNote())
                 .startsWith("Your job 1.0 had a process killed at 1970-01-01 00:00:00 UTC because the node")
                 .contains(usedMiB + " MiB of the 1,024 MiB");
+    }
+
+    @Test
+    void whatAnEarlierJobLeftIsNotPutOnThisOne() {
+        OomKill kill = kills(HEADER, "memory: usage 1048576kB, limit 1048576kB, failcnt 1", summary(SLOT, SLOT), KILLED)
+                .get(0);
+        assertThat(verdict(kill, run("1.0", 1, 1)).ownerNote()).endsWith("Please request more.");
+        assertThat(verdict(kill, run("1.0", 1, 1).withInherited(600 * MIB)).ownerNote())
+                .endsWith("unchanged.");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3000, services", "300, unknown"})
+    void servicesAreNamedOnlyWhenTheyExplainTheKill(long servicesMiB, String cause) {
+        Run run = run("1.0", 1, 0);
+        NodeAtKill node = new NodeAtKill(
+                4 * GIB, 4 * GIB, List.of(run), List.of(new ServiceMemory("squid.service", servicesMiB * MIB, null)));
+        assertThat(node.cause(run, 1000 * MIB).name()).isEqualTo(cause);
     }
 
     @Test

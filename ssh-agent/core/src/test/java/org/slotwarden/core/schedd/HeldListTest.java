@@ -21,7 +21,7 @@ class HeldListTest {
         list.add(job(1, 1, "alice", "Error from slot1_12@big.example.org: over memory limit of 512 megabytes"));
         list.add(job(1, 2, "alice", "Waiting for calibration"));
         list.add(job(2, 0, "bob", "Waiting for calibration"));
-        assertThat(list.groups("x").keySet())
+        assertThat(list.groups(1_000_000).keySet())
                 .extracting(HeldGroup::owner, HeldGroup::jobs)
                 .containsExactly(tuple("alice", 2L), tuple("alice", 1L), tuple("bob", 1L));
     }
@@ -31,10 +31,12 @@ class HeldListTest {
         HeldList list = new HeldList();
         for (int i = 0; i < 3000; i++) list.add(job(1, i, "alice", "x".repeat(i)));
         list.add(job(2, 0, "bob", "y"));
-        assertThat(list.groups("x").keySet())
+        assertThat(list.groups(1_000_000).keySet())
                 .hasSize(22)
                 .anyMatch(group -> group.owner().equals("bob"));
-        assertThat(list.groups("x").keySet().stream().mapToLong(HeldGroup::jobs).sum())
+        assertThat(list.groups(1_000_000).keySet().stream()
+                        .mapToLong(HeldGroup::jobs)
+                        .sum())
                 .isEqualTo(3001);
     }
 
@@ -48,7 +50,8 @@ class HeldListTest {
                 all.add(job(cluster, process, random.nextInt(50) == 0 ? "bob" : "alice", "r"));
         }
         all.forEach(list::add);
-        HeldJobs jobs = list.groups("x").values().iterator().next();
+        list.add(new HeldJob(900, 0, "carol", 1, "from a clock that ran ahead", 5000));
+        HeldJobs jobs = list.groups(1_000_000).values().iterator().next();
         List<HeldJob> touched = new ArrayList<>();
         for (HeldJobs batch = jobs.batch(0, 1000); batch.size() > 0; batch = jobs.batch(touched.size(), 1000)) {
             assertThat(batch.size()).isLessThanOrEqualTo(1000);

@@ -52,6 +52,7 @@ class StuckTest {
         ", request_wait_answer, stuck.filesystem",
         "percpu_rwsem_wait, vfs_write, stuck.filesystem",
         "percpu_rwsem_wait, cgroup_can_fork, stuck.other",
+        "io_schedule, ll_rw_block, stuck.other",
         ", , stuck.other"
     })
     void theWaitDecidesTheKind(String waitChannel, String frame, String kind) {

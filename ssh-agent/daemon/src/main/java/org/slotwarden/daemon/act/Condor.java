@@ -21,6 +21,9 @@ public interface Condor {
     /** Those of the knobs that are set, as a daemon would read them from its files, or as it has them now. */
     Map<String, Setting> settings(Knob.Reader daemon, boolean running, List<String> names) throws IOException;
 
+    /** The startd's settings as they would be if START were {@link KnobFile#CLOSED_MARKER}. Nothing is written. */
+    Map<String, Setting> settingsIfClosed(List<String> names) throws IOException;
+
     /** Puts our one static file into HTCondor's configuration directory, unless it is there. */
     void install() throws IOException;
 

@@ -18,6 +18,7 @@ import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.EndFlag;
 import org.slotwarden.core.condor.HoldConfig;
 import org.slotwarden.core.condor.Knob;
+import org.slotwarden.core.condor.KnobFile;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.daemon.runtime.Commands;
 import org.slotwarden.daemon.store.DirectoryStore;
@@ -30,6 +31,7 @@ public final class CondorTools implements Condor {
     private static final String HOLDS_FILE = "holds.conf";
     private static final String KNOBS_FILE = "htcondor.conf";
     private static final int TIMEOUT_SECONDS = 20;
+    private static final int UNIT_SECONDS = 5;
     private static final String READABLE = "rw-r--r--";
 
     private final Path runDirectory;
@@ -67,9 +69,13 @@ public final class CondorTools implements Condor {
         List<String> command = new ArrayList<>(List.of("condor_config_val", "-dump", "-expand"));
         command.addAll(CondorConfig.PATTERNS);
         String dump = Commands.run(TIMEOUT_SECONDS, command).orThrow();
-        String unit = Commands.run(
-                        TIMEOUT_SECONDS, "systemctl", "show", "-p", "ActiveState", "-p", "Delegate", "condor.service")
-                .out();
+        String unit = "";
+        try {
+            unit = Commands.run(
+                            UNIT_SECONDS, "systemctl", "show", "-p", "ActiveState", "-p", "Delegate", "condor.service")
+                    .out();
+        } catch (IOException e) { // A node whose systemd hangs must still be closed.
+        }
         return unit.contains("ActiveState=active")
                 ? dump + "\n" + CondorConfig.DELEGATE + " = " + (unit.contains("Delegate=yes") ? "yes" : "no") + "\n"
                 : dump;
@@ -170,8 +176,28 @@ public final class CondorTools implements Condor {
     @Override
     public Map<String, Setting> settings(Knob.Reader daemon, boolean running, List<String> names) throws IOException {
         String name = daemon.name().toLowerCase(Locale.ROOT);
-        List<String> command = new ArrayList<>(List.of("condor_config_val", "-verbose"));
-        command.addAll(running ? List.of("-" + name) : List.of("-subsystem", name));
+        return settings(
+                running
+                        ? List.of("condor_config_val", "-verbose", "-" + name)
+                        : List.of("condor_config_val", "-verbose", "-subsystem", name),
+                names);
+    }
+
+    @Override
+    public Map<String, Setting> settingsIfClosed(List<String> names) throws IOException {
+        return settings(
+                List.of(
+                        "env",
+                        "_CONDOR_START=" + KnobFile.CLOSED_MARKER,
+                        "condor_config_val",
+                        "-verbose",
+                        "-subsystem",
+                        "startd"),
+                names);
+    }
+
+    private static Map<String, Setting> settings(List<String> query, List<String> names) throws IOException {
+        List<String> command = new ArrayList<>(query);
         command.addAll(names);
         Commands.Result result = Commands.run(TIMEOUT_SECONDS, command);
         Map<String, Setting> settings = new HashMap<>();

@@ -19,6 +19,9 @@ import org.slotwarden.protocol.wire.Wire;
 
 /** The schedd's queue through HTCondor's command-line tools. */
 public final class QueueTools implements JobQueue {
+    /** A job's owner can give it a reason of any length, which would not fit our heap. */
+    private static final String HELD = "JobStatus == 5 && (size(HoldReason) > 65536) =!= true";
+
     private static final int LIST_SECONDS = 600;
     private static final int ACT_SECONDS = 300;
     private static final Pattern TOTAL = Pattern.compile("result_total_(\\d) = (\\d+)");
@@ -33,7 +36,7 @@ public final class QueueTools implements JobQueue {
                         "condor_q",
                         "-allusers",
                         "-constraint",
-                        "JobStatus == 5",
+                        HELD,
                         "-limit",
                         "" + HeldList.MAX_JOBS,
                         "-stream-results",

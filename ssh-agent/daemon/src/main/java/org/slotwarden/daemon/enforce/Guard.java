@@ -197,7 +197,9 @@ public final class Guard {
         Ward ward = wards.get(run.id());
         Long provisioned = run.provisionedBytes();
         if (stopped != null || provisioned == null) return null;
-        return ward != null ? ward.terms : policies.current().termsFor(run, provisioned, cpus());
+        Terms terms = ward != null ? ward.terms : policies.current().termsFor(run, provisioned, cpus());
+        Long raised = ledger.operatorLimitBytes(run);
+        return terms == null || raised == null ? terms : terms.withLimit(Math.max(raised, terms.limitBytes()));
     }
 
     private void update(Ward ward, Run run, long now) {
@@ -320,7 +322,8 @@ public final class Guard {
 
     private void decide(Policy policy, long now) {
         List<Standing> standings = new ArrayList<>();
-        int left = route.problem() != null ? 0 : endings.left(policy, now); Set<String> byProcesses = new HashSet<>();
+        int left = route.problem() != null ? 0 : endings.left(policy, now);
+        Set<String> byProcesses = new HashSet<>();
         for (Standing stray : strays.due(left > 0, now)) {
             Ward ward = wards.get(stray.runId());
             // Where its cgroup shows it over too, it can be frozen and measured again, which is better.
@@ -328,7 +331,7 @@ public final class Guard {
             standings.add(stray);
             byProcesses.add(stray.runId());
         }
-        boolean blameElsewhere = strays.anyOver();
+        boolean blameElsewhere = strays.anySuspect();
         for (Ward ward : wards.values()) {
             // A run that cannot be judged, or is over and cannot be ended, may be the culprit.
             blameElsewhere |= ward.standing == null;
@@ -337,7 +340,7 @@ public final class Guard {
             else blameElsewhere |= ward.standing.over();
         }
         if (blameElsewhere) standings.removeIf(standing -> !standing.over());
-        
+
         boolean ending = (!strays.flags().isEmpty() && !room.critical())
                 || endings.relieving(room.critical() && standings.stream().anyMatch(Standing::over), now);
         Decider.Outcome outcome =

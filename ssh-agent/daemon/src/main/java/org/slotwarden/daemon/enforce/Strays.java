@@ -85,7 +85,7 @@ final class Strays {
             Terms before = stray.terms;
             stray.run = run;
             stray.terms = terms.apply(run);
-            judge(stray, now);
+            judge(stray);
             if (stray.flag == null) continue;
             if (!Objects.equals(before, stray.terms)) abandon(stray, "the policy changed", 0);
             else if (now - stray.flaggedMillis > policy.holdTimeoutSeconds() * 1000L + NOTICE_MILLIS)
@@ -99,32 +99,50 @@ final class Strays {
         });
     }
 
-    private static void judge(Stray stray, long now) {
+    private static void judge(Stray stray) {
         Estimate estimate = stray.run.estimate();
         Terms terms = stray.terms;
         Long own = terms == null || estimate == null || !estimate.lookedInto()
                 ? null
                 : estimate.memory().judgedBytes(terms.countsSwap());
         boolean over = own != null && terms != null && own > terms.limitBytes();
-        stray.overSinceMillis = !over ? -1 : stray.overSinceMillis < 0 ? now : stray.overSinceMillis;
+        stray.overSinceMillis = !over
+                ? -1
+                : stray.overSinceMillis < 0 ? requireNonNull(estimate).readMillis() : stray.overSinceMillis;
         stray.standing = own == null || terms == null
                 ? null
-                : new Standing(stray.run.id(), terms, own, over ? now - stray.overSinceMillis : 0, 0);
+                : new Standing(
+                        stray.run.id(),
+                        terms,
+                        own,
+                        over ? requireNonNull(estimate).readMillis() - stray.overSinceMillis : 0,
+                        0);
     }
 
     boolean anyOver() {
         return !strays.isEmpty() && strays.values().stream().anyMatch(Stray::over);
     }
 
+    /** Whether one is over, or may be and could not be measured. */
+    boolean anySuspect() {
+        return strays.values().stream()
+                .anyMatch(stray -> stray.over()
+                        || (stray.standing == null
+                                && stray.run.estimate() != null
+                                && stray.run.estimate().lookedInto()));
+    }
+
     /**
- * Those that are over, and that a decision could end now.
- *
- * @param mayEnd false when none will be ended anyway, so that an older figure will do
- */
-List<Standing> due(boolean mayEnd, long now) {
+     * Those that are over, and that a decision could end now.
+     *
+     * @param mayEnd false when none will be ended anyway, so that an older figure will do
+     */
+    List<Standing> due(boolean mayEnd, long now) {
         List<Standing> due = new ArrayList<>();
         for (Stray stray : strays.values()) {
+            // It cannot be frozen to be measured again, so it takes two readings.
             if (stray.over()
+                    && requireNonNull(stray.standing).overForMillis() > 0
                     && stray.flag == null
                     && now >= stray.leaveUntilMillis
                     && (!mayEnd || now - requireNonNull(stray.run.estimate()).readMillis() < FRESH_MILLIS))

@@ -1,12 +1,15 @@
 package org.slotwarden.daemon.fix;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.containment.Escaped;
 import org.slotwarden.core.containment.Leftovers;
@@ -14,6 +17,7 @@ import org.slotwarden.core.finding.Evidence;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.JobProcesses;
 import org.slotwarden.core.sample.SlotCgroup;
+import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.core.sample.SlotSample;
 import org.slotwarden.core.sample.Task;
 import org.slotwarden.core.view.NodeView;
@@ -79,6 +83,14 @@ public record CgroupFixes(Machine node, SurveyWatch surveys) {
         KernelLimits fair =
                 new KernelLimits(raised.apply(limits.memory()), null, raised.apply(limits.memoryAndSwap()), null);
         boolean unfair = fair.memory() != null || fair.memoryAndSwap() != null;
+        SlotMemory memory = run.memory();
+        long charged = requireNonNullElse(memory.chargedBytes(), 0L);
+        if (!unfair
+                && !reached(limits.memory(), charged)
+                && !reached(limits.memoryAndSwap(), charged + requireNonNullElse(memory.swapBytes(), 0L)))
+            throw new BadInputException(
+                    run.name()
+                            + " is not at its slot's limit, so it waits at one on a cgroup above or below; raise the limit of the one whose memory.oom_control says under_oom 1");
         String size = Sizes.brief(provisioned);
         List<String> steps = new ArrayList<>();
         if (unfair)
@@ -101,6 +113,10 @@ public record CgroupFixes(Machine node, SurveyWatch surveys) {
                 });
     }
 
+    private static boolean reached(@Nullable Limit limit, long bytes) {
+        return limit != null && bytes >= limit.bytes() * 0.9;
+    }
+
     private Prepared liftThrottle(Run run, SlotCgroup cgroup, Finding finding) {
         return new Prepared(
                 List.of("Write max to the memory.high of " + run.slot() + "."),
@@ -113,6 +129,17 @@ public record CgroupFixes(Machine node, SurveyWatch surveys) {
     }
 
     private Prepared adopt(Run run, SlotCgroup cgroup, Finding finding) {
+        KernelLimits limits = node.source().limits(cgroup);
+        long lowest = Stream.of(limits.memory(), limits.memoryAndSwap())
+                .filter(Objects::nonNull)
+                .mapToLong(Limit::bytes)
+                .min()
+                .orElse(Long.MAX_VALUE);
+        // An empty cgroup of its slot's name may be an earlier, smaller job's.
+        if (lowest < requireNonNullElse(run.provisionedBytes(), Long.MAX_VALUE) - MIB)
+            throw new BadInputException(
+                    "the cgroup of " + run.slot() + " has a limit of " + Sizes.mib(lowest) + ", and " + run.name()
+                            + " was given " + Sizes.brief(run.provisionedBytes()) + ", so the move could kill it");
         NodeView view = requireNonNull(surveys.outcome().view());
         JobProcesses job = Escaped.jobs(view.survey()).stream()
                 .filter(one -> view.runOf(one) != null

@@ -118,6 +118,7 @@ public record CondorFixes(Condor condor, PolicyDesk desk, KnobKeeper knobs, Sche
 
     Prepared close(Snapshot now) throws IOException {
         if (!condor.config().runs("STARTD")) throw new BadInputException("this node runs no startd");
+        knobs.requireNoEviction();
         return new Prepared(
                 List.of(
                         "Set START to false, so that the node takes no new job until it is reopened, even after a reboot.",

@@ -65,7 +65,21 @@ public final class FixDesk {
             throw new BadInputException("reason is longer than " + MAX_REASON_CHARS + " characters");
         String reason = typedReason == null || typedReason.isBlank() ? null : typedReason.strip();
         return lanes.changes().supply(() -> {
-            Prepared prepared = prepare(fix);
+            Prepared prepared;
+            try {
+                prepared = prepare(fix);
+            } catch (BadInputException refusal) {
+                // An operator is told at once. Of the policy's try, only the journal can tell.
+                if (actor == null)
+                    journal.action(
+                            Finding.ofNode(
+                                    "action.failed",
+                                    Severity.WARNING,
+                                    "Did not " + fix.action() + ": " + Causes.of(refusal) + ".",
+                                    null),
+                            null);
+                throw refusal;
+            }
             String summary;
             try {
                 summary = prepared.work().run(actor, reason);

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.schedd.HeldJobs;
 import org.slotwarden.core.schedd.HeldList;
@@ -44,7 +45,7 @@ public final class QueueCleaner {
     private long listedMillis = -LIST_FRESH_MILLIS;
     private volatile @Nullable Cleanup current;
     /** Counts starts, stops and resumes, so that the steps of an earlier one end. */
-    private volatile int round;
+    private final AtomicInteger round = new AtomicInteger();
 
     public QueueCleaner(JobQueue queue, Store store, Journal journal, Scheduler scheduler) {
         this.queue = queue;
@@ -64,7 +65,7 @@ public final class QueueCleaner {
             if (clock.steadyMillis() - listedMillis >= LIST_FRESH_MILLIS) {
                 HeldList held = new HeldList();
                 queue.listHeld(held::add);
-                listing = held.groups(Long.toString(clock.epochMillis(), Character.MAX_RADIX));
+                listing = held.groups(clock.epochMillis());
                 listedMillis = clock.steadyMillis();
                 lane.after(LIST_KEPT_MILLIS, () -> {
                     if (clock.steadyMillis() - listedMillis >= LIST_KEPT_MILLIS) listing = Map.of();
@@ -112,19 +113,19 @@ public final class QueueCleaner {
     private void run(Cleanup cleanup, HeldJobs jobs) throws IOException {
         progressFile.save(cleanup);
         current = cleanup;
-        int thisRound = ++round;
+        int thisRound = round.incrementAndGet();
         lane.execute(() -> step(thisRound, jobs));
     }
 
     synchronized void stop() {
         Cleanup now = requireNonNull(current);
-        round++;
+        round.incrementAndGet();
         if (now.state().equals(Cleanup.RUNNING)) set(now.at(Cleanup.STOPPED, now.doneJobs(), null));
     }
 
     private void step(int thisRound, HeldJobs jobs) {
         Cleanup cleanup = current;
-        if (cleanup == null || thisRound != round) return;
+        if (cleanup == null || thisRound != round.get()) return;
         HeldJobs batch = jobs.batch(cleanup.doneJobs(), BATCH_JOBS);
         boolean remove = cleanup.action().equals(Fix.REMOVE_HELD);
         if (batch.size() == 0) {
@@ -152,7 +153,7 @@ public final class QueueCleaner {
 
     private void awaitCleared(int thisRound, HeldJobs jobs, HeldJobs batch, long restMillis, long deadlineMillis) {
         try {
-            if (thisRound == round && clock.steadyMillis() < deadlineMillis && queue.clearing(batch))
+            if (thisRound == round.get() && clock.steadyMillis() < deadlineMillis && queue.clearing(batch))
                 lane.after(restMillis, () -> awaitCleared(thisRound, jobs, batch, restMillis, deadlineMillis));
             else step(thisRound, jobs);
         } catch (IOException e) {
@@ -168,7 +169,7 @@ public final class QueueCleaner {
 
     private synchronized void finish(int thisRound, @Nullable String problem) {
         Cleanup now = current;
-        if (now == null || thisRound != round) return;
+        if (now == null || thisRound != round.get()) return;
         set(now.at(problem == null ? Cleanup.DONE : Cleanup.STOPPED, now.doneJobs(), problem));
         String what = (now.action().equals(Fix.REMOVE_HELD) ? "removing" : "releasing") + " the held jobs of "
                 + now.group().owner();

@@ -58,8 +58,8 @@ final class AuditLog {
             return found.size() < MAX_PER_REPLY;
         };
         file.read(fromMillis, Long.MAX_VALUE, Event.class, take);
-        for (Iterator<Event> rest = journal.eventsAfter(Math.max(0, copiedSeq)).iterator();
-                rest.hasNext() && found.size() < MAX_PER_REPLY; ) take.test(rest.next());
+        Iterator<Event> rest = journal.eventsAfter(Math.max(0, copiedSeq)).iterator();
+        for (boolean room = found.size() < MAX_PER_REPLY; room && rest.hasNext(); ) room = take.test(rest.next());
         return List.copyOf(found.values());
     }
 }

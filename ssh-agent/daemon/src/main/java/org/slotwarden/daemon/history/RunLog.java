@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -168,16 +168,18 @@ final class RunLog {
     /** The last few thousand that match, oldest first. */
     List<RunRecord> read(long fromMillis, @Nullable String job) throws IOException {
         Map<String, RunRecord> found = new LinkedHashMap<>();
-        Predicate<RunRecord> take = record -> {
+        Consumer<RunRecord> take = record -> {
             if (record.lastSeenMillis() >= fromMillis
                     && (job == null || job.equals(record.jobId()) || job.equals(record.globalJobId())))
                 found.put(record.runId(), record);
             if (found.size() > MAX_PER_REPLY)
                 found.remove(found.keySet().iterator().next());
-            return true;
         };
-        file.read(fromMillis, Long.MAX_VALUE, RunRecord.class, take);
-        unwritten().forEach(take::test);
+        file.read(fromMillis, Long.MAX_VALUE, RunRecord.class, record -> {
+            take.accept(record);
+            return true;
+        });
+        unwritten().forEach(take);
         return List.copyOf(found.values());
     }
 }

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
@@ -12,12 +13,13 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.DirectoryFiles;
 import org.slotwarden.core.files.NodeFiles;
 import org.slotwarden.daemon.runtime.ThreadScheduler;
 
-/** A live node's files. Those that the kernel serves only under a task's locks are read aside, with a time limit. */
+/** A live node's files. Those that the kernel serves only under a task's locks, and those on a disk, are read aside, with a time limit. */
 public final class LiveFiles implements NodeFiles {
     private static final long WAIT_MILLIS = 1000;
     private static final long PAGE_WALK_MILLIS = 10_000;
@@ -25,9 +27,10 @@ public final class LiveFiles implements NodeFiles {
     private static final Set<String> RISKY = Set.of("stack", "cmdline", "syscall", "smaps_rollup");
 
     private final NodeFiles files;
+    private final Set<String> busy = ConcurrentHashMap.newKeySet();
     /** A read that hangs keeps its thread. With all of them gone, such files are simply unknown. */
     private final ExecutorService aside = new ThreadPoolExecutor(
-            0, 4, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> ThreadScheduler.daemon("risky-read", task));
+            0, 8, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> ThreadScheduler.daemon("risky-read", task));
 
     public LiveFiles(Path root) throws IOException {
         files = new DirectoryFiles(root);
@@ -35,27 +38,44 @@ public final class LiveFiles implements NodeFiles {
 
     @Override
     public @Nullable String read(String path) {
-        if (!path.startsWith("/proc/") || !RISKY.contains(path.substring(path.lastIndexOf('/') + 1)))
+        if (path.startsWith("/sys/")
+                || (path.startsWith("/proc/") && !RISKY.contains(path.substring(path.lastIndexOf('/') + 1))))
             return files.read(path);
+        return aside(path, () -> files.read(path));
+    }
+
+    @Override
+    public @Nullable String tail(String path, int bytes) {
+        return aside(path, () -> files.tail(path, bytes));
+    }
+
+    @Override
+    public @Nullable Space space(String path) {
+        return aside(path, () -> files.space(path));
+    }
+
+    /** One process, or one directory, gets one thread at most, so it cannot take them all. */
+    private <T> @Nullable T aside(String path, Supplier<@Nullable T> reading) {
+        String owner = path.replaceFirst("^(/proc/\\d+)/.*|/[^/]*$", "$1");
+        if (!busy.add(owner)) return null;
         try {
-            return aside.submit(() -> files.read(path))
+            return aside.submit(() -> {
+                        try {
+                            return reading.get();
+                        } finally {
+                            busy.remove(owner);
+                        }
+                    })
                     .get(path.endsWith("smaps_rollup") ? PAGE_WALK_MILLIS : WAIT_MILLIS, TimeUnit.MILLISECONDS);
-        } catch (RejectedExecutionException | ExecutionException | TimeoutException e) {
+        } catch (RejectedExecutionException e) {
+            busy.remove(owner);
+            return null;
+        } catch (ExecutionException | TimeoutException e) {
             return null;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return null;
         }
-    }
-
-    @Override
-    public @Nullable String tail(String path, int bytes) {
-        return files.tail(path, bytes);
-    }
-
-    @Override
-    public @Nullable Space space(String path) {
-        return files.space(path);
     }
 
     @Override

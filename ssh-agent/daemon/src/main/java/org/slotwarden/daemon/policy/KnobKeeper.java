@@ -50,6 +50,9 @@ public final class KnobKeeper {
     private final StoredValue<Closure> closureFile;
     private final Set<Knob.Reader> reconfigsOwed = EnumSet.noneOf(Knob.Reader.class);
     private long dueMillis;
+    /** Grows, since each try at a silent daemon holds up other changes. */
+    private long unsettledMillis;
+
     private boolean installed;
     private volatile @Nullable Closure closure;
     private volatile List<KnobState> states = List.of();
@@ -132,6 +135,8 @@ public final class KnobKeeper {
         if (!installed && !text.isEmpty()) condor.install();
         installed = true;
         if (text.equals(before)) return;
+        // Beforehand, since a hold may have the startd read the file at any moment.
+        if (closed && differs(before, text, START)) requireNoEviction();
         condor.setKnobFile(text);
         try {
             CondorConfig config = condor.config();
@@ -140,7 +145,6 @@ public final class KnobKeeper {
                             ? fault(config)
                             : null;
             if (fault != null) throw new IOException(fault);
-            if (closed && differs(before, text, START)) requireNoEviction();
             if (config.runs("STARTD") && differs(before, text, START)) reconfigsOwed.add(Knob.Reader.STARTD);
             if (config.runs("SCHEDD")
                     && Arrays.stream(Knob.values())
@@ -162,9 +166,10 @@ public final class KnobKeeper {
                 .equals(after.lines().filter(sets).findFirst());
     }
 
-    private void requireNoEviction() throws IOException {
+    /** Safe for any thread. */
+    public void requireNoEviction() throws IOException {
         Map<String, String> rules = new HashMap<>();
-        condor.settings(Knob.Reader.STARTD, false, List.of("PREEMPT", "SUSPEND"))
+        condor.settingsIfClosed(List.of("PREEMPT", "SUSPEND"))
                 .forEach((name, setting) -> rules.put(name, setting.value()));
         String rule = KnobFile.evictsWhenClosed(rules);
         if (rule != null)
@@ -188,7 +193,8 @@ public final class KnobKeeper {
         states = reading.knobs(policies.current().policy().knobs(), ads.get());
         start = closure == null ? null : reading.closure();
         boolean settled = problem == null && reconfigsOwed.isEmpty();
-        dueMillis = clock.steadyMillis() + (settled ? CHECK_MILLIS : 0);
+        dueMillis = clock.steadyMillis() + (settled ? CHECK_MILLIS : unsettledMillis);
+        unsettledMillis = settled ? 0 : Math.min(CHECK_MILLIS, 2 * unsettledMillis + RETRY_MILLIS);
     }
 
     /** Safe for any thread, as are the rest. */

@@ -23,7 +23,6 @@ import org.slotwarden.core.finding.Evidence;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.policy.PolicyJson;
-import org.slotwarden.core.run.Run;
 import org.slotwarden.daemon.act.Condor;
 import org.slotwarden.daemon.enforce.Guard;
 import org.slotwarden.daemon.enforce.OperatorActions;
@@ -90,13 +89,14 @@ public final class PolicyDesk {
     public CompletableFuture<PolicyPreview> preview(JsonNode wanted) {
         long revision = store.current().revision();
         return lanes.previews()
-                .supply(() -> {
-                    Policy policy = checked(wanted);
-                    List<Finding> warnings = warnings(policy);
-                    return actions.overLimitUnder(policy)
-                            .thenApply(over -> new PolicyPreview(revision, over, warnings));
-                })
-                .thenCompose(preview -> preview);
+                .supply(() -> checked(wanted))
+                .thenComposeAsync(
+                        policy -> {
+                            List<Finding> warnings = warnings(policy);
+                            return actions.overLimitUnder(policy)
+                                    .thenApply(over -> new PolicyPreview(revision, over, warnings));
+                        },
+                        lanes.previews());
     }
 
     private List<Finding> warnings(Policy policy) {
@@ -143,7 +143,10 @@ public final class PolicyDesk {
         PolicyInForce now = store.current();
         Set<String> spared = coverRunning
                 ? Set.of()
-                : snapshot.get().runs().stream().map(Run::id).collect(toSet());
+                : snapshot.get().runs().stream()
+                        .flatMap(run -> Stream.of(run.id(), run.jobKey()))
+                        .filter(Objects::nonNull)
+                        .collect(toSet());
         try {
             store.save(now.next(policy, spared));
         } catch (IOException e) {

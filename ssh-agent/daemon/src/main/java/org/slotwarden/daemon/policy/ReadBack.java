@@ -97,7 +97,7 @@ record ReadBack(Condor condor, Map<Knob.Reader, String> failures, Consumer<Knob.
     private void requireRunning(Knob.Reader daemon, List<String> names, Predicate<Map<String, Condor.Setting>> test)
             throws IOException {
         if (failures.containsKey(daemon)) throw new IOException(failures.get(daemon));
-        if (test.test(condor.settings(daemon, true, names)) || test.test(condor.settings(daemon, true, names))) return;
+        for (int look = 0; look < 3; look++) if (test.test(condor.settings(daemon, true, names))) return;
         behind.accept(daemon);
         throw new IOException("the running " + daemon.name().toLowerCase(Locale.ROOT) + " has not read it yet");
     }

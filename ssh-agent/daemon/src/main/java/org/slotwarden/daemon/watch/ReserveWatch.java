@@ -4,14 +4,21 @@ import static java.util.Objects.requireNonNullElse;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.reserve.Outside;
 import org.slotwarden.core.reserve.PeakTracker;
 import org.slotwarden.core.reserve.Reserve;
+import org.slotwarden.core.run.Run;
+import org.slotwarden.core.sample.JobProcesses;
 import org.slotwarden.core.sample.SampleSource;
+import org.slotwarden.core.sample.Task;
+import org.slotwarden.core.view.NodeView;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.daemon.runtime.Trigger;
@@ -34,7 +41,9 @@ public final class ReserveWatch {
     private final PeakTracker peaks;
     private final Trigger save;
     private volatile List<Outside> days;
-    private volatile @Nullable Outside peak;
+    private Set<Task> looseStarters = Set.of();
+    private boolean hadNewStarter;
+    private boolean hadEscape;
     private volatile @Nullable Finding kill;
     private Map<String, Long> servicesMiB = Map.of();
     private long servicesReadMillis = -SERVICES_MILLIS;
@@ -47,7 +56,7 @@ public final class ReserveWatch {
         StoredValue<Outside[]> file = new StoredValue<>(store, "reserve.json", Outside[].class);
         days = List.of(requireNonNullElse(file.load(), new Outside[0]));
         peaks = new PeakTracker(days);
-        peak = peaks.peak();
+
         save = new Trigger(disk, () -> {
             try {
                 file.save(days.toArray(Outside[]::new));
@@ -67,11 +76,10 @@ public final class ReserveWatch {
                 || (age >= SERVICES_LEAST_MILLIS && Math.abs(bytes - servicesReadAtBytes) > total / 50))
             describe(sampled, bytes);
         // A job without a cgroup that the startd has yet to name would pass for a service.
-        if (sampled.complete()
-                && peaks.offer(bytes, clock.epochMillis(), clock.steadyMillis(), held -> describe(sampled, held))) {
-            days = peaks.days();
-            peak = peaks.peak();
-            save.pullAfter(5000);
+        if (sampled.complete()) {
+            synchronized (peaks) {
+                peaks.offer(bytes, clock.epochMillis(), clock.steadyMillis(), held -> describe(sampled, held));
+            }
         }
         return new Reading(bytes, servicesMiB);
     }
@@ -108,8 +116,28 @@ public final class ReserveWatch {
                 : null;
     }
 
+    /** Takes in a survey, and gives the peak. For the survey's lane. */
     @Nullable
-    Outside peak() {
-        return peak;
+    Outside surveyed(NodeView view) {
+        Set<Task> loose = new HashSet<>(view.survey().starters().keySet());
+        view.runs().stream()
+                .map(Run::starter)
+                .filter(Objects::nonNull)
+                .forEach(starter -> loose.remove(starter.task()));
+        boolean newStarter = !looseStarters.containsAll(loose);
+        boolean escape = view.survey().jobs().stream().anyMatch(JobProcesses::unmeasured);
+        // Samples go on while a survey is being taken in, so what it finds casts doubt on the next span too.
+        boolean doubtStarters = newStarter || hadNewStarter;
+        boolean doubtAll = escape || hadEscape;
+        looseStarters = loose;
+        hadNewStarter = newStarter;
+        hadEscape = escape;
+        synchronized (peaks) {
+            if (peaks.settle(doubtStarters, doubtAll, clock.epochMillis())) {
+                days = peaks.days();
+                save.pull();
+            }
+            return peaks.peak();
+        }
     }
 }

@@ -122,7 +122,7 @@ public final class SurveyWatch {
                 policies.current().policy());
         Map<String, Estimate> estimated = estimates.update(view, node.surveys(), now);
         view = view.withRuns(Run.withEstimates(view.runs(), estimated));
-        Diagnosis.Result result = diagnosis.of(view, node.surveys(), reserve.peak(), reserve.recentKill(), now);
+        Diagnosis.Result result = diagnosis.of(view, node.surveys(), reserve.surveyed(view), reserve.recentKill(), now);
         List<Finding> lasting = lasting(result.findings(), now);
         // What the files said minutes ago must not be given as the cause of something new.
         if (lasting.size() < result.findings().size()

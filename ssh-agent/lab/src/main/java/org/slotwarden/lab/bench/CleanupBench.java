@@ -19,14 +19,11 @@ final class CleanupBench {
     /** SLOTWARDEN_HELD_JOBS sets another size. */
     private static final int JOBS = 160_000;
 
-    private static final int PER_SUBMISSION = 20_000;
-
     private CleanupBench() {}
 
     static void run(Arena arena) {
         int jobs = Integer.parseInt(requireNonNullElse(System.getenv("SLOTWARDEN_HELD_JOBS"), "" + JOBS));
-        arena.pool().configure("MAX_JOBS_PER_OWNER = 1000000");
-        arena.guest().run("condor_reconfig -daemon schedd");
+
         String probe = arena.pool().submitHeld("bob", 1);
         Table.header(
                 "Removing " + Sizes.count((long) jobs) + " held jobs",
@@ -36,7 +33,7 @@ final class CleanupBench {
                 "Unanswered",
                 "Median ms",
                 "Slowest ms");
-        stage(arena, jobs);
+        arena.pool().stageHeld("alice", jobs);
         long began = System.nanoTime();
         HeldGroup group = arena.agent().ask(new Request.GetHeld(1), HeldGroup[].class)[0];
         long listSeconds = seconds(began);
@@ -53,14 +50,9 @@ final class CleanupBench {
                         .equals(Cleanup.RUNNING));
         Table.target("all are gone, and condor_q answered throughout", answered && gone(arena));
 
-        stage(arena, jobs);
+        arena.pool().stageHeld("alice", jobs);
         arena.guest().run("systemd-run -q condor_rm -constraint 'Owner == \"alice\"'");
         watch(arena, probe, "One condor_rm", "-", () -> gone(arena));
-    }
-
-    private static void stage(Arena arena, int jobs) {
-        for (int done = 0; done < jobs; done += PER_SUBMISSION)
-            arena.pool().submitHeld("alice", Math.min(PER_SUBMISSION, jobs - done));
     }
 
     private static boolean gone(Arena arena) {

@@ -65,8 +65,13 @@ final class FullNodeRow {
         boolean met = trials(arena, Entrant.plain(new Arena.Contender("Slotwarden soft", "none", "soft")));
         for (Entrant baseline : List.of(
                 Entrant.plain(Arena.Contender.STOCK_HARD),
-                // Left to itself the kernel thrashes for minutes before it kills. This has it kill after a second of that.
-new Entrant(Arena.Contender.STOCK_NONE, "condor", "echo 1000 >/sys/kernel/mm/lru_gen/min_ttl_ms", "echo 0 >/sys/kernel/mm/lru_gen/min_ttl_ms"),
+                // Left to itself the kernel thrashes for minutes before it kills. This has it kill after a second of
+                // that.
+                new Entrant(
+                        Arena.Contender.STOCK_NONE,
+                        "condor",
+                        "echo 1000 >/sys/kernel/mm/lru_gen/min_ttl_ms",
+                        "echo 0 >/sys/kernel/mm/lru_gen/min_ttl_ms"),
                 Entrant.killer("earlyoom", "earlyoom", "systemctl start earlyoom", "systemctl stop earlyoom"),
                 Entrant.killer(
                         "oomd",

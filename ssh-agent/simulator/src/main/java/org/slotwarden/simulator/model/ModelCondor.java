@@ -104,6 +104,11 @@ public final class ModelCondor implements Condor {
     }
 
     @Override
+    public Map<String, Setting> settingsIfClosed(List<String> names) {
+        return settings(Knob.Reader.STARTD, false, names);
+    }
+
+    @Override
     public void install() {}
 
     @Override

@@ -55,6 +55,10 @@ public final class ModelJob {
         return fate;
     }
 
+    public SlotCgroup cgroup() {
+        return cgroup;
+    }
+
     public Limit limit() {
         return limit;
     }
@@ -99,7 +103,7 @@ public final class ModelJob {
             sharedBytes = Math.min(workload.sharedMiB() * MIB, sharedBytes + growth);
             cacheBytes = Math.min(workload.cacheMiB() * MIB, cacheBytes + growth);
             if (outside) unchargedBytes += privateBytes - before;
-            if (workload.cacheMiB() * MIB > 2 * Math.max(0.0, limit.bytes() - chargedUsedBytes()))
+            if (workload.cacheMiB() * MIB > 2 * Math.min(1L << 50, limit.bytes() - chargedUsedBytes()))
                 rereadBytes += growth;
         }
         if (oomKillerOff && chargedUsedBytes() > limit.bytes()) {
