@@ -21,7 +21,7 @@ public final class ConfigAdvice {
         CondorVersion version = view.version();
         CondorConfig config = view.config();
         if (version == null
-                || !config.known()
+                || config.text(Knob.BASE_CGROUP).isEmpty()
                 || view.facts().cgroupVersion() == null
                 || !version.makesCgroups(view.cgroupVersion())) return List.of();
         List<Finding> findings = new ArrayList<>();

@@ -26,7 +26,7 @@ public final class HeldFlood {
                 "schedd.held-flood",
                 blocking || held >= 10 * from ? Severity.CRITICAL : Severity.WARNING,
                 "The schedd has " + Sizes.count(held) + " held jobs"
-                        + (growth > 0 ? ", " + Sizes.count(growth) + " of them from the last 15 minutes" : "")
+                        + (growth > 0 ? ", at least " + Sizes.count(growth) + " of them from the last 15 minutes" : "")
                         + ". Each costs it memory, and so does every query that forks it."
                         + (blocking ? " The queue has reached MAX_JOBS_SUBMITTED, so nobody can submit." : ""),
                 "Group them by owner and reason, stop the inflow, and release or remove them in batches.",

@@ -1,6 +1,7 @@
 package org.slotwarden.core.stuck;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,11 @@ public final class StuckTracker {
     /** A blocked thread, and when it was last seen to have moved. */
     public record Suspect(String runId, BlockedThread thread, long sinceMillis) {}
 
+    /** A throttled thread wakes every two seconds, reclaims for a while, and is put to sleep again. */
+    private static final long THROTTLED_AWAKE_MILLIS = 7000;
+
     private final Map<Integer, Suspect> suspects = new TreeMap<>();
+    private final Map<Integer, Long> throttledMillis = new HashMap<>();
 
     /** Notes a thread that a sweep found in D. */
     public void found(String runId, BlockedThread thread, long nowMillis) {
@@ -31,10 +36,14 @@ public final class StuckTracker {
         for (Suspect suspect : List.copyOf(suspects.values())) {
             BlockedThread before = suspect.thread();
             BlockedThread now = runIds.contains(suspect.runId()) ? look.apply(before) : null;
-            // A throttled thread wakes every two seconds, only to be put to sleep again.
-            if (now == null
-                    || !(now.equals(before) || (StuckVerdict.throttled(now) && StuckVerdict.throttled(before)))) {
+            if (now != null && StuckVerdict.throttled(now)) throttledMillis.put(now.tid(), nowMillis);
+            boolean stillThrottled = StuckVerdict.throttled(before)
+                    && runIds.contains(suspect.runId())
+                    && nowMillis - throttledMillis.getOrDefault(before.tid(), suspect.sinceMillis())
+                            <= THROTTLED_AWAKE_MILLIS;
+            if (!before.equals(now) && !stillThrottled) {
                 suspects.remove(before.tid());
+                throttledMillis.remove(before.tid());
                 if (now != null) found(suspect.runId(), now, nowMillis);
             } else if (nowMillis - suspect.sinceMillis() >= STUCK_AFTER_MILLIS) {
                 stuck.computeIfAbsent(suspect.runId(), id -> new ArrayList<>()).add(suspect);

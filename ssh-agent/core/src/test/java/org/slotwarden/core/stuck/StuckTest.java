@@ -44,6 +44,14 @@ class StuckTest {
                 .isTrue();
     }
 
+    @Test
+    void aThrottledThreadMayBeCaughtAwakeButNotForLong() {
+        assertThat(stuckAfter(30, second -> second % 6 == 4 ? null : thread("mem_cgroup_handle_over_high", second)))
+                .isTrue();
+        assertThat(stuckAfter(30, second -> second > 20 ? null : thread("mem_cgroup_handle_over_high", second)))
+                .isFalse();
+    }
+
     @ParameterizedTest
     @CsvSource({
         "mem_cgroup_oom_synchronize, , stuck.oom-wait",

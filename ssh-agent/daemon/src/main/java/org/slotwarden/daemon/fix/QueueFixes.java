@@ -24,6 +24,7 @@ public record QueueFixes(QueueCleaner cleaner) {
                 List.of(
                         (remove ? "Remove " : "Release ") + which + ", " + Sizes.count((long) QueueCleaner.BATCH_JOBS)
                                 + " at a time, with a rest for the schedd after each batch.",
+                        "They are held for: " + group.reason().replaceFirst("\\.?$", "."),
                         "Leave alone any that is no longer held, or was held again since the list was made."),
                 List.of(
                         remove
