@@ -36,9 +36,12 @@ final class Ceilings {
         return Ceiling.marginBytes(terms.limitBytes(), cpus);
     }
 
+    boolean settling(Ward ward, long nowMillis) {
+        return nowMillis - ward.firstSeenMillis < SETTLING_MILLIS;
+    }
+
     void keep(Ward ward, Terms terms, long allowedBytes, long nowMillis) throws IOException {
-        if (ward.original == null || ward.limitsInDoubt || nowMillis - ward.firstSeenMillis < SETTLING_MILLIS)
-            learnOriginal(ward);
+        if (ward.original == null || ward.limitsInDoubt || settling(ward, nowMillis)) learnOriginal(ward);
         KernelLimits original = requireNonNull(ward.original);
         KernelLimits now = ward.written;
         long ceiling = Ceiling.next(

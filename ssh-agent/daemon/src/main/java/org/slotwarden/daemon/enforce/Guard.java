@@ -213,6 +213,7 @@ public final class Guard {
             ward.judge(run.memory(), now);
             return;
         }
+        ward.calmGridMillis = 0;
         ward.kept = false;
         ward.restoreSinceMillis = -1;
         ward.limitsInDoubt |= !Objects.equals(run.status().limits().memory(), ward.written.memory());
@@ -282,9 +283,14 @@ public final class Guard {
         try {
             if (ward.probe == null) ward.probe = signals.probe(ward.cgroup, () -> press(ward));
             long charged = ward.probe.chargedBytes();
-            SlotMemory memory = charged < 0
-                    ? null
-                    : (pressed || ward.chargeCallsForReading(charged)) ? source.memory(ward.cgroup) : ward.memory;
+            if (charged < 0) return;
+            boolean moved = pressed || ward.chargeCallsForReading(charged);
+            if (!moved && ward.calmGridMillis > 0) {
+                ward.lookAtMillis = (now / ward.calmGridMillis + 1) * ward.calmGridMillis;
+                return;
+            }
+            ward.calmGridMillis = 0;
+            SlotMemory memory = moved ? source.memory(ward.cgroup) : ward.memory;
             if (memory == null) return;
             ward.judge(memory, now);
             Standing standing = ward.standing;
@@ -303,6 +309,10 @@ public final class Guard {
             ward.lookAtMillis = (now / grid + 1) * grid;
             ceilings.keep(ward, terms, allowed, now);
             ward.problem = null;
+            if (!standing.over()
+                    && terms.mode() == Mode.HARD
+                    && terms.graceSeconds() == 0
+                    && !ceilings.settling(ward, now)) ward.calmGridMillis = grid;
         } catch (IOException e) {
             ward.problem = source.memory(ward.cgroup) == null ? null : Causes.of(e);
         }

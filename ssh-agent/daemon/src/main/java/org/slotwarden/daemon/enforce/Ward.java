@@ -52,6 +52,8 @@ final class Ward {
 
     Signals.@Nullable Probe probe;
     long lookAtMillis;
+    /** How often to look while nothing but its charge could change the outcome; otherwise zero. Each sample resets it. */
+    long calmGridMillis;
 
     /** Set from other threads when the kernel reports that the ceiling was reached. */
     volatile boolean pressed;

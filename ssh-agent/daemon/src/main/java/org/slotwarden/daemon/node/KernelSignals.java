@@ -131,7 +131,7 @@ public final class KernelSignals implements Signals {
     /** An open file stays with its cgroup, so it never reads the slot's next job. */
     private final class FileProbe implements Probe {
         private final FileChannel charge;
-        private final ByteBuffer buffer = ByteBuffer.allocate(24);
+        private final ByteBuffer buffer = ByteBuffer.allocateDirect(24);
 
         @Nullable
         FileChannel events;
