@@ -27,8 +27,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The v1 and the v2 guest run side by side. -->
-          <forkCount>2</forkCount>
+          <!-- A guest needs two cores. With four, the v1 and the v2 guest run side by side. -->
+          <forkCount>0.5C</forkCount>
         </configuration>
       </plugin>
     </plugins>

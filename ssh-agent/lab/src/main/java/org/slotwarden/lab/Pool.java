@@ -76,6 +76,17 @@ public final class Pool {
         return cluster;
     }
 
+    /** Sets what only a restart changes, and waits for a slot that shows it. */
+    public void restartStartd(String setting, String shownBy) {
+        guest.write("/etc/condor/config.d/40-size", setting + "\n");
+        guest.run("condor_restart -fast -daemon startd");
+        Await.until(
+                "the new startd",
+                180,
+                () -> guest.succeeds(
+                        "condor_status -constraint " + Guest.quote(shownBy) + " -af Name | grep -q slot1"));
+    }
+
     /** The running startd's TotalMemory. */
     public long advertisedMiB() {
         return Long.parseLong(guest.run("condor_status -direct $(hostname) -af TotalMemory | head -n 1"));

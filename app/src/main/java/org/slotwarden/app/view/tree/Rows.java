@@ -82,7 +82,9 @@ public final class Rows {
                 bar,
                 Sizes.brief(used),
                 Sizes.brief(total),
-                Sizes.brief(!usage.isEmpty() && usage.stream().allMatch(one -> one.cacheMiB() == null) ? null : cache), state, tone,
+                Sizes.brief(!usage.isEmpty() && usage.stream().allMatch(one -> one.cacheMiB() == null) ? null : cache),
+                state,
+                tone,
                 !node.connected(),
                 summary.mode());
     }

@@ -83,43 +83,45 @@ final class CacheRows {
 
     static void mixed(Arena arena) {
         Table.header(
-                "Mixed jobs within their limits",
+                "Mixed 128 MiB jobs within their limits",
                 "Cache",
                 "Shared memory",
                 "95% private, dirty pages on a slow disk",
                 "95% private");
         List<String> kinds =
-                List.of("write data 300 read data", "shm 240", "anon 243 0 dirty /slow/data# 100", "anon 243 0");
+                List.of("write data 200 read data", "shm 120", "anon 121 0 dirty /slow/data# 50", "anon 121 0");
+        arena.pool()
+                .restartStartd(
+                        "NUM_CPUS = " + kinds.size() * Arena.TRIALS, "TotalCpus == " + kinds.size() * Arena.TRIALS);
         boolean unharmed = false;
         for (Arena.Contender contender : Arena.Contender.ALL) {
-            List<List<String>> fates =
-                    kinds.stream().<List<String>>map(kind -> new ArrayList<>()).toList();
-            // Two trials fit in the guest at once.
-            for (int done = 0; done < Arena.TRIALS; done += 2) {
-                arena.enter(contender);
-                List<LabJob> jobs = arena.pool()
-                        .start(IntStream.range(0, 2 * kinds.size())
-                                .mapToObj(i -> Pool.Spec.of(
-                                        "alice",
-                                        256,
-                                        "await " + Arena.AT + "go "
-                                                + kinds.get(i % kinds.size()).replace("#", "" + i) + " sleep 900"))
-                                .toArray(Pool.Spec[]::new));
-                arena.awaitKnown(jobs);
-                arena.pool().signal("go");
-                Await.pause(15_000);
-                if (contender.equals(Arena.Contender.OURS)) arena.guest().run("systemctl stop slotwarden-agent");
-                Await.pause(15_000);
-                for (int i = 0; i < jobs.size(); i++)
-                    fates.get(i % kinds.size()).add(Arena.fate(jobs.get(i)));
-                arena.guest().run("systemctl start slotwarden-agent");
-            }
-            if (contender.equals(Arena.Contender.OURS))
-                unharmed = fates.stream().flatMap(List::stream).allMatch(Arena.RUNNING::equals);
+            boolean ours = contender.equals(Arena.Contender.OURS);
+            arena.enter(contender);
+            List<LabJob> jobs = arena.pool()
+                    .start(IntStream.range(0, Arena.TRIALS * kinds.size())
+                            .mapToObj(i -> Pool.Spec.of(
+                                    "alice",
+                                    128,
+                                    "await " + Arena.AT + "go "
+                                            + kinds.get(i / Arena.TRIALS).replace("#", "" + i) + " report " + Arena.AT
+                                            + "done" + i + " sleep 900"))
+                            .toArray(Pool.Spec[]::new));
+            arena.awaitKnown(jobs);
+            arena.pool().signal("go");
+            // Until the last jobs have their memory. The writers are then still at work.
+            for (int i = jobs.size() - Arena.TRIALS; i < jobs.size(); i++)
+                arena.pool().numbers("done" + i, 180);
+            Await.pause(10_000);
+            if (ours) arena.guest().run("systemctl stop slotwarden-agent");
+            Await.pause(30_000);
+            List<String> fates = jobs.stream().map(Arena::fate).toList();
+            arena.guest().run("systemctl start slotwarden-agent");
+            if (ours) unharmed = fates.stream().allMatch(Arena.RUNNING::equals);
             Table.row(Stream.concat(
-                            Stream.of(contender.name()
-                                    + (contender.equals(Arena.Contender.OURS) ? ", then stopped" : "")),
-                            fates.stream().map(Table::tally))
+                            Stream.of(contender.name() + (ours ? ", then stopped" : "")),
+                            IntStream.range(0, kinds.size())
+                                    .mapToObj(kind ->
+                                            Table.tally(fates.subList(kind * Arena.TRIALS, (kind + 1) * Arena.TRIALS))))
                     .toArray());
         }
         Table.target("none held or killed", unharmed);

@@ -3,7 +3,6 @@ package org.slotwarden.lab.bench;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.slotwarden.lab.Await;
 import org.slotwarden.lab.LabJob;
 import org.slotwarden.lab.Pool;
 
@@ -54,9 +53,7 @@ final class FullNodeRow {
     static void run(Arena arena) {
         arena.guest().write("/root/oomd.json", OOMD_RULES);
         // Every trial's jobs are started beforehand, and wait.
-        arena.guest().run("echo 'MEMORY = 8192' >/etc/condor/config.d/40-room && condor_restart -fast -daemon startd");
-        Await.until(
-                "the larger slot", 120, () -> arena.guest().succeeds("condor_status -af TotalMemory | grep -qx 8192"));
+        arena.pool().restartStartd("MEMORY = 8192", "TotalMemory == 8192");
         Table.header(
                 "One job overruns on a full node",
                 "The overrunning job",
