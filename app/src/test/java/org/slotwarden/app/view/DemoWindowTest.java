@@ -74,7 +74,7 @@ class DemoWindowTest {
             ui.select(row -> row.name().equals("wn009"));
             ui.awaitText("squid.service");
             ui.screenshot("node-dark");
-            ui.robot.clickOn(ui.awaitText("Holding job 9000.0"));
+            ui.chooseEvent(ui.awaitEvent("action.hold", 5));
             ui.awaitText("EVIDENCE");
             ui.screenshot("event-dark");
         }

@@ -21,6 +21,8 @@ import java.util.stream.IntStream;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Labeled;
+import javafx.scene.control.TableRow;
+import javafx.scene.control.TableView;
 import javafx.scene.control.TreeItem;
 import javafx.scene.control.TreeTableCell;
 import javafx.scene.control.TreeTableView;
@@ -144,6 +146,21 @@ final class Ui implements AutoCloseable {
                 () -> feed().stream()
                         .filter(entry -> entry.event().finding().kind().equals(kind))
                         .findFirst());
+    }
+
+    /** Scrolls the feed to an event, and clicks it. New events push it down, so a click can miss. */
+    void chooseEvent(FeedEntry entry) {
+        TableView<FeedEntry> table = onUi(
+                () -> robot.from(stage.getScene().getRoot()).lookup("#feed").queryTableView());
+        Await.until("the event to be chosen", 60, () -> {
+            robot.interact(() -> table.scrollTo(entry));
+            WaitForAsyncUtils.waitForFxEvents(10);
+            onUi(() -> table.lookupAll(".table-row-cell").stream()
+                            .filter(row -> row.isVisible() && entry.equals(((TableRow<?>) row).getItem()))
+                            .findFirst())
+                    .ifPresent(robot::clickOn);
+            return onUi(() -> entry.equals(table.getSelectionModel().getSelectedItem()));
+        });
     }
 
     List<FeedEntry> feed() {
