@@ -1,5 +1,7 @@
 package org.slotwarden.app.connect;
 
+import javafx.scene.Cursor;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;

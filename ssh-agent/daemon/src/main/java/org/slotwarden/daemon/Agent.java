@@ -4,8 +4,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.NodeFacts;
 import org.slotwarden.daemon.enforce.Guard;
 import org.slotwarden.daemon.enforce.GuardView;
@@ -127,7 +130,7 @@ public final class Agent {
         guard.start(republish::pull);
         sampler.start(sampled -> {
             guard.sampled(sampled.runs());
-            history.sampled(sampled, reserve.sampled(sampled));
+            history.sampled(sampled, reserve.sampled(sampled), guard.view().limits());
             kills.sampled(sampled);
             publish();
             ready.complete(null);
@@ -155,10 +158,11 @@ public final class Agent {
                         RunStates.STUCK,
                         (own, ignored) -> own.equals(RunStates.OVER_LIMIT) ? RunStates.STUCK : own);
         }
+        Set<String> running = surveyed.findings().stream().allMatch(finding -> finding.runId() == null)
+                ? Set.of()
+                : sampled.runs().stream().map(Run::id).collect(Collectors.toSet());
         for (Finding finding : surveyed.findings()) {
-            if (finding.runId() == null
-                    || sampled.runs().stream().anyMatch(run -> run.id().equals(finding.runId())))
-                conditions.add(finding);
+            if (finding.runId() == null || running.contains(finding.runId())) conditions.add(finding);
         }
         conditions.addAll(knobs.findings());
         conditions.addAll(troubles.findings());

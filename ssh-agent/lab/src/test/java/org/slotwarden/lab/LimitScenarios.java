@@ -175,6 +175,10 @@ abstract class LimitScenarios extends LabTest {
                 () -> agent.slot(pilot).processes().stream()
                         .anyMatch(process -> process.name().equals("payload")
                                 && process.cgroup().equals("small")));
+        assertThat(agent.slot(pilot).subCgroups())
+                .filteredOn(sub -> sub.path().equals("small"))
+                .singleElement()
+                .matches(sub -> sub.limit().bytes() == 64 * MIB && sub.usedBytes() < 8 * MIB);
         pool.signal("go");
         Finding kill = awaitRecorded("oom.", 60);
         assertThat(kill.kind()).isEqualTo("oom.nested");

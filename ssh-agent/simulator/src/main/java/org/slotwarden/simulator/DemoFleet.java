@@ -82,15 +82,26 @@ public final class DemoFleet implements AutoCloseable {
                 workers.get(2),
                 new Workload("imaging", "group_astronomy", "stack", 2048, 200, 0, 6000, 200, 1800, -1),
                 30);
-        start(
-                workers.get(3),
-                new Workload("genomics", "group_biology", "align", 4096, 1500, 0, 2000, 200, 420, 20),
-                20);
+
         start(
                 workers.get(4),
                 new Workload("simulation", "group_physics", "transport", 2048, 2600, 0, 0, 200, 3600, -1),
                 10);
         start(workers.get(6), new Workload("analysis", "group_physics", "fit", 2048, 2900, 0, 500, 100, 1800, -1), 40);
+        SimulatedNode grid = workers.get(0);
+        grid.kernel()
+                .runPayloads(
+                        start(
+                                grid,
+                                new Workload("grid", "group_physics", "pilot", 6144, 4200, 0, 900, 90, 3600, -1),
+                                30),
+                        3);
+        // One dead NFS server is felt on several nodes.
+        for (int node : List.of(3, 5, 7))
+            start(
+                    workers.get(node),
+                    new Workload("genomics", "group_biology", "align", 4096, 1500, 0, 2000, 200, 420, 20),
+                    20);
         ModelKernel leaky = workers.get(10).kernel();
         leaky.escape(start(
                 workers.get(10),

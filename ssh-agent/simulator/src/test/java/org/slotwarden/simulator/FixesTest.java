@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Cleanup;
 import org.slotwarden.protocol.model.Event;
@@ -116,6 +117,37 @@ class FixesTest {
         assertThat(job.fate()).isNull();
         rig.time.pass(120_000);
         assertThat(job.fate()).matches("held: Used 1,[0-4]\\d\\d MiB.*");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anOperatorsLimitFollowsAJobOutOfItsCgroupAndBack(boolean restart) {
+        rig = new Rig(false);
+        rig.policy("'mode':'hard'", true);
+        ModelJob job = rig.start(Workload.of("alice", 1024, 1800, 3));
+        rig.time.pass(5000);
+        rig.admin.ask(new Request.Act(1, rig.runId(job), "set-limit", 3 * GIB, null, null, null));
+        rig.node.kernel().escape(job);
+        if (restart) rig.restart();
+        rig.time.pass(60_000);
+        assertThat(limitOf(job)).isEqualTo(3 * GIB);
+
+        rig.node.kernel().renewCgroup(job);
+        rig.time.pass(60_000);
+        rig.fix(rig.open("containment.escaped").fix());
+        rig.time.pass(600_000);
+        assertThat(job.fate()).isNull();
+        assertThat(limitOf(job)).isEqualTo(3 * GIB);
+
+        rig.admin.ask(new Request.Act(1, rig.runId(job), "set-limit", 2 * GIB, null, null, null));
+        rig.node.kernel().escape(job);
+        rig.restart();
+        rig.time.pass(60_000);
+        assertThat(limitOf(job)).isEqualTo(2 * GIB);
+    }
+
+    private Long limitOf(ModelJob job) {
+        return rig.subscribe(null).roster().runs().get(rig.runId(job)).limitBytes();
     }
 
     @Test

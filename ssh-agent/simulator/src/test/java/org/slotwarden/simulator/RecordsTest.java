@@ -71,12 +71,14 @@ class RecordsTest {
                         RunRecord::accountingGroup,
                         RunRecord::schedd,
                         RunRecord::provisionedBytes,
+                        RunRecord::limitBytes,
                         run -> run.peakBytes() > 1000 * MIB,
                         RunRecord::end)
                 .containsExactly(tuple(
                         "alice@example.org",
                         "group_alice.alice@example.org",
                         "submit.example.org",
+                        GIB,
                         GIB,
                         true,
                         "oom-killed"));

@@ -150,7 +150,7 @@ public final class Inspection {
             findings.add(StuckVerdict.of(run, blocked.get(0), source.waitSite(blocked.get(0)), blocked.size(), null));
             state = RunStates.STUCK;
         }
-        return SlotReports.of(run, state, null, source.processes(cgroup, astray));
+        return SlotReports.of(run, state, null, source, astray);
     }
 
     private static List<Finding> kills(List<String> kernelLog, List<Run> runs, NodeFacts facts) {

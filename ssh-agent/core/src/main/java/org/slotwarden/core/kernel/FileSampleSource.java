@@ -26,6 +26,7 @@ import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.model.NodeMemory;
 import org.slotwarden.protocol.model.ProcessReport;
 import org.slotwarden.protocol.model.ServiceMemory;
+import org.slotwarden.protocol.model.SubCgroupReport;
 
 /** Samples a node, live or captured, from its files. */
 public final class FileSampleSource implements SampleSource {
@@ -174,6 +175,18 @@ public final class FileSampleSource implements SampleSource {
     @Override
     public List<ProcessReport> processes(@Nullable SlotCgroup cgroup, Set<Integer> astray) {
         return tasks.processes(cgroup, astray);
+    }
+
+    @Override
+    public SubCgroupReport subCgroup(SlotCgroup cgroup, String path) {
+        String whole = cgroup.path() + "/" + path;
+        SlotMemory memory = cgroups.memory(whole);
+        return new SubCgroupReport(
+                path,
+                memory.usedBytes(),
+                memory.cacheBytes(),
+                memory.swapBytes(),
+                cgroups.limits(whole).memory());
     }
 
     @Override

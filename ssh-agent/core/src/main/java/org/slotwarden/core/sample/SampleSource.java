@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.ProcessReport;
 import org.slotwarden.protocol.model.ServiceMemory;
+import org.slotwarden.protocol.model.SubCgroupReport;
 
 /** Where samples come from. One thread calls {@link #sample}; any may call the rest. */
 public interface SampleSource {
@@ -36,6 +37,9 @@ public interface SampleSource {
 
     /** A bounded list of a run's processes: those in its cgroup, and those that have left it. */
     List<ProcessReport> processes(@Nullable SlotCgroup cgroup, Set<Integer> astray);
+
+    /** @param path below the slot's cgroup, as a process report gives it */
+    SubCgroupReport subCgroup(SlotCgroup cgroup, String path);
 
     /** Looks at every thread of the same. */
     Threads threads(@Nullable SlotCgroup cgroup, Set<Integer> astray);

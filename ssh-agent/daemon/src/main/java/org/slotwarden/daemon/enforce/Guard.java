@@ -197,14 +197,16 @@ public final class Guard {
         Ward ward = wards.get(run.id());
         Long provisioned = run.provisionedBytes();
         if (stopped != null || provisioned == null) return null;
-        Terms terms = ward != null ? ward.terms : policies.current().termsFor(run, provisioned, cpus());
-        Long raised = ledger.operatorLimitBytes(run);
-        return terms == null || raised == null ? terms : terms.withLimit(Math.max(raised, terms.limitBytes()));
+        if (ward != null) return ward.terms;
+        Terms terms = policies.current().termsFor(run, provisioned, cpus());
+        Long theirs = ledger.operatorLimitBytes(run);
+        return theirs == null ? terms : terms.withLimit(theirs);
     }
 
     private void update(Ward ward, Run run, long now) {
         // What a run inherited is settled when it is first seen, which may have been by an earlier agent.
         ward.run = run.withInherited(ward.run.inheritedBytes());
+        if (ward.operatorLimitBytes == null) ward.operatorLimitBytes = ledger.operatorLimitBytes(run);
         Terms terms = stopped != null ? null : ward.termsUnder(policies.current(), cpus());
         boolean changed = !Objects.equals(terms, ward.terms);
         ward.terms = terms;

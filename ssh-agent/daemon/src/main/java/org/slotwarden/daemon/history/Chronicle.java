@@ -2,6 +2,7 @@ package org.slotwarden.daemon.history;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.sample.NodeFacts;
@@ -49,9 +50,9 @@ public final class Chronicle {
     }
 
     /** For the sampler's lane. */
-    public void sampled(Sampler.Sampled sampled, ReserveWatch.Reading outside) {
+    public void sampled(Sampler.Sampled sampled, ReserveWatch.Reading outside, Map<String, Long> limits) {
         long now = clock.epochMillis();
-        runs.sampled(sampled.runs(), facts, now);
+        runs.sampled(sampled.runs(), limits, facts, now);
         Moment last = frames.last();
         if (last == null || Math.abs(now - last.atMillis) >= LEAST_SPACING_MILLIS)
             frames.add(new Moment(

@@ -52,7 +52,7 @@ final class RunLog {
         for (RunRecord record : requireNonNullElse(liveFile.load(), new RunRecord[0])) live.put(record.runId(), record);
     }
 
-    synchronized void sampled(List<Run> runs, NodeFacts facts, long nowMillis) {
+    synchronized void sampled(List<Run> runs, Map<String, Long> limits, NodeFacts facts, long nowMillis) {
         int present = 0;
         for (Run run : runs) {
             if (run.job() == null && run.starter() == null) continue;
@@ -62,6 +62,8 @@ final class RunLog {
             RunRecord record = known == null || (known.jobId() == null && run.job() != null)
                     ? record(run, facts, known, nowMillis)
                     : known;
+            Long limit = run.job() == null ? null : limits.get(run.id());
+            if (limit != null && !limit.equals(record.limitBytes())) record = record.withLimit(limit);
             Long used = run.judgedBytes();
             live.put(
                     run.id(),
@@ -93,7 +95,20 @@ final class RunLog {
                 : facts.bootMillis() + run.starter().startTicks() * 10;
         if (job == null)
             return new RunRecord(
-                    run.id(), run.slot(), null, null, null, null, null, 1, null, peak, startMillis, nowMillis, null);
+                    run.id(),
+                    run.slot(),
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    1,
+                    null,
+                    peak,
+                    startMillis,
+                    nowMillis,
+                    null,
+                    null);
         return new RunRecord(
                 run.id(),
                 run.slot(),
@@ -107,6 +122,7 @@ final class RunLog {
                 peak,
                 job.startSeconds() == null ? startMillis : job.startSeconds() * 1000,
                 nowMillis,
+                null,
                 null);
     }
 

@@ -55,7 +55,8 @@ final class RosterFeed {
                 snapshot.policy().revision(),
                 memory.totalBytes(),
                 memory.availableBytes(),
-                snapshot.notes());
+                snapshot.notes(),
+                memory.pressurePercent());
         boolean full = told.node() == null;
         boolean nodeChanged = told.node() == null || moved(told.node(), node);
         boolean findingsChanged = !outline(told.findings()).equals(outline(snapshot.findings()))
@@ -121,10 +122,15 @@ final class RosterFeed {
     private static boolean moved(NodeSummary before, NodeSummary now) {
         return before.policyRevision() != now.policyRevision()
                 || !before.notes().equals(now.notes())
+                || moved(whole(before.pressurePercent()), whole(now.pressurePercent()), 1)
                 || moved(
                         before.availableBytes(),
                         now.availableBytes(),
                         Math.max(1, requireNonNullElse(now.totalBytes(), 0L) / 100));
+    }
+
+    private static @Nullable Long whole(@Nullable Double percent) {
+        return percent == null ? null : Math.round(percent);
     }
 
     private static boolean moved(@Nullable Long before, @Nullable Long now, long step) {

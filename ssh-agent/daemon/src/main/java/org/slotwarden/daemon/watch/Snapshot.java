@@ -76,10 +76,7 @@ public record Snapshot(
     public NodeReport report(SampleSource source) {
         List<SlotReport> slots = runs.stream()
                 .map(run -> SlotReports.of(
-                        run,
-                        state(run),
-                        limits.get(run.id()),
-                        source.processes(run.cgroup(), astray.getOrDefault(run.id(), Set.of()))))
+                        run, state(run), limits.get(run.id()), source, astray.getOrDefault(run.id(), Set.of())))
                 .toList();
         return new NodeReport(
                 facts.host(),

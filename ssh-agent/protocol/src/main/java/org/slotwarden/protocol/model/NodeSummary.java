@@ -10,4 +10,5 @@ public record NodeSummary(
         long policyRevision,
         @Nullable Long totalBytes,
         @Nullable Long availableBytes,
-        List<String> notes) {}
+        List<String> notes,
+        @Nullable Double pressurePercent) {}

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastSeenMillis its end, once {@code end} is set
  * @param end "held" or "requeued" (by Slotwarden), "oom-killed", "left" (for any other reason), or "unseen" (while the
  *     agent was not running); null while it runs
+ * @param limitBytes the last that Slotwarden had for it
  */
 public record RunRecord(
         String runId,
@@ -23,7 +24,25 @@ public record RunRecord(
         @Nullable Long peakBytes,
         long startMillis,
         long lastSeenMillis,
-        @Nullable String end) {
+        @Nullable String end,
+        @Nullable Long limitBytes) {
+    public RunRecord withLimit(@Nullable Long bytes) {
+        return new RunRecord(
+                runId,
+                slot,
+                jobId,
+                globalJobId,
+                owner,
+                accountingGroup,
+                schedd,
+                cpus,
+                provisionedBytes,
+                peakBytes,
+                startMillis,
+                lastSeenMillis,
+                end,
+                bytes);
+    }
 
     public RunRecord at(long seenMillis, @Nullable Long peak, @Nullable String how) {
         return new RunRecord(
@@ -39,6 +58,7 @@ public record RunRecord(
                 peak,
                 startMillis,
                 seenMillis,
-                how);
+                how,
+                limitBytes);
     }
 }

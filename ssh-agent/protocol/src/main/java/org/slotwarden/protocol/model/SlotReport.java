@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param usedBytes private + shared
  * @param peakBytes the kernel's peak charge, which includes cache
  * @param approximate true when its memory is the sum of its processes', since not all of it is in its cgroup
+ * @param subCgroups those that hold its processes, and their parents; null if there are none
  */
 public record SlotReport(
         String name,
@@ -33,4 +34,5 @@ public record SlotReport(
         KernelLimits kernelLimits,
         @Nullable String cgroup,
         List<ProcessReport> processes,
-        @Nullable Boolean approximate) {}
+        @Nullable Boolean approximate,
+        @Nullable List<SubCgroupReport> subCgroups) {}

@@ -15,7 +15,7 @@ import org.slotwarden.protocol.model.Limit;
 public final class ModelJob {
     final Workload workload;
     final Job job;
-    final SlotCgroup cgroup;
+    SlotCgroup cgroup;
     final Starter starter;
     long privateBytes;
     long sharedBytes;
@@ -26,6 +26,9 @@ public final class ModelJob {
     long rereadBytes;
     /** What it took while outside its cgroup, which stays charged elsewhere. */
     long unchargedBytes;
+
+    /** How many equal payloads a pilot runs, each in a cgroup of its own. */
+    int payloads;
 
     boolean hasCgroup = true;
     boolean outside;

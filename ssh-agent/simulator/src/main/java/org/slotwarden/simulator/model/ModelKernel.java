@@ -118,6 +118,19 @@ public final class ModelKernel implements Signals {
         job.outside = true;
     }
 
+    /** Removes the cgroup that a job has left, and makes another of the same name. */
+    public synchronized void renewCgroup(ModelJob job) {
+        jobs.remove(job.cgroup);
+        job.cgroup = new SlotCgroup(job.cgroup.path(), 4000 + ++started);
+        job.limit = Limit.UNLIMITED;
+        jobs.put(job.cgroup, job);
+    }
+
+    /** Makes a job a pilot, whose memory is that of its payloads. */
+    public synchronized void runPayloads(ModelJob job, int payloads) {
+        job.payloads = payloads;
+    }
+
     /** Sets a job's memory.high. */
     public synchronized void throttle(ModelJob job, long highBytes) {
         job.high = new Limit(highBytes);

@@ -2,6 +2,7 @@ package org.slotwarden.simulator.model;
 
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -23,9 +24,11 @@ import org.slotwarden.core.sample.SlotStatus;
 import org.slotwarden.core.sample.Starter;
 import org.slotwarden.core.sample.WaitSite;
 import org.slotwarden.protocol.model.KernelLimits;
+import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.model.NodeMemory;
 import org.slotwarden.protocol.model.ProcessReport;
 import org.slotwarden.protocol.model.ServiceMemory;
+import org.slotwarden.protocol.model.SubCgroupReport;
 import org.slotwarden.protocol.model.ThreadReport;
 
 /** Samples of a modelled kernel. Each job is a wrapper script and one program below it. */
@@ -126,16 +129,50 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
         return read(
                         cgroup,
                         astray,
-                        job -> List.of(
-                                process(job.pid() - 1, job.starter.pid(), "run.sh", "S", "do_wait", 3 * MIB),
-                                process(
-                                        job.pid(),
-                                        job.pid() - 1,
-                                        job.workload.program(),
-                                        job.blockedIn() != null ? "D" : job.frozen ? "S" : "R",
-                                        job.blockedIn() == null && job.frozen ? "do_freezer_trap" : job.blockedIn(),
-                                        job.usedBytes())))
+                        job -> job.payloads > 0
+                                ? payloads(job)
+                                : List.of(
+                                        process(job.pid() - 1, job.starter.pid(), "run.sh", "S", "do_wait", 3 * MIB),
+                                        process(
+                                                job.pid(),
+                                                job.pid() - 1,
+                                                job.workload.program(),
+                                                job.blockedIn() != null ? "D" : job.frozen ? "S" : "R",
+                                                job.blockedIn() == null && job.frozen
+                                                        ? "do_freezer_trap"
+                                                        : job.blockedIn(),
+                                                job.usedBytes())))
                 .orElse(List.of());
+    }
+
+    private static List<ProcessReport> payloads(ModelJob job) {
+        List<ProcessReport> all = new ArrayList<>(
+                List.of(process(job.pid(), job.starter.pid(), job.workload.program(), "S", "do_wait", 3 * MIB)));
+        for (int i = 1; i <= job.payloads; i++)
+            all.add(new ProcessReport(
+                    job.pid() + i,
+                    job.pid(),
+                    "payload",
+                    "R",
+                    null,
+                    job.usedBytes() / job.payloads,
+                    "payload" + i,
+                    1,
+                    List.of()));
+        return all;
+    }
+
+    @Override
+    public SubCgroupReport subCgroup(SlotCgroup cgroup, String path) {
+        return read(
+                        cgroup,
+                        job -> new SubCgroupReport(
+                                path,
+                                job.usedBytes() / job.payloads,
+                                job.cacheBytes / job.payloads,
+                                0L,
+                                new Limit(job.workload.requestMiB() * MIB / job.payloads)))
+                .orElse(new SubCgroupReport(path, null, null, null, null));
     }
 
     private static ProcessReport process(
