@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>org.slotwarden</groupId>
+      <artifactId>slotwarden-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slotwarden</groupId>
       <artifactId>slotwarden-styles</artifactId>
     </dependency>
     <dependency>
@@ -35,6 +39,14 @@
     <dependency>
       <groupId>com.hierynomus</groupId>
       <artifactId>sshj</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -1,7 +1,5 @@
 package org.slotwarden.app.connect;
 
-import javafx.scene.Cursor;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;

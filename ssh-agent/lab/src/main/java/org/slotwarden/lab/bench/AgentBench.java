@@ -21,9 +21,9 @@ import org.slotwarden.protocol.wire.Wire;
 final class AgentBench {
     private static final List<Integer> SIZES = List.of(26, 256, 2560);
     private static final int TARGET_SIZE = 256;
-    private static final long WARM_UP_MILLIS = 25_000;
-    /** Two thread sweeps, and twenty samples. */
-    private static final long WINDOW_MILLIS = 40_000;
+    private static final long WARM_UP_MILLIS = 60_000;
+    /** Every periodic task has a period that divides a minute. */
+    private static final long WINDOW_MILLIS = 60_000;
 
     private record Cost(double cpuPercent, double residentMiB) {}
 

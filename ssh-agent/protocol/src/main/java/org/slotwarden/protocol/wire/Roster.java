@@ -25,17 +25,23 @@ public record Roster(
 
     public Roster apply(AgentMessage.Summary summary) {
         Roster base = summary.full() ? EMPTY : this;
-        Map<String, RunSummary> nextRuns = new LinkedHashMap<>(base.runs);
+        Map<String, RunSummary> nextRuns = base.runsAfter(summary);
         Map<String, Usage> nextUsage = new HashMap<>(base.usage);
-        if (summary.runs() != null) summary.runs().forEach(run -> nextRuns.put(run.runId(), run));
         if (summary.usage() != null) nextUsage.putAll(summary.usage());
-        if (summary.ended() != null) summary.ended().forEach(nextRuns::remove);
         nextUsage.keySet().retainAll(nextRuns.keySet());
         return new Roster(
                 summary.node() == null ? base.node : summary.node(),
-                Collections.unmodifiableMap(nextRuns),
+                nextRuns,
                 Collections.unmodifiableMap(nextUsage),
                 requireNonNullElse(summary.findings(), base.findings),
                 requireNonNullElse(summary.health(), base.health));
+    }
+
+    private Map<String, RunSummary> runsAfter(AgentMessage.Summary summary) {
+        if (summary.runs() == null && summary.ended() == null) return runs;
+        Map<String, RunSummary> next = new LinkedHashMap<>(runs);
+        if (summary.runs() != null) summary.runs().forEach(run -> next.put(run.runId(), run));
+        if (summary.ended() != null) summary.ended().forEach(next::remove);
+        return Collections.unmodifiableMap(next);
     }
 }
