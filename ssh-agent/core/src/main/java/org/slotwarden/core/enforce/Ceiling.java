@@ -24,6 +24,7 @@ public final class Ceiling {
     private static final long LEAD_BYTES = GIB;
 
     private static final long MAX_WRITING_ROOM_BYTES = GIB;
+    private static final long TIGHT_ROOM_BYTES = 64 * MIB;
 
     private Ceiling() {}
 
@@ -73,13 +74,16 @@ public final class Ceiling {
 
     /**
      * Whether a run can live under HTCondor's own limit. Clean cache can go, but under a tight limit the kernel kills
-     * a job whose dirty pages do not drain in time.
+     * a job whose dirty pages do not drain in time. With little room one burst does that, so there a writer is judged by
+     * its worst moment, and not by a pause between bursts.
      */
-    public static boolean fitsUnder(long limitBytes, SlotMemory memory) {
+    public static boolean fitsUnder(long limitBytes, SlotMemory memory, long mostDirtyBytes) {
         Long charged = memory.chargedBytes();
         if (charged == null) return false;
         long left = limitBytes - (charged - requireNonNullElse(memory.reclaimableBytes(), 0L));
-        return left >= 2 * MIB && requireNonNullElse(memory.dirtyBytes(), 0L) <= left / 4;
+        boolean tight = left < Math.max(TIGHT_ROOM_BYTES, limitBytes / 10);
+        long dirty = Math.max(requireNonNullElse(memory.dirtyBytes(), 0L), tight ? mostDirtyBytes : 0);
+        return left >= 2 * MIB && dirty <= left / 4;
     }
 
     private static long wholeMib(long bytes) {

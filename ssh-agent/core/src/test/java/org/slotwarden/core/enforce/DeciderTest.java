@@ -123,4 +123,12 @@ class DeciderTest {
                 .isEqualTo(
                         "Used 2,310 MiB of its own memory (page cache not counted); the limit is 2,048 MiB. Request at least 2,600 MiB.");
     }
+
+    @Test
+    void aWriterBetweenTwoBurstsFitsOnlyUnderALimitThatLeavesItRoom() {
+        SlotMemory drained = new SlotMemory(121 * MIB, 0L, 5 * MIB, 0L, MIB, 0L, 127 * MIB, 5 * MIB, 0);
+        assertThat(Ceiling.fitsUnder(128 * MIB, drained, 0)).isTrue();
+        assertThat(Ceiling.fitsUnder(128 * MIB, drained, 12 * MIB)).isFalse();
+        assertThat(Ceiling.fitsUnder(256 * MIB, drained, 200 * MIB)).isTrue();
+    }
 }

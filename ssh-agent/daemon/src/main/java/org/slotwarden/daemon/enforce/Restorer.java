@@ -57,8 +57,9 @@ final class Restorer {
         }
         ward.busy = true;
         Limit ours = ward.written.memory();
+        long mostDirtyBytes = ward.mostDirtyBytes;
         slow.execute(() -> {
-            boolean restored = restore(ward.cgroup, ours, original);
+            boolean restored = restore(ward.cgroup, ours, original, mostDirtyBytes);
             guard.execute(() -> finish(ward, restored));
         });
     }
@@ -76,13 +77,13 @@ final class Restorer {
     }
 
     /** A limit below the charge would kill, so cache is reclaimed first and the limit written only once it fits. */
-    private boolean restore(SlotCgroup cgroup, @Nullable Limit ours, KernelLimits original) {
+    private boolean restore(SlotCgroup cgroup, @Nullable Limit ours, KernelLimits original, long mostDirtyBytes) {
         Limit limit = requireNonNull(original.memory());
         for (int round = 0; round < RECLAIM_ROUNDS; round++) {
             SlotMemory memory = source.memory(cgroup);
             // A limit that is not ours is HTCondor's, perhaps for the next job in a reused cgroup.
             if (memory == null || !Objects.equals(ours, source.limits(cgroup).memory())) return true;
-            if (limit.finite() && !Ceiling.fitsUnder(limit.bytes(), memory)) return false;
+            if (limit.finite() && !Ceiling.fitsUnder(limit.bytes(), memory, mostDirtyBytes)) return false;
             long excess = requireNonNullElse(memory.chargedBytes(), 0L) - limit.bytes();
             try {
                 // On v1 the write itself only reclaims, and is refused if that is not enough.

@@ -1,6 +1,7 @@
 package org.slotwarden.daemon.enforce;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,9 @@ final class Ward {
     Long operatorLimitBytes;
 
     SlotMemory memory;
+
+    long mostDirtyBytes;
+
     /** Null while it cannot be judged. */
     @Nullable
     Standing standing;
@@ -104,6 +108,7 @@ final class Ward {
 
     void judge(SlotMemory reading, long nowMillis) {
         memory = reading;
+        mostDirtyBytes = Math.max(mostDirtyBytes, requireNonNullElse(reading.dirtyBytes(), 0L));
         Long own = terms == null ? null : run.ownBytes(reading, terms.countsSwap());
         boolean over = own != null && terms != null && own > terms.limitBytes();
         overSinceMillis = !over ? -1 : overSinceMillis < 0 ? nowMillis : overSinceMillis;
