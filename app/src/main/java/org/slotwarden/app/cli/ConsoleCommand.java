@@ -1,5 +1,11 @@
 package org.slotwarden.app.cli;
 
+import java.nio.file.Path;
+import org.slotwarden.app.fleet.Captures;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.workspace.Places;
+import org.slotwarden.app.workspace.Workspace;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -9,7 +15,6 @@ import java.util.concurrent.Callable;
 import org.slotwarden.app.connect.Target;
 import org.slotwarden.app.demo.Demo;
 import org.slotwarden.app.fleet.SavedFleet;
-import org.slotwarden.app.fleet.Workspace;
 import org.slotwarden.app.view.ConsoleWindow;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
@@ -36,6 +41,9 @@ public final class ConsoleCommand implements Callable<Integer> {
 
     @Option(names = "--demo", description = "Open the simulated demo fleet.")
     private boolean demo;
+
+    @Option(names = "--capture", paramLabel = "FILE", description = "Open a capture, alone or beside the hosts. It can be given many times.")
+    private List<Path> captures = new ArrayList<>();
 
     @Parameters(paramLabel = "[user@]HOST[:port]", description = "Nodes that run slotwarden-agent.")
     private List<String> hosts = new ArrayList<>();
@@ -65,17 +73,33 @@ public final class ConsoleCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         if (demo && !hosts.isEmpty())
             throw new BadInputException("--demo takes no hosts, but was given " + hosts.get(0));
-        SavedFleet saved = new SavedFleet(account.environment(), account.home());
-        List<Target> targets = demo ? List.of() : hosts.isEmpty() ? saved.load() : ssh.targets(hosts, account);
+        Places places = new Places(account.environment(), account.home());
+        SavedFleet saved = new SavedFleet(places.fleetFile());
+        List<NodeState> captured = captures.stream().map(Captures::open).toList();
+        List<Target> targets = !hosts.isEmpty() ? named(saved) : demo || !captured.isEmpty() ? List.of() : saved.load();
         Target defaults = ssh.defaults(account);
         if (System.getProperty("os.name").equals("Linux")
                 && account.environment().getOrDefault("DISPLAY", "").isEmpty()) {
             throw new IOException(
                     "there is no display to open a window on; without one, use: slotwarden status HOST...");
         }
-        ConsoleWindow.showAndWait(prompter -> targets.isEmpty()
-                ? Demo.open(account.name())
-                : Workspace.open(targets, account.route(prompter), saved, defaults, account.name()));
+        ConsoleWindow.showAndWait(prompter -> {
+            Workspace workspace = demo || (targets.isEmpty() && captured.isEmpty())
+                    ? Demo.open(account.name())
+                    : Workspace.open(targets, account.route(prompter), places, defaults, account.name());
+            captured.forEach(workspace::addCapture);
+            return workspace;
+        });
         return 0;
+    }
+
+    private List<Target> named(SavedFleet saved) {
+        List<Target> targets = ssh.targets(hosts, account);
+        try {
+            return saved.grouped(targets);
+        } catch (BadInputException damaged) {
+            // These hosts do not need the file. The attempt to save them reports it.
+            return targets;
+        }
     }
 }

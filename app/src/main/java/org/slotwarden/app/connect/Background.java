@@ -1,5 +1,9 @@
 package org.slotwarden.app.connect;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -19,5 +23,20 @@ public final class Background {
     public static Executor serial(String name) {
         return new ThreadPoolExecutor(
                 0, 1, 5, TimeUnit.SECONDS, new ArrayBlockingQueue<>(1024), task -> daemon(name, task));
+    }
+
+    /** Work on files. */
+    public interface FileWork {
+        void run() throws IOException;
+    }
+
+    public static CompletableFuture<Void> run(FileWork work) {
+        return CompletableFuture.runAsync(() -> {
+            try {
+                work.run();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
     }
 }

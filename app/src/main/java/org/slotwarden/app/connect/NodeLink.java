@@ -57,7 +57,9 @@ public final class NodeLink implements AutoCloseable {
         sender = Background.serial("send-" + target.name());
     }
 
-    public void start() {
+    /** @param after the last event that is already held */
+    public void start(Event.@Nullable Cursor after) {
+ cursor = after;
         Background.daemon("link-" + target.name(), this::keepConnected).start();
     }
 

@@ -15,6 +15,7 @@ import org.slotwarden.protocol.text.BadInputException;
  * @param name what the console calls it
  * @param identityFile a private key to try first
  * @param knownHostsFile to use instead of the user's and the system's
+ * @param group the operator's choice, if there is one
  */
 public record Target(
         String name,
@@ -22,7 +23,7 @@ public record Target(
         String host,
         int port,
         @Nullable String identityFile,
-        @Nullable String knownHostsFile) {
+        @Nullable String knownHostsFile, @Nullable String group) {
     public static final int SSH_PORT = 22;
 
     private static final Pattern FORM =
@@ -44,12 +45,22 @@ public record Target(
                 host.replaceAll("[\\[\\]]", ""),
                 port,
                 defaults.identityFile,
-                defaults.knownHostsFile);
+                defaults.knownHostsFile, null);
     }
 
     /** No node, but the settings that {@link #parse} fills in from. */
     public static Target defaults(String user, int port, @Nullable Path identityFile, @Nullable Path knownHostsFile) {
-        return new Target("", user, "", port, absolute(identityFile), absolute(knownHostsFile));
+        return new Target("", user, "", port, absolute(identityFile), absolute(knownHostsFile), null);
+    }
+
+    public Target inGroup(@Nullable String chosen) {
+        return new Target(name, user, host, port, identityFile, knownHostsFile, chosen);
+    }
+
+    /** Without a chosen group, "wn017.example.org" is in "wn", and "rack3-07" in "rack3". */
+    public String groupOrStem() {
+        String stem = host.replaceFirst("\\..*", "").replaceFirst("[-_]?\\d+$", "");
+        return group != null ? group : stem.isEmpty() || host.contains(":") ? "nodes" : stem;
     }
 
     private static @Nullable String absolute(@Nullable Path path) {

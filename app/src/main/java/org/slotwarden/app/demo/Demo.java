@@ -1,5 +1,8 @@
 package org.slotwarden.app.demo;
 
+import org.slotwarden.app.store.Database;
+import org.slotwarden.app.workspace.Workspace;
+
 import java.io.IOException;
 import java.security.PublicKey;
 import java.time.InstantSource;
@@ -13,7 +16,6 @@ import org.slotwarden.app.connect.AgentConnection;
 import org.slotwarden.app.connect.SshClients;
 import org.slotwarden.app.connect.Target;
 import org.slotwarden.app.fleet.Fleet;
-import org.slotwarden.app.fleet.Workspace;
 import org.slotwarden.simulator.DemoFleet;
 import org.slotwarden.simulator.SimulatedNode;
 import org.slotwarden.simulator.SimulatorSshServer;
@@ -28,15 +30,13 @@ public final class Demo {
 
     public static Workspace open(DemoFleet simulation, String operator) {
         SimulatorSshServer server = simulation.ssh();
-        InstantSource clock = InstantSource.system();
-        Fleet fleet = new Fleet(AgentConnection.Route.standard(target -> login(target, server)), clock, target -> {});
-        for (SimulatedNode node : simulation.nodes())
-            fleet.add(new Target(node.host(), node.host(), SimulatorSshServer.ADDRESS, server.port(), null, null));
-        return new Workspace(
-                fleet, null, Target.defaults(operator, Target.SSH_PORT, null, null), operator, clock, () -> {
-                    fleet.close();
-                    simulation.close();
-                });
+        Workspace workspace = Workspace.of(AgentConnection.Route.standard(target -> login(target, server)), Database.none(), null,
+                Target.defaults(operator, Target.SSH_PORT, null, null), operator, simulation);
+        for (SimulatedNode node : simulation.nodes()) {
+            String group = node.host().startsWith("submit") ? "submit" : node.host().compareTo("wn007") < 0 ? "rack-a" : "rack-b";
+            workspace.fleet().add(new Target(node.host(), node.host(), SimulatorSshServer.ADDRESS, server.port(), null, null, group));
+        }
+        return workspace;
     }
 
     private static SSHClient login(Target target, SimulatorSshServer server) throws IOException {

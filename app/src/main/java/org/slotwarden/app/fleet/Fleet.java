@@ -1,17 +1,21 @@
 package org.slotwarden.app.fleet;
 
+import java.io.IOException;
 import java.time.InstantSource;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.LinkedHashMap;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.connect.AgentConnection;
 import org.slotwarden.app.connect.NodeLink;
 import org.slotwarden.app.connect.Target;
@@ -19,110 +23,154 @@ import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.wire.AgentMessage;
+import org.slotwarden.protocol.wire.Request;
+import static java.util.Objects.requireNonNull;
 
-/** The live state of all nodes. Links write to it from their threads, and a view collects the changes in batches. */
+/** The live state of all nodes. Links write to it from their threads, and reading takes no lock. */
 public final class Fleet implements AutoCloseable {
-    public static final int MAX_FEED_ENTRIES = 20_000;
-
+    public static final String GAP = "gap";
     /** sshd's default MaxStartups drops logins beyond ten. */
     private static final int LOGINS_AT_ONCE = 8;
 
-    /** What has changed since the last batch. */
-    public record Changes(List<NodeState> nodes, List<String> removed, List<FeedEntry> events) {}
+    /** Where the nodes' events go. It is told on a link's thread. */
+    public interface Events {
+        /** The last event that is already held. */
+        Event.@Nullable Cursor last(String node);
+
+        void accept(String node, Event event);
+    }
 
     private final AgentConnection.Route route;
     private final InstantSource clock;
-    private final Semaphore logins = new Semaphore(LOGINS_AT_ONCE);
-    private final Map<String, Member> members = new LinkedHashMap<>();
-    private final Map<String, NodeState> changed = new LinkedHashMap<>();
-    private final List<String> removed = new ArrayList<>();
-    private final Deque<FeedEntry> events = new ArrayDeque<>();
+    private final Events events;
     private final Consumer<Target> onFirstContact;
+    private final Semaphore logins = new Semaphore(LOGINS_AT_ONCE);
+    private final Map<String, Member> members = new ConcurrentHashMap<>();
+    private final List<Member> byName = new CopyOnWriteArrayList<>();
+    private final AtomicLong version = new AtomicLong();
+    private volatile boolean readOnly;
 
     /** @param onFirstContact told, on a link's thread, when a node answers for the first time */
-    public Fleet(AgentConnection.Route route, InstantSource clock, Consumer<Target> onFirstContact) {
+    public Fleet(AgentConnection.Route route, InstantSource clock, Events events, Consumer<Target> onFirstContact) {
         this.route = route;
         this.clock = clock;
+        this.events = events;
         this.onFirstContact = onFirstContact;
     }
 
     /** A node that is there already is left as it is. */
     public synchronized void add(Target target) {
         if (members.containsKey(target.name())) return;
-        Member member = new Member(target);
-        members.put(target.name(), member);
-        changed.put(target.name(), member.state);
-        member.link.start();
+        Member member = put(NodeState.connecting(target.name(), target.groupOrStem()), target);
+        requireNonNull(member.link).start(events.last(target.name()));
+    }
+
+    /** Adds a node that has no link. What the caller tells the listener counts as its agent's word. */
+    public synchronized NodeLink.Listener addUnlinked(NodeState state) {
+        remove(state.name());
+        return put(state, null);
+    }
+
+    private Member put(NodeState state, @Nullable Target target) {
+        Member member = new Member(state.with(state.group(), readOnly), target);
+        members.put(state.name(), member);
+        int at = Collections.binarySearch(byName, member, (a, b) -> NaturalOrder.compare(a.state.name(), b.state.name()));
+        byName.add(-at - 1, member);
+        version.incrementAndGet();
+        return member;
     }
 
     public synchronized void remove(String name) {
         Member member = members.remove(name);
         if (member == null) return;
-        member.link.close();
-        changed.remove(name);
-        removed.add(name);
+        if (member.link != null) member.link.close();
+        byName.remove(member);
+        version.incrementAndGet();
     }
 
-    public synchronized Optional<NodeLink> link(String name) {
+    /** Moves a node to a group, or with null back to that of its name. */
+    public void setGroup(String name, @Nullable String group) {
+        Member member = members.get(name);
+        if (member == null || member.target == null) return;
+        Target moved = member.target.inGroup(group);
+        member.target = moved;
+        member.update(now -> now.with(moved.groupOrStem(), now.locked()));
+    }
+
+    public synchronized void setReadOnly(boolean on) {
+        readOnly = on;
+        byName.forEach(member -> member.update(now -> now.with(now.group(), on)));
+    }
+
+    public boolean readOnly() {
+        return readOnly;
+    }
+
+    public Optional<NodeLink> link(String name) {
         return Optional.ofNullable(members.get(name)).map(member -> member.link);
     }
 
-    public synchronized List<NodeState> nodes() {
-        return members.values().stream().map(member -> member.state).toList();
+    /** Asks a node something that changes nothing. */
+    public <T> CompletableFuture<T> ask(String name, LongFunction<Request> request, Class<T> result) {
+        return link(name)
+                .map(link -> link.ask(request, result))
+                .orElseGet(() -> CompletableFuture.failedFuture(new IOException("it has no agent to ask")));
     }
 
-    public synchronized Optional<NodeState> node(String name) {
+    /** By name. */
+    public List<NodeState> nodes() {
+        return byName.stream().map(member -> member.state).toList();
+    }
+
+    public Optional<NodeState> node(String name) {
         return Optional.ofNullable(members.get(name)).map(member -> member.state);
     }
 
-    /** Asks for full detail from exactly these nodes. */
-    public synchronized void lookAt(Set<String> names) {
-        members.forEach((name, member) -> member.setLookedAt(names.contains(name)));
+    /** It rises with every change. */
+    public long version() {
+        return version.get();
     }
 
-    public synchronized Changes takeChanges() {
-        Changes batch = new Changes(List.copyOf(changed.values()), List.copyOf(removed), List.copyOf(events));
-        changed.clear();
-        removed.clear();
-        events.clear();
-        return batch;
+    /** Asks for full detail from exactly these nodes. */
+    public void lookAt(Set<String> names) {
+        byName.forEach(member -> member.setLookedAt(names.contains(member.state.name())));
     }
 
     @Override
     public synchronized void close() {
-        members.values().forEach(member -> member.link.close());
+        for (Member member : byName) if (member.link != null) member.link.close();
     }
 
     private final class Member implements NodeLink.Listener {
-        final Target target;
-        final NodeLink link;
-        NodeState state;
-        private boolean lookedAt;
+        final @Nullable NodeLink link;
+        volatile @Nullable Target target;
+        volatile NodeState state;
+        private volatile boolean lookedAt;
         private boolean contacted;
 
-        Member(Target target) {
+        Member(NodeState state, @Nullable Target target) {
+            this.state = state;
             this.target = target;
-            state = NodeState.connecting(target.name());
-            link = new NodeLink(target, route, logins, this);
+            link = target == null ? null : new NodeLink(target, route, logins, this);
         }
 
         void setLookedAt(boolean on) {
-            if (lookedAt && !on) update(now -> now.heard(now.heardMillis(), now.roster(), null));
+            if (lookedAt == on || link == null) return;
             lookedAt = on;
+            if (!on) update(now -> now.heard(now.heardMillis(), now.roster(), null));
             link.setWatching(on);
         }
 
-        private void update(UnaryOperator<NodeState> change) {
-            synchronized (Fleet.this) {
-                state = change.apply(state);
-                if (equals(members.get(target.name()))) changed.put(target.name(), state);
-            }
+        synchronized void update(UnaryOperator<NodeState> change) {
+            state = change.apply(state);
+            version.incrementAndGet();
         }
 
         @Override
         public void connected(AgentMessage.Hello hello) {
             update(now -> now.up(hello.admin()));
-            if (!contacted) onFirstContact.accept(target);
+            Target known = target;
+            if (!contacted && known != null) onFirstContact.accept(known);
             contacted = true;
         }
 
@@ -138,29 +186,11 @@ public final class Fleet implements AutoCloseable {
             } else if (message instanceof AgentMessage.Detail detail) {
                 update(now -> now.heard(clock.millis(), now.roster(), lookedAt ? detail.report() : null));
             } else if (message instanceof AgentMessage.Journaled journaled) {
-                feed(journaled.event());
+                events.accept(state.name(), journaled.event());
             } else if (message instanceof AgentMessage.Gap gap) {
-                feed(new Event(
-                        gap.lastSeq(),
-                        clock.millis(),
-                        "gap",
-                        null,
-                        null,
-                        Finding.ofNode(
-                                "console.gap",
-                                Severity.WARNING,
-                                (gap.lastSeq() - gap.firstSeq() + 1)
-                                        + " events left this node's journal before the console could read them.",
-                                null),
-                        null,
-                        null));
-            }
-        }
-
-        private void feed(Event event) {
-            synchronized (Fleet.this) {
-                events.add(new FeedEntry(target.name(), event));
-                if (events.size() > MAX_FEED_ENTRIES) events.remove();
+                Finding missed = Finding.ofNode("console.gap", Severity.WARNING,
+                        (gap.lastSeq() - gap.firstSeq() + 1) + " events left this node's journal before the console could read them.", null);
+                events.accept(state.name(), new Event(gap.lastSeq(), clock.millis(), GAP, null, null, missed, null, null));
             }
         }
     }

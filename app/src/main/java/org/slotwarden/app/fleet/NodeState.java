@@ -6,59 +6,107 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.NodeReport;
+import org.slotwarden.protocol.model.NodeSummary;
+import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.model.SlotReport;
+import org.slotwarden.protocol.model.Usage;
 import org.slotwarden.protocol.wire.Roster;
 
 /**
  * What the console knows of one node. After a disconnection the last roster stays, and is stale.
  *
+ * @param locked whether the console's read-only switch is on
  * @param problem why it is not connected; null while connected, and during the first try
- * @param heardMillis by the console's clock; 0 for never
+ * @param heardMillis by the console's clock, and 0 for never; for a capture or the past, the moment shown
  * @param detail null unless someone looks at it
  */
 public record NodeState(
         String name,
+        String group,
+        Origin origin,
         boolean connected,
         boolean admin,
+        boolean locked,
         @Nullable String problem,
         long heardMillis,
         Roster roster,
         @Nullable NodeReport detail) {
-    static NodeState connecting(String name) {
-        return new NodeState(name, false, false, null, 0, Roster.EMPTY, null);
+    /** Where the figures come from. */
+    public enum Origin {
+        LIVE,
+        CAPTURE,
+        PAST
+    }
+
+    static NodeState connecting(String name, String group) {
+        return new NodeState(name, group, Origin.LIVE, false, false, false, null, 0, Roster.EMPTY, null);
     }
 
     NodeState up(boolean mayChange) {
-        return new NodeState(name, true, mayChange, null, heardMillis, roster, null);
+        return new NodeState(name, group, origin, true, mayChange, locked, null, heardMillis, roster, null);
     }
 
     NodeState down(String cause) {
-        return new NodeState(name, false, admin, cause, heardMillis, roster, detail);
+        return new NodeState(name, group, origin, false, admin, locked, cause, heardMillis, roster, detail);
     }
 
     NodeState heard(long nowMillis, Roster next, @Nullable NodeReport nextDetail) {
-        return new NodeState(name, connected, admin, problem, nowMillis, next, nextDetail);
+        return new NodeState(name, group, origin, connected, admin, locked, problem, nowMillis, next, nextDetail);
+    }
+
+    NodeState with(String newGroup, boolean readOnly) {
+        return new NodeState(name, newGroup, origin, connected, admin, readOnly, problem, heardMillis, roster, detail);
+    }
+
+    public NodeState asItWas(long atMillis, Roster then) {
+        return new NodeState(name, group, Origin.PAST, false, false, locked, null, atMillis, then, null);
+    }
+
+    public boolean stale() {
+        return origin == Origin.LIVE && !connected;
     }
 
     public Optional<SlotReport> slotDetail(String runId) {
         return detail == null
                 ? Optional.empty()
-                : detail.slots().stream()
-                        .filter(slot -> slot.runId().equals(runId))
-                        .findFirst();
+                : detail.slots().stream().filter(slot -> slot.runId().equals(runId)).findFirst();
+    }
+
+    public Usage usage(String runId) {
+        return roster.usage().getOrDefault(runId, Usage.UNKNOWN);
+    }
+
+    public @Nullable Long totalBytes() {
+        return roster.node() == null ? null : roster.node().totalBytes();
+    }
+
+    /** All that is not available. */
+    public @Nullable Long usedBytes() {
+        NodeSummary summary = roster.node();
+        return summary == null || summary.totalBytes() == null || summary.availableBytes() == null
+                ? null
+                : summary.totalBytes() - summary.availableBytes();
     }
 
     /** Worst first; those of one run, or with null all of them. */
     public List<Finding> findings(@Nullable String runId) {
+        if (roster.findings().isEmpty()) return List.of();
         return roster.findings().stream()
                 .filter(finding -> runId == null || runId.equals(finding.runId()))
                 .sorted(Comparator.comparing(Finding::severity).reversed())
                 .toList();
     }
 
+    /** The findings above advice, worst first. */
+    public List<Finding> troubles() {
+        return findings(null).stream().filter(finding -> finding.severity() != Severity.ADVICE).toList();
+    }
+
     /** Why changes cannot be made here, or null if they can. */
     public @Nullable String whyReadOnly() {
+        if (origin != Origin.LIVE) return origin == Origin.PAST ? "this is the past" : "this is a capture";
         if (!connected) return "not connected";
+        if (locked) return "the read-only switch is on";
         return admin ? null : "you may only watch it: changes take its admin group, slotwarden-admin by default";
     }
 }

@@ -1,5 +1,9 @@
 package org.slotwarden.app.fleet;
 
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.toMap;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -23,11 +27,7 @@ public final class SavedFleet {
 
     private final Path file;
 
-    /** Follows the XDG base directories. */
-    public SavedFleet(Map<String, String> environment, Path home) {
-        Path configured = Path.of(environment.getOrDefault("XDG_CONFIG_HOME", ""));
-        file = (configured.isAbsolute() ? configured : home.resolve(".config")).resolve("slotwarden/fleet.json");
-    }
+    public SavedFleet(Path file) { this.file = file; }
 
     public synchronized List<Target> load() {
         if (!Files.exists(file)) return List.of();
@@ -44,6 +44,16 @@ public final class SavedFleet {
         }
     }
 
+    /** Each with the group that it was saved in. */
+    public List<Target> grouped(List<Target> targets) {
+        Map<String, Target> known = load().stream().collect(toMap(Target::name, node -> node, (a, b) -> b));
+        return targets.stream().map(target -> target.inGroup(known.getOrDefault(target.name(), target).group())).toList();
+    }
+
+    public synchronized void setGroup(Collection<String> names, @Nullable String group) throws IOException {
+        save(load().stream().map(node -> names.contains(node.name()) ? node.inGroup(group) : node).toList());
+    }
+
     public synchronized void add(Target target) throws IOException {
         List<Target> nodes = new ArrayList<>(load());
         if (nodes.contains(target)) return;
@@ -52,8 +62,8 @@ public final class SavedFleet {
         save(nodes);
     }
 
-    public synchronized void remove(String name) throws IOException {
-        save(load().stream().filter(node -> !node.name().equals(name)).toList());
+    public synchronized void remove(Collection<String> names) throws IOException {
+ save(load().stream().filter(node -> !names.contains(node.name())).toList());
     }
 
     private void save(List<Target> nodes) throws IOException {

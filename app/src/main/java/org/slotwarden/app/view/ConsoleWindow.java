@@ -1,5 +1,8 @@
 package org.slotwarden.app.view;
 
+import org.slotwarden.app.view.frame.FileActions;
+import org.slotwarden.app.workspace.Workspace;
+
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -10,7 +13,6 @@ import javafx.scene.layout.StackPane;
 import javafx.stage.Screen;
 import javafx.stage.Stage;
 import org.slotwarden.app.connect.Prompter;
-import org.slotwarden.app.fleet.Workspace;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.styles.Theme;
 
@@ -36,7 +38,7 @@ public final class ConsoleWindow {
         Stage stage = shown.get(1, TimeUnit.MINUTES);
         Workspace workspace = opener.open(new DialogPrompter(stage));
         try (AutoCloseable resources = workspace.resources()) {
-            Platform.runLater(() -> FleetScreen.show(workspace, stage));
+            Platform.runLater(() -> FleetScreen.show(workspace, stage, FileActions.Picker.standard(stage)));
             closed.get();
         }
     }

@@ -1,237 +1,322 @@
 package org.slotwarden.app.view;
 
-import atlantafx.base.theme.Styles;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import atlantafx.base.controls.ModalPane;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
 import javafx.animation.Timeline;
-import javafx.collections.ListChangeListener;
-import javafx.geometry.Orientation;
-import javafx.scene.control.Button;
-import javafx.scene.control.ContextMenu;
-import javafx.scene.control.Label;
-import javafx.scene.control.MenuItem;
-import javafx.scene.control.SplitPane;
-import javafx.scene.control.TreeItem;
-import javafx.scene.input.KeyEvent;
-import javafx.scene.input.MouseEvent;
+import javafx.geometry.Pos;
+import javafx.scene.control.TextInputControl;
 import javafx.scene.layout.BorderPane;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
-import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
 import javafx.stage.Stage;
 import javafx.stage.WindowEvent;
-import org.controlsfx.control.StatusBar;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.connect.NodeLink;
-import org.slotwarden.app.fleet.FeedEntry;
+import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
-import org.slotwarden.app.fleet.SavedFleet;
-import org.slotwarden.app.fleet.Workspace;
+import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.view.act.AddNodesDialog;
 import org.slotwarden.app.view.act.IncidentActions;
-import org.slotwarden.app.view.act.PolicyDialog;
+import org.slotwarden.app.view.act.NodeActions;
 import org.slotwarden.app.view.act.RunActions;
-import org.slotwarden.app.view.common.MemoryBar;
-import org.slotwarden.app.view.common.ModeCounts;
+import org.slotwarden.app.view.chart.Topic;
+import org.slotwarden.app.view.command.Keys;
+import org.slotwarden.app.view.command.Palette;
+import org.slotwarden.app.view.command.ShortcutSheet;
+import org.slotwarden.app.view.common.Offer;
+import org.slotwarden.app.view.common.Page;
+import org.slotwarden.app.view.common.StatusLine;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.detail.DetailPane;
-import org.slotwarden.app.view.feed.EventFeed;
+import org.slotwarden.app.view.detail.Details;
+import org.slotwarden.app.view.detail.FleetDetails;
+import org.slotwarden.app.view.detail.IncidentDetails;
+import org.slotwarden.app.view.detail.NodeDetails;
+import org.slotwarden.app.view.detail.RunDetails;
+import org.slotwarden.app.view.feed.Feed;
+import org.slotwarden.app.view.feed.FeedRow;
+import org.slotwarden.app.view.frame.FileActions;
+import org.slotwarden.app.view.frame.FilterBox;
+import org.slotwarden.app.view.frame.JobLookup;
+import org.slotwarden.app.view.frame.Notifier;
+import org.slotwarden.app.view.frame.PageTab;
+import org.slotwarden.app.view.frame.Panes;
+import org.slotwarden.app.view.frame.TopBar;
+import org.slotwarden.app.view.map.MapPage;
+import org.slotwarden.app.view.owners.OwnersPage;
 import org.slotwarden.app.view.tree.FleetTree;
 import org.slotwarden.app.view.tree.Row;
-import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.RunSummary;
-import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Theme;
+import static java.util.Objects.requireNonNull;
 
-/** The window's content. It collects the fleet's changes ten times a second, so no burst can flood the UI thread. */
+import org.slotwarden.app.view.common.Command;
+
+import javafx.util.Duration;
+
+/** The window's content: it wires the pages, the feed and the detail pane together, and paces their updates. */
 public final class FleetScreen {
-    private static final int OPEN_UP_TO_NODES = 20;
+    /** The feed looks for news on every tick, and the rest take turns. */
+    private static final int TICK_MILLIS = 40;
 
     private final Workspace workspace;
     private final Stage stage;
-    private final Fleet fleet;
+    private final StatusLine status = new StatusLine();
+    private final ModalPane modal = new ModalPane();
     private final FleetTree tree;
-    private final EventFeed feed;
+    private final MapPage map;
+    private final Feed feed;
+    private final Map<PageTab, Page> pages;
+    private final FilterBox filter;
+    private final TopBar top;
     private final DetailPane details;
-    private final IncidentActions incidents;
-    private final StatusBar status = new StatusBar();
-    private final RunActions actions;
-    private final Label counts = Widgets.text("", "hint");
-    private final Button policy = Widgets.button("Policy…", this::openPolicy);
-    private final Timeline pulse = new Timeline(new KeyFrame(javafx.util.Duration.millis(100), event -> collect()));
-    private Theme theme = Theme.LIGHT;
-    private @Nullable FeedEntry chosenEvent;
-    private long secondShown;
+    private final Panes panes;
+    private final JobLookup jobs;
+    private final Notifier notifier;
+    private final FileActions files;
+    private final RunActions runActions;
+    private final NodeActions nodeActions;
+    private final IncidentActions incidentActions;
+    private PageTab tab = PageTab.FLEET;
+    private Theme theme;
+    /** The row that the detail pane is about, if it is about one of the tree's. */
+    private @Nullable Row subject;
 
-    private FleetScreen(Workspace workspace, Stage stage) {
+    private @Nullable NodeState subjectPast;
+    private long ticks;
+
+    private FleetScreen(Workspace workspace, Stage stage, FileActions.Picker picker) {
         this.workspace = workspace;
         this.stage = stage;
-        fleet = workspace.fleet();
-        tree = new FleetTree(fleet, workspace.clock());
-        feed = new EventFeed(workspace.clock(), this::chooseEvent);
-        actions = new RunActions(workspace, stage, this::say);
-        incidents = new IncidentActions(workspace, stage, this::say);
-        details = new DetailPane(incidents::take);
+        theme = workspace.settings().get("theme", Theme.class).orElse(Theme.LIGHT);
+        files = new FileActions(workspace, picker, status::say);
+        runActions = new RunActions(workspace, stage, status::say);
+        nodeActions = new NodeActions(workspace, stage, status::say);
+        incidentActions = new IncidentActions(workspace, stage, status::say);
+        details = new DetailPane(workspace, this::take);
+        tree = new FleetTree(workspace, this::followTree, this::selectionCommands);
+        map = new MapPage(workspace, node -> follow(() -> nodeDetails(node, null, null)), node -> reveal(node, null, null));
+        feed = new Feed(workspace, this::followFeed, entry -> reveal(entry.node(), entry.finding().runId(), null), details::commands);
+        OwnersPage owners = new OwnersPage(workspace, status, this::showJobsOf);
+        pages = Map.of(PageTab.FLEET, tree, PageTab.MAP, map, PageTab.INCIDENTS, feed, PageTab.OWNERS, owners);
+        filter = new FilterBox(workspace, this::applyFilter, () -> page().focus(), status::say);
+        top = new TopBar(workspace, filter.view(), this::open, () -> nodeActions.openPolicy(selectedNodes()), this::menuCommands);
+        panes = new Panes(workspace.settings(), stage, feed.view(), details.view(),
+                Map.of("fleet", tree.table().columns(), "feed", feed.table().columns(), "owners", owners.table().columns()));
+        jobs = new JobLookup(workspace, status, this::follow);
+        notifier = new Notifier(workspace.alerts(), stage, this::openIncident);
     }
 
     /** Fills a window that is showing. */
-    public static void show(Workspace workspace, Stage stage) {
-        new FleetScreen(workspace, stage).build();
+    public static void show(Workspace workspace, Stage stage, FileActions.Picker picker) {
+        new FleetScreen(workspace, stage, picker).build();
     }
 
     private void build() {
-        details.view().setBottom(actions.view());
-        SplitPane upper = new SplitPane(tree.view(), details.view());
-        upper.setDividerPositions(0.755);
-        SplitPane.setResizableWithParent(details.view(), false);
-        SplitPane all = new SplitPane(upper, feed.view());
-        all.setOrientation(Orientation.VERTICAL);
-        all.setDividerPositions(0.72);
-        status.setText("");
-        status.getRightItems().add(MemoryBar.legend());
-        stage.getScene().setRoot(new BorderPane(all, topBar(), null, status, null));
+        details.view().setBottom(runActions.view());
+        modal.setAlignment(Pos.TOP_CENTER);
+        modal.setInTransitionFactory(null);
+        modal.setOutTransitionFactory(null);
+        modal.visibleProperty().bind(modal.displayProperty());
+        modal.displayProperty().addListener((observable, before, on) -> {
+            if (!on) page().focus();
+        });
+        theme.apply(stage.getScene());
+        stage.getScene().setRoot(new StackPane(new BorderPane(panes.view(), new VBox(top.view(), filter.problem()), null, status.view(), null), modal));
         stage.setTitle(workspace.demo() ? "Slotwarden: demo fleet (simulated)" : "Slotwarden");
-        tree.view().setContextMenu(contextMenu());
-        tree.view().getSelectionModel().getSelectedItems().addListener((ListChangeListener<TreeItem<Row>>)
-                change -> secondShown = 0);
-        tree.view().addEventFilter(MouseEvent.MOUSE_PRESSED, event -> chooseTree());
-        tree.view().addEventFilter(KeyEvent.KEY_PRESSED, event -> chooseTree());
-        tree.view().setOnContextMenuRequested(event -> showSelection());
-        tree.view().requestFocus();
+        status.say((workspace.demo() ? "Demo: these nodes are simulated. For your own, run slotwarden HOST. " : "") + "Press ? for the keys.");
+        Keys.install(stage.getScene(), modal, this::commands, this::escape, status::say);
+        open(PageTab.FLEET);
+        followTree();
+        Timeline pulse = new Timeline(new KeyFrame(Duration.millis(TICK_MILLIS), event -> tick()));
         pulse.setCycleCount(Animation.INDEFINITE);
         pulse.play();
-        stage.addEventHandler(WindowEvent.WINDOW_HIDDEN, event -> pulse.stop());
-    }
-
-    private HBox topBar() {
-        HBox bar = new HBox(Widgets.text("Slotwarden", "brand"));
-        bar.getStyleClass().add("top-bar");
-        if (workspace.demo())
-            bar.getChildren()
-                    .add(Widgets.text(
-                            "Demo: these nodes are simulated. For your own, run slotwarden HOST…", "demo-badge"));
-        Region gap = new Region();
-        HBox.setHgrow(gap, Priority.ALWAYS);
-        counts.setId("counts");
-        bar.getChildren().addAll(gap, counts);
-        if (!workspace.demo())
-            bar.getChildren().add(Widgets.button("Add nodes…", () -> AddNodesDialog.show(workspace, stage)));
-        Button themes = new Button("Dark");
-        themes.setId("theme");
-        themes.setOnAction(event -> {
-            theme = theme.other();
-            theme.apply(stage.getScene());
-            themes.setText(theme == Theme.LIGHT ? "Dark" : "Light");
+        stage.addEventHandler(WindowEvent.WINDOW_HIDING, event -> {
+            pulse.stop();
+            panes.save();
         });
-        policy.setId("policy");
-        policy.getStyleClass().add(Styles.ACCENT);
-        bar.getChildren().addAll(themes, policy);
-        return bar;
     }
 
-    private ContextMenu contextMenu() {
-        ContextMenu menu = new ContextMenu();
-        menu.getItems().addAll(actions.menuItems());
-        menu.getItems().add(item("Policy…", this::openPolicy));
-        menu.getItems()
-                .add(item(
-                        "Close to new jobs…",
-                        () -> incidents.fix(selectedNodes(), Fix.of(Fix.CLOSE_NODE, "Close to new jobs", null))));
-        menu.getItems()
-                .add(item("Reopen…", () -> incidents.fix(selectedNodes(), Fix.of(Fix.REOPEN_NODE, "Reopen", null))));
-        menu.getItems()
-                .add(item(
-                        "Reconnect now",
-                        () -> selectedNodes().forEach(name -> fleet.link(name).ifPresent(NodeLink::reconnect))));
-        SavedFleet saved = workspace.saved();
-        if (saved != null)
-            menu.getItems()
-                    .add(item(
-                            "Remove node from the fleet", () -> selectedNodes().forEach(name -> remove(name, saved))));
-        return menu;
+    private void tick() {
+        feed.refresh();
+        switch ((int) (ticks++ % 8)) {
+            case 0 -> page().refresh();
+            case 3 -> refreshSelection();
+            case 6 -> {
+                top.refresh();
+                status.tick();
+                status.complain(workspace.database().problem());
+                notifier.check();
+            }
+            default -> {}
+        }
     }
 
-    private static MenuItem item(String text, Runnable action) {
-        MenuItem item = new MenuItem(text);
-        item.setOnAction(event -> action.run());
-        return item;
+    private Page page() {
+        return requireNonNull(pages.get(tab));
     }
 
-    private void remove(String name, SavedFleet saved) {
-        fleet.remove(name);
-        Widgets.onUi(
-                CompletableFuture.runAsync(() -> {
-                    try {
-                        saved.remove(name);
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                }),
-                done -> say("Removed " + name + ". Its agent goes on as before."),
-                this::say);
+    private void open(PageTab next) {
+        // A page that is not on show is not kept up to date, so it gets the filter as it comes back.
+        if (next != tab && next != PageTab.INCIDENTS && next != PageTab.FLEET) requireNonNull(pages.get(next)).setFilter(filter.filter());
+        tab = next;
+        top.select(next);
+        panes.show(page().view());
+        page().refresh();
+        page().focus();
     }
 
-    private void collect() {
-        Fleet.Changes changes = fleet.takeChanges();
-        long second = workspace.clock().millis() / 1000;
-        feed.add(changes.events());
-        if (changes.nodes().isEmpty() && changes.removed().isEmpty() && second == secondShown) return;
-        List<NodeState> nodes = fleet.nodes();
-        tree.apply(changes, nodes.size() <= OPEN_UP_TO_NODES);
-        // A lost node sends nothing, but its age goes on.
-        if (second != secondShown)
-            nodes.stream().filter(node -> !node.connected()).forEach(tree::refresh);
-        fleet.lookAt(tree.lookedAt());
-        counts.setText(nodes.stream().filter(NodeState::connected).count() + "/" + nodes.size() + " connected    "
-                + ModeCounts.of(nodes));
-        showSelection();
-        secondShown = second;
+    private void applyFilter(Filter next) {
+        Stream.of(tree, feed, page()).distinct().forEach(page -> page.setFilter(next));
+        if (!jobs.follow(next) && subject == null) followTree();
     }
 
-    private void showSelection() {
-        Row row = tree.selection().stream().findFirst().orElse(null);
-        NodeState node = row == null ? null : fleet.node(row.node()).orElse(null);
-        RunSummary run = row == null || node == null || row.runId() == null
-                ? null
-                : node.roster().runs().get(row.runId());
-        actions.select(node, tree.selection().size() == 1 ? run : null);
-        int selected = selectedNodes().size();
-        policy.setText(selected == 0 ? "Policy for all nodes…" : "Policy for " + Widgets.count(selected, "node") + "…");
-        if (chosenEvent != null)
-            details.showEvent(chosenEvent, fleet.node(chosenEvent.node()).orElse(null), fleet.nodes());
-        else if (node != null)
-            details.showNode(node, run, fleet.nodes(), workspace.clock().millis());
-        else details.showFleet(fleet.nodes());
+    private void showJobsOf(String term) {
+        filter.set(term);
+        open(PageTab.FLEET);
     }
 
-    private void chooseEvent(FeedEntry entry) {
-        chosenEvent = entry;
-        tree.reveal(entry.node(), entry.event().finding().runId());
-        showSelection();
+    private void follow(Supplier<Details> next) {
+        subject = null;
+        details.follow(next);
+        refreshActions();
     }
 
-    private void chooseTree() {
-        chosenEvent = null;
-        secondShown = 0;
+    private void followTree() {
+        Row row = tree.table().first().orElse(null);
+        NodeState past = tree.past();
+        Fleet fleet = workspace.fleet();
+        if (row != null && !row.node().isEmpty()) follow(() -> nodeDetails(row.node(), row.runId(), past));
+        else follow(() -> FleetDetails.of(row == null ? "" : row.name(),
+                row == null ? fleet.nodes() : row.nodes().stream().flatMap(name -> fleet.node(name).stream()).toList(), workspace.silences(), workspace.clock().millis()));
+        subject = row;
+        subjectPast = past;
+        refreshActions();
+    }
+
+    /** For any thread. When a run has gone, its node is shown. */
+    private Details nodeDetails(String name, @Nullable String runId, @Nullable NodeState past) {
+        long now = workspace.clock().millis();
+        NodeState node = past != null ? past : workspace.fleet().node(name).orElse(null);
+        if (node == null) return FleetDetails.of("", workspace.fleet().nodes(), workspace.silences(), now);
+        RunSummary run = runId == null ? null : node.roster().runs().get(runId);
+        return run == null ? NodeDetails.of(node, workspace.fleet().nodes(), now) : RunDetails.of(node, run, now);
+    }
+
+    private void followFeed() {
+        feed.table().first().map(FeedRow::entries).filter(entries -> !entries.isEmpty())
+                .ifPresent(entries -> follow(() -> new IncidentDetails(workspace).of(entries)));
+    }
+
+    private void openIncident(FeedEntry entry) {
+        follow(() -> new IncidentDetails(workspace).of(entry));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Each moment of the past is made once.
+    private void refreshSelection() {
+        if (subject != null && subjectPast != tree.past()) followTree();
+        details.refresh();
+        refreshActions();
+        Set<String> names = new HashSet<>(tab == PageTab.FLEET ? tree.lookedAt() : Set.of());
+        Topic topic = details.shown().topic();
+        if (topic != null && topic.incident() == null && topic.untilMillis() == null) names.add(topic.node());
+        workspace.fleet().lookAt(names);
+    }
+
+    private void refreshActions() {
+        Row row = subject;
+        NodeState node = row == null ? null : tree.node(row.node()).orElse(null);
+        String runId = row == null || tree.table().selection().size() != 1 ? null : row.runId();
+        runActions.select(node, node == null || runId == null ? null : node.roster().runs().get(runId));
+        top.setSelectedNodes(selectedNodes().size());
     }
 
     private List<String> selectedNodes() {
-        return tree.selection().stream().map(Row::node).distinct().toList();
+        return tab == PageTab.FLEET ? tree.table().selection().stream().flatMap(row -> row.nodes().stream()).distinct().toList() : List.of();
     }
 
-    private void openPolicy() {
-        List<String> names = selectedNodes().isEmpty()
-                ? fleet.nodes().stream().map(NodeState::name).toList()
-                : selectedNodes();
-        if (!names.isEmpty()) new PolicyDialog(workspace, stage, names, this::say).show();
+    private void take(Offer offer) {
+        if (offer instanceof Offer.Revealing place) reveal(place.node(), place.runId(), place.atMillis());
+        else if (offer instanceof Offer.Opening opening) workspace.incidents().get(opening.entry()).ifPresent(this::openIncident);
+        else if (offer instanceof Offer.CopyingMarkdown) {
+            Widgets.copy(details.shown().markdown());
+            status.say("Copied as Markdown.");
+        } else incidentActions.take(offer);
     }
 
-    private void say(String text) {
-        status.setText(Printable.of(text));
+    private void reveal(String name, @Nullable String runId, @Nullable Long atMillis) {
+        NodeState node = workspace.fleet().node(name).orElse(null);
+        if (node == null) {
+            status.say(name + " is not in the fleet. Add it from the menu.");
+            return;
+        }
+        if (atMillis == null && !filter.filter().shows(node)) filter.set("");
+        open(PageTab.FLEET);
+        tree.reveal(node, runId, atMillis);
+    }
+
+    /** Undoes one thing at a time. */
+    private void escape() {
+        if (stage.getScene().getFocusOwner() instanceof TextInputControl field) field.clear();
+        else if (status.cancelAll() || tree.returnToNow()) return;
+        else if (!filter.isEmpty()) filter.set("");
+        else {
+            tree.table().view().getSelectionModel().clearSelection();
+            followTree();
+        }
+        page().focus();
+    }
+
+    private List<Command> selectionCommands() {
+        return Stream.concat(runActions.commands().stream(), nodeActions.commands(selectedNodes()).stream()).toList();
+    }
+
+    private List<Command> menuCommands() {
+        boolean locked = workspace.fleet().readOnly();
+        return List.of(
+                Command.of("Commands…", "Shortcut+K", this::showPalette),
+                Command.of("Keys", "?", () -> ShortcutSheet.show(modal, Stream.of(commands(), tree.commands()).flatMap(List::stream).toList())),
+                Command.of("Add nodes…", () -> AddNodesDialog.show(workspace, stage)).off(workspace.demo() ? "this is the demo" : null),
+                Command.of("Open a capture…", "Shortcut+O", () -> files.openCapture(capture -> reveal(capture.name(), null, null))),
+                Command.of("Export this page as CSV…", "Shortcut+E", () -> files.export(tab.name().toLowerCase(Locale.ROOT) + ".csv", page().csv())),
+                Command.of("Export the details as Markdown…", () -> files.export("incident.md", details.shown()::markdown)),
+                Command.of(theme == Theme.LIGHT ? "Dark theme" : "Light theme", "t", this::switchTheme),
+                Command.of(locked ? "Switch read-only off" : "Switch read-only on", () -> workspace.setReadOnly(!locked)));
+    }
+
+    private List<Command> commands() {
+        List<Command> commands = new ArrayList<>(details.commands());
+        commands.addAll(selectionCommands());
+        for (PageTab one : PageTab.values()) commands.add(Command.of(one.label() + " page", Integer.toString(List.of(PageTab.values()).indexOf(one) + 1), () -> open(one)));
+        commands.add(Command.of("Filter, or find a job", "/", filter::focus));
+        commands.add(Command.of("Commands…", ":", this::showPalette));
+        commands.addAll(menuCommands());
+        Stream.of(feed, page()).distinct().forEach(page -> commands.addAll(page.commands()));
+        commands.addAll(filter.commands());
+        return commands;
+    }
+
+    private void showPalette() {
+        Palette.show(modal, Stream.concat(
+                        commands().stream().filter(command -> !command.title().equals("Commands…")),
+                        workspace.fleet().nodes().stream().map(node -> Command.of("Go to " + node.name(), () -> reveal(node.name(), null, null))))
+                .toList());
+    }
+
+    private void switchTheme() {
+        theme = theme.other();
+        theme.apply(stage.getScene());
+        workspace.settings().put("theme", theme);
     }
 }

@@ -1,5 +1,8 @@
 package org.slotwarden.app.cli;
 
+import java.util.stream.Stream;
+import org.slotwarden.app.workspace.Places;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -31,7 +34,7 @@ class ConsoleCommandTest {
         "[::1]:23, [::1]:23, me, ::1, 23"
     })
     void hostsReadAsSshUsersWriteThem(String text, String name, String user, String host, int port) {
-        assertThat(Target.parse(text, DEFAULTS)).isEqualTo(new Target(name, user, host, port, null, null));
+        assertThat(Target.parse(text, DEFAULTS)).isEqualTo(new Target(name, user, host, port, null, null, null));
     }
 
     @ParameterizedTest
@@ -64,14 +67,20 @@ class ConsoleCommandTest {
                 file,
                 "{\"format\":1,\"nodes\":[{\"name\":\"wn1\",\"user\":\"root\",\"host\":\"wn1\",\"port\":22,\"identityFile\":\"/k\"}]}");
         SavedFleet saved =
-                new SavedFleet(Map.of("XDG_CONFIG_HOME", home.resolve("xdg").toString()), home);
+                new SavedFleet(new Places(Map.of("XDG_CONFIG_HOME", home.resolve("xdg").toString()), home).fleetFile());
         saved.add(Target.parse("wn2", DEFAULTS));
         assertThat(saved.load())
-                .containsExactly(new Target("wn1", "root", "wn1", 22, "/k", null), Target.parse("wn2", DEFAULTS));
+                .containsExactly(new Target("wn1", "root", "wn1", 22, "/k", null, null), Target.parse("wn2", DEFAULTS));
         Files.writeString(file, "{\n\"format\":1,,");
         assertThatThrownBy(() -> saved.add(Target.parse("wn3", DEFAULTS)))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageStartingWith(file + ", line 2");
         assertThat(file).hasContent("{\n\"format\":1,,");
+    }
+
+    @Test
+    void aNodeWithNoGroupIsGroupedByTheStartOfItsName() {
+        assertThat(Stream.of("wn017.example.org", "rack3-07", "submit", "10.0.0.7", "[fe80::1]").map(host -> Target.parse(host, DEFAULTS).groupOrStem()))
+                .containsExactly("wn", "rack3", "submit", "nodes", "nodes");
     }
 }

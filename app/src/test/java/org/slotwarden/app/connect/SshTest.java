@@ -1,5 +1,7 @@
 package org.slotwarden.app.connect;
 
+import org.jspecify.annotations.Nullable;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -179,12 +181,20 @@ class SshTest implements Prompter {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aCutOrStalledLinkComesBackWithNoGapOrRepeat(boolean stalled) throws IOException {
-        List<Event> events = new ArrayList<>();
-        try (Fleet fleet = new Fleet(route(null), InstantSource.system(), target -> {})) {
-            IntConsumer awaitEvents = count -> Await.until(count + " events", 60, () -> {
-                fleet.takeChanges().events().forEach(entry -> events.add(entry.event()));
-                return events.size() >= count;
-            });
+        List<Event> events = new CopyOnWriteArrayList<>();
+        Fleet.Events sink = new Fleet.Events() {
+            @Override
+            public Event.@Nullable Cursor last(String node) {
+                return null;
+            }
+
+            @Override
+            public void accept(String node, Event event) {
+                events.add(event);
+            }
+        };
+        try (Fleet fleet = new Fleet(route(null), InstantSource.system(), sink, target -> {})) {
+            IntConsumer awaitEvents = count -> Await.until(count + " events", 60, () -> events.size() >= count);
             IntConsumer overrun = job -> sshd.node.kernel().start(Workload.of("alice", 64, 900, 500), job + ".0");
             fleet.add(sshd.target());
             overrun.accept(1);

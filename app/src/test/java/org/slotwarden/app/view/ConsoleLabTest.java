@@ -1,5 +1,7 @@
 package org.slotwarden.app.view;
 
+import org.slotwarden.app.workspace.Places;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.slotwarden.protocol.text.Sizes.GIB;
 import static org.slotwarden.protocol.text.Sizes.MIB;
@@ -16,7 +18,7 @@ import org.slotwarden.app.connect.AgentConnection;
 import org.slotwarden.app.connect.Target;
 import org.slotwarden.app.connect.UserLogin;
 import org.slotwarden.app.fleet.SavedFleet;
-import org.slotwarden.app.fleet.Workspace;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.app.view.common.Bar;
 import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.lab.Guest;
@@ -38,7 +40,7 @@ class ConsoleLabTest {
             try (Ui ui = new Ui(prompter -> Workspace.open(
                     List.of(target),
                     AgentConnection.Route.standard(new UserLogin(home, null, prompter)),
-                    new SavedFleet(Map.of(), home),
+                    new Places(Map.of(), home),
                     target,
                     "tester"))) {
                 Pool pool = new Pool(guest);
@@ -70,7 +72,7 @@ class ConsoleLabTest {
                 "bob",
                 bar -> Math.abs(bar.sharedBytes() - 120 * MIB) <= 6 * MIB && bar.cacheBytes() <= 2 * MIB);
 
-        ui.awaitRow(
+        ui.tree.await(
                 "the job that will overrun", row -> row.job().equals(jobs.get(4).id()));
         pool.signal("go");
         assertThat(ui.awaitEvent("oom.job-limit", 90).event().finding())
@@ -79,14 +81,14 @@ class ConsoleLabTest {
         assertThat(ui.awaitEvent("stuck.filesystem", 120).event().finding().jobId())
                 .isEqualTo(jobs.get(3).id());
         ui.awaitText("waiting for a frozen file system");
-        assertThat(ui.feed())
+        assertThat(ui.events())
                 .extracting(entry -> entry.event().finding().kind())
                 .containsExactlyInAnyOrder("oom.job-limit", "stuck.filesystem");
         guest.run("fsfreeze -u /slow");
     }
 
     private static void awaitJob(Ui ui, LabJob job, String owner, Predicate<Bar> memory) {
-        Row row = ui.awaitRow(
+        Row row = ui.tree.await(
                 "the memory of job " + job.id(),
                 one -> one.job().equals(job.id()) && one.bar() != null && memory.test(one.bar()));
         assertThat(row).extracting(Row::owner, Row::limit).containsExactly(owner, "256 MiB");
@@ -99,10 +101,10 @@ class ConsoleLabTest {
                 Pool.Spec.of("bob", 128, "anon 200 0 sleep 3000"));
         LabJob cacheHeavy = jobs.get(0);
         LabJob overrunning = jobs.get(1);
-        ui.awaitRow(
+        ui.tree.await(
                 "the cache",
                 row -> row.job().equals(cacheHeavy.id()) && row.bar().cacheBytes() > 340 * MIB);
-        ui.awaitRow(
+        ui.tree.await(
                 "the overrun",
                 row -> row.job().equals(overrunning.id())
                         && row.state().equals("Over its limit")

@@ -1,127 +1,393 @@
 package org.slotwarden.app.view;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
-import javafx.scene.input.Clipboard;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import javafx.application.Application;
+import javafx.geometry.Bounds;
+import javafx.geometry.Point2D;
+import javafx.scene.control.Labeled;
+import javafx.scene.control.Slider;
+import javafx.scene.control.TextField;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.MouseButton;
+import javafx.scene.layout.Region;
+import javafx.stage.Window;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.slotwarden.app.demo.Demo;
-import org.slotwarden.app.view.tree.Row;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.past.OwnerUse;
+import org.slotwarden.app.view.map.HeatMap;
 import org.slotwarden.lab.Await;
 import org.slotwarden.simulator.DemoFleet;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.ModelSchedd;
 import org.slotwarden.simulator.model.Workload;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotwarden.protocol.text.Sizes.GIB;
+import static org.slotwarden.protocol.text.Sizes.MIB;
 
-@Timeout(300)
+import org.slotwarden.app.view.tree.Row;
+
+/** An operator's flows, in one window on one demo fleet. They run in the order in which the demo's incidents happen. */
+@Timeout(200)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class DemoWindowTest {
-    @Test
-    void theDemoShowsItsTroubleAndAModeChangeReallyHoldsAJob() throws Exception {
-        DemoFleet simulation = DemoFleet.start();
-        ModelJob overrunning =
-                simulation.nodes().get(7).kernel().start(Workload.of("alice", 1024, 1500, 2000), "9000.0");
-        try (Ui ui = new Ui(prompter -> Demo.open(simulation, "tester"))) {
-            ui.awaitText("these nodes are simulated");
-            ui.awaitText("13/13 connected");
-            assertThat(ui.awaitRow(
-                            "the overrun",
-                            row -> row.job().equals("9000.0") && row.state().equals("Over its limit")))
-                    .extracting(Row::node, Row::owner, Row::limit)
-                    .containsExactly("wn008", "alice", "1.0 GiB");
+    private static DemoFleet simulation;
+    private static ModelJob overrunning;
+    private static Ui ui;
 
-            ui.open(row -> row.job().equals("9000.0"));
-            ui.awaitRow(
-                    "its process",
-                    row -> row.level() == Row.Level.PROCESS
-                            && row.name().equals("job")
-                            && row.used().equals("1.5 GiB"));
-            ui.awaitText("Slotwarden only observes it");
-            ui.screenshot("slot");
+    @BeforeAll
+    static void open() throws Exception {
+        simulation = DemoFleet.start();
+        overrunning = simulation.nodes().get(9).kernel().start(Workload.of("alice", 1024, 1500, 2000), "9000.0");
+        simulation.nodes().get(1).kernel().start(new Workload("=cmd|\u001b[2J", "g", "job", 512, 100, 0, 0, 500, 3600, -1), "9001.0");
+        ui = new Ui(prompter -> Demo.open(simulation, "tester"));
+        ui.awaitText("these nodes are simulated");
+        ui.awaitText("13/13 connected");
+    }
 
-            ui.click("#policy");
-            ui.click("#mode-hard");
-            ui.awaitText("Job 9000.0 (alice) in "
-                    + ui.awaitRow("the row", row -> row.job().equals("9000.0")).name()
-                    + " on wn008: 1,500 MiB of 1,024 MiB");
-            ui.click("#confirm");
-            ui.awaitRow(
-                    "the new mode",
-                    row -> row.name().equals("wn008") && row.mode().equals("hard"));
-            ui.awaitText("hard 1 · observe 12");
-            Await.pause(5000);
-            assertThat(overrunning.fate())
-                    .as("spared, as a job that was already running")
-                    .isNull();
+    @AfterEach
+    void tidy(TestInfo test) throws IOException {
+        ui.screenshot("after-" + test.getTestMethod().orElseThrow().getName());
+        Ui.run(() -> List.copyOf(Window.getWindows()).stream().filter(window -> !window.equals(ui.stage)).forEach(Window::hide));
+        ui.filter("");
+        ui.click("#tab-fleet");
+        ui.assertNoComplaints();
+    }
 
-            ui.click("#policy");
-            ui.click("#mode-hard");
-            ui.click("#cover-running");
-            ui.awaitText("Apply and hold");
-            ui.screenshot("policy");
-            ui.click("#confirm");
-            Await.until("the hold", 60, () -> overrunning.fate() != null);
-            assertThat(overrunning.fate()).startsWith("held: Used 1,500 MiB");
-            assertThat(ui.awaitEvent("action.hold", 30).node()).isEqualTo("wn008");
-            ui.awaitText("Needs attention");
+    @AfterAll
+    static void close() throws Exception {
+        ui.close();
+    }
 
-            ui.awaitEvent("oom.node", 60);
-            ui.awaitEvent("stuck.filesystem", 90);
-            ui.open(row -> row.level() == Row.Level.SLOT && row.state().equals("Stuck: file system"));
-            ui.awaitRow("the stuck process", row -> row.state().contains("rpc_wait_bit_killable"));
-            ui.screenshot("console");
-            ui.click("#theme");
-            ui.select(row -> row.name().equals("wn009"));
-            ui.awaitText("squid.service");
-            ui.screenshot("node-dark");
-            ui.chooseEvent(ui.awaitEvent("action.hold", 5));
-            ui.awaitText("EVIDENCE");
-            ui.screenshot("event-dark");
-        }
+    private static Predicate<Row> named(String name) {
+        return row -> row.name().equals(name);
+    }
+
+    private static Predicate<Row> job(String id) {
+        return row -> row.job().equals(id);
+    }
+
+    private static List<Row> slots(List<Row> rows) {
+        return rows.stream().filter(row -> row.level() == Row.Level.SLOT).toList();
     }
 
     @Test
-    void incidentsAreFixedFromTheirCards() throws Exception {
-        DemoFleet simulation = DemoFleet.start();
-        try (Ui ui = new Ui(prompter -> Demo.open(simulation, "tester"))) {
-            clearTheFlood(ui, simulation.nodes().get(12).schedd());
-
-            ui.select(row -> row.name().equals("wn009") && row.state().contains("+"));
-            ui.press("Copy note for the owner");
-            assertThat(Ui.onUi(() -> Clipboard.getSystemClipboard().getString()))
-                    .contains("the node as a whole ran out of memory");
-            ui.press("Acknowledge…");
-            ui.type("squid again");
-            ui.click("#confirm");
-            ui.awaitText("Acknowledged by demo (claims to be tester): squid again");
-            ui.screenshot("node-oom");
-            ui.press("Reserve ");
-            ui.awaitText("It takes effect at the startd's next restart");
-            ui.screenshot("fix");
-            ui.click("#confirm");
-            ui.awaitText("waits for the startd's next restart.");
-            ui.press("Close");
-
-            ui.select(row -> row.name().equals("wn012") && row.state().contains("No slot cgroups"));
-            ui.awaitText("which is healthy: BASE_CGROUP is \"\" here and \"htcondor\" there");
-            ui.screenshot("no-cgroups");
-
-            ui.click("#theme");
-            ui.select(row -> row.state().equals("Stuck: OOM wait") && row.level() == Row.Level.SLOT);
-            ui.press("Release it…");
-            ui.awaitText("the kernel will kill it");
-            ui.screenshot("fix-dark");
-            ui.click("#confirm");
-            ui.awaitText("After the fix, stuck.oom-wait");
-
-            closeTwoNodes(ui, simulation);
-        }
+    @Order(1)
+    void aCriticalIncidentNotifiesAndIsNotCountedOnceSilenced() {
+        ui.awaitText("OOM: node on wn009");
+        FeedEntry kill = ui.awaitEvent("oom.node", 30);
+        ui.click("#tab-incidents");
+        ui.feed.select(row -> row.entries().contains(kill));
+        ui.keys(KeyCode.S);
+        ui.answer("soon");
+        ui.click("#confirm");
+        ui.awaitText("\"soon\" is not a time");
+        ui.answer("1,5 Hours");
+        ui.click("#confirm");
+        ui.awaitText("Silenced in this console until");
+        assertThat(ui.workspace.silences().of(kill.cause(), "wn009").orElseThrow().untilMillis() - System.currentTimeMillis()).isBetween(5_300_000L, 5_400_000L);
+        ui.feed.await("its state", row -> row.state().equals("silenced"));
+        ui.press("End the silence");
+        ui.feed.awaitRows("its end", rows -> rows.stream().noneMatch(row -> row.state().equals("silenced")));
     }
 
-    private static void clearTheFlood(Ui ui, ModelSchedd schedd) throws IOException {
-        Await.until("the whole flood", 60, () -> schedd.heldJobs() == 14_040);
-        ui.select(row -> row.name().equals("submit01") && row.state().equals("Held job flood"));
-        ui.screenshot("schedd");
+    @Test
+    @Order(2)
+    void aPilotOpensDownToItsProcessesAndStaysSoThroughUpdates() {
+        Predicate<Row> pilot = row -> row.owner().equals("grid");
+        ui.tree.setOpen(pilot, true);
+        assertThat(ui.tree.await("a payload", named("payload2"))).extracting(Row::level, Row::used, Row::limit).containsExactly(Row.Level.SUB_CGROUP, "1.4 GiB", "2.0 GiB");
+        ui.tree.setOpen(named("payload2"), true);
+        ui.tree.select(named("payload"));
+        String pid = ui.tree.selection().get(0).job();
+        simulation.nodes().get(0).kernel().start(Workload.of("bob", 512, 100, 500).lasting(4), "9002.0");
+        ui.tree.await("a new job", job("9002.0"));
+        ui.tree.awaitRows("its end", rows -> rows.stream().noneMatch(job("9002.0")));
+        assertThat(ui.tree.selection()).extracting(Row::job).containsExactly(pid);
+        ui.tree.setOpen(pilot, false);
+    }
+
+    @Test
+    @Order(3)
+    void theTreeRegroupsSortsAndChoosesItsColumnsByKeyboard() {
+        ui.command("group by owner");
+        ui.tree.await("an owner", named("genomics@example.org"));
+        ui.keys(KeyCode.G);
+        ui.tree.setOpen(named("group_biology"), true);
+        ui.command("sort by used");
+        ui.tree.awaitRows("the largest first", rows -> {
+            List<Long> used = slots(rows).stream().map(row -> row.figures().usedBytes()).toList();
+            return used.size() > 3 && used.equals(used.stream().sorted(Comparator.reverseOrder()).toList());
+        });
+        assertThat(slots(ui.tree.rows())).allMatch(row -> row.owner().equals("genomics") && row.name().matches("wn0\\d\\d slot1_\\d+"));
+        ui.command("group by schedd");
+        ui.tree.await("the schedd", row -> row.name().startsWith("submit"));
+        ui.command("show column swap");
+        Ui.until("the column", () -> ui.tree.view().getVisibleLeafColumns().stream().anyMatch(column -> column.getText().equals("Swap")));
+        ui.command("hide column swap");
+        ui.command("sort by name");
+        ui.command("group by node");
+        ui.tree.awaitRows("the groups", rows -> rows.get(0).name().equals("rack-a (6)") && rows.get(1).name().equals("wn001"));
+    }
+
+    @Test
+    @Order(4)
+    void theFilterCompletesSearchesClosedNodesAndIsSaved() {
+        ui.tree.setOpen(named("wn010"), false);
+        ui.keys(KeyCode.SLASH);
+        ui.robot.write("owner:ali", 5);
+        ui.awaitText("owner:alice");
+        ui.robot.push(KeyCode.TAB);
+        ui.robot.write("used>90%", 5);
+        ui.awaitText("1 job on 1 node match");
+        ui.tree.awaitRows("the match", rows -> rows.size() == 3 && rows.get(2).job().equals("9000.0"));
+        ui.command("save this filter");
+        ui.answer("Greedy");
+        ui.click("#confirm");
+        ui.filter("ownr:x");
+        ui.awaitText("there is no term \"ownr\"");
+        ui.filter("nothing-has-this");
+        ui.awaitText("Nothing that runs now matches");
+        ui.keys(KeyCode.ESCAPE);
+        ui.tree.await("the whole tree", named("wn001"));
+        assertThat(ui.tree.rows()).as("closed, as before the filter").noneMatch(job("9000.0"));
+        ui.tree.setOpen(named("wn010"), true);
+        ui.click("#saved-filters");
+        ui.press("Filter: Greedy");
+        ui.awaitText("1 job on 1 node match");
+    }
+
+    @Test
+    @Order(5)
+    void theMapLeadsToANodeWhoseChartIsReadAndZoomed() {
+        ui.keys(KeyCode.DIGIT2);
+        Point2D tile = Ui.await("the tile", () -> {
+            HeatMap map = ui.find("#map", HeatMap.class);
+            return map.placeOf("wn003").map(place -> map.localToScreen(place.getMinX() + 20, place.getMinY() + 20));
+        });
+        ui.pointAt(tile);
+        ui.awaitText("wn003: memory ");
+        ui.clickAt(tile, MouseButton.PRIMARY);
+        ui.awaitText("cvmfs.service");
+        Await.until("its row", 30, () -> ui.tree.selection().stream().anyMatch(named("wn003")));
+
+        ui.tree.select(job("9000.0"));
+        ui.awaitText("Job 9000.0");
+        ui.awaitText("Point at it for figures");
+        Bounds chart = Ui.onUi(() -> ui.find("#chart", Region.class).localToScreen(ui.find("#chart", Region.class).getLayoutBounds()));
+        ui.pointAt(new Point2D(chart.getMaxX() - 20, chart.getCenterY()));
+        ui.awaitText("private 1.5 GiB, shared 0 MiB, swap 0 MiB, cache 0 MiB");
+        assertThat(ui.shows("Show whole")).isFalse();
+        ui.robot.press(MouseButton.PRIMARY);
+        ui.pointAt(new Point2D(chart.getMaxX() - 90, chart.getCenterY()));
+        ui.robot.release(MouseButton.PRIMARY);
+        ui.press("Show whole");
+        assertThat(ui.shows("Show whole")).isFalse();
+    }
+
+    @Test
+    @Order(6)
+    void ownersShowWhoOverrunsAndWhoOverAsks() {
+        UiTable<OwnerUse> owners = new UiTable<>(ui, "#owners");
+        ui.click("#tab-owners");
+        assertThat(owners.await("alice", use -> use.owner().startsWith("alice"))).isEqualTo(new OwnerUse("alice@example.org", 1, GIB, 1500 * MIB, 0, 1));
+        assertThat(owners.await("imaging", use -> use.owner().startsWith("imaging")).overAsks()).isTrue();
+        assertThat(owners.rows()).noneMatch(use -> use.owner().startsWith("bob"));
+        ui.press("Last 24 hours");
+        ui.awaitText("Each job's peak, on 13 of 13 nodes");
+        assertThat(owners.await("a job that has ended", use -> use.owner().startsWith("bob")).usedBytes()).isEqualTo(100 * MIB);
+        owners.select(use -> use.owner().startsWith("grid"));
+        ui.keys(KeyCode.ENTER);
+        ui.awaitText("1 job on 1 node match");
+    }
+
+    @Test
+    @Order(7)
+    void aModeChangeHoldsAJobWhoseFateIsThenFoundByItsId() {
+        ui.tree.select(job("9000.0"));
+        ui.click("#policy");
+        ui.click("#mode-hard");
+        ui.awaitText(" on wn010: 1,500 MiB of 1,024 MiB");
+        ui.click("#confirm");
+        ui.awaitText("hard 1 · observe 12");
+        Await.pause(3000);
+        assertThat(overrunning.fate()).as("spared, as a job that was already running").isNull();
+
+        ui.keys(KeyCode.P);
+        ui.click("#policy");
+        ui.click("#mode-hard");
+        ui.click("#cover-running");
+        ui.awaitText("Apply and hold");
+        ui.click("#confirm");
+        Await.until("the hold", 60, () -> overrunning.fate() != null);
+        assertThat(overrunning.fate()).startsWith("held: Used 1,500 MiB");
+        ui.awaitText("Paused, with");
+        assertThat(ui.events()).noneMatch(entry -> entry.finding().kind().equals("action.hold"));
+        ui.click("#pause");
+        assertThat(ui.awaitEvent("action.hold", 30).node()).isEqualTo("wn010");
+
+        ui.tree.awaitRows("its row to go", rows -> rows.stream().noneMatch(job("9000.0")));
+        ui.filter("9000.0");
+        ui.awaitText("Held by Slotwarden · from submit");
+        ui.awaitText("Its peak was 1.5 GiB of 1.0 GiB provisioned");
+        ui.press("Node at that time");
+        ui.awaitText("wn010 as it was at");
+        assertThat(ui.tree.await("the job, as it was", job("9000.0")).used()).isEqualTo("1.5 GiB");
+        ui.awaitText("These are off: this is the past");
+        ui.press("Back to now");
+        ui.awaitText("Nothing that runs now matches");
+    }
+
+    @Test
+    @Order(8)
+    void theSliderTakesANodeBackToBeforeItsKill() {
+        String victim = ui.awaitEvent("oom.node", 5).finding().jobId();
+        ui.tree.select(named("wn009"));
+        assertThat(ui.tree.rows()).noneMatch(job(victim));
+        double days = (System.currentTimeMillis() - ui.awaitEvent("oom.node", 5).happenedMillis() + 3000) / 86_400_000.0;
+        ui.awaitText("Drag back in time");
+        Ui.run(() -> ui.find("#time", Slider.class).setValue(-Math.cbrt(days)));
+        ui.tree.await("the victim", job(victim));
+        assertThat(ui.tree.rows()).allMatch(row -> row.nodes().equals(List.of("wn009")));
+        Ui.run(() -> ui.find("#time", Slider.class).setValue(-0.9));
+        ui.awaitText("its agent has no record of that time");
+        ui.keys(KeyCode.ESCAPE);
+        ui.tree.await("the present", named("wn001"));
+    }
+
+    @Test
+    @Order(9)
+    void oneDeadServerIsOneRowThatOpensAndIsAcknowledgedAtOnce() {
+        ui.click("#tab-incidents");
+        Ui.run(() -> ui.find("#search", TextField.class).setText("nfs01"));
+        ui.feed.awaitRows("the episode alone", rows -> rows.size() == 1 && rows.get(0).where().equals("3 nodes"));
+        assertThat(ui.feed.rows().get(0).text()).contains("all with server nfs01.example.org");
+        ui.feed.setOpen(row -> row.entries().size() == 3, true);
+        ui.press("Acknowledge all 3");
+        ui.answer("storage is on it");
+        ui.click("#confirm");
+        ui.feed.awaitRows("the notes", rows -> rows.stream().filter(row -> row.state().equals("seen") && row.text().contains("storage is on it")).count() == 3);
+        ui.feed.select(row -> row.where().startsWith("wn006"));
+        ui.keys(KeyCode.ENTER);
+        Await.until("its run", 30, () -> Ui.onUi(() -> ui.tree.view() != null)
+                && ui.tree.selection().stream().anyMatch(row -> row.node().equals("wn006") && row.state().equals("Stuck: file system")));
+        ui.keys(KeyCode.RIGHT);
+        ui.tree.await("the stuck process", row -> row.state().contains("rpc_wait_bit_killable"));
+        Ui.run(() -> ui.find("#search", TextField.class).clear());
+        ui.filter("state:D kind:stuck.filesystem");
+        ui.awaitText("3 jobs on 3 nodes match");
+    }
+
+    @Test
+    @Order(10)
+    void anIncidentsPageHasItsNeighboursItsRemedyAndItsMarkdown() {
+        ui.click("#tab-incidents");
+        ui.filter("kind:oom.node");
+        ui.feed.awaitRows("the kill alone", rows -> rows.size() == 1);
+        ui.feed.select(row -> true);
+        ui.awaitText("THE NODE AROUND THAT MOMENT");
+        ui.awaitText("ITS NEIGHBOURS THEN");
+        ui.press("Copy note for the owner");
+        assertThat(Ui.clipboard()).contains("the node as a whole ran out of memory");
+        ui.press("Acknowledge…");
+        ui.answer("[squid](http://x) again");
+        ui.click("#confirm");
+        ui.awaitText("Acknowledged by demo (claims to be tester): [squid](http://x) again");
+        ui.press("Copy as Markdown");
+        assertThat(Ui.clipboard()).contains("## OOM: node", "| squid.service | 20.0 GiB |", "## Evidence", "`[squid](http://x)` again");
+        ui.press("Reserve ");
+        ui.awaitText("It takes effect at the startd's next restart");
+        ui.click("#confirm");
+        ui.awaitText("waits for the startd's next restart.");
+    }
+
+    @Test
+    @Order(11)
+    void whatAJobChoseStaysTextInExportsAndCopies(@TempDir Path directory) throws IOException {
+        ui.filter("node:wn002 job:9001");
+        ui.tree.awaitRows("the job", rows -> rows.size() == 3);
+        ui.file = directory.resolve("fleet.csv");
+        ui.keys(KeyCode.CONTROL, KeyCode.E);
+        ui.awaitText("Saved ");
+        assertThat(Files.readAllLines(ui.file)).hasSize(3).last().asString().matches("slot,wn002,slot1_\\d+,9001.0,'=cmd\\|\\\\x1b\\[2J,20,100,512,0,0,g,submit[^,]*,,");
+        ui.tree.click(job("9001.0"), MouseButton.SECONDARY);
+        ui.press("Copy cell");
+        assertThat(Ui.clipboard()).matches("slot1_\\d+");
+        ui.keys(KeyCode.CONTROL, KeyCode.C);
+        assertThat(Ui.clipboard()).contains("\t9001.0\t'=cmd|\\x1b[2J\t");
+        ui.file = directory.resolve("missing/fleet.csv");
+        ui.keys(KeyCode.CONTROL, KeyCode.E);
+        ui.awaitText("no such file or directory");
+    }
+
+    @Test
+    @Order(12)
+    void aCaptureOpensBesideTheFleetAndChangesNothing(@TempDir Path directory) throws IOException {
+        ui.file = Files.writeString(directory.resolve("notes.txt"), "not a capture");
+        ui.keys(KeyCode.CONTROL, KeyCode.O);
+        ui.awaitText("not a whole .tar.gz capture");
+        ui.file = SampleCapture.in(directory.resolve("night"));
+        ui.keys(KeyCode.CONTROL, KeyCode.O);
+        ui.tree.select(job("77.0"));
+        assertThat(ui.tree.selection().get(0)).extracting(Row::node, Row::used, Row::state).containsExactly("wn777 in night", "300 MiB", "Over its limit");
+        ui.awaitText("These are off: this is a capture");
+        ui.command("remove from the fleet");
+        ui.click("#confirm");
+        ui.tree.awaitRows("it to go", rows -> rows.stream().noneMatch(job("77.0")));
+    }
+
+    @Test
+    @Order(13)
+    void buttonsSayWhyTheyAreOffAndTheSheetListsTheKeys() {
+        ui.tree.select(job("9001.0"));
+        ui.command("read-only on");
+        ui.awaitText("These are off: the read-only switch is on");
+        assertThat(ui.awaitText("Hold…").isDisabled()).isTrue();
+        ui.click("#policy");
+        ui.click("#mode-hard");
+        ui.awaitText("Left out: wn002");
+        ui.press("Cancel");
+        ui.command("read-only off");
+
+        NodeState real = ui.workspace.fleet().node("wn002").orElseThrow();
+        ui.workspace.fleet().addUnlinked(new NodeState("watched", "other", NodeState.Origin.LIVE, true, false, false, null, 1, real.roster(), null));
+        ui.tree.select(job("9001.0").and(row -> row.node().equals("watched")));
+        ui.awaitText("These are off: you may only watch it");
+        ui.workspace.fleet().remove("watched");
+
+        ui.keys(KeyCode.SHIFT, KeyCode.SLASH);
+        ui.awaitText("Go back a minute");
+        ui.keys(KeyCode.ESCAPE);
+        ui.keys(KeyCode.T);
+        Ui.until("the dark theme", () -> Application.getUserAgentStylesheet().contains("dark"));
+        assertThat(Ui.onUi(() -> ui.stage.getScene().getRoot().lookupAll("*").stream()
+                        .filter(node -> node.isFocusTraversable() && !(node instanceof Labeled label && !label.getText().isEmpty()) && node.getAccessibleText() == null)
+                        .toList()))
+                .as("controls with no accessible name").isEmpty();
+    }
+
+    @Test
+    @Order(14)
+    void aFloodIsClearedFromItsCard() {
+        ModelSchedd schedd = simulation.nodes().get(12).schedd();
+        ui.command("go to submit01");
+        ui.awaitText("Held job flood");
+        ui.awaitText("Query workers");
         ui.press("Held jobs…");
         ui.robot.clickOn(ui.awaitText("reads.fq"));
         ui.press("Remove…");
@@ -130,29 +396,31 @@ class DemoWindowTest {
         ui.awaitText("Removing the held jobs of genomics");
         ui.press("Stop");
         ui.awaitText("Stopped removing");
-        ui.screenshot("held");
         assertThat(schedd.heldJobs()).isBetween(1000, 14_000);
         ui.press("Resume");
         ui.awaitText("Finished removing the held jobs of genomics: 14,000 of 14,000");
         assertThat(schedd.heldJobs()).isEqualTo(40);
-        ui.press("Close");
     }
 
-    private static void closeTwoNodes(Ui ui, DemoFleet simulation) throws IOException {
-        ui.selectNodes("wn001", "wn002");
-        ui.robot.rightClickOn(ui.cell(row -> row.name().equals("wn001")));
-        ui.robot.clickOn(ui.awaitText("Close to new jobs…"));
-        ui.awaitText("What will happen on wn001");
-        ui.type("new disks");
-        ui.screenshot("close-dark");
+    @Test
+    @Order(15)
+    void otherIncidentsAreFixedFromTheirCardsAndNodesAreClosed() {
+        ui.tree.select(row -> row.name().equals("wn012") && row.state().contains("No slot cgroups"));
+        ui.awaitText("which is healthy: BASE_CGROUP is \"\" here and \"htcondor\" there");
+        ui.tree.select(row -> row.state().equals("Stuck: OOM wait") && row.level() == Row.Level.SLOT);
+        ui.press("Release it…");
+        ui.awaitText("the kernel will kill it");
         ui.click("#confirm");
-        ui.awaitRow(
-                "the closed node",
-                row -> row.name().equals("wn001") && row.state().startsWith("Closed"));
-        ui.awaitRow(
-                "the other", row -> row.name().equals("wn002") && row.state().startsWith("Closed"));
-        assertThat(simulation.nodes().subList(0, 3))
-                .extracting(node -> node.condor().takesJobs())
-                .containsExactly(false, false, true);
+        ui.awaitText("After the fix, stuck.oom-wait");
+
+        ui.tree.selectAll(named("wn001").or(named("wn002")));
+        ui.tree.click(named("wn001"), MouseButton.SECONDARY);
+        ui.press("Close to new jobs…");
+        ui.awaitText("What will happen on wn001");
+        ui.answer("new disks");
+        ui.click("#confirm");
+        ui.filter("state:closed");
+        ui.awaitText("on 2 nodes match");
+        assertThat(simulation.nodes().subList(0, 3)).extracting(node -> node.condor().takesJobs()).containsExactly(false, false, true);
     }
 }

@@ -1,56 +1,71 @@
 package org.slotwarden.app.view;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
-import java.util.logging.Handler;
-import java.util.logging.Level;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javafx.geometry.Bounds;
+import javafx.geometry.Point2D;
 import javafx.scene.Node;
-import javafx.scene.control.Button;
+import javafx.scene.control.ButtonBase;
+import javafx.scene.control.ContextMenu;
 import javafx.scene.control.Labeled;
-import javafx.scene.control.TableRow;
-import javafx.scene.control.TableView;
-import javafx.scene.control.TreeItem;
-import javafx.scene.control.TreeTableCell;
-import javafx.scene.control.TreeTableView;
+import javafx.scene.control.TextField;
+import javafx.scene.control.TextInputControl;
+import javafx.scene.image.PixelFormat;
 import javafx.scene.image.WritableImage;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.MouseButton;
 import javafx.stage.Stage;
 import javafx.stage.Window;
-import javax.imageio.ImageIO;
-import org.slotwarden.app.fleet.FeedEntry;
-import org.slotwarden.app.fleet.Workspace;
-import org.slotwarden.app.view.tree.Row;
+import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.view.feed.FeedRow;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.lab.Await;
 import org.testfx.api.FxRobot;
 import org.testfx.api.FxToolkit;
 import org.testfx.util.WaitForAsyncUtils;
+import static org.assertj.core.api.Assertions.assertThat;
 
-/** The real window under a robot. Closing it fails the test if JavaFX logged a warning or the UI thread threw. */
-final class Ui implements AutoCloseable {
+import javafx.scene.robot.Robot;
+
+import org.slotwarden.app.view.tree.Row;
+import java.util.logging.Logger;
+import java.util.logging.Level;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.awt.image.BufferedImage;
+import javax.imageio.ImageIO;
+
+/** The real window under a robot. It fails the test if JavaFX logs a warning, as it does for bad CSS, or if any thread throws. */
+public final class Ui implements AutoCloseable {
     private static final Logger JAVAFX = Logger.getLogger("javafx");
 
-    final FxRobot robot = new FxRobot();
-    final Workspace workspace;
-    private final Stage stage;
+    public final FxRobot robot = new FxRobot();
+    public final Workspace workspace;
+    public final Stage stage;
+    final UiTable<Row> tree = new UiTable<>(this, "#fleet");
+    final UiTable<FeedRow> feed = new UiTable<>(this, "#feed");
+    /** What the next file dialog answers. */
+    volatile Path file = Path.of("");
+
+    private final Thread.UncaughtExceptionHandler before = Thread.getDefaultUncaughtExceptionHandler();
     private final List<String> complaints = new CopyOnWriteArrayList<>();
     private final Handler handler = new Handler() {
         @Override
         public void publish(LogRecord record) {
-            if (!record.getMessage().startsWith("Unsupported JavaFX configuration"))
-                complaints.add(record.getMessage());
+            if (!record.getMessage().startsWith("Unsupported JavaFX configuration")) complaints.add(record.getMessage());
         }
 
         @Override
@@ -60,199 +75,168 @@ final class Ui implements AutoCloseable {
         public void close() {}
     };
 
-    Ui(ConsoleWindow.Opener opener) throws Exception {
+    public Ui(ConsoleWindow.Opener opener) throws Exception {
         FxToolkit.registerPrimaryStage();
         handler.setLevel(Level.WARNING);
         JAVAFX.addHandler(handler);
+        Thread.UncaughtExceptionHandler complain = (thread, failure) -> complaints.add(failure + " at " + Arrays.toString(failure.getStackTrace()));
+        Thread.setDefaultUncaughtExceptionHandler(complain);
         stage = onUi(() -> {
-            Thread.currentThread()
-                    .setUncaughtExceptionHandler((thread, failure) ->
-                            complaints.add(failure + " at " + Arrays.toString(failure.getStackTrace())));
+            Thread.currentThread().setUncaughtExceptionHandler(complain);
             Stage fresh = new Stage();
             ConsoleWindow.showEmpty(fresh);
             return fresh;
         });
         workspace = opener.open(new DialogPrompter(stage));
-        robot.interact(() -> FleetScreen.show(workspace, stage));
+        run(() -> FleetScreen.show(workspace, stage, name -> Optional.of(file)));
     }
 
-    static <T> T onUi(Callable<T> reading) {
+    public static <T> T onUi(Callable<T> reading) {
         return WaitForAsyncUtils.waitForAsyncFx(30_000, reading);
     }
 
-    private TreeTableView<Row> tree() {
-        return robot.from(stage.getScene().getRoot()).lookup("#fleet").query();
+    public static void run(Runnable change) {
+        WaitForAsyncUtils.waitForAsyncFx(30_000, change);
     }
 
-    /** Every row that the tree has open. */
-    List<Row> rows() {
-        return onUi(() -> IntStream.range(0, tree().getExpandedItemCount())
-                .mapToObj(i -> tree().getTreeItem(i).getValue())
-                .toList());
+    /** The probe runs on the UI thread. */
+    static <T> T await(String what, Callable<Optional<T>> probe) {
+        return Await.value(what, 30, 80, () -> onUi(probe));
     }
 
-    Row awaitRow(String what, Predicate<Row> test) {
-        return Await.value(what, 120, () -> rows().stream().filter(test).findFirst());
+    static void until(String what, Callable<Boolean> condition) {
+        await(what, () -> condition.call() ? Optional.of(true) : Optional.empty());
     }
 
-    /** Scrolls to a row, and gives its first cell. */
-    Node cell(Predicate<Row> test) {
-        awaitRow("a row to click", test);
-        robot.interact(() -> tree().scrollTo(Math.max(
-                0,
-                IntStream.range(0, tree().getExpandedItemCount())
-                                .filter(i -> test.test(tree().getTreeItem(i).getValue()))
-                                .findFirst()
-                                .orElseThrow()
-                        - 2)));
-        return Await.value(
-                "its cell",
-                30,
-                () -> onUi(() -> tree().lookupAll(".tree-table-cell.name").stream()
-                        .filter(node -> node.getParent().isVisible()
-                                && ((TreeTableCell<?, ?>) node).getItem() instanceof Row row
-                                && test.test(row))
-                        .findFirst()));
-    }
-
-    /** Clicks a row. Jobs come and go above it, so a click can miss. */
-    void select(Predicate<Row> test) {
-        Await.until("the row to be selected", 60, () -> {
-            robot.clickOn(cell(test));
-            return onUi(() -> Optional.ofNullable(tree().getSelectionModel().getSelectedItem())
-                    .map(TreeItem::getValue)
-                    .filter(test)
-                    .isPresent());
-        });
-    }
-
-    /** Selects a row, and opens it by its arrow. */
-    void open(Predicate<Row> test) {
-        Await.until("the row to open", 60, () -> {
-            select(test);
-            Node cell = cell(test);
-            Node arrow = onUi(() -> cell.getParent().lookup(".tree-disclosure-node"));
-            if (!onUi(() -> tree().getSelectionModel().getSelectedItem().isExpanded())) robot.clickOn(arrow);
-            return onUi(() -> Optional.ofNullable(tree().getSelectionModel().getSelectedItem())
-                    .filter(item -> item.isExpanded() && test.test(item.getValue()))
-                    .isPresent());
-        });
+    /** In the main window. For the UI thread. */
+    public <T extends Node> T find(String selector, Class<T> type) {
+        return type.cast(stage.getScene().lookup(selector));
     }
 
     FeedEntry awaitEvent(String kind, int seconds) {
-        return Await.value(
-                "a feed row of kind " + kind,
-                seconds,
-                () -> feed().stream()
-                        .filter(entry -> entry.event().finding().kind().equals(kind))
-                        .findFirst());
+        return Await.value("a feed row of kind " + kind, seconds, 200,
+                () -> events().stream().filter(entry -> entry.finding().kind().equals(kind)).findFirst());
     }
 
-    /** Scrolls the feed to an event, and clicks it. New events push it down, so a click can miss. */
-    void chooseEvent(FeedEntry entry) {
-        TableView<FeedEntry> table = onUi(
-                () -> robot.from(stage.getScene().getRoot()).lookup("#feed").queryTableView());
-        Await.until("the event to be chosen", 60, () -> {
-            robot.interact(() -> table.scrollTo(entry));
-            WaitForAsyncUtils.waitForFxEvents(10);
-            onUi(() -> table.lookupAll(".table-row-cell").stream()
-                            .filter(row -> row.isVisible() && entry.equals(((TableRow<?>) row).getItem()))
-                            .findFirst())
-                    .ifPresent(robot::clickOn);
-            return onUi(() -> entry.equals(table.getSelectionModel().getSelectedItem()));
-        });
+    List<FeedEntry> events() {
+        return feed.rows().stream().flatMap(row -> row.entries().stream()).distinct().toList();
     }
 
-    List<FeedEntry> feed() {
-        return onUi(() -> List.copyOf(robot.from(stage.getScene().getRoot())
-                .lookup("#feed")
-                .<FeedEntry>queryTableView()
-                .getItems()));
+    private static boolean showing(Node node) {
+        return node.isVisible() && (node.getParent() == null || showing(node.getParent()));
     }
 
-    /** Waits for some text to be on screen, in any window. */
+    /** On screen, in any window, the topmost first. For the UI thread. */
+    private static Stream<Node> nodes(String selector) {
+        List<Window> windows = new ArrayList<>(Window.getWindows());
+        Collections.reverse(windows);
+        return windows.stream().flatMap(window -> window.getScene().getRoot().lookupAll(selector).stream()
+                .filter(Ui::showing).sorted(Comparator.comparingDouble(node -> node.localToScene(0, 0).getY())));
+    }
+
+    private static Stream<Labeled> labels(Predicate<String> test) {
+        return nodes("*").filter(node -> node instanceof Labeled label && label.getText() != null && test.test(label.getText())).map(Labeled.class::cast);
+    }
+
     Labeled awaitText(String part) {
-        return Await.value(
-                "the text \"" + part + "\"",
-                90,
-                () -> onUi(() -> robot.lookup((Node node) -> node instanceof Labeled label
-                                && label.isVisible()
-                                && label.getText() != null
-                                && label.getText().contains(part))
-                        .<Labeled>tryQuery()));
+        return await("the text \"" + part + "\"", () -> labels(text -> text.contains(part)).findFirst());
+    }
+
+    boolean shows(String part) {
+        return onUi(() -> labels(text -> text.contains(part)).findAny().isPresent());
     }
 
     /** Waits until the control is there and enabled. */
-    void click(String query) {
-        Node control = Await.value(
-                query,
-                90,
-                () -> onUi(() -> robot.lookup(query)
-                        .match(node -> !node.isDisabled()
-                                && node.getScene().getWindow().isShowing())
-                        .<Node>tryQuery()));
-        robot.clickOn(control);
+    void click(String selector) {
+        clickOn(selector, () -> nodes(selector).filter(node -> !node.isDisabled()).findFirst());
     }
 
-    /** Clicks the button whose text starts so, in the topmost window. */
+    /** Clicks the topmost button, link or menu item whose text starts so. */
     void press(String text) {
-        robot.clickOn(Await.<Node>value(
-                "the button " + text,
-                90,
-                () ->
-                        onUi(() -> Window.getWindows()
-                                .get(Window.getWindows().size() - 1)
-                                .getScene()
-                                .getRoot()
-                                .lookupAll(".button")
-                                .stream()
-                                .filter(node -> node instanceof Button button
-                                        && button.isVisible()
-                                        && !button.isDisabled()
-                                        && button.getText().startsWith(text))
-                                .min(Comparator.comparingDouble(
-                                        node -> node.localToScene(0, 0).getY())))));
+        clickOn("the button " + text, () -> labels(own -> own.startsWith(text))
+                .filter(label -> !label.isDisabled() && (label instanceof ButtonBase || label.getScene().getWindow() instanceof ContextMenu))
+                .map(Node.class::cast).findFirst());
     }
 
-    void selectNodes(String... names) {
-        robot.interact(() -> {
-            tree().getSelectionModel().clearSelection();
-            tree().getRoot().getChildren().stream()
-                    .filter(item -> List.of(names).contains(item.getValue().name()))
-                    .forEach(tree().getSelectionModel()::select);
+    /** A dialog grows as its content comes, so it waits for the control to stand still. */
+    private void clickOn(String what, Callable<Optional<Node>> finder) {
+        AtomicReference<Bounds> last = new AtomicReference<>();
+        Bounds place = await(what, () -> finder.call().map(node -> node.localToScreen(node.getLayoutBounds())).filter(now -> now.equals(last.getAndSet(now))));
+        clickAt(new Point2D(place.getCenterX(), place.getCenterY()), MouseButton.PRIMARY);
+    }
+
+    void clickAt(Point2D point, MouseButton button) {
+        pointAt(point);
+        robot.clickOn(button);
+    }
+
+    /** At once: the robot's own way there takes up to a second. */
+    void pointAt(Point2D point) {
+        run(() -> new Robot().mouseMove(point));
+        WaitForAsyncUtils.waitForFxEvents();
+    }
+
+    void answer(String text) {
+        TextInputControl field = (TextInputControl) await("the field", () -> nodes("#answer").findFirst());
+ run(() -> field.setText(text));
+    }
+
+    /** With no window manager, nothing gives the focus back when a dialog has closed. */
+    void keys(KeyCode... together) {
+        until("the window to have the focus", () -> {
+            stage.requestFocus();
+            return stage.isFocused();
         });
+        robot.push(together);
     }
 
-    void type(String text) {
-        click("#answer");
-        robot.interact(() -> robot.lookup("#answer").queryTextInputControl().setText(text));
+    /** Runs a command from the palette, by keyboard. */
+    void command(String words) {
+        keys(KeyCode.CONTROL, KeyCode.K);
+        until("the palette", () -> stage.getScene().getFocusOwner() instanceof TextField field && "palette".equals(field.getId()));
+        run(() -> find("#palette", TextField.class).setText(words));
+        robot.push(KeyCode.ENTER);
     }
 
-    /** Saves the topmost window in target/screenshots. */
-    void screenshot(String name) throws IOException {
+    public void filter(String text) {
+        run(() -> find("#filter", TextField.class).setText(text));
+    }
+
+    static String clipboard() {
+        return onUi(() -> Clipboard.getSystemClipboard().getString());
+    }
+
+    /** Saves the topmost dialog, or else the window, in target/screenshots. */
+    Path screenshot(String name) throws IOException {
         WaitForAsyncUtils.waitForFxEvents(10);
-        WritableImage image = onUi(() -> Window.getWindows()
-                .get(Window.getWindows().size() - 1)
-                .getScene()
-                .snapshot(null));
-        BufferedImage png =
-                new BufferedImage((int) image.getWidth(), (int) image.getHeight(), BufferedImage.TYPE_INT_RGB);
-        for (int y = 0; y < png.getHeight(); y++)
-            for (int x = 0; x < png.getWidth(); x++)
-                png.setRGB(x, y, image.getPixelReader().getArgb(x, y));
-        ImageIO.write(
-                png,
-                "png",
-                Files.createDirectories(Path.of("target/screenshots"))
-                        .resolve(name + ".png")
-                        .toFile());
+        WritableImage image = onUi(() -> Window.getWindows().stream().filter(Stage.class::isInstance).reduce((lower, upper) -> upper).orElseThrow().getScene().snapshot(null));
+        return save(image, name);
+    }
+
+    static Path save(WritableImage image, String name) throws IOException {
+        int width = (int) image.getWidth();
+        int height = (int) image.getHeight();
+        int[] pixels = new int[width * height];
+        image.getPixelReader().getPixels(0, 0, width, height, PixelFormat.getIntArgbInstance(), pixels, 0, width);
+        BufferedImage png = new BufferedImage(width, height, BufferedImage.TYPE_INT_RGB);
+        png.setRGB(0, 0, width, height, pixels, 0, width);
+        Path saved = Files.createDirectories(Path.of("target/screenshots")).resolve(name + ".png");
+        ImageIO.write(png, "png", saved.toFile());
+        return saved;
+    }
+
+    void assertNoComplaints() {
+        List<String> all = List.copyOf(complaints);
+        complaints.clear();
+        assertThat(all).isEmpty();
     }
 
     @Override
     public void close() throws Exception {
-        robot.interact(() -> List.copyOf(Window.getWindows()).forEach(Window::hide));
+        run(() -> List.copyOf(Window.getWindows()).forEach(Window::hide));
         workspace.resources().close();
         JAVAFX.removeHandler(handler);
-        assertThat(complaints).isEmpty();
+        Thread.setDefaultUncaughtExceptionHandler(before);
+        assertNoComplaints();
     }
 }

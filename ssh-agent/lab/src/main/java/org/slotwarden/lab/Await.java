@@ -16,12 +16,16 @@ public final class Await {
     }
 
     public static <T> T value(String what, int seconds, Supplier<Optional<T>> probe) {
+        return value(what, seconds, POLL_MILLIS, probe);
+    }
+
+    public static <T> T value(String what, int seconds, long pollMillis, Supplier<Optional<T>> probe) {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
         while (true) {
             Optional<T> value = probe.get();
             if (value.isPresent()) return value.get();
             if (System.nanoTime() - deadline > 0) throw new AssertionError("waited " + seconds + " s for " + what);
-            pause(POLL_MILLIS);
+            pause(pollMillis);
         }
     }
 

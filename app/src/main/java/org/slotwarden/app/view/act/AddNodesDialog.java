@@ -8,7 +8,7 @@ import javafx.scene.control.Label;
 import javafx.scene.control.TextArea;
 import javafx.stage.Window;
 import org.slotwarden.app.connect.Target;
-import org.slotwarden.app.fleet.Workspace;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;

@@ -20,11 +20,11 @@ import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
 
 /** A question with at most one field. It stays open until the node has agreed, so that a refusal is seen and nothing typed is lost. */
-final class Asking {
+public final class Asking {
     private Asking() {}
 
     /** @param send takes what was typed; it may throw {@link BadInputException} */
-    static void show(
+    public static void show(
             Window owner,
             String verb,
             String question,

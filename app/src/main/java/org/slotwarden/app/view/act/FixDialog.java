@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.act;
 
+import org.slotwarden.app.workspace.Workspace;
+
 import static java.util.Objects.requireNonNullElse;
 
 import atlantafx.base.theme.Styles;
@@ -21,7 +23,6 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
-import org.slotwarden.app.fleet.Workspace;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixPlan;
@@ -42,14 +43,14 @@ final class FixDialog {
     private final TextField reason = new TextField();
     private final Map<String, FixPlan> plans = new TreeMap<>();
     private final Map<String, String> done = new TreeMap<>();
-    private final Map<String, String> problems = new TreeMap<>();
-    private int waiting;
+    private final Round round;
 
     FixDialog(Workspace workspace, Window owner, List<String> nodes, Fix fix, Consumer<String> status) {
         this.workspace = workspace;
         this.nodes = nodes;
         this.fix = fix;
         this.status = status;
+ round = new Round(workspace, this::refresh);
         String label = requireNonNullElse(fix.label(), fix.action());
         reason.setId("answer");
         reason.setAccessibleText("Reason");
@@ -80,7 +81,7 @@ final class FixDialog {
     }
 
     void show() {
-        askEach(nodes, id -> new Request.PreviewFix(id, fix), FixPlan.class, plans::put, () -> {});
+        round.ask(nodes, node -> id -> new Request.PreviewFix(id, fix), FixPlan.class, plans::put, () -> {});
         dialog.show();
         reason.requestFocus();
     }
@@ -93,47 +94,26 @@ final class FixDialog {
         List<String> ready = List.copyOf(plans.keySet());
         String why = reason.getText();
         plans.clear();
-        askEach(
+        round.ask(
                 ready,
-                id -> new Request.ApplyFix(id, fix, why, workspace.operator()),
+                node -> id -> new Request.ApplyFix(id, fix, why, workspace.operator()),
                 FixResult.class,
                 (node, result) -> done.put(node, result.summary()),
                 () -> {
                     Nodes.byValue(done).forEach((summary, where) -> status.accept(Nodes.names(where) + ": " + summary));
                     // What became of a knob, or of one node among many, needs reading.
-                    if (problems.isEmpty()
+                    if (round.problems().isEmpty()
                             && fix.knobs() == null
                             && Set.copyOf(done.values()).size() == 1) dialog.close();
                     else ((Button) dialog.getDialogPane().lookupButton(ButtonType.CANCEL)).setText("Close");
                 });
     }
 
-    private <T> void askEach(
-            List<String> names,
-            LongFunction<Request> request,
-            Class<T> type,
-            BiConsumer<String, T> answered,
-            Runnable finished) {
-        waiting = names.size();
-        Consumer<Runnable> settle = record -> {
-            record.run();
-            waiting--;
-            refresh();
-            if (waiting == 0) finished.run();
-        };
-        for (String name : names) {
-            Widgets.onUi(
-                    Nodes.ask(workspace, name, request, type),
-                    answer -> settle.accept(() -> answered.accept(name, answer)),
-                    problem -> settle.accept(() -> problems.put(name, problem)));
-        }
-        refresh();
-    }
 
     private void refresh() {
         List<Node> cards = new ArrayList<>();
-        if (waiting > 0) cards.add(Widgets.text("Waiting for " + Widgets.count(waiting, "node") + "…", "hint"));
-        Nodes.byValue(problems)
+        if (round.waiting() > 0) cards.add(Widgets.text("Waiting for " + Widgets.count(round.waiting(), "node") + "…", "hint"));
+        Nodes.byValue(round.problems())
                 .forEach((cause, where) -> cards.add(Widgets.card(Tone.WARNING, "Not done" + on(where), cause, null)));
         Nodes.byValue(done)
                 .forEach((summary, where) -> cards.add(Widgets.card(Tone.PLAIN, "Done" + on(where), summary, null)));
@@ -143,7 +123,7 @@ final class FixDialog {
                 cards.add(Widgets.card(Tone.WARNING, "Before you do", String.join(" ", plan.warnings()), null));
         });
         outcome.getChildren().setAll(cards);
-        confirm.setDisable(waiting > 0
+        confirm.setDisable(round.waiting() > 0
                 || plans.isEmpty()
                 || (needsReason() && reason.getText().isBlank()));
     }

@@ -1,5 +1,9 @@
 package org.slotwarden.app.view.act;
 
+import org.slotwarden.app.workspace.Workspace;
+
+import javafx.util.Duration;
+
 import atlantafx.base.theme.Styles;
 import java.util.List;
 import java.util.function.Consumer;
@@ -22,7 +26,6 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.fleet.Workspace;
 import org.slotwarden.app.view.common.HealthText;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Cleanup;
@@ -85,7 +88,7 @@ final class HeldJobsDialog {
     }
 
     void show() {
-        Timeline pulse = new Timeline(new KeyFrame(javafx.util.Duration.millis(500), event -> refresh()));
+        Timeline pulse = new Timeline(new KeyFrame(Duration.millis(500), event -> refresh()));
         pulse.setCycleCount(Animation.INDEFINITE);
         pulse.play();
         dialog.setOnHidden(event -> pulse.stop());

@@ -12,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.LongFunction;
 import org.slotwarden.app.connect.NodeLink;
 import org.slotwarden.app.fleet.NodeState;
-import org.slotwarden.app.fleet.Workspace;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.wire.Request;
 
 /** Requests from a dialog to a node, refused at once where the console knows that the node would. */

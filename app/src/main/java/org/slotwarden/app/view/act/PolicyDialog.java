@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.act;
 
+import org.slotwarden.app.workspace.Workspace;
+
 import static java.util.Objects.requireNonNull;
 
 import atlantafx.base.theme.Styles;
@@ -29,7 +31,6 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.controlsfx.control.SegmentedButton;
-import org.slotwarden.app.fleet.Workspace;
 import org.slotwarden.app.view.common.ModeCounts;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.PolicyPreview;
@@ -59,15 +60,14 @@ public final class PolicyDialog {
     private final RadioButton runningToo = new RadioButton("Running jobs too");
     private final CheckBox setKnob = new CheckBox("Also set " + KNOB + " where HTCondor has it");
     private final Map<String, PolicyPreview> previews = new TreeMap<>();
-    private final Map<String, String> problems = new TreeMap<>();
+    private final Round round;
     private String mode = "";
-    private int round;
-    private int waiting;
 
     public PolicyDialog(Workspace workspace, Window owner, List<String> nodes, Consumer<String> status) {
         this.workspace = workspace;
         this.nodes = nodes;
         this.status = status;
+ round = new Round(workspace, this::refresh);
         SegmentedButton modes = new SegmentedButton();
         for (String name : List.of("observe", "soft", "hard")) {
             ToggleButton button = new ToggleButton(name);
@@ -126,10 +126,10 @@ public final class PolicyDialog {
 
     private void preview(String chosen) {
         mode = chosen;
-        problems.clear();
+        round.problems().clear();
         ObjectNode changes = Wire.JSON.createObjectNode().put("mode", mode);
         previews.clear();
-        askEach(
+        round.ask(
                 nodes,
                 name -> id -> new Request.PreviewPolicy(id, changes),
                 PolicyPreview.class,
@@ -143,7 +143,7 @@ public final class PolicyDialog {
         boolean knob = setKnob.isVisible() && setKnob.isSelected();
         List<String> changed = new ArrayList<>();
         previews.clear();
-        askEach(
+        round.ask(
                 seen.keySet(),
                 name -> {
                     PolicyPreview preview = requireNonNull(seen.get(name));
@@ -161,44 +161,20 @@ public final class PolicyDialog {
                     String done = "Slotwarden's mode is now " + mode + " on " + changed.size() + " of "
                             + Widgets.count(nodes.size(), "node") + ".";
                     status.accept(done);
-                    if (problems.isEmpty()) dialog.close();
+                    if (round.problems().isEmpty()) dialog.close();
                     else outcome.getChildren().add(0, Widgets.text(done, Styles.TEXT_BOLD));
                 });
     }
 
-    /** Answers that come after the operator has moved on are dropped. */
-    private <T> void askEach(
-            Collection<String> names,
-            Function<String, LongFunction<Request>> request,
-            Class<T> type,
-            BiConsumer<String, T> answered,
-            Runnable done) {
-        int thisRound = ++round;
-        waiting = names.size();
-        Consumer<Runnable> settle = record -> {
-            if (thisRound != round) return;
-            record.run();
-            waiting--;
-            refresh();
-            if (waiting == 0) done.run();
-        };
-        for (String name : names) {
-            Widgets.onUi(
-                    Nodes.ask(workspace, name, request.apply(name), type),
-                    answer -> settle.accept(() -> answered.accept(name, answer)),
-                    problem -> settle.accept(() -> problems.put(name, problem)));
-        }
-        refresh();
-    }
 
     private void refresh() {
         meaning.setText(MEANINGS.getOrDefault(
                 mode, "Choose a mode to see what it would do. Nothing changes until you apply it."));
         outcome.getChildren()
                 .setAll(
-                        waiting > 0
-                                ? List.of(Widgets.text("Waiting for " + Widgets.count(waiting, "node") + "…", "hint"))
-                                : PreviewCards.of(previews, problems, mode, runningToo.isSelected()));
+                        round.waiting() > 0
+                                ? List.of(Widgets.text("Waiting for " + Widgets.count(round.waiting(), "node") + "…", "hint"))
+                                : PreviewCards.of(previews, round.problems(), mode, runningToo.isSelected()));
         setKnob.setVisible(previews.values().stream().anyMatch(PolicyDialog::offersKnob));
         long holds = runningToo.isSelected()
                 ? previews.values().stream()
@@ -207,7 +183,7 @@ public final class PolicyDialog {
                         .count()
                 : 0;
         apply.setText(holds == 0 ? "Apply" : "Apply and hold " + Widgets.count((int) holds, "job"));
-        apply.setDisable(waiting > 0 || previews.isEmpty());
+        apply.setDisable(round.waiting() > 0 || previews.isEmpty());
     }
 
     private static boolean offersKnob(PolicyPreview preview) {

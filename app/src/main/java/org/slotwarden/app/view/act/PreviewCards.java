@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.act;
 
+import org.slotwarden.app.fleet.Runs;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -64,7 +66,7 @@ final class PreviewCards {
             case "hold-after-grace" -> "held after its grace time";
             default -> "held if the node runs short";
         };
-        return "Job " + job.jobId() + " (" + Widgets.shortOwner(job.owner()) + ") in " + job.slot() + " on " + node
+        return "Job " + job.jobId() + " (" + Runs.shortOwner(job.owner()) + ") in " + job.slot() + " on " + node
                 + ": " + Sizes.mib(job.usedBytes()) + " of " + Sizes.mib(job.limitBytes())
                 + (covered ? ", " + fate : "");
     }

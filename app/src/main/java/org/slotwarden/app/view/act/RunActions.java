@@ -1,5 +1,8 @@
 package org.slotwarden.app.view.act;
 
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.workspace.Workspace;
+
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import atlantafx.base.theme.Styles;
@@ -19,7 +22,6 @@ import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeState;
-import org.slotwarden.app.fleet.Workspace;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.model.RunSummary;
@@ -68,17 +70,9 @@ public final class RunActions {
         return view;
     }
 
-    public List<MenuItem> menuItems() {
-        return buttons.stream()
-                .map(button -> {
-                    MenuItem item = new MenuItem();
-                    item.textProperty().bind(button.textProperty());
-                    item.disableProperty().bind(button.disableProperty());
-                    item.visibleProperty().bind(view.visibleProperty());
-                    item.setOnAction(event -> button.fire());
-                    return item;
-                })
-                .toList();
+    public List<Command> commands() {
+        Subject now = subject;
+        return now == null ? List.of() : buttons.stream().map(button -> Command.of(button.getText(), button::fire).off(now.node().whyReadOnly())).toList();
     }
 
     public void select(@Nullable NodeState node, @Nullable RunSummary run) {

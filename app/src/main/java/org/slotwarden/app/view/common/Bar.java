@@ -28,7 +28,17 @@ public record Bar(
                 Math.max(1, limit > 0 ? limit * 4 / 3 : privateBytes + sharedBytes + swapBytes + cacheBytes));
     }
 
-    String describe() {
+    public Bar plus(Bar other) {
+        return new Bar(privateBytes + other.privateBytes, sharedBytes + other.sharedBytes, swapBytes + other.swapBytes, serviceBytes + other.serviceBytes,
+                cacheBytes + other.cacheBytes, limit + other.limit, scale + other.scale);
+    }
+
+    /** All but cache, of the limit or else of the whole. */
+    public long percent() {
+        return Math.round(100.0 * (privateBytes + sharedBytes + swapBytes + serviceBytes) / (limit > 0 ? limit : scale));
+    }
+
+    public String describe() {
         return "private " + Sizes.brief(privateBytes) + ", shared " + Sizes.brief(sharedBytes)
                 + (swapBytes > 0 ? ", swap " + Sizes.brief(swapBytes) : "")
                 + (serviceBytes > 0 ? ", outside jobs " + Sizes.brief(serviceBytes) : "") + ", cache "

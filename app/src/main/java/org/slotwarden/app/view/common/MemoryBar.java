@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.common;
 
+import javafx.scene.AccessibleAttribute;
+
 import java.util.List;
 import javafx.css.PseudoClass;
 import javafx.scene.Node;
@@ -32,8 +34,12 @@ public final class MemoryBar extends Region {
         bar = next;
         pseudoClassStateChanged(
                 OVER, next.limit() > 0 && next.privateBytes() + next.sharedBytes() + next.swapBytes() > next.limit());
-        setAccessibleText(next.describe());
         requestLayout();
+    }
+
+    @Override
+    public Object queryAccessibleAttribute(AccessibleAttribute attribute, Object... parameters) {
+        return attribute == AccessibleAttribute.TEXT ? bar.describe() : super.queryAccessibleAttribute(attribute, parameters);
     }
 
     @Override

@@ -1,8 +1,11 @@
 package org.slotwarden.app.view.common;
 
-import static java.util.Objects.requireNonNullElse;
-
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.incident.Silences;
 import org.slotwarden.protocol.model.Fix;
+import static java.util.Objects.requireNonNullElse;
 
 /** A button on a card. It is a value, so that a card can be compared with the one on show. */
 public sealed interface Offer {
@@ -10,10 +13,10 @@ public sealed interface Offer {
 
     /** Whether it takes an administrator's rights on a connected node. */
     default boolean changes() {
-        return true;
+        return this instanceof Fixing || this instanceof HeldList || this instanceof Acknowledging;
     }
 
-    record Fixing(String node, Fix fix) implements Offer {
+    record Fixing(List<String> nodes, Fix fix) implements Offer {
         @Override
         public String label() {
             return requireNonNullElse(fix.label(), fix.action()) + "…";
@@ -27,10 +30,13 @@ public sealed interface Offer {
         }
     }
 
-    record Acknowledging(String node, long incident) implements Offer {
+    /** Names an incident on its node. */
+    record Numbered(String node, long incident) {}
+
+    record Acknowledging(List<Numbered> incidents) implements Offer {
         @Override
         public String label() {
-            return "Acknowledge…";
+            return incidents.size() == 1 ? "Acknowledge…" : "Acknowledge all " + incidents.size() + "…";
         }
     }
 
@@ -39,10 +45,42 @@ public sealed interface Offer {
         public String label() {
             return "Copy note for the owner";
         }
+    }
 
+    record Silencing(Silences.Scope scope, boolean on) implements Offer {
         @Override
-        public boolean changes() {
-            return false;
+        public String label() {
+            return on ? "Silence…" : "End the silence";
+        }
+    }
+
+    record Opening(FeedEntry.Id entry) implements Offer {
+        @Override
+        public String label() {
+            return "Open incident";
+        }
+    }
+
+    /** @param atMillis null for now */
+    record Revealing(String node, @Nullable String runId, @Nullable Long atMillis) implements Offer {
+        @Override
+        public String label() {
+            return atMillis == null ? "Go to node" : "Node at that time";
+        }
+    }
+
+    record Reconnecting(String node) implements Offer {
+        @Override
+        public String label() {
+            return "Reconnect now";
+        }
+    }
+
+    /** Of the page that it is on. */
+    record CopyingMarkdown() implements Offer {
+        @Override
+        public String label() {
+            return "Copy as Markdown";
         }
     }
 }

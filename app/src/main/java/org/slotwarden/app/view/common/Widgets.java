@@ -1,5 +1,21 @@
 package org.slotwarden.app.view.common;
 
+import javafx.geometry.Insets;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.DataFormat;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.StackPane;
+import org.controlsfx.control.SegmentedButton;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.slotwarden.protocol.text.Sizes;
+
 import atlantafx.base.theme.Styles;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -31,6 +47,59 @@ public final class Widgets {
         label.setMinHeight(Region.USE_PREF_SIZE);
         label.getStyleClass().addAll(styleClasses);
         return label;
+    }
+
+    /** The same on one line, cut short if it must be. */
+    public static Label line(String text, String... styleClasses) {
+        Label label = text(text, styleClasses);
+        label.setWrapText(false);
+        return label;
+    }
+
+    /** Takes up a row's spare width. */
+    public static Region spring() {
+        Region gap = new Region();
+        HBox.setHgrow(gap, Priority.ALWAYS);
+        return gap;
+    }
+
+    public static HBox toolRow(Node... tools) {
+        HBox row = new HBox(tools);
+        row.getStyleClass().add("tool-row");
+        return row;
+    }
+
+    public static SegmentedButton segments(ToggleButton... buttons) {
+        SegmentedButton segments = new SegmentedButton(buttons);
+        segments.getStyleClass().add("compact");
+        segments.setMinWidth(Region.USE_PREF_SIZE);
+        return segments;
+    }
+
+    /** What a modal pane shows. */
+    public static Node sheet(double width, Node... content) {
+        VBox sheet = new VBox(content);
+        sheet.getStyleClass().add("modal-sheet");
+        sheet.setMaxSize(width, Region.USE_PREF_SIZE);
+        StackPane.setMargin(sheet, new Insets(70, 0, 0, 0));
+        return sheet;
+    }
+
+    /** A menu button with no items does not open, so it keeps one while it is closed. */
+    public static void fillWhenShown(MenuButton button, Supplier<List<MenuItem>> items) {
+        button.getItems().setAll(new MenuItem());
+        button.setOnShowing(event -> button.getItems().setAll(items.get()));
+    }
+
+    public static void copy(String text) {
+        Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
+    }
+
+    public static Button small(String text, Runnable action) {
+        Button button = button(text, action);
+        button.getStyleClass().add(Styles.SMALL);
+        button.setMinWidth(Region.USE_PREF_SIZE);
+        return button;
     }
 
     public static Button button(String text, Runnable action) {
@@ -90,12 +159,9 @@ public final class Widgets {
         }));
     }
 
-    /** "alice" for "alice@example.org". */
-    public static String shortOwner(@Nullable String owner) {
-        return owner == null ? "" : owner.replaceFirst("@.*", "");
-    }
+    
 
     public static String count(int number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
+        return Sizes.count((long) number) + " " + noun + (number == 1 ? "" : "s");
     }
 }

@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.detail;
 
+import java.util.stream.Stream;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,7 +24,7 @@ import org.slotwarden.styles.Tone;
  *
  * @param whyOff why the offers that change something cannot be taken, or null
  */
-record Card(
+public record Card(
         Tone tone,
         String title,
         String summary,
@@ -32,6 +34,18 @@ record Card(
         @Nullable String whyOff) {
     static Card plain(Tone tone, String title, String summary) {
         return new Card(tone, title, summary, null, List.of(), List.of(), null);
+    }
+
+    Card offering(Offer offer) {
+        return new Card(tone, title, summary, remedy, notes, Stream.concat(offers.stream(), Stream.of(offer)).toList(), whyOff);
+    }
+
+    Card noting(String note) {
+        return new Card(tone, title, summary, remedy, Stream.concat(notes.stream(), Stream.of(note)).toList(), offers, whyOff);
+    }
+
+    static String describe(Acknowledgement seen) {
+        return "Acknowledged by " + seen.actor().describe() + (seen.note() == null ? "." : ": " + seen.note());
     }
 
     /** @param fleet to compare the node with */
@@ -49,14 +63,14 @@ record Card(
                         .orElse(null);
         if (fix != null
                 && !(fix.action().equals(Fix.CLOSE_NODE)
-                        && node.roster().health().closed() != null)) offers.add(new Offer.Fixing(node.name(), fix));
+                        && node.roster().health().closed() != null)) offers.add(new Offer.Fixing(List.of(node.name()), fix));
         if (finding.kind().equals("schedd.held-flood")) offers.add(new Offer.HeldList(node.name()));
         if (finding.ownerNote() != null) offers.add(new Offer.OwnerNote(finding.ownerNote()));
         Acknowledgement seen = finding.acknowledged();
         if (seen != null)
-            notes.add("Acknowledged by " + seen.actor().describe() + (seen.note() == null ? "." : ": " + seen.note()));
+            notes.add(describe(seen));
         else if (finding.incident() != null && finding.severity() != Severity.ADVICE)
-            offers.add(new Offer.Acknowledging(node.name(), finding.incident()));
+            offers.add(new Offer.Acknowledging(List.of(new Offer.Numbered(node.name(), finding.incident()))));
         if (finding.kind().equals("containment.none")) difference(node, fleet).ifPresent(notes::add);
         return new Card(
                 Widgets.tone(finding.severity()),

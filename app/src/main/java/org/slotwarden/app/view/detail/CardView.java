@@ -1,31 +1,44 @@
 package org.slotwarden.app.view.detail;
 
 import atlantafx.base.theme.Styles;
-import java.util.Objects;
-import java.util.function.Consumer;
 import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
+import javafx.scene.control.ButtonBase;
+import javafx.scene.control.Hyperlink;
+import javafx.scene.control.Label;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.VBox;
+
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.Printable;
-import org.slotwarden.styles.Tone;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 /** A card on screen. Its figures change every two seconds, so it is updated in place: a button must not vanish under the pointer. */
 final class CardView {
-    private final VBox view = Widgets.card(Tone.PLAIN, "", "", null);
+    private final Label title = Widgets.text("", "toned", Styles.TEXT_BOLD);
+    private final Label summary = Widgets.text("");
+    private final Label remedy = Widgets.text("", "hint");
+    private final Label notes = Widgets.text("", Styles.TEXT_ITALIC);
+    private final Label whyOff = Widgets.text("", "hint");
     private final FlowPane buttons = new FlowPane(6, 6);
+    private final FlowPane links = new FlowPane(12, 2);
+    private final VBox view = new VBox(title, summary, remedy, notes, whyOff, buttons, links);
     private final Consumer<Offer> taken;
     private @Nullable Card shown;
 
     CardView(Consumer<Offer> taken) {
         this.taken = taken;
-        buttons.setPadding(new Insets(4, 0, 0, 0));
-        buttons.managedProperty().bind(buttons.visibleProperty());
-        view.getChildren().setAll(new VBox(), buttons);
+        view.getStyleClass().add("finding-card");
+        buttons.setPadding(new Insets(4, 0, 2, 0));
+        Stream.of(remedy, notes, whyOff).forEach(label -> label.visibleProperty().bind(label.textProperty().isNotEmpty()));
+        view.getChildren().forEach(part -> part.managedProperty().bind(part.visibleProperty()));
     }
 
     Node view() {
@@ -34,31 +47,30 @@ final class CardView {
 
     void show(Card card) {
         if (card.equals(shown)) return;
-        VBox text = Widgets.card(card.tone(), card.title(), card.summary(), card.remedy());
-        text.getStyleClass().clear();
-        text.setSpacing(4);
-        card.notes().forEach(note -> text.getChildren().add(Widgets.text(note, Styles.TEXT_ITALIC)));
         boolean off = card.whyOff() != null && card.offers().stream().anyMatch(Offer::changes);
-        if (off) text.getChildren().add(Widgets.text("Changes are off: " + card.whyOff() + ".", "hint"));
-        view.getChildren().set(0, text);
+        title.setText(card.tone().signed(Printable.of(card.title())));
+        summary.setText(Printable.of(card.summary()));
+        remedy.setText(Printable.of(requireNonNullElse(card.remedy(), "")));
+        notes.setText(card.notes().stream().map(Printable::of).collect(joining("\n")));
+        whyOff.setText(off ? "Changes are off: " + card.whyOff() + "." : "");
+        card.tone().apply(title);
         card.tone().apply(view);
         if (shown == null || !shown.offers().equals(card.offers()) || !Objects.equals(shown.whyOff(), card.whyOff())) {
-            buttons.getChildren()
-                    .setAll(card.offers().stream()
-                            .map(offer -> button(offer, off))
-                            .toList());
-            buttons.setVisible(!card.offers().isEmpty());
+            // What changes a node is a button, and the rest are links.
+            buttons.getChildren().setAll(card.offers().stream().filter(Offer::changes).map(offer -> control(new Button(), offer, off)).toList());
+            links.getChildren().setAll(card.offers().stream().filter(offer -> !offer.changes()).map(offer -> control(new Hyperlink(), offer, false)).toList());
+            Stream.of(buttons, links).forEach(row -> row.setVisible(!row.getChildren().isEmpty()));
         }
         shown = card;
     }
 
-    private Button button(Offer offer, boolean off) {
-        Button button = Widgets.button(Printable.of(offer.label()), () -> taken.accept(offer));
-        button.setMnemonicParsing(false);
-        button.getStyleClass().add(Styles.SMALL);
-        if (offer instanceof Offer.Fixing || offer instanceof Offer.HeldList)
-            button.getStyleClass().add(Styles.ACCENT);
-        button.setDisable(off && offer.changes());
-        return button;
+    private Node control(ButtonBase control, Offer offer, boolean off) {
+        control.setText(Printable.of(offer.label()));
+        control.setMnemonicParsing(false);
+        control.setOnAction(event -> taken.accept(offer));
+        control.getStyleClass().add(Styles.SMALL);
+        if (offer instanceof Offer.Fixing || offer instanceof Offer.HeldList) control.getStyleClass().add(Styles.ACCENT);
+        control.setDisable(off);
+        return control;
     }
 }

@@ -1,107 +1,128 @@
 package org.slotwarden.app.view.detail;
 
+import javafx.scene.control.ContextMenu;
+import javafx.scene.control.Label;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.input.ContextMenuEvent;
+import javafx.scene.layout.BorderPane;
+import javafx.scene.layout.VBox;
+import javafx.scene.text.Text;
+
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
-import javafx.geometry.HPos;
-import javafx.scene.Node;
-import javafx.scene.control.ScrollPane;
-import javafx.scene.layout.BorderPane;
-import javafx.scene.layout.ColumnConstraints;
-import javafx.scene.layout.GridPane;
-import javafx.scene.layout.Priority;
-import javafx.scene.layout.Region;
-import javafx.scene.layout.VBox;
-import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.fleet.FeedEntry;
-import org.slotwarden.app.fleet.NodeState;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.past.Context;
+import org.slotwarden.app.view.chart.ChartPanel;
+import org.slotwarden.app.view.chart.Topic;
+import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.MemoryBar;
 import org.slotwarden.app.view.common.Offer;
+import org.slotwarden.app.view.common.Recomputer;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.protocol.model.RunSummary;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.text.Printable;
 
-/** The pane beside the tree, for whatever was chosen last. */
+/** The pane at the right, for whatever was chosen last. */
 public final class DetailPane {
-    private final VBox content = new VBox();
-    private final BorderPane view = new BorderPane();
+    /** @param events of the chart's node */
+    private record Computed(Details details, List<FeedEntry> events) {}
+
+    private final Workspace workspace;
+    private final Consumer<Offer> taken;
+    private final Label heading = Widgets.text("", "heading");
+    private final Label subheading = Widgets.text("", "hint");
     private final VBox cards = new VBox(12);
     private final List<CardView> cardViews = new ArrayList<>();
-    private final Consumer<Offer> taken;
-    private @Nullable Details shown;
+    private final MemoryBar bar = new MemoryBar();
+    private final ChartPanel chart;
+    private final FactsView facts = new FactsView();
+    private final ScrollPane scroll = new ScrollPane();
+    private final BorderPane view = new BorderPane(scroll);
+    private final Recomputer<Computed> computer = new Recomputer<>("details", (computed, asked) -> show(computed));
+    private Details shown = Details.ofCards("", "", List.of());
+    private Map<FeedEntry.Id, Context> context = Map.of();
 
     /** @param taken told of a button on a card */
-    public DetailPane(Consumer<Offer> taken) {
+    public DetailPane(Workspace workspace, Consumer<Offer> taken) {
+        this.workspace = workspace;
         this.taken = taken;
-        content.getChildren().setAll(new VBox(), cards, new VBox());
-        cards.managedProperty().bind(cards.visibleProperty());
+        chart = new ChartPanel(workspace, (id, arrived) -> {
+            context = Map.of(id, arrived);
+            refresh();
+        });
+        VBox content = new VBox(new VBox(2, heading, subheading), bar, cards, chart.view(), facts.view());
         content.setId("details");
         content.getStyleClass().add("details");
-        ScrollPane scroll = new ScrollPane(content);
+        Stream.of(cards, bar).forEach(node -> node.managedProperty().bind(node.visibleProperty()));
+        bar.setPrefWidth(100);
+        scroll.setContent(content);
         scroll.setFitToWidth(true);
-        view.setCenter(scroll);
-        view.setMinWidth(260);
+        scroll.setAccessibleText("Details");
+        ContextMenu menu = new ContextMenu();
+        scroll.setContextMenu(menu);
+        scroll.addEventFilter(ContextMenuEvent.CONTEXT_MENU_REQUESTED, event -> {
+            menu.getItems().setAll(Command.of("Copy all as Markdown", () -> taken.accept(new Offer.CopyingMarkdown())).menuItem());
+            if (event.getPickResult().getIntersectedNode() instanceof Text text)
+                menu.getItems().add(0, Command.of("Copy", () -> Widgets.copy(text.getText())).menuItem());
+        });
+        view.setMinWidth(300);
     }
 
     public BorderPane view() {
         return view;
     }
 
-    public void showFleet(List<NodeState> nodes) {
-        show(Details.ofFleet(nodes));
+    /** @param subject asked again and again, off the UI thread */
+    public void follow(Supplier<Details> subject) {
+        computer.ask(() -> {
+            Details details = subject.get();
+            return new Computed(details, details.topic() == null ? List.of() : workspace.incidents().of(details.topic().node()));
+        });
     }
 
-    public void showNode(NodeState node, @Nullable RunSummary run, List<NodeState> fleet, long nowMillis) {
-        show(run == null ? Details.ofNode(node, fleet, nowMillis) : Details.ofRun(node, run, nowMillis));
+    public void refresh() {
+        computer.refresh();
     }
 
-    public void showEvent(FeedEntry entry, @Nullable NodeState node, List<NodeState> fleet) {
-        show(Details.ofEvent(entry, node, fleet));
+    public Details shown() {
+        return shown;
     }
 
-    private void show(Details details) {
+    /** What its cards offer, for the keyboard. */
+    public List<Command> commands() {
+        return shown.cards().stream()
+                .flatMap(card -> card.offers().stream().map(offer -> new Command(
+                        offer.label() + (shown.cards().size() > 1 ? " (" + card.title() + ")" : ""),
+                        offer instanceof Offer.Acknowledging ? "a" : offer instanceof Offer.Silencing ? "s" : "",
+                        offer.changes() ? card.whyOff() : null, () -> taken.accept(offer))))
+                .toList();
+    }
+
+    private void show(Computed computed) {
+        Details details = computed.details();
+        Topic topic = details.topic();
+        Context around = topic == null || topic.incident() == null ? null : context.get(topic.incident());
+        if (around != null) details = details.withSections(IncidentDetails.neighbours(around));
+        chart.show(topic, computed.events());
         if (details.equals(shown)) return;
+        if (!details.heading().equals(shown.heading())) scroll.setVvalue(0);
         shown = details;
-        content.getChildren()
-                .set(
-                        0,
-                        new VBox(
-                                2,
-                                Widgets.text(details.heading(), "heading"),
-                                Widgets.text(details.subheading(), "hint")));
-        while (cardViews.size() > details.cards().size())
-            cards.getChildren().remove(cardViews.remove(cardViews.size() - 1).view());
+        heading.setText(Printable.of(details.heading()));
+        subheading.setText(Printable.of(details.subheading()));
+        while (cardViews.size() > details.cards().size()) cards.getChildren().remove(cardViews.remove(cardViews.size() - 1).view());
         while (cardViews.size() < details.cards().size()) {
             CardView card = new CardView(taken);
             cardViews.add(card);
             cards.getChildren().add(card.view());
         }
-        for (int i = 0; i < cardViews.size(); i++)
-            cardViews.get(i).show(details.cards().get(i));
+        for (int i = 0; i < cardViews.size(); i++) cardViews.get(i).show(details.cards().get(i));
         cards.setVisible(!cardViews.isEmpty());
-        List<Node> parts = new ArrayList<>();
-        if (details.bar() != null) {
-            MemoryBar bar = new MemoryBar();
-            bar.show(details.bar());
-            parts.add(bar);
-        }
-        details.sections().forEach((title, facts) -> {
-            if (!facts.isEmpty())
-                parts.add(new VBox(4, Widgets.text(title.toUpperCase(Locale.ROOT), "section"), grid(facts)));
-        });
-        content.getChildren().set(2, new VBox(12, parts.toArray(Node[]::new)));
-    }
-
-    private static GridPane grid(Map<String, String> facts) {
-        GridPane grid = new GridPane();
-        grid.getStyleClass().add("facts");
-        ColumnConstraints values = new ColumnConstraints();
-        values.setHgrow(Priority.ALWAYS);
-        values.setHalignment(HPos.RIGHT);
-        grid.getColumnConstraints().addAll(new ColumnConstraints(120, Region.USE_COMPUTED_SIZE, 200), values);
-        facts.forEach(
-                (label, value) -> grid.addRow(grid.getRowCount(), Widgets.text(label, "hint"), Widgets.text(value)));
-        return grid;
+        bar.setVisible(details.bar() != null);
+        if (details.bar() != null) bar.show(details.bar());
+        facts.show(details.sections());
     }
 }

@@ -1,197 +1,209 @@
 package org.slotwarden.app.view.tree;
 
 import atlantafx.base.theme.Styles;
-import java.time.InstantSource;
+import javafx.collections.FXCollections;
+import javafx.scene.Node;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import javafx.application.Platform;
-import javafx.css.PseudoClass;
-import javafx.scene.control.SelectionMode;
-import javafx.scene.control.TreeItem;
-import javafx.scene.control.TreeTableRow;
-import javafx.scene.control.TreeTableView;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.Page;
+import org.slotwarden.app.view.common.Recomputer;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.protocol.model.RunSummary;
-import org.slotwarden.protocol.model.SlotReport;
+import org.slotwarden.app.view.table.Column;
+import org.slotwarden.app.view.table.LiveTree;
+import org.slotwarden.app.view.table.Opened;
+import org.slotwarden.app.workspace.Workspace;
 
-/** The live tree: node, slot, process. Rows change in place, so selection, expansion and scrolling are left alone. */
-public final class FleetTree {
-    private static final PseudoClass NODE = PseudoClass.getPseudoClass("node");
-    private static final PseudoClass STALE = PseudoClass.getPseudoClass("stale");
-    /** "slot1_2" before "slot1_10", and "wn9" before "wn10". */
-    private static final Comparator<Row> BY_NAME = Comparator.comparing(
-            row -> Pattern.compile("\\d+").matcher(row.name()).replaceAll(digits -> "%20s".formatted(digits.group())));
+/** The fleet as a tree: group, node, slot, process, or regrouped by whose jobs they are. */
+public final class FleetTree implements Page {
+    private final Workspace workspace;
+    private final LiveTree<Row> tree;
+    private final ComboBox<Grouping> grouping = new ComboBox<>(FXCollections.observableArrayList(Grouping.values()));
+    private final Label matches = Widgets.line("", "hint");
+    private final Label empty = Widgets.text("", "hint");
+    private final TimeBar time;
+    private final VBox view;
+    private final Recomputer<Outline.Result> outline = new Recomputer<>("outline", this::show);
+    private Filter filter = Filter.NONE;
+    private Opened opened = Opened.NONE;
+    /** A filter opens its matches, so it has its own; clearing it brings back the tree as it was. */
+    private Opened openedInFilter = Opened.NONE;
 
-    private final TreeTableView<Row> view = new TreeTableView<>(new TreeItem<>());
-    private final Map<String, TreeItem<Row>> nodes = new HashMap<>();
-    private final Fleet fleet;
-    private final InstantSource clock;
+    private Set<String> lookedAt = Set.of();
+    private List<String> toSelect = List.of();
 
-    public FleetTree(Fleet fleet, InstantSource clock) {
-        this.fleet = fleet;
-        this.clock = clock;
-        view.setId("fleet");
-        view.setAccessibleText("Nodes, slots and processes");
-        view.setShowRoot(false);
-        view.setFixedCellSize(26);
-        view.getStyleClass().add(Styles.DENSE);
-        view.getColumns().setAll(TreeColumns.all());
-        view.setColumnResizePolicy(TreeTableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        view.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        view.setPlaceholder(Widgets.text("No nodes. Add some with the button above.", "hint"));
-        view.setRowFactory(unused -> new TreeTableRow<>() {
+    public FleetTree(Workspace workspace, Runnable selected, Supplier<List<Command>> commands) {
+        this.workspace = workspace;
+        tree = new LiveTree<>("fleet", "Nodes, slots and processes", TreeColumns.ALL, FleetTree::weight, new LiveTree.Listener<>() {
             @Override
-            protected void updateItem(@Nullable Row row, boolean empty) {
-                super.updateItem(row, empty);
-                pseudoClassStateChanged(NODE, row != null && row.level() == Row.Level.NODE);
-                pseudoClassStateChanged(STALE, row != null && row.stale());
+            public void toggled(String key, boolean open) {
+                toggle(key, open);
+                rebuild();
+            }
+
+            @Override
+            public void selected() {
+                selected.run();
+            }
+
+            @Override
+            public List<Command> commands() {
+                return commands.get();
             }
         });
-        view.getRoot().addEventHandler(TreeItem.<Row>branchExpandedEvent(), event -> {
-            Row row = event.getTreeItem().getValue();
-            if (row != null) Platform.runLater(() -> fleet.node(row.node()).ifPresent(this::refresh));
+        time = new TimeBar(workspace, this::selectedNode, this::rebuild);
+        tree.view().setPlaceholder(empty);
+        tree.columns().hide("Swap", "Accounting group", "Schedd", "Mode");
+        grouping.setId("grouping");
+        grouping.setAccessibleText("Group by");
+        grouping.getStyleClass().add(Styles.SMALL);
+        grouping.setValue(workspace.settings().get("grouping", Grouping.class).orElse(Grouping.NODE));
+        grouping.valueProperty().addListener((observable, before, now) -> {
+            workspace.settings().put("grouping", now);
+            rebuild();
         });
+        matches.setId("matches");
+        HBox tools = Widgets.toolRow(Widgets.line("Group by", "hint"), grouping, matches, Widgets.spring());
+        tools.getChildren().addAll(time.controls());
+        view = new VBox(tools, time.banner(), tree.view());
+        VBox.setVgrow(tree.view(), Priority.ALWAYS);
+        tree.columns().onSort(this::rebuild);
+        rebuild();
     }
 
-    public TreeTableView<Row> view() {
+    private static LiveTree.Weight weight(Row row) {
+        return row.stale() ? LiveTree.Weight.FAINT : row.level().compareTo(Row.Level.NODE) <= 0 ? LiveTree.Weight.STRONG : LiveTree.Weight.NORMAL;
+    }
+
+    private void toggle(String key, boolean open) {
+        if (filter.isEmpty()) opened = opened.with(key, open);
+        else openedInFilter = openedInFilter.with(key, open);
+    }
+
+    private void rebuild() {
+        NodeState past = time.past();
+        Outline next = past != null
+                ? new Outline(Filter.NONE, Grouping.NODE, tree.columns().order(), Opened.NONE)
+                : new Outline(filter, grouping.getValue(), tree.columns().order(), filter.isEmpty() ? opened : openedInFilter);
+        outline.ask(() -> next.of(past != null ? List.of(past) : workspace.fleet().nodes(), workspace.clock().millis()));
+    }
+
+    private void show(Outline.Result result, boolean asked) {
+        tree.show(result.top(), asked);
+        lookedAt = result.lookedAt();
+        String found = Widgets.count(result.jobs(), "job") + " on " + Widgets.count(result.nodes(), "node");
+        matches.setText(time.travelling() ? "" : filter.isEmpty() ? found : found + " match");
+        empty.setText(!filter.isEmpty()
+                ? "Nothing that runs now matches the filter. Esc clears it."
+                : workspace.fleet().nodes().isEmpty() ? "No nodes. Add some, or open a capture, from the menu at the top right." : "No job runs. Group by node to see the nodes.");
+        if (time.travelling() && time.past() == null) return;
+        for (String key : toSelect) if (tree.select(key)) break;
+        toSelect = List.of();
+    }
+
+    @Override
+    public Node view() {
         return view;
     }
 
-    /** @param openNew whether a new node starts open; a small fleet is best seen whole */
-    public void apply(Fleet.Changes changes, boolean openNew) {
-        keepingSelection(() -> {
-            changes.removed().forEach(name -> view.getRoot().getChildren().remove(nodes.remove(name)));
-            for (NodeState node : changes.nodes()) {
-                if (!nodes.containsKey(node.name())) {
-                    TreeItem<Row> item = new TreeItem<>(Rows.node(node, clock.millis()));
-                    item.setExpanded(openNew);
-                    nodes.put(node.name(), item);
-                    insert(view.getRoot().getChildren(), item);
-                }
-                update(node);
-            }
-        });
+    @Override
+    public void focus() {
+        tree.view().requestFocus();
     }
 
-    public void refresh(NodeState node) {
-        keepingSelection(() -> update(node));
+    @Override
+    public void setFilter(Filter next) {
+        filter = next;
+        openedInFilter = Opened.NONE;
+        if (time.travelling()) time.toNow();
+        rebuild();
     }
 
-    /** When a selected row goes, JavaFX selects its neighbour. An action meant for one job must not reach another. */
-    private void keepingSelection(Runnable change) {
-        List<TreeItem<Row>> before = selectedItems();
-        change.run();
-        List<TreeItem<Row>> kept = before.stream()
-                .filter(item -> view.getRow(item) >= 0 && attached(item))
-                .toList();
-        if (kept.equals(selectedItems())) return;
-        view.getSelectionModel().clearSelection();
-        kept.forEach(item -> view.getSelectionModel().select(item));
+    @Override
+    public void refresh() {
+        outline.refresh();
+        time.refresh();
     }
 
-    private boolean attached(TreeItem<Row> item) {
-        return item.equals(view.getRoot()) || (item.getParent() != null && attached(item.getParent()));
+    @Override
+    public List<Command> commands() {
+        List<Command> commands = new ArrayList<>(List.of(
+                Command.of("Go back a minute", "[", () -> time.step(-1)).off(time.whyOff()),
+                Command.of("Go forward a minute", "]", () -> time.step(1)).off(time.travelling() ? null : "this is the present"),
+                Command.of("Group by the next choice", "g", () -> grouping.getSelectionModel().select((grouping.getSelectionModel().getSelectedIndex() + 1) % Grouping.values().length))));
+        for (Grouping one : Grouping.values()) commands.add(Command.of("Group by " + one.toString().toLowerCase(Locale.ROOT), () -> grouping.setValue(one)));
+        commands.addAll(tree.columns().commands());
+        return commands;
     }
 
-    private void update(NodeState node) {
-        TreeItem<Row> item = nodes.get(node.name());
-        if (item == null) return;
-        set(item, Rows.node(node, clock.millis()));
-        Map<String, SlotReport> exact = new HashMap<>();
-        if (node.detail() != null) node.detail().slots().forEach(slot -> exact.put(slot.runId(), slot));
-        // A closed node needs only one child, to keep its arrow.
-        Stream<RunSummary> runs = node.roster().runs().values().stream();
-        merge(
-                item,
-                (item.isExpanded() ? runs : runs.limit(1))
-                        .map(run -> Rows.slot(node, run, exact.get(run.runId())))
-                        .toList(),
-                true);
-        for (TreeItem<Row> slot : item.getChildren()) {
-            String runId = slot.getValue().key();
-            SlotReport report = slot.isExpanded() ? exact.get(runId) : null;
-            merge(
-                    slot,
-                    report == null
-                            ? List.of(Row.note(node.name(), runId, node.connected() ? "Reading…" : "Unknown"))
-                            : report.processes().isEmpty()
-                                    ? List.of(Row.note(node.name(), runId, "No process seen"))
-                                    : report.processes().stream()
-                                            .map(process -> Rows.process(node, runId, process))
-                                            .toList(),
-                    false);
-        }
+    /** Every node and job that the filter lets through, open or not. */
+    @Override
+    public Supplier<String> csv() {
+        NodeState past = time.past();
+        Filter through = past != null ? Filter.NONE : filter;
+        return () -> Column.csv(TreeColumns.EXPORTED, (past != null ? List.of(past) : workspace.fleet().nodes()).stream()
+                .filter(through::shows)
+                .flatMap(node -> Stream.concat(Stream.of(Rows.node(node, workspace.clock().millis())), through.runs(node).stream().map(run -> Rows.slot(node, run, false)))));
     }
 
-    private static void merge(TreeItem<Row> parent, List<Row> rows, boolean byName) {
-        Map<String, Row> fresh = new LinkedHashMap<>();
-        rows.forEach(row -> fresh.put(row.key(), row));
-        List<TreeItem<Row>> gone = new ArrayList<>();
-        for (TreeItem<Row> child : parent.getChildren()) {
-            Row row = fresh.remove(child.getValue().key());
-            if (row == null) gone.add(child);
-            else set(child, row);
-        }
-        // New rows go in first: a parent that is childless for a moment would close.
-        for (Row row : fresh.values()) {
-            if (byName) insert(parent.getChildren(), new TreeItem<>(row));
-            else parent.getChildren().add(new TreeItem<>(row));
-        }
-        gone.forEach(parent.getChildren()::remove);
+    public LiveTree<Row> table() {
+        return tree;
     }
 
-    private static void insert(List<TreeItem<Row>> siblings, TreeItem<Row> item) {
-        int at = Collections.binarySearch(siblings, item, Comparator.comparing(TreeItem::getValue, BY_NAME));
-        siblings.add(at < 0 ? -at - 1 : at, item);
+    /** The node as the tree shows it, which may be as it was. */
+    public Optional<NodeState> node(String name) {
+        NodeState past = time.past();
+        return past != null && past.name().equals(name) ? Optional.of(past) : workspace.fleet().node(name);
     }
 
-    private static void set(TreeItem<Row> item, Row row) {
-        if (!row.equals(item.getValue())) item.setValue(row);
+    private Optional<NodeState> selectedNode() {
+        return tree.first().flatMap(row -> workspace.fleet().node(row.node()));
     }
 
-    private List<TreeItem<Row>> selectedItems() {
-        return view.getSelectionModel().getSelectedItems().stream()
-                .filter(item -> item != null && item.getValue() != null)
-                .toList();
+    public @Nullable NodeState past() {
+        return time.past();
     }
 
-    public List<Row> selection() {
-        return selectedItems().stream().map(TreeItem::getValue).toList();
-    }
-
-    /** The nodes whose processes or details are on show. */
     public Set<String> lookedAt() {
-        Set<String> names = new HashSet<>();
-        selection().stream().limit(1).forEach(row -> names.add(row.node()));
-        nodes.forEach((name, item) -> {
-            if (item.isExpanded() && item.getChildren().stream().anyMatch(TreeItem::isExpanded)) names.add(name);
-        });
-        return names;
+        return lookedAt;
     }
 
-    /** Selects a run if it is still there, and otherwise its node. */
-    public void reveal(String node, @Nullable String runId) {
-        TreeItem<Row> item = nodes.get(node);
-        if (item == null) return;
-        item.setExpanded(true);
-        fleet.node(node).ifPresent(this::refresh);
-        int row = view.getRow(item.getChildren().stream()
-                .filter(slot -> slot.getValue().key().equals(runId))
-                .findFirst()
-                .orElse(item));
-        view.getSelectionModel().clearAndSelect(row);
-        view.scrollTo(Math.max(0, view.getRow(item)));
+    /** Tells whether it was in the past. */
+    public boolean returnToNow() {
+        boolean was = time.travelling();
+        time.toNow();
+        return was;
+    }
+
+    /**
+     * Selects a run if it is there, and otherwise its node.
+     *
+     * @param atMillis null for now
+     */
+    public void reveal(NodeState node, @Nullable String runId, @Nullable Long atMillis) {
+        time.toNow();
+        if (atMillis != null) {
+            time.goTo(node, atMillis);
+        } else {
+            grouping.setValue(Grouping.NODE);
+            toggle(Outline.groupKey(Grouping.NODE, node.group()), true);
+            toggle(Outline.key(node.name(), null), true);
+            rebuild();
+        }
+        toSelect = List.of(Outline.key(node.name(), runId), Outline.key(node.name(), null));
     }
 }

@@ -1,42 +1,66 @@
 package org.slotwarden.app.view.tree;
 
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.view.common.Bar;
+import org.slotwarden.protocol.model.RunSummary;
+import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
 
 /**
- * One line of the fleet tree, ready to show.
+ * One line of the fleet tree.
  *
- * @param runId null on a node's row
- * @param key tells it from its siblings across updates
+ * @param nodes those that an action on this row is for; one, below a group
+ * @param run null above a slot
  * @param mode Slotwarden's, on a node's row
  */
 public record Row(
-        Level level,
-        String node,
-        @Nullable String runId,
-        String key,
-        String name,
-        String job,
-        String owner,
-        @Nullable Bar bar,
-        String used,
-        String limit,
-        String cache,
-        String state,
-        Tone tone,
-        boolean stale,
-        String mode) {
-
-    /** How deep a row is. */
+        Level level, List<String> nodes, @Nullable RunSummary run, String name, String job, String owner, Figures figures, String state, Tone tone, boolean stale, String mode) {
+    /** What a row stands for. */
     public enum Level {
+        GROUP,
         NODE,
         SLOT,
-        PROCESS
+        SUB_CGROUP,
+        PROCESS,
+        /** A line that only says something. */
+        NOTE
     }
 
-    /** A line that only says something. */
-    static Row note(String node, @Nullable String runId, String text) {
-        return new Row(Level.PROCESS, node, runId, "note", text, "", "", null, "", "", "", "", Tone.MUTED, true, "");
+    /** Null is unknown, and {@code Long.MAX_VALUE} unlimited. */
+    public record Figures(@Nullable Bar bar, @Nullable Long usedBytes, @Nullable Long limitBytes, @Nullable Long cacheBytes, @Nullable Long swapBytes) {
+        static final Figures UNKNOWN = new Figures(null, null, null, null, null);
+    }
+
+    static Row note(List<String> nodes, @Nullable RunSummary run, String text) {
+        return new Row(Level.NOTE, nodes, run, text, "", "", Figures.UNKNOWN, "", Tone.MUTED, true, "");
+    }
+
+    /** Empty on a group's row. */
+    public String node() {
+        return level == Level.GROUP || nodes.isEmpty() ? "" : nodes.get(0);
+    }
+
+    public @Nullable String runId() {
+        return run == null ? null : run.runId();
+    }
+
+    public @Nullable Bar bar() {
+        return figures.bar();
+    }
+
+    public String used() {
+        if (level == Level.NOTE) return "";
+        return (level == Level.SLOT && run != null && Boolean.TRUE.equals(run.approximate()) ? "~" : "") + Sizes.brief(figures.usedBytes());
+    }
+
+    public String limit() {
+        return Objects.equals(figures.limitBytes(), Long.MAX_VALUE) ? "unlimited" : size(figures.limitBytes());
+    }
+
+    /** A process has no figure but its resident size. */
+    String size(@Nullable Long bytes) {
+        return level == Level.NOTE || level == Level.PROCESS ? "" : Sizes.brief(bytes);
     }
 }

@@ -1,173 +1,127 @@
 package org.slotwarden.app.view.tree;
 
-import static java.util.Objects.requireNonNullElse;
-import static org.slotwarden.protocol.text.Sizes.MIB;
-
-import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.filter.Subjects;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.view.common.Bar;
 import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.model.NodeSummary;
 import org.slotwarden.protocol.model.ProcessReport;
 import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.model.Severity;
-import org.slotwarden.protocol.model.SlotReport;
+import org.slotwarden.protocol.model.SubCgroupReport;
 import org.slotwarden.protocol.model.Usage;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
+import static java.util.Objects.requireNonNullElse;
 
 /** Turns the fleet's state into rows. */
 public final class Rows {
     private Rows() {}
 
     public static Row node(NodeState node, long nowMillis) {
-        NodeSummary summary = node.roster().node();
-        List<Finding> findings = node.findings(null).stream()
-                .filter(finding -> finding.severity() != Severity.ADVICE)
-                .toList();
-        Tone tone = !node.connected()
+        List<Finding> troubles = node.troubles();
+        Tone tone = node.stale()
                 ? (node.problem() == null ? Tone.MUTED : Tone.WARNING)
-                : findings.isEmpty() ? Tone.MUTED : Widgets.tone(findings.get(0).severity());
-        String state = !node.connected()
+                : troubles.isEmpty() ? Tone.MUTED : Widgets.tone(troubles.get(0).severity());
+        String state = node.stale()
                 ? offline(node, nowMillis)
-                : findings.isEmpty()
-                        ? ""
-                        : Kinds.title(findings.get(0).kind())
-                                + (findings.size() > 1 ? " +" + (findings.size() - 1) : "");
-        if (node.connected() && node.roster().health().closed() != null)
-            state = state.isEmpty() ? "Closed" : "Closed · " + state;
-        if (summary == null)
-            return new Row(
-                    Row.Level.NODE,
-                    node.name(),
-                    null,
-                    node.name(),
-                    node.name(),
-                    "",
-                    "",
-                    null,
-                    "",
-                    "",
-                    "",
-                    state,
-                    tone,
-                    true,
-                    "");
-        Collection<Usage> usage = node.roster().usage().values();
-        long own = sum(usage, Usage::privateMiB);
-        long shared = sum(usage, Usage::sharedMiB);
-        long cache = sum(usage, Usage::cacheMiB);
-        Long total = summary.totalBytes();
-        Long used = total == null || summary.availableBytes() == null ? null : total - summary.availableBytes();
-        Bar bar = total == null || used == null
-                ? null
-                : new Bar(own, shared, 0, Math.max(0, used - own - shared), cache, 0, Math.max(1, total));
-        return new Row(
-                Row.Level.NODE,
-                node.name(),
-                null,
-                node.name(),
-                node.name(),
-                node.roster().runs().isEmpty() && node.roster().health().schedd() != null
-                        ? "schedd"
-                        : Widgets.count(node.roster().runs().size(), "job"),
-                "",
-                bar,
-                Sizes.brief(used),
-                Sizes.brief(total),
-                Sizes.brief(!usage.isEmpty() && usage.stream().allMatch(one -> one.cacheMiB() == null) ? null : cache),
-                state,
-                tone,
-                !node.connected(),
-                summary.mode());
+                : troubles.isEmpty() ? "" : Kinds.title(troubles.get(0).kind()) + (troubles.size() > 1 ? " +" + (troubles.size() - 1) : "");
+        if (node.connected() && node.roster().health().closed() != null) state = state.isEmpty() ? "Closed" : "Closed · " + state;
+        NodeSummary summary = node.roster().node();
+        int jobs = node.roster().runs().size();
+        String count = summary == null ? "" : jobs == 0 && node.roster().health().schedd() != null ? "schedd" : Widgets.count(jobs, "job");
+        return new Row(Row.Level.NODE, List.of(node.name()), null, node.name(), count, "", figures(node), state, tone, node.stale(), summary == null ? "" : summary.mode());
+    }
+
+    private static Row.Figures figures(NodeState node) {
+        if (node.roster().node() == null) return Row.Figures.UNKNOWN;
+        Tally jobs = new Tally();
+        for (Usage usage : node.roster().usage().values()) jobs.add(usage, null);
+        Long used = node.usedBytes();
+        Long total = node.totalBytes();
+        return new Row.Figures(total == null || used == null ? null : jobs.ofMachines(used, total), used, total, jobs.cacheBytes(), jobs.swapBytes());
     }
 
     public static String offline(NodeState node, long nowMillis) {
         if (node.problem() == null) return "Connecting…";
-        return (node.heardMillis() == 0
-                        ? "Not connected: "
-                        : "Lost " + Sizes.duration(nowMillis - node.heardMillis()) + " ago: ")
-                + node.problem();
+        return (node.heardMillis() == 0 ? "Not connected: " : "Lost " + Sizes.duration(nowMillis - node.heardMillis()) + " ago: ") + node.problem();
     }
 
-    public static Row slot(NodeState node, RunSummary run, @Nullable SlotReport exact) {
-        Usage usage = node.roster().usage().getOrDefault(run.runId(), Usage.UNKNOWN);
-        Long own = exact != null ? exact.privateBytes() : bytes(usage.privateMiB());
-        Long shared = exact != null ? exact.sharedBytes() : bytes(usage.sharedMiB());
-        Long cache = exact != null ? exact.cacheBytes() : bytes(usage.cacheMiB());
-        Long swap = exact != null ? exact.swapBytes() : bytes(usage.swapMiB());
-        Long limit = run.limitBytes() != null ? run.limitBytes() : run.provisionedBytes();
-        Bar bar = own == null || shared == null
-                ? null
-                : Bar.ofRun(
-                        own,
-                        shared,
-                        requireNonNullElse(swap, 0L),
-                        requireNonNullElse(cache, 0L),
-                        requireNonNullElse(limit, 0L));
+    /** What a lost node last said is left out of the sums. */
+    static Row nodeGroup(String name, List<Row> nodes) {
+        List<Row> live = nodes.stream().filter(node -> !node.stale()).toList();
+        Bar bar = live.stream().map(Row::bar).filter(Objects::nonNull).reduce(Bar::plus).orElse(null);
+        Row.Figures figures = new Row.Figures(bar, sum(live, Row.Figures::usedBytes), sum(live, Row.Figures::limitBytes), sum(live, Row.Figures::cacheBytes), sum(live, Row.Figures::swapBytes));
+        List<Tone> troubles = nodes.stream().map(Row::tone).filter(tone -> tone.compareTo(Tone.WARNING) >= 0).toList();
+        return new Row(Row.Level.GROUP, nodes.stream().map(Row::node).toList(), null, name + " (" + nodes.size() + ")", "", "", figures,
+                troubles.isEmpty() ? "" : troubles.size() + " in trouble", troubles.stream().max(Comparator.naturalOrder()).orElse(Tone.MUTED), live.isEmpty(), "");
+    }
+
+    private static @Nullable Long sum(List<Row> rows, Function<Row.Figures, @Nullable Long> part) {
+        return rows.stream().map(Row::figures).map(part).filter(Objects::nonNull).reduce(Long::sum).orElse(null);
+    }
+
+    /** For the jobs of one owner, accounting group or schedd. */
+    static Row jobGroup(String name, List<Subjects.OfRun> runs) {
+        Tally sum = new Tally();
+        Set<String> nodes = new LinkedHashSet<>();
+        Tone worst = Tone.MUTED;
+        int troubled = 0;
+        for (Subjects.OfRun one : runs) {
+            nodes.add(one.node().name());
+            if (one.node().stale()) continue;
+            sum.add(one.node().usage(one.run().runId()), Runs.limitBytes(one.run()));
+            List<Finding> findings = one.node().findings(one.run().runId());
+            if (findings.isEmpty() || findings.get(0).severity() == Severity.ADVICE) continue;
+            troubled++;
+            worst = Collections.max(List.of(worst, Widgets.tone(findings.get(0).severity())));
+        }
+        return new Row(Row.Level.GROUP, List.copyOf(nodes), null, name, Widgets.count(runs.size(), "job"), "", sum.ofJobs(), troubled == 0 ? "" : troubled + " in trouble", worst, false, "");
+    }
+
+    /** @param apart whether it stands away from its node's row */
+    public static Row slot(NodeState node, RunSummary run, boolean apart) {
+        Usage usage = node.slotDetail(run.runId()).map(Runs::usage).orElseGet(() -> node.usage(run.runId()));
+        Tally own = new Tally();
+        own.add(usage, Runs.limitBytes(run));
         Optional<Finding> worst = node.findings(run.runId()).stream().findFirst();
         String state = switch (run.state()) {
             case RunStates.HOLDING -> "Being held";
             case RunStates.REQUEUEING -> "Being requeued";
             case RunStates.FROZEN -> "Frozen";
-            default ->
-                worst.map(finding -> Kinds.title(finding.kind()))
-                        .orElse(run.state().equals(RunStates.RUNNING) ? "" : run.state());
+            default -> worst.map(finding -> Kinds.title(finding.kind())).orElse(run.state().equals(RunStates.RUNNING) ? "" : run.state());
         };
-        return new Row(
-                Row.Level.SLOT,
-                node.name(),
-                run.runId(),
-                run.runId(),
-                run.slot(),
-                requireNonNullElse(run.jobId(), "?"),
-                Widgets.shortOwner(run.owner()),
-                bar,
-                (Boolean.TRUE.equals(run.approximate()) ? "~" : "")
-                        + Sizes.brief(own == null || shared == null ? null : own + shared),
-                Sizes.brief(limit),
-                Sizes.brief(cache),
-                state,
-                worst.map(finding -> Widgets.tone(finding.severity())).orElse(Tone.WARNING),
-                !node.connected(),
-                "");
+        return new Row(Row.Level.SLOT, List.of(node.name()), run, apart ? node.name() + " " + run.slot() : run.slot(), requireNonNullElse(run.jobId(), "?"),
+                Runs.shortOwner(run.owner()), own.ofJobs(), state,
+                state.isEmpty() ? Tone.MUTED : worst.map(finding -> Widgets.tone(finding.severity())).orElse(Tone.WARNING), node.stale(), "");
     }
 
-    static Row process(NodeState node, String runId, ProcessReport process) {
-        String state = process.state() + (process.waitChannel() == null ? "" : "  " + process.waitChannel());
-        return new Row(
-                Row.Level.PROCESS,
-                node.name(),
-                runId,
-                Integer.toString(process.pid()),
-                process.name(),
-                "pid " + process.pid(),
-                Widgets.count(process.threadCount(), "thread"),
-                null,
-                Sizes.brief(process.residentBytes()),
-                "",
-                "",
-                state,
-                process.state().equals("D") ? Tone.WARNING : Tone.MUTED,
-                !node.connected(),
-                "");
+    static Row subCgroup(NodeState node, RunSummary run, SubCgroupReport cgroup) {
+        Limit limit = cgroup.limit();
+        Long used = cgroup.usedBytes();
+        Bar bar = used == null ? null : Bar.ofRun(used, 0, requireNonNullElse(cgroup.swapBytes(), 0L), requireNonNullElse(cgroup.cacheBytes(), 0L), limit != null && limit.finite() ? limit.bytes() : 0);
+        return new Row(Row.Level.SUB_CGROUP, List.of(node.name()), run, cgroup.path().substring(cgroup.path().lastIndexOf('/') + 1), "cgroup", "",
+                new Row.Figures(bar, used, limit == null ? null : limit.bytes(), cgroup.cacheBytes(), cgroup.swapBytes()), "", Tone.MUTED, node.stale(), "");
     }
 
-    private static long sum(Collection<Usage> usage, Function<Usage, @Nullable Long> part) {
-        return usage.stream()
-                        .mapToLong(one -> requireNonNullElse(part.apply(one), 0L))
-                        .sum()
-                * MIB;
-    }
-
-    private static @Nullable Long bytes(@Nullable Long mib) {
-        return mib == null ? null : mib * MIB;
+    static Row process(NodeState node, RunSummary run, ProcessReport process) {
+        return new Row(Row.Level.PROCESS, List.of(node.name()), run, process.name(), "pid " + process.pid(), Widgets.count(process.threadCount(), "thread"),
+                new Row.Figures(null, process.residentBytes(), null, null, null),
+                process.state() + (process.waitChannel() == null ? "" : "  " + process.waitChannel()),
+                process.state().equals("D") ? Tone.WARNING : Tone.MUTED, node.stale(), "");
     }
 }

@@ -1,0 +1,41 @@
+package org.slotwarden.app.export;
+
+import java.util.Arrays;
+import java.util.Map;
+import org.slotwarden.protocol.text.Printable;
+import static java.util.stream.Collectors.joining;
+
+/** Builds Markdown in which the text given stays text: no link, image, mention or markup comes of it. */
+public final class Markdown {
+    private final StringBuilder text = new StringBuilder();
+
+    public Markdown heading(int level, String words) {
+        return block("#".repeat(level) + " " + escape(words));
+    }
+
+    public Markdown paragraph(String words) {
+        return words.isBlank() ? this : block(escape(words.strip()).replaceFirst("^(\\d*)([-+=.)])", "$1\\\\$2"));
+    }
+
+    public Markdown table(Map<String, String> facts) {
+        return block("| | |\n|---|---|\n" + facts.entrySet().stream()
+                .map(fact -> "| " + escape(fact.getKey()) + " | " + escape(fact.getValue()) + " |").collect(joining("\n")));
+    }
+
+    private Markdown block(String block) {
+        text.append(text.isEmpty() ? "" : "\n").append(block).append('\n');
+        return this;
+    }
+
+    /** A backslash does not stop a forge from making a mention or a link, so words that could be one become code. */
+    private static String escape(String words) {
+        return Arrays.stream(Printable.of(words).split(" ", -1))
+                .map(word -> word.matches("(?i)[^`|\\\\]*(@|://|www\\.)[^`|\\\\]*") ? "`" + word + "`" : word.replaceAll("(?i)[\\\\`*_\\[\\]<>#|~&!$@]|:(?=//)|(?<=www)\\.", "\\\\$0"))
+                .collect(joining(" "));
+    }
+
+    @Override
+    public String toString() {
+        return text.toString();
+    }
+}

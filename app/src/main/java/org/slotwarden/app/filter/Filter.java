@@ -1,0 +1,175 @@
+package org.slotwarden.app.filter;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.protocol.model.RunSummary;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.SizeInput;
+import static java.util.stream.Collectors.joining;
+
+import java.util.regex.MatchResult;
+
+/** What was typed in a filter box: words and terms, all of which must hold. Letter case does not matter. */
+public final class Filter {
+    public static final Filter NONE = new Filter("", List.of(), null);
+
+    private static final int MAX_CHARS = 2000;
+    private static final Pattern TOKEN = Pattern.compile("(?:[^\\s\\h\"]++|\"[^\"]*+\"?)++");
+    private static final Pattern TERM = Pattern.compile("(\\p{Alpha}+)([:=]|[<>]=?)(.*)");
+    /** "used > 2 GiB" and "owner: alice" are one term each. */
+    private static final Pattern SPACED = Pattern.compile(
+            "(?i)\\b(used|cache|swap)\\h*([<>]=?)\\h*([\\d.,]*)(?:\\h*(%|[kmgt]i?b?\\b))?|(?<=\\p{Alpha}:)\\h+(?=[^\\h:<>=]+(?:\\h|$))");
+    private static final Pattern JOB_ID = Pattern.compile("\\d+\\.\\d+|\\S+#\\d+\\.\\d+#\\d+");
+
+    private record Term(@Nullable Field field, Predicate<Subject> test) {}
+
+    private final String text;
+    private final List<Term> terms;
+    private final @Nullable String job;
+
+    private Filter(String text, List<Term> terms, @Nullable String job) {
+        this.text = text;
+        this.terms = terms;
+        this.job = job;
+    }
+
+    /** A term that has no value yet is passed over. @throws BadInputException if a term makes no sense */
+    public static Filter parse(String text) {
+        if (text.length() > MAX_CHARS) throw new BadInputException("a filter has at most " + MAX_CHARS + " characters");
+        List<Term> terms = new ArrayList<>();
+        String job = null;
+        for (String token : TOKEN.matcher(SPACED.matcher(text.replaceAll("[“”]", "\"")).replaceAll("$1$2$3$4")).results().map(MatchResult::group).toList()) {
+            boolean negated = token.startsWith("-") || token.startsWith("!");
+            String rest = token.substring(negated ? 1 : 0);
+            Matcher term = TERM.matcher(rest);
+            boolean named = term.matches();
+            String value = (named ? term.group(3) : rest).replace("\"", "");
+            boolean jobId = JOB_ID.matcher(value).matches();
+            Field field = named ? field(term.group(1)) : jobId ? Field.JOB : null;
+            if (value.isEmpty()) continue;
+            if (field == Field.JOB && jobId && !negated) job = value;
+            if (field != null && named && field.figure() != term.group(2).matches("[<>].?"))
+                throw new BadInputException("write " + field.key() + (field.figure() ? ">90% or " + field.key() + "<2G" : ":NAME") + ", not " + rest);
+            terms.add(new Term(field,
+                    field == null ? word(value, negated) : field.figure() ? figure(field, term.group(2), value, negated) : name(field, value, negated)));
+        }
+        return new Filter(text.strip(), terms, job);
+    }
+
+    /** The term that matches exactly this name. */
+    public static String term(Field field, String name) {
+        return field.key() + ":" + (name.matches("[^\\s\\h]*") ? name : '"' + name + '"');
+    }
+
+    private static Field field(String key) {
+        return Arrays.stream(Field.values())
+                .filter(field -> field.key().equalsIgnoreCase(key))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("there is no term \"" + key + "\"; there are "
+                        + Arrays.stream(Field.values()).map(Field::key).collect(joining(", "))));
+    }
+
+    private static Predicate<Subject> word(String word, boolean negated) {
+        return subject -> {
+            for (String text : subject.texts()) if (find(text, word, 0) >= 0) return !negated;
+            return negated;
+        };
+    }
+
+    private static Predicate<Subject> name(Field field, String value, boolean negated) {
+        List<String[]> choices = Arrays.stream(value.split(",", -1)).map(choice -> choice.split("\\*", -1)).toList();
+        return subject -> {
+            List<String> names = subject.names(field);
+            if (names == null) return false;
+            for (String name : names) for (String[] parts : choices) if (fits(name, parts)) return !negated;
+            return negated;
+        };
+    }
+
+    /** @param parts what stands between a pattern's stars */
+    private static boolean fits(String name, String[] parts) {
+        if (parts.length == 1) return name.equalsIgnoreCase(parts[0]);
+        if (!name.regionMatches(true, 0, parts[0], 0, parts[0].length())) return false;
+        int at = parts[0].length();
+        for (int i = 1; i < parts.length - 1; i++) {
+            at = find(name, parts[i], at);
+            if (at < 0) return false;
+            at += parts[i].length();
+        }
+        String end = parts[parts.length - 1];
+        return name.length() - end.length() >= at && name.regionMatches(true, name.length() - end.length(), end, 0, end.length());
+    }
+
+    private static int find(String text, String part, int from) {
+        return text.toLowerCase(Locale.ROOT).indexOf(part.toLowerCase(Locale.ROOT), from);
+    }
+
+    private static Predicate<Subject> figure(Field field, String comparison, String value, boolean negated) {
+        boolean percent = value.matches("\\d{1,6}(\\.\\d+)?%");
+        Long size = percent ? null : SizeInput.parse(value);
+        if (!percent && size == null) throw new BadInputException("\"" + value + "\" is neither a share, such as 90%, nor a size, such as 2G");
+        double bound = size != null ? size : Double.parseDouble(value.replace("%", ""));
+        int side = comparison.startsWith(">") ? 1 : -1;
+        boolean orEqual = comparison.endsWith("=");
+        return subject -> {
+            Long bytes = subject.bytes(field);
+            Long whole = percent ? subject.wholeBytes() : (Long) 100L;
+            if (bytes == null || whole == null) return false;
+            int order = Double.compare(bytes * 100.0, bound * whole);
+            return negated != (order == side || (orEqual && order == 0));
+        };
+    }
+
+    public boolean matches(Subject subject) {
+        for (Term term : terms) if (!term.test().test(subject)) return false;
+        return true;
+    }
+
+    /** Whether the node itself matches, or one of its findings does. Its runs may match without that. */
+    public boolean matchesNode(NodeState node) {
+        return matches(new Subjects.OfNode(node))
+                || node.roster().findings().stream()
+                        .anyMatch(finding -> (finding.severity() != Severity.ADVICE || asks(Field.KIND) || asks(Field.SEVERITY))
+                                && matches(new Subjects.OfFinding(node.name(), node, finding)));
+    }
+
+    private boolean asks(Field field) {
+        return terms.stream().anyMatch(term -> term.field() == field);
+    }
+
+    public List<RunSummary> runs(NodeState node) {
+        return node.roster().runs().values().stream().filter(run -> matches(new Subjects.OfRun(node, run))).toList();
+    }
+
+    /** Whether the node, a finding or a run of it matches. */
+    public boolean shows(NodeState node) {
+        return matchesNode(node) || !runs(node).isEmpty();
+    }
+
+    /** Without the terms that say nothing about an incident. */
+    public Filter forIncidents() {
+        return new Filter(text, terms.stream().filter(term -> term.field() == null || term.field().ofIncidents()).toList(), job);
+    }
+
+    public boolean isEmpty() {
+        return terms.isEmpty();
+    }
+
+    /** The one job that it names, by id or GlobalJobId. */
+    public Optional<String> job() {
+        return Optional.ofNullable(job);
+    }
+
+    public String text() {
+        return text;
+    }
+}

@@ -1,0 +1,150 @@
+package org.slotwarden.app.filter;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.fleet.Runs;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.RunStates;
+import org.slotwarden.protocol.model.RunSummary;
+import org.slotwarden.protocol.model.Usage;
+
+/** The things of a fleet as a filter sees them. */
+public final class Subjects {
+    private Subjects() {}
+
+    /** A run has its node's names too. */
+    public record OfRun(NodeState node, RunSummary run) implements Subject {
+        @Override
+        public @Nullable List<String> names(Field field) {
+            return switch (field) {
+                case OWNER -> owner(run.owner());
+                case JOB -> job(run.jobId(), run.globalJobId());
+                case ACCT -> dotted(run.accountingGroup());
+                case SCHEDD -> dotted(Runs.schedd(run.globalJobId()));
+                case SLOT -> List.of(run.slot());
+                case STATE -> {
+                    List<String> states = nodeStates(node);
+                    states.add(run.state());
+                    if (run.state().equals(RunStates.STUCK)) states.add("D");
+                    yield states;
+                }
+                case KIND, SEVERITY -> ofFindings(field, node.findings(run.runId()));
+                default -> new OfNode(node).names(field);
+            };
+        }
+
+        @Override
+        public List<String> texts() {
+            return known(node.name(), node.group(), run.slot(), run.jobId(), run.owner(), run.accountingGroup());
+        }
+
+        @Override
+        public @Nullable Long bytes(Field field) {
+            Usage usage = node.usage(run.runId());
+            return field == Field.USED ? Runs.usedBytes(usage) : Runs.bytes(field == Field.CACHE ? usage.cacheMiB() : usage.swapMiB());
+        }
+
+        @Override
+        public @Nullable Long wholeBytes() {
+            return Runs.limitBytes(run);
+        }
+    }
+
+    /** A node, apart from its runs. */
+    public record OfNode(NodeState node) implements Subject {
+        @Override
+        public @Nullable List<String> names(Field field) {
+            return switch (field) {
+                case NODE -> dotted(node.name());
+                case GROUP -> List.of(node.group());
+                case MODE -> node.roster().node() == null ? List.of() : List.of(node.roster().node().mode());
+                case STATE -> nodeStates(node);
+                default -> null;
+            };
+        }
+
+        @Override
+        public List<String> texts() {
+            return List.of(node.name(), node.group());
+        }
+
+        @Override
+        public @Nullable Long bytes(Field field) {
+            return field == Field.USED ? node.usedBytes() : null;
+        }
+
+        @Override
+        public @Nullable Long wholeBytes() {
+            return node.totalBytes();
+        }
+    }
+
+    /**
+     * A finding, whose run may have gone.
+     *
+     * @param node null if it has left the fleet
+     */
+    public record OfFinding(String nodeName, @Nullable NodeState node, Finding finding) implements Subject {
+        @Override
+        public @Nullable List<String> names(Field field) {
+            RunSummary run = node == null || finding.runId() == null ? null : node.roster().runs().get(finding.runId());
+            String globalId = run == null ? null : run.globalJobId();
+            return switch (field) {
+                case OWNER -> owner(finding.owner());
+                case JOB -> job(finding.jobId(), globalId);
+                case SCHEDD -> dotted(Runs.schedd(globalId));
+                case SLOT -> known(finding.slot());
+                case KIND, SEVERITY -> ofFindings(field, List.of(finding));
+                case NODE -> dotted(nodeName);
+                case STATE -> {
+                    List<String> states = node == null ? new ArrayList<>() : nodeStates(node);
+                    if (finding.kind().startsWith("stuck.")) states.addAll(List.of(RunStates.STUCK, "D"));
+                    if (finding.kind().equals("job.over-limit")) states.add(RunStates.OVER_LIMIT);
+                    yield states;
+                }
+                default -> node == null ? null : new OfNode(node).names(field);
+            };
+        }
+
+        @Override
+        public List<String> texts() {
+            return known(nodeName, node == null ? null : node.group(), finding.slot(), finding.jobId(), finding.owner(), finding.kind(), finding.summary());
+        }
+    }
+
+    private static List<String> nodeStates(NodeState node) {
+        List<String> states = new ArrayList<>(2);
+        if (node.stale()) states.add("offline");
+        if (node.roster().health().closed() != null) states.add("closed");
+        return states;
+    }
+
+    private static List<String> ofFindings(Field field, List<Finding> findings) {
+        List<String> names = new ArrayList<>();
+        for (Finding finding : findings) names.addAll(field == Field.KIND ? dotted(finding.kind()) : List.of(finding.severity().label()));
+        return names;
+    }
+
+    private static List<String> owner(@Nullable String owner) {
+        return owner == null ? List.of() : List.of(Runs.shortOwner(owner), owner);
+    }
+
+    private static List<String> job(@Nullable String id, @Nullable String globalId) {
+        List<String> names = new ArrayList<>(dotted(id));
+        if (globalId != null) names.add(globalId);
+        return names;
+    }
+
+    /** A name, and its part before the first dot: a host's short name, a job's cluster, a kind's family. */
+    private static List<String> dotted(@Nullable String name) {
+        return name == null || name.indexOf('.') < 0 ? known(name) : List.of(name, name.substring(0, name.indexOf('.')));
+    }
+
+    private static List<String> known(@Nullable String... texts) {
+        List<String> known = new ArrayList<>(texts.length);
+        for (String text : texts) if (text != null) known.add(text);
+        return known;
+    }
+}

@@ -1,0 +1,52 @@
+package org.slotwarden.app.fleet;
+
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.model.RunSummary;
+import org.slotwarden.protocol.model.SlotReport;
+import org.slotwarden.protocol.model.Usage;
+import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+/** What follows from a run's line in the roster. Null is unknown. */
+public final class Runs {
+    private Runs() {}
+
+    public static @Nullable Long bytes(@Nullable Long mib) {
+        return mib == null ? null : mib * MIB;
+    }
+
+    public static @Nullable Long usedBytes(Usage usage) {
+        return usage.privateMiB() == null || usage.sharedMiB() == null ? null : (usage.privateMiB() + usage.sharedMiB()) * MIB;
+    }
+
+    /** What a limit applies to. Unknown swap counts as none. */
+    public static @Nullable Long withSwapBytes(Usage usage) {
+        Long used = usedBytes(usage);
+        return used == null ? null : used + requireNonNullElse(usage.swapMiB(), 0L) * MIB;
+    }
+
+    public static @Nullable Long limitBytes(RunSummary run) {
+        return run.limitBytes() != null ? run.limitBytes() : run.provisionedBytes();
+    }
+
+    public static @Nullable String schedd(@Nullable String globalJobId) {
+        return before('#', globalJobId);
+    }
+
+    /** "alice" for "alice@example.org". */
+    public static String shortOwner(@Nullable String owner) {
+        return requireNonNullElse(before('@', owner), "");
+    }
+
+    private static @Nullable String before(char mark, @Nullable String text) {
+        return text == null || text.indexOf(mark) < 0 ? text : text.substring(0, text.indexOf(mark));
+    }
+
+    public static Usage usage(SlotReport slot) {
+        return new Usage(mib(slot.privateBytes()), mib(slot.sharedBytes()), mib(slot.cacheBytes()), mib(slot.swapBytes()));
+    }
+
+    private static @Nullable Long mib(@Nullable Long bytes) {
+        return bytes == null ? null : (bytes + MIB / 2) / MIB;
+    }
+}

@@ -1,0 +1,85 @@
+package org.slotwarden.app.incident;
+
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.protocol.model.Acknowledgement;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+
+/**
+ * An incident with its life so far, or an action.
+ *
+ * @param event the one that opened it
+ */
+public record FeedEntry(Id id, Event event, Cause cause, @Nullable Long resolvedMillis, @Nullable Acknowledgement acknowledged) {
+    /** Longer than a node waits before it resolves what has gone. */
+    private static final long SETTLED_MILLIS = 360_000;
+
+    /** A node's journal can be replaced and count from one again, so the time is part of it. */
+    public record Id(long atMillis, String node, long seq) implements Comparable<Id> {
+        private static final Comparator<Id> ORDER =
+                Comparator.comparingLong(Id::atMillis).thenComparing(Id::node).thenComparingLong(Id::seq);
+
+        @Override
+        public int compareTo(Id other) {
+            return ORDER.compare(this, other);
+        }
+    }
+
+    /** Where it stands. */
+    public enum State {
+        OPEN,
+        ACKNOWLEDGED,
+        /** It was open when its node was last heard. */
+        UNKNOWN,
+        RESOLVED,
+        /** An action, which has no life. */
+        DONE;
+
+        public boolean open() {
+            return this != RESOLVED && this != DONE;
+        }
+    }
+
+    public static FeedEntry of(String node, Event event) {
+        return new FeedEntry(new Id(event.atMillis(), node, event.seq()), event, Cause.of(node, event.finding()), null, null);
+    }
+
+    public String node() {
+        return id.node();
+    }
+
+    public Finding finding() {
+        return event.finding();
+    }
+
+    public boolean incident() {
+        return event.type().equals(Event.OPENED);
+    }
+
+    /** A kill can be older than its record. */
+    public long happenedMillis() {
+        return finding().evidence().get("killedMillis") instanceof Long killed ? killed : event.atMillis();
+    }
+
+    /** The finding as its node has it now, if it is still there. */
+    public Optional<Finding> current(NodeState node) {
+        if (!incident() || resolvedMillis != null) return Optional.empty();
+        for (Finding open : node.roster().findings())
+            if (Objects.equals(open.incident(), id.seq()) && open.kind().equals(finding().kind())) return Optional.of(open);
+        return Optional.empty();
+    }
+
+    /** @param node null if it has left the fleet */
+    public State state(@Nullable NodeState node, long nowMillis) {
+        if (!incident()) return State.DONE;
+        if (resolvedMillis != null) return State.RESOLVED;
+        if (node == null || node.stale() || node.roster().node() == null) return State.UNKNOWN;
+        // The word that it was resolved can be lost with a part of the journal.
+        if (nowMillis - id.atMillis() > SETTLED_MILLIS && current(node).isEmpty()) return State.RESOLVED;
+        return acknowledged == null ? State.OPEN : State.ACKNOWLEDGED;
+    }
+}

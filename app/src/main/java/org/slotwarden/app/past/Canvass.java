@@ -1,0 +1,73 @@
+package org.slotwarden.app.past;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.slotwarden.protocol.text.Causes;
+
+/** One question put to many nodes, a few at a time. It shows its progress, and can be cancelled. No call blocks. */
+public final class Canvass<T> {
+    private static final int AT_ONCE = 24;
+
+    /**
+     * @param answers by node
+     * @param problems why a node gave none
+     */
+    public record Result<T>(Map<String, T> answers, Map<String, String> problems) {}
+
+    private final List<String> nodes;
+    private final Function<String, CompletableFuture<T>> question;
+    private final Map<String, T> answers = new LinkedHashMap<>();
+    private final Map<String, String> problems = new LinkedHashMap<>();
+    private final CompletableFuture<Result<T>> result = new CompletableFuture<>();
+    private final AtomicInteger next = new AtomicInteger();
+
+    public Canvass(List<String> nodes, Function<String, CompletableFuture<T>> question) {
+        this.nodes = nodes;
+        this.question = question;
+        if (nodes.isEmpty()) cancel();
+        for (int i = 0; i < AT_ONCE; i++) askNext();
+    }
+
+    private void askNext() {
+        int index = next.getAndIncrement();
+        if (index >= nodes.size() || result.isDone()) return;
+        String node = nodes.get(index);
+        CompletableFuture<?> unused = question.apply(node).whenCompleteAsync((answer, failure) -> {
+            boolean all;
+            synchronized (this) {
+                if (failure == null) answers.put(node, answer);
+                else problems.put(node, Causes.of(failure));
+                all = answered() == nodes.size();
+            }
+            if (all) cancel();
+            else askNext();
+        });
+    }
+
+    /** Ends it with the answers so far. */
+    public void cancel() {
+        Result<T> sofar;
+        synchronized (this) {
+            Map<String, String> missing = new LinkedHashMap<>(problems);
+            for (String node : nodes) if (!answers.containsKey(node)) missing.putIfAbsent(node, "cancelled");
+            sofar = new Result<>(new LinkedHashMap<>(answers), missing);
+        }
+        result.complete(sofar);
+    }
+
+    public synchronized int answered() {
+        return answers.size() + problems.size();
+    }
+
+    public int size() {
+        return nodes.size();
+    }
+
+    public CompletableFuture<Result<T>> result() {
+        return result;
+    }
+}

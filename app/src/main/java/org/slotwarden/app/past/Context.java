@@ -1,0 +1,51 @@
+package org.slotwarden.app.past;
+
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.fleet.Runs;
+import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.protocol.model.Frame;
+import org.slotwarden.protocol.model.RunRecord;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * The minutes around an incident, and who else was on the node. It is stored, so that it outlasts the node.
+ *
+ * @param neighbours the largest, just before it
+ * @param servicesMiB likewise
+ */
+public record Context(Series series, List<Neighbour> neighbours, Map<String, Long> servicesMiB) {
+    public static final long BEFORE_MILLIS = 180_000;
+    public static final long AFTER_MILLIS = 60_000;
+    private static final int MAX_NEIGHBOURS = 8;
+
+    /** Another run. Null is unknown. */
+    public record Neighbour(@Nullable String slot, @Nullable String jobId, @Nullable String owner, @Nullable Long usedBytes, @Nullable Long provisionedBytes) {}
+
+    static Context of(Stretch stretch, NodeState node, FeedEntry entry) {
+        String own = entry.finding().runId();
+        // When the node ran out, the node is the story.
+        Series series = Series.of(stretch, node, entry.finding().kind().equals("oom.node") ? null : own);
+        Frame frame = stretch.at(entry.happenedMillis()).orElse(null);
+        if (frame == null) return new Context(series, List.of(), Map.of());
+        List<Neighbour> neighbours = stretch.present(frame).entrySet().stream()
+                .filter(other -> !other.getKey().equals(own))
+                .map(other -> {
+                    RunRecord run = stretch.runs().get(other.getKey());
+                    Long used = Runs.usedBytes(other.getValue());
+                    return run == null ? new Neighbour(null, null, null, used, null) : new Neighbour(run.slot(), run.jobId(), run.owner(), used, run.provisionedBytes());
+                })
+                .sorted(Comparator.comparingLong((Neighbour other) -> requireNonNullElse(other.usedBytes(), 0L)).reversed())
+                .limit(MAX_NEIGHBOURS)
+                .toList();
+        // A service can swell between two samples, so the first look after the incident counts too.
+        Map<String, Long> services = new LinkedHashMap<>(frame.servicesMiB());
+        stretch.frames().stream().filter(later -> later.atMillis() > frame.atMillis() && later.atMillis() - entry.happenedMillis() < 5000)
+                .forEach(later -> later.servicesMiB().forEach((name, mib) -> services.merge(name, mib, Math::max)));
+        return new Context(series, neighbours, services);
+    }
+}

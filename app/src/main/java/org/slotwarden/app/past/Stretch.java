@@ -1,0 +1,71 @@
+package org.slotwarden.app.past;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.protocol.model.Frame;
+import org.slotwarden.protocol.model.History;
+import org.slotwarden.protocol.model.RunRecord;
+import org.slotwarden.protocol.model.Usage;
+import org.slotwarden.protocol.wire.Request;
+import static java.util.stream.Collectors.toMap;
+
+/**
+ * A stretch of one node's history.
+ *
+ * @param frames oldest first
+ * @param runs by id
+ */
+public record Stretch(List<Frame> frames, Map<String, RunRecord> runs) {
+    private static final int MAX_PAGES = 60;
+    /** A run's end is the time of its last sample, and a frame's that of its own. */
+    private static final long SLACK_MILLIS = 1000;
+
+    /** @param runId leaves the other runs out */
+    public static CompletableFuture<Stretch> fetch(Fleet fleet, String node, long fromMillis, long toMillis, @Nullable String runId) {
+        return pages(fleet, node, new Request.GetHistory(0, fromMillis, toMillis, runId), new ArrayList<>(), 1)
+                .thenCompose(frames -> fleet.ask(node, id -> new Request.GetRuns(id, fromMillis - 60_000, null), RunRecord[].class)
+                        .thenApply(runs -> new Stretch(frames, Arrays.stream(runs).collect(toMap(RunRecord::runId, run -> run, (a, b) -> b)))));
+    }
+
+    private static CompletableFuture<List<Frame>> pages(Fleet fleet, String node, Request.GetHistory span, List<Frame> frames, int page) {
+        return fleet.ask(node, id -> new Request.GetHistory(id, span.fromMillis(), span.toMillis(), span.runId()), History.class)
+                .thenCompose(history -> {
+                    frames.addAll(history.frames());
+                    Long next = history.nextMillis();
+                    if (next == null) return CompletableFuture.completedFuture(frames);
+                    if (page == MAX_PAGES) return CompletableFuture.failedFuture(new IOException("there is too much of it; choose a shorter time"));
+                    return pages(fleet, node, new Request.GetHistory(0, next, span.toMillis(), span.runId()), frames, page + 1);
+                });
+    }
+
+    /** The last frame that is no later than this. */
+    public Optional<Frame> at(long millis) {
+        return frames.stream().filter(frame -> frame.atMillis() <= millis).reduce((earlier, later) -> later);
+    }
+
+    /** The runs that were there at that instant. A minute's frame also has those that ended in it. */
+    public Map<String, Usage> present(Frame frame) {
+        Map<String, Usage> present = new LinkedHashMap<>();
+        frame.runs().forEach((id, figures) -> {
+            RunRecord run = runs.get(id);
+            if (run == null || run.end() == null || run.lastSeenMillis() + SLACK_MILLIS >= frame.atMillis()) present.put(id, usage(figures));
+        });
+        return present;
+    }
+
+    static Usage usage(List<Integer> figures) {
+        return new Usage(figure(figures, 0), figure(figures, 1), figure(figures, 3), figure(figures, 2));
+    }
+
+    static @Nullable Long figure(List<Integer> figures, int index) {
+        return index >= figures.size() || figures.get(index) < 0 ? null : (Long) figures.get(index).longValue();
+    }
+}

@@ -1,0 +1,191 @@
+package org.slotwarden.app.view.chart;
+
+import javafx.animation.PauseTransition;
+import javafx.geometry.Pos;
+import javafx.scene.Node;
+import javafx.scene.control.Hyperlink;
+import javafx.scene.control.Label;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+import org.controlsfx.control.SegmentedButton;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.fleet.Runs;
+import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.past.Context;
+import org.slotwarden.app.past.Point;
+import org.slotwarden.app.past.Series;
+import org.slotwarden.app.past.Stretch;
+import org.slotwarden.app.view.common.Kinds;
+import org.slotwarden.app.view.common.Times;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.model.RunSummary;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.protocol.text.Sizes;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import javafx.util.Duration;
+
+/** A chart with its choice of period and its readout. It fetches the history, and then follows the node's reports. */
+public final class ChartPanel {
+    private static final int MAX_MARKS = 200;
+
+    private final Workspace workspace;
+    private final BiConsumer<FeedEntry.Id, Context> contextArrived;
+    private final Chart chart = new Chart(this::read);
+    private final Label readout = Widgets.text("", "hint", "readout");
+    private final Label title = Widgets.line("", "section");
+    private final Hyperlink whole = new Hyperlink("Show whole");
+    private final SegmentedButton periods = Widgets.segments(period("15 min", 15), period("2 h", 120), period("24 h", 1440));
+    private final VBox view;
+    /** Holding an arrow key down in the tree must not ask every node on the way. */
+    private final PauseTransition settle = new PauseTransition(Duration.millis(150));
+
+    private long periodMillis = 900_000;
+    private @Nullable Topic topic;
+    private @Nullable Series series;
+    private List<Chart.Mark> marks = List.of();
+    private String idle = "";
+    private boolean failedOffline;
+    private int round;
+
+    /** @param contextArrived told of an incident's context, which has more than the chart shows */
+    public ChartPanel(Workspace workspace, BiConsumer<FeedEntry.Id, Context> contextArrived) {
+        this.workspace = workspace;
+        this.contextArrived = contextArrived;
+        periods.getButtons().get(0).setSelected(true);
+        whole.setOnAction(event -> chart.showWhole());
+        whole.setVisible(false);
+        whole.managedProperty().bind(whole.visibleProperty());
+        readout.setId("readout");
+        HBox head = new HBox(8, title, Widgets.spring(), whole, periods);
+        head.setAlignment(Pos.CENTER_LEFT);
+        view = new VBox(4, head, chart, readout);
+        Stream.of(view, chart, periods).forEach(node -> node.managedProperty().bind(node.visibleProperty()));
+        view.setVisible(false);
+        settle.setOnFinished(event -> fetch());
+    }
+
+    private ToggleButton period(String label, long minutes) {
+        ToggleButton button = new ToggleButton(label);
+        button.setAccessibleText("History of the last " + label);
+        button.setOnAction(event -> {
+            button.setSelected(true);
+            periodMillis = minutes * 60_000;
+            reload();
+        });
+        return button;
+    }
+
+    public Node view() {
+        return view;
+    }
+
+    /** @param events the node's, newest first */
+    public void show(@Nullable Topic next, List<FeedEntry> events) {
+        view.setVisible(next != null);
+        if (!Objects.equals(next, topic)) {
+            topic = next;
+            reload();
+        }
+        if (next == null) return;
+        NodeState node = workspace.fleet().node(next.node()).orElse(null);
+        if (failedOffline && node != null && node.connected()) reload();
+        if (series == null) return;
+        if (node != null && next.untilMillis() == null && next.incident() == null) follow(series, node, next.runId());
+        boolean all = requireNonNull(series).wholeNode();
+        marks = events.stream()
+                .filter(entry -> all || entry.finding().runId() == null || entry.finding().runId().equals(next.runId()))
+                .limit(MAX_MARKS)
+                .map(entry -> new Chart.Mark(entry.happenedMillis(), Widgets.tone(entry.finding().severity()), Kinds.title(entry.finding().kind())))
+                .toList();
+        draw();
+    }
+
+    private void follow(Series known, NodeState node, @Nullable String runId) {
+        RunSummary run = runId == null ? null : node.roster().runs().get(runId);
+        Long limit = run == null ? known.limitBytes() : Runs.limitBytes(run);
+        Point.now(node, runId).ifPresent(point -> series = known.then(point, point.atMillis() - periodMillis, limit));
+    }
+
+    private void reload() {
+        round++;
+        series = null;
+        failedOffline = false;
+        if (topic == null) return;
+        periods.setVisible(topic.incident() == null);
+        title.setText(topic.incident() == null ? "HISTORY" : "AROUND THAT MOMENT");
+        idle = "Reading its history…";
+        chart.show(Series.EMPTY, List.of());
+        chart.showWhole();
+        settle.playFromStart();
+    }
+
+    private void fetch() {
+        Topic asked = topic;
+        if (asked == null) return;
+        int thisRound = round;
+        NodeState node = workspace.fleet().node(asked.node()).orElse(null);
+        Consumer<String> failed = why -> {
+            if (thisRound != round) return;
+            failedOffline = node != null && node.stale();
+            idle = "There is no chart: " + why + ".";
+            chart.setVisible(false);
+            read();
+        };
+        Consumer<Series> arrived = fetched -> {
+            if (thisRound != round) return;
+            series = fetched;
+            idle = "Point at it for figures, and drag to zoom.";
+            if (asked.incident() != null) title.setText(fetched.wholeNode() ? "THE NODE AROUND THAT MOMENT" : "THE JOB AROUND THAT MOMENT");
+            chart.setVisible(true);
+            draw();
+        };
+        FeedEntry entry = asked.incident() == null ? null : workspace.incidents().get(asked.incident()).orElse(null);
+        if (entry != null) {
+            Widgets.onUi(workspace.contexts().of(entry), context -> {
+                arrived.accept(context.series());
+                if (thisRound == round) contextArrived.accept(entry.id(), context);
+            }, failed);
+        } else if (node != null) {
+            // By the node's clock, which may differ from ours.
+            long now = node.detail() != null ? node.detail().atMillis() : workspace.clock().millis();
+            Widgets.onUi(Stretch.fetch(workspace.fleet(), node.name(), requireNonNullElse(asked.untilMillis(), now) - periodMillis,
+                            requireNonNullElse(asked.untilMillis(), Long.MAX_VALUE), asked.runId())
+                    .thenApply(stretch -> Series.of(stretch, node, asked.runId())), arrived, failed);
+        }
+    }
+
+    private void draw() {
+        chart.show(requireNonNullElse(series, Series.EMPTY), marks);
+        read();
+    }
+
+    private void read() {
+        whole.setVisible(chart.zoomed());
+        readout.setText(chart.pointAtCursor().map(this::describe).orElse(Printable.of(idle)));
+    }
+
+    private String describe(Point point) {
+        boolean node = series != null && series.wholeNode();
+        long used = point.privateMiB() + point.sharedMiB() + requireNonNullElse(point.swapMiB(), 0L);
+        return Times.brief(point.atMillis(), workspace.clock().millis()) + "  private " + size(point.privateMiB()) + ", shared " + size(point.sharedMiB())
+                + (node ? ", outside jobs " + size(point.outsideMiB()) : ", swap " + size(point.swapMiB())) + ", cache " + size(point.cacheMiB())
+                + (requireNonNullElse(point.peakMiB(), 0L) > used + 1 ? ", peak " + size(point.peakMiB()) : "")
+                + chart.marksAtCursor().stream().limit(2).map(mark -> "  " + mark.tone().signed(Printable.of(mark.title()))).collect(joining());
+    }
+
+    private static String size(@Nullable Long mib) {
+        return Sizes.brief(Runs.bytes(mib));
+    }
+}

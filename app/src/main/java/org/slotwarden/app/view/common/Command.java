@@ -1,0 +1,40 @@
+package org.slotwarden.app.view.common;
+
+import javafx.scene.control.MenuItem;
+import javafx.scene.input.KeyCombination;
+
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.text.Printable;
+
+/**
+ * Something that the operator can do, from a menu, the palette or a key.
+ *
+ * @param keys a character, or a combination such as "Shortcut+K"; empty for none
+ * @param whyOff why it cannot be done now, or null
+ */
+public record Command(String title, String keys, @Nullable String whyOff, Runnable action) {
+    public static Command of(String title, Runnable action) {
+        return new Command(title, "", null, action);
+    }
+
+    public static Command of(String title, String keys, Runnable action) {
+        return new Command(title, keys, null, action);
+    }
+
+    public Command off(@Nullable String why) {
+        return new Command(title, keys, why, action);
+    }
+
+    /** As it is written on this platform's keys. */
+    public String keysText() {
+        return keys.length() <= 1 ? keys : KeyCombination.valueOf(keys).getDisplayText();
+    }
+
+    public MenuItem menuItem() {
+        MenuItem item = new MenuItem(Printable.of(whyOff == null ? title : title + " (off: " + whyOff.replaceFirst(":.*", "") + ")"));
+        item.setMnemonicParsing(false);
+        item.setDisable(whyOff != null);
+        item.setOnAction(event -> action.run());
+        return item;
+    }
+}

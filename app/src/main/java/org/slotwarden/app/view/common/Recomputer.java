@@ -1,0 +1,69 @@
+package org.slotwarden.app.view.common;
+
+import javafx.application.Platform;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.connect.Background;
+import org.slotwarden.protocol.text.Causes;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Works out what a view shows, off the UI thread and one result at a time, so that no burst can queue up work for that
+ * thread. A result is dropped if the operator has meanwhile asked for something else. For the UI thread.
+ */
+public final class Recomputer<T> {
+    /** Takes a result, and whether it is the first for what was asked. */
+    public interface Shower<T> {
+        void show(T result, boolean asked);
+    }
+
+    private final Executor worker;
+    private final Shower<T> shower;
+    private @Nullable Supplier<T> wanted;
+    private @Nullable Supplier<T> shown;
+    private boolean busy;
+    private long restUntilNanos = System.nanoTime();
+
+    public Recomputer(String name, Shower<T> shower) {
+        worker = Background.serial(name);
+        this.shower = shower;
+    }
+
+    public void ask(Supplier<T> work) {
+        wanted = work;
+        if (!busy) start(work);
+    }
+
+    /** Repeats the last work on fresh data, and tells whether it did. It rests twice as long as it worked. */
+    public boolean refresh() {
+        if (busy || wanted == null || System.nanoTime() - restUntilNanos < 0) return false;
+        start(wanted);
+        return true;
+    }
+
+    private void start(Supplier<T> work) {
+        busy = true;
+        long startNanos = System.nanoTime();
+        CompletableFuture<?> unused = CompletableFuture.supplyAsync(work, worker).whenComplete((result, failure) -> {
+            long now = System.nanoTime();
+            Platform.runLater(() -> finish(work, result, failure, now + Math.min(2 * (now - startNanos), TimeUnit.SECONDS.toNanos(1))));
+        });
+    }
+
+    private void finish(Supplier<T> work, T result, @Nullable Throwable failure, long restUntil) {
+        busy = false;
+        restUntilNanos = restUntil;
+        if (!work.equals(wanted)) {
+            start(requireNonNull(wanted));
+            return;
+        }
+        if (failure != null) throw new IllegalStateException(Causes.of(failure), failure);
+        boolean asked = !work.equals(shown);
+        shown = work;
+        shower.show(result, asked);
+    }
+}

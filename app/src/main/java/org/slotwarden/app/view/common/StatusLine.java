@@ -1,0 +1,76 @@
+package org.slotwarden.app.view.common;
+
+import javafx.geometry.Insets;
+import javafx.geometry.Pos;
+import javafx.scene.Node;
+import javafx.scene.control.Hyperlink;
+import javafx.scene.control.Label;
+import javafx.scene.control.ProgressBar;
+import javafx.scene.layout.HBox;
+import org.controlsfx.control.StatusBar;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.past.Canvass;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.styles.Tone;
+
+/** The window's last line: what has just been done, long work with its progress, and what is wrong with the console. */
+public final class StatusLine {
+    private final StatusBar view = new StatusBar();
+    private final HBox work = new HBox(10);
+    private final Label problem = Widgets.line("", "toned");
+    private final Map<Canvass<?>, ProgressBar> running = new LinkedHashMap<>();
+
+    public StatusLine() {
+        view.setText("");
+        work.setAlignment(Pos.CENTER_LEFT);
+        work.setPadding(new Insets(0, 14, 0, 14));
+        Tone.WARNING.apply(problem);
+        Node legend = MemoryBar.legend();
+        legend.visibleProperty().bind(problem.textProperty().isEmpty());
+        legend.managedProperty().bind(legend.visibleProperty());
+        view.getRightItems().addAll(work, problem, legend);
+    }
+
+    public Node view() {
+        return view;
+    }
+
+    public void say(String text) {
+        view.setText(Printable.of(text));
+    }
+
+    public void complain(@Nullable String text) {
+        problem.setText(text == null ? "" : Tone.WARNING.signed(Printable.of(text)));
+    }
+
+    /** Shows a canvass until it ends, and then hands over its result on the UI thread. */
+    public <T> void follow(String title, Canvass<T> canvass, Consumer<Canvass.Result<T>> done) {
+        ProgressBar bar = new ProgressBar(0);
+        bar.setAccessibleText(title);
+        Hyperlink cancel = new Hyperlink("Cancel");
+        cancel.setOnAction(event -> canvass.cancel());
+        HBox box = new HBox(8, Widgets.line(title), bar, cancel);
+        box.setAlignment(Pos.CENTER_LEFT);
+        work.getChildren().add(box);
+        running.put(canvass, bar);
+        Widgets.onUi(canvass.result(), result -> {
+            running.remove(canvass);
+            work.getChildren().remove(box);
+            done.accept(result);
+        }, this::say);
+    }
+
+    public void tick() {
+        running.forEach((canvass, bar) -> bar.setProgress((double) canvass.answered() / Math.max(1, canvass.size())));
+    }
+
+    /** Tells whether there was anything to cancel. */
+    public boolean cancelAll() {
+        running.keySet().forEach(Canvass::cancel);
+        return !running.isEmpty();
+    }
+}

@@ -1,0 +1,51 @@
+package org.slotwarden.app.view.frame;
+
+import javafx.stage.FileChooser;
+import javafx.stage.Window;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.connect.Background;
+import org.slotwarden.app.fleet.Captures;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.workspace.Workspace;
+
+/** Opening captures and saving exports. The files are read and written off the UI thread. */
+public record FileActions(Workspace workspace, Picker picker, Consumer<String> status) {
+    /** Asks the operator for a file. */
+    public interface Picker {
+        /** @param toSave the name to suggest; null to choose a file that exists */
+        Optional<Path> pick(@Nullable String toSave);
+
+        static Picker standard(Window owner) {
+            return toSave -> {
+                FileChooser chooser = new FileChooser();
+                chooser.setTitle(toSave == null ? "Open a capture" : "Export");
+                chooser.setInitialFileName(toSave);
+                return Optional.ofNullable(toSave == null ? chooser.showOpenDialog(owner) : chooser.showSaveDialog(owner)).map(File::toPath);
+            };
+        }
+    }
+
+    public void openCapture(Consumer<NodeState> opened) {
+        picker.pick(null).ifPresent(file -> {
+            status.accept("Opening " + file + "…");
+            Widgets.onUi(CompletableFuture.supplyAsync(() -> Captures.open(file)), capture -> {
+                workspace.addCapture(capture);
+                status.accept("Opened " + file + ".");
+                opened.accept(capture);
+            }, status);
+        });
+    }
+
+    public void export(String name, Supplier<String> text) {
+        picker.pick(name).ifPresent(file -> Widgets.onUi(Background.run(() -> Files.writeString(file, text.get())), done -> status.accept("Saved " + file + "."), status));
+    }
+}

@@ -1,0 +1,125 @@
+package org.slotwarden.app.view.frame;
+
+import atlantafx.base.theme.Styles;
+import javafx.scene.Node;
+import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
+import org.controlsfx.control.textfield.AutoCompletionBinding;
+import org.controlsfx.control.textfield.TextFields;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.slotwarden.app.filter.Completions;
+import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.filter.Subjects;
+import org.slotwarden.app.view.act.Asking;
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.styles.Tone;
+
+import atlantafx.base.controls.CustomTextField;
+
+/** The one filter over the whole fleet, with completion and saved filters. */
+public final class FilterBox {
+    private static final String SAVED = "filter:";
+
+    private final Workspace workspace;
+    private final CustomTextField field = new CustomTextField();
+    private final MenuButton saved = new MenuButton();
+    private final Label problem = Widgets.line("", "toned", "filter-problem");
+    private final AutoCompletionBinding<String> completion;
+    private final Consumer<String> status;
+    private Filter filter = Filter.NONE;
+
+    /** @param entered told when the operator has finished typing */
+    public FilterBox(Workspace workspace, Consumer<Filter> changed, Runnable entered, Consumer<String> status) {
+        this.workspace = workspace;
+        this.status = status;
+        field.setId("filter");
+        field.setPromptText("Filter or job id:  owner:alice used>90%   ( / )");
+        field.setAccessibleText("Filter");
+        field.setMinWidth(200);
+        field.setOnAction(event -> entered.run());
+        field.textProperty().addListener((observable, before, text) -> {
+            try {
+                filter = Filter.parse(text);
+                problem.setText("");
+                changed.accept(filter);
+            } catch (BadInputException e) {
+                problem.setText(Tone.WARNING.signed("The filter is not applied: " + Printable.of(Causes.of(e)) + "."));
+            }
+            field.pseudoClassStateChanged(Styles.STATE_DANGER, !problem.getText().isEmpty());
+        });
+        completion = TextFields.bindAutoCompletion(field, request -> Completions.of(request.getUserText(), workspace.fleet().nodes(),
+                workspace.incidents().entries().stream().map(entry -> new Subjects.OfFinding(entry.node(), null, entry.finding()))));
+        completion.setDelay(60);
+        completion.setVisibleRowCount(12);
+        completion.prefWidthProperty().bind(field.widthProperty());
+        Tone.WARNING.apply(problem);
+        problem.setMaxWidth(Double.MAX_VALUE);
+        problem.visibleProperty().bind(problem.textProperty().isNotEmpty());
+        problem.managedProperty().bind(problem.visibleProperty());
+        saved.setId("saved-filters");
+        saved.setAccessibleText("Saved filters");
+        saved.getStyleClass().addAll(Styles.FLAT, "inset");
+        saved.setFocusTraversable(false);
+        Widgets.fillWhenShown(saved, () -> commands().stream().map(Command::menuItem).toList());
+        field.setRight(saved);
+    }
+
+    public Node view() {
+        return field;
+    }
+
+    public Node problem() {
+        return problem;
+    }
+
+    public Filter filter() {
+        return filter;
+    }
+
+    public boolean isEmpty() {
+        return field.getText().isEmpty();
+    }
+
+    public void set(String text) {
+        field.setText(text);
+    }
+
+    public void focus() {
+        field.requestFocus();
+        field.selectAll();
+    }
+
+    public List<Command> commands() {
+        List<Command> commands = new ArrayList<>();
+        Map<String, String> all = workspace.settings().all(SAVED, String.class);
+        all.forEach((name, text) -> commands.add(Command.of("Filter: " + name, () -> set(text))));
+        commands.add(Command.of("Save this filter…", this::save).off(filter.isEmpty() ? "type one first" : null));
+        all.forEach((name, text) -> {
+            if (text.equals(filter.text())) commands.add(Command.of("Forget filter " + name, () -> workspace.settings().remove(SAVED + name)));
+        });
+        return commands;
+    }
+
+    private void save() {
+        String text = filter.text();
+        Asking.show(field.getScene().getWindow(), "Save", "Save this filter?", text, "Its name", text, typed -> {
+            String name = typed.strip();
+            if (name.isEmpty()) throw new BadInputException("it needs a name");
+            workspace.settings().get(SAVED + name, String.class).filter(other -> !other.equals(text)).ifPresent(other -> {
+                throw new BadInputException("\"" + name + "\" is taken by: " + other);
+            });
+            workspace.settings().put(SAVED + name, text);
+            return CompletableFuture.completedFuture(name);
+        }, () -> status.accept("Saved. It is under the arrow in the filter box, and in the palette."));
+    }
+}

@@ -1,0 +1,64 @@
+package org.slotwarden.app.view.frame;
+
+import javafx.animation.PauseTransition;
+
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.past.Attempt;
+import org.slotwarden.app.past.Canvass;
+import org.slotwarden.app.view.common.StatusLine;
+import org.slotwarden.app.view.detail.Details;
+import org.slotwarden.app.view.detail.JobDetails;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.model.RunRecord;
+import static java.util.Objects.requireNonNull;
+
+import javafx.util.Duration;
+
+/** Asks the fleet about a job once its id has been typed. */
+public final class JobLookup {
+    private final Workspace workspace;
+    private final StatusLine status;
+    private final Consumer<Supplier<Details>> shown;
+    /** "4411.1" is also on the way to "4411.12". */
+    private final PauseTransition settle = new PauseTransition(Duration.millis(500));
+
+    private @Nullable String job;
+    private @Nullable Canvass<RunRecord[]> asking;
+    private volatile Supplier<Details> answer = () -> JobDetails.searching("");
+
+    /** @param shown given what the detail pane should follow */
+    public JobLookup(Workspace workspace, StatusLine status, Consumer<Supplier<Details>> shown) {
+        this.workspace = workspace;
+        this.status = status;
+        this.shown = shown;
+        settle.setOnFinished(event -> ask());
+    }
+
+    /** Tells whether the filter names a job. */
+    public boolean follow(Filter filter) {
+        String named = filter.job().orElse(null);
+        if (named != null) shown.accept(() -> answer.get());
+        if (Objects.equals(named, job)) return named != null;
+        job = named;
+        settle.stop();
+        if (asking != null) asking.cancel();
+        asking = null;
+        if (named == null) return false;
+        answer = () -> JobDetails.searching(named);
+        settle.playFromStart();
+        return true;
+    }
+
+    private void ask() {
+        String named = requireNonNull(job);
+        Canvass<RunRecord[]> canvass = Attempt.search(workspace.fleet(), named);
+        asking = canvass;
+        status.follow("Searching for the job", canvass, result -> {
+            if (canvass.equals(asking)) answer = () -> JobDetails.of(named, result, workspace);
+        });
+    }
+}

@@ -1,0 +1,19 @@
+package org.slotwarden.app.view.frame;
+
+/** The window's pages. */
+public enum PageTab {
+    FLEET("Fleet"),
+    MAP("Map"),
+    INCIDENTS("Incidents"),
+    OWNERS("Owners");
+
+    private final String label;
+
+    PageTab(String label) {
+        this.label = label;
+    }
+
+    public String label() {
+        return label;
+    }
+}

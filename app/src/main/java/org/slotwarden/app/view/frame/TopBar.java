@@ -1,0 +1,109 @@
+package org.slotwarden.app.view.frame;
+
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.ModeCounts;
+import org.slotwarden.app.view.common.Recomputer;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.Sizes;
+import static java.util.Objects.requireNonNull;
+
+/** The window's first line: the pages, the filter, and how the fleet stands. */
+public final class TopBar {
+    /** @param open incidents that nobody has acknowledged or silenced */
+    private record Counts(String connected, String modes, long open) {}
+
+    private final Workspace workspace;
+    private final Map<PageTab, ToggleButton> tabs = new EnumMap<>(PageTab.class);
+    private final Label counts = Widgets.line("", "hint");
+    private final Label readOnly = Widgets.line("Read-only", "badge");
+    private final Button policy;
+    private final HBox view = new HBox();
+    private final Recomputer<Counts> counter = new Recomputer<>("counts", (next, asked) -> show(next));
+    private long shownSecond;
+
+    public TopBar(Workspace workspace, Node filter, Consumer<PageTab> chosen, Runnable openPolicy, Supplier<List<Command>> menuCommands) {
+        this.workspace = workspace;
+        HBox row = new HBox(2);
+        for (PageTab tab : PageTab.values()) {
+            ToggleButton button = new ToggleButton(tab.label());
+            button.setId("tab-" + tab.name().toLowerCase(Locale.ROOT));
+            button.getStyleClass().add("tab-button");
+            button.setMinWidth(Region.USE_PREF_SIZE);
+            button.setOnAction(event -> chosen.accept(tab));
+            tabs.put(tab, button);
+            row.getChildren().add(button);
+        }
+        policy = Widgets.button("Policy…", openPolicy);
+        policy.setId("policy");
+        policy.setMinWidth(Region.USE_PREF_SIZE);
+        MenuButton menu = new MenuButton("Menu");
+        menu.setId("menu");
+        menu.setMinWidth(Region.USE_PREF_SIZE);
+        Widgets.fillWhenShown(menu, () -> menuCommands.get().stream().map(Command::menuItem).toList());
+        counts.setId("counts");
+        readOnly.managedProperty().bind(readOnly.visibleProperty());
+        readOnly.setMinWidth(Region.USE_PREF_SIZE);
+        HBox.setHgrow(filter, Priority.ALWAYS);
+        view.getStyleClass().add("top-bar");
+        view.getChildren().addAll(row, filter, counts, readOnly, policy, menu);
+        if (workspace.demo()) {
+            Label demo = Widgets.line("Simulated", "badge");
+            demo.setMinWidth(Region.USE_PREF_SIZE);
+            view.getChildren().add(2, demo);
+        }
+        counter.ask(this::count);
+        refresh();
+    }
+
+    private Counts count() {
+        List<NodeState> nodes = workspace.fleet().nodes().stream().filter(node -> node.origin() == NodeState.Origin.LIVE).toList();
+        long now = workspace.clock().millis();
+        long open = workspace.incidents().entries().stream()
+                .filter(entry -> entry.finding().severity() != Severity.ADVICE && entry.resolvedMillis() == null
+                        && entry.state(workspace.fleet().node(entry.node()).orElse(null), now) == FeedEntry.State.OPEN && !workspace.silences().covers(entry))
+                .count();
+        return new Counts(nodes.stream().filter(NodeState::connected).count() + "/" + nodes.size() + " connected", ModeCounts.of(nodes), open);
+    }
+
+    private void show(Counts next) {
+        counts.setText(next.connected() + "    " + next.modes());
+        requireNonNull(tabs.get(PageTab.INCIDENTS)).setText(PageTab.INCIDENTS.label() + (next.open() == 0 ? "" : " (" + Sizes.count(next.open()) + ")"));
+    }
+
+    public Node view() {
+        return view;
+    }
+
+    public void select(PageTab chosen) {
+        tabs.forEach((tab, button) -> button.setSelected(tab == chosen));
+    }
+
+    public void setSelectedNodes(int count) {
+        policy.setText(count == 0 ? "Policy for all…" : "Policy for " + Widgets.count(count, "node") + "…");
+    }
+
+    public void refresh() {
+        readOnly.setVisible(workspace.fleet().readOnly());
+        long second = workspace.clock().millis() / 1000;
+        if (second != shownSecond && counter.refresh()) shownSecond = second;
+    }
+}

@@ -1,0 +1,130 @@
+package org.slotwarden.app.view.map;
+
+import javafx.geometry.Rectangle2D;
+import javafx.scene.canvas.GraphicsContext;
+import javafx.scene.input.KeyCode;
+import javafx.scene.text.FontWeight;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.slotwarden.app.view.common.Drawing;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.styles.Tone;
+
+import javafx.scene.text.Font;
+
+/** Draws a tile for each node. The pointer or the arrow keys point at one, and a click or Enter goes to it. */
+public final class HeatMap extends Drawing {
+    private static final Font NAME = Font.font(null, FontWeight.BOLD, 12);
+
+    private final Consumer<Tile> pointed;
+    private List<Tile> tiles = List.of();
+    private Tiling tiling = new Tiling(List.of(), 0);
+    private String current = "";
+
+    HeatMap(Consumer<Tile> pointed, Consumer<String> chosen) {
+        super("text", "hint", "track", "cache", "grid", "warning", "warning-soft", "critical", "critical-soft", "focus");
+        this.pointed = pointed;
+        setId("map");
+        setAccessibleText("Heat map of the nodes. The arrow keys move, and Enter goes to a node.");
+        setOnMouseMoved(event -> point(tiling.at(event.getX(), event.getY())));
+        setOnMouseClicked(event -> {
+            int at = tiling.at(event.getX(), event.getY());
+            if (at >= 0) chosen.accept(tiles.get(at).node());
+        });
+        setOnKeyPressed(event -> {
+            int at = index(current);
+            if (tiles.isEmpty() || !(event.getCode().isArrowKey() || event.getCode() == KeyCode.ENTER)) return;
+            event.consume();
+            if (at < 0) point(0);
+            else if (event.getCode() == KeyCode.ENTER) chosen.accept(current);
+            else point(switch (event.getCode()) {
+                case LEFT -> Math.max(0, at - 1);
+                case RIGHT -> Math.min(tiles.size() - 1, at + 1);
+                default -> tiling.vertically(at, event.getCode() == KeyCode.UP ? -1 : 1);
+            });
+        });
+    }
+
+    private int index(String node) {
+        return IntStream.range(0, tiles.size()).filter(i -> tiles.get(i).node().equals(node)).findFirst().orElse(-1);
+    }
+
+    private void point(int index) {
+        if (index < 0 || tiles.get(index).node().equals(current)) return;
+        current = tiles.get(index).node();
+        setAccessibleText(Printable.of(tiles.get(index).readout()));
+        pointed.accept(tiles.get(index));
+        redraw();
+    }
+
+    void show(List<Tile> next) {
+        if (next.equals(tiles)) return;
+        tiles = next;
+        redraw();
+    }
+
+    Optional<Tile> pointedAt() {
+        return tiles.stream().filter(tile -> tile.node().equals(current)).findFirst();
+    }
+
+    /** Where a node's tile is, in this region. */
+    public Optional<Rectangle2D> placeOf(String node) {
+        return index(node) < 0 || tiling.places().size() != tiles.size() ? Optional.empty() : Optional.of(tiling.places().get(index(node)));
+    }
+
+    @Override
+    protected void draw(GraphicsContext pen) {
+        tiling = Tiling.of(tiles, getWidth(), getHeight());
+        for (int i = 0; i < tiles.size(); i++) {
+            Rectangle2D place = tiling.places().get(i);
+            Tile tile = tiles.get(i);
+            if (tiling.labelWidth() > 0 && (i == 0 || !tile.group().equals(tiles.get(i - 1).group())))
+                write(pen, NAME, "hint", tile.group(), 12, place.getMinY() + Math.min(14, place.getHeight() / 2), tiling.labelWidth() - 8);
+            draw(pen, tile, place);
+        }
+    }
+
+    private void draw(GraphicsContext pen, Tile tile, Rectangle2D place) {
+        double x = place.getMinX();
+        double y = place.getMinY();
+        double width = place.getWidth();
+        double height = place.getHeight();
+        String trouble = tile.tone() == Tone.CRITICAL ? "critical" : tile.tone() == Tone.WARNING ? "warning" : null;
+        boolean roomy = height >= 40;
+        if (!tile.stale()) {
+            pen.setFill(paint(trouble == null ? "track" : trouble + "-soft"));
+            pen.fillRect(x, y, width, height);
+            pen.setFill(paint(trouble == null ? "cache" : trouble + "-soft"));
+            double filled = Math.round(height * tile.share());
+            pen.fillRect(x, y + height - filled, width, filled);
+        }
+        if (trouble != null || tile.stale()) {
+            pen.setStroke(paint(trouble == null ? "grid" : trouble));
+            pen.setLineWidth(1);
+            pen.strokeRect(x + 0.5, y + 0.5, width - 1, height - 1);
+        }
+        String sign = tile.stale() ? "✕ " : tile.tone().signed(" ").strip() + (trouble == null ? "" : " ");
+        if (roomy) {
+            write(pen, NAME, tile.stale() ? "hint" : "text", tile.node().replaceFirst("^(\\D[^.]*)\\..*", "$1"), x + 7, y + 14, width - 12);
+            write(pen, SMALL, trouble == null ? "hint" : trouble, sign + tile.value(), x + 7, y + height - 13, width - 10);
+        } else if (height >= 10 && !sign.isEmpty()) {
+            write(pen, SMALL, trouble == null ? "hint" : trouble, sign.strip(), x + width / 2 - 4.5, y + height / 2, 100);
+        }
+        if (tile.node().equals(current)) {
+            pen.setStroke(paint("focus"));
+            pen.setLineWidth(2);
+            pen.strokeRect(x - 1, y - 1, width + 2, height + 2);
+        }
+    }
+
+    private void write(GraphicsContext pen, Font font, String colour, String text, double x, double y, double room) {
+        String shown = Printable.of(text);
+        int fits = (int) (room / (font.getSize() * 0.54));
+        pen.setFont(font);
+        pen.setFill(paint(colour));
+        pen.fillText(shown.length() <= fits ? shown : shown.substring(0, fits - 1) + "…", x, y, room);
+    }
+}

@@ -1,0 +1,121 @@
+package org.slotwarden.app.view.map;
+
+import atlantafx.base.theme.Styles;
+import javafx.collections.FXCollections;
+import javafx.geometry.Insets;
+import javafx.scene.Node;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.fleet.NaturalOrder;
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.Page;
+import org.slotwarden.app.view.common.Recomputer;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.view.table.Column;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.text.Printable;
+
+/** The whole fleet at a glance, a tile for each node. */
+public final class MapPage implements Page {
+    private final Workspace workspace;
+    private final HeatMap map;
+    private final ComboBox<Tile.Measure> measure = new ComboBox<>(FXCollections.observableArrayList(Tile.Measure.values()));
+    private final Label legend = Widgets.line("", "hint");
+    private final Label readout = Widgets.line("");
+    private final VBox view;
+    private final Recomputer<List<Tile>> tiles = new Recomputer<>("map", this::show);
+    private Filter filter = Filter.NONE;
+    private long shownSecond;
+
+    /** Both listeners are given a node's name. */
+    public MapPage(Workspace workspace, Consumer<String> pointed, Consumer<String> chosen) {
+        this.workspace = workspace;
+        map = new HeatMap(tile -> {
+            readout.setText(Printable.of(tile.readout()));
+            pointed.accept(tile.node());
+        }, chosen);
+        measure.setId("measure");
+        measure.setAccessibleText("Colour by");
+        measure.getStyleClass().add(Styles.SMALL);
+        measure.setValue(workspace.settings().get("measure", Tile.Measure.class).orElse(Tile.Measure.FINDING));
+        measure.valueProperty().addListener((observable, before, now) -> {
+            workspace.settings().put("measure", now);
+            rebuild();
+        });
+        readout.setPadding(new Insets(6, 12, 8, 12));
+        view = new VBox(Widgets.toolRow(Widgets.line("Colour by", "hint"), measure, Widgets.spring(), legend), map, readout);
+        VBox.setVgrow(map, Priority.ALWAYS);
+    }
+
+    private void rebuild() {
+        legend.setText(measure.getValue().legend);
+        tiles.ask(work());
+    }
+
+    private Supplier<List<Tile>> work() {
+        Filter through = filter;
+        Tile.Measure by = measure.getValue();
+        return () -> workspace.fleet().nodes().stream()
+                .filter(through::shows)
+                .map(node -> Tile.of(node, by, workspace.clock().millis()))
+                .sorted(Comparator.comparing(Tile::group, NaturalOrder::compare))
+                .toList();
+    }
+
+    private void show(List<Tile> next, boolean asked) {
+        map.show(next);
+        readout.setText(Printable.of(map.pointedAt().map(Tile::readout).orElse(
+                !next.isEmpty() ? "Point at a node for its figures. A click goes to it." : filter.isEmpty() ? "No nodes. Add some from the menu at the top right." : "No node matches the filter. Esc clears it.")));
+    }
+
+    public Optional<String> pointedAt() {
+        return map.pointedAt().map(Tile::node);
+    }
+
+    @Override
+    public Node view() {
+        return view;
+    }
+
+    @Override
+    public void focus() {
+        map.requestFocus();
+    }
+
+    @Override
+    public void setFilter(Filter next) {
+        filter = next;
+        rebuild();
+    }
+
+    @Override
+    public void refresh() {
+        long second = workspace.clock().millis() / 1000;
+        if (second != shownSecond && tiles.refresh()) shownSecond = second;
+    }
+
+    @Override
+    public List<Command> commands() {
+        return Arrays.stream(Tile.Measure.values())
+                .map(one -> Command.of("Colour by " + one.toString().toLowerCase(Locale.ROOT), () -> measure.setValue(one)))
+                .toList();
+    }
+
+    @Override
+    public Supplier<String> csv() {
+        Supplier<List<Tile>> work = work();
+        List<Column<Tile>> columns = List.of(Column.text("Group", 0, Tile::group), Column.text("Node", 0, Tile::node), Column.text(measure.getValue().toString(), 0, Tile::value));
+        return () -> Column.csv(columns, work.get().stream());
+    }
+}

@@ -1,0 +1,61 @@
+package org.slotwarden.app.view.map;
+
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.view.tree.Row;
+import org.slotwarden.app.view.tree.Rows;
+import org.slotwarden.styles.Tone;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * One node on the heat map.
+ *
+ * @param share of the tile that is filled, so that colour never stands alone
+ * @param value the figure that it is coloured by, in short
+ */
+record Tile(String node, String group, Tone tone, boolean stale, double share, String value, String readout) {
+    /** What tiles are coloured by. */
+    enum Measure {
+        FINDING("Worst finding", "● critical   ◆ warning   ✕ not connected"),
+        MEMORY("Memory", "Filled as memory is:   ◆ from 90%   ● from 97%   ✕ not connected"),
+        PRESSURE("Pressure", "Time spent waiting for memory:   ◆ from 10%   ● from 40%   ✕ not connected");
+
+        final String legend;
+        private final String label;
+
+        Measure(String label, String legend) {
+            this.label = label;
+            this.legend = legend;
+        }
+
+        @Override
+        public String toString() {
+            return label;
+        }
+    }
+
+    static Tile of(NodeState node, Measure measure, long nowMillis) {
+        Row row = Rows.node(node, nowMillis);
+        Double memory = row.bar() == null ? null : (Double) (double) row.bar().percent();
+        Double pressure = node.roster().node() == null ? null : node.roster().node().pressurePercent();
+        String readout = node.name() + ": " + (node.stale()
+                ? row.state()
+                : "memory " + percent(memory) + " of " + row.limit() + ", pressure " + percent(pressure) + ", " + row.job() + (row.state().isEmpty() ? "" : ", " + row.tone().signed(row.state())));
+        if (node.stale()) return new Tile(node.name(), node.group(), Tone.MUTED, true, 0, "offline", readout);
+        return switch (measure) {
+            case FINDING -> new Tile(node.name(), node.group(), row.tone(), false, 0, row.state(), readout);
+            case MEMORY -> graded(node, memory, 90, 97, readout);
+            case PRESSURE -> graded(node, pressure, 10, 40, readout);
+        };
+    }
+
+    private static Tile graded(NodeState node, @Nullable Double percent, int warning, int critical, String readout) {
+        double known = requireNonNullElse(percent, 0.0);
+        Tone tone = known >= critical ? Tone.CRITICAL : known >= warning ? Tone.WARNING : Tone.MUTED;
+        return new Tile(node.name(), node.group(), tone, false, Math.min(1, known / 100), percent(percent), readout);
+    }
+
+    private static String percent(@Nullable Double value) {
+        return value == null ? "?" : Math.round(value) + "%";
+    }
+}

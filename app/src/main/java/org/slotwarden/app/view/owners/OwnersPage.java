@@ -1,0 +1,166 @@
+package org.slotwarden.app.view.owners;
+
+import javafx.scene.Node;
+import javafx.scene.control.Label;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.filter.Field;
+import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.past.Canvass;
+import org.slotwarden.app.past.OwnerUse;
+import org.slotwarden.app.view.common.Bar;
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.Page;
+import org.slotwarden.app.view.common.Recomputer;
+import org.slotwarden.app.view.common.StatusLine;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.view.table.Branch;
+import org.slotwarden.app.view.table.Column;
+import org.slotwarden.app.view.table.LiveTree;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.text.Sizes;
+import org.slotwarden.styles.Tone;
+import static java.util.stream.Collectors.joining;
+
+/** Requested against used memory, by owner. */
+public final class OwnersPage implements Page {
+    private static final long DAY_MILLIS = 86_400_000;
+    private static final List<Column<OwnerUse>> COLUMNS = List.of(
+            Column.text("Owner", 190, OwnerUse::owner).stretching(),
+            count("Jobs", OwnerUse::jobs),
+            Column.<OwnerUse>bar("Used of requested", 170, use -> Bar.ofRun(use.usedBytes(), 0, 0, 0, use.requestedBytes())),
+            size("Request", OwnerUse::requestedBytes),
+            size("Used", OwnerUse::usedBytes),
+            size("Unused", OwnerUse::unusedBytes),
+            count("Over", OwnerUse::overJobs),
+            Column.text("Reading", 230, OwnersPage::reading).toned(use -> use.overJobs() > 0 ? Tone.WARNING : use.overAsks() ? Tone.ADVICE : Tone.MUTED).stretching());
+
+    private final Workspace workspace;
+    private final StatusLine status;
+    private final LiveTree<OwnerUse> table;
+    private final ToggleButton now = new ToggleButton("Running now");
+    private final ToggleButton day = new ToggleButton("Last 24 hours");
+    private final Label basis = Widgets.line("", "hint");
+    private final VBox view;
+    private final Recomputer<List<Branch<OwnerUse>>> rows;
+    private Filter filter = Filter.NONE;
+    private Collection<OwnerUse> peaks = List.of();
+    private @Nullable Canvass<?> asking;
+    private long shownSecond;
+
+    /** @param chosen given the filter for an owner's jobs */
+    public OwnersPage(Workspace workspace, StatusLine status, Consumer<String> chosen) {
+        this.workspace = workspace;
+        this.status = status;
+        table = new LiveTree<>("owners", "Requested and used memory by owner", COLUMNS, use -> LiveTree.Weight.NORMAL, new LiveTree.Listener<>() {
+            @Override
+            public void chosen(OwnerUse use) {
+                chosen.accept(Filter.term(Field.OWNER, use.owner()));
+            }
+        });
+        rows = new Recomputer<>("owners", table::show);
+        table.view().setPlaceholder(Widgets.text("No jobs to sum up. Clear the filter, or choose the other period.", "hint"));
+        now.setSelected(true);
+        now.setOnAction(event -> choose(now));
+        day.setOnAction(event -> choose(day));
+        view = new VBox(Widgets.toolRow(Widgets.segments(now, day), basis), table.view());
+        VBox.setVgrow(table.view(), Priority.ALWAYS);
+        table.columns().onSort(this::rebuild);
+    }
+
+    private static Column<OwnerUse> size(String title, ToLongFunction<OwnerUse> bytes) {
+        return Column.size(title, use -> Sizes.brief(bytes.applyAsLong(use)), bytes::applyAsLong);
+    }
+
+    private static Column<OwnerUse> count(String title, ToLongFunction<OwnerUse> jobs) {
+        return Column.figure(title, 64, use -> Sizes.count(jobs.applyAsLong(use)), jobs::applyAsLong, "");
+    }
+
+    private static String reading(OwnerUse use) {
+        return Stream.of(
+                        use.overJobs() == 0 ? "" : Widgets.count((int) use.overJobs(), "job") + " overran",
+                        use.overAsks() ? use.unusedBytes() * 100 / use.requestedBytes() + "% unused" : "")
+                .filter(part -> !part.isEmpty())
+                .collect(joining("; "));
+    }
+
+    private void choose(ToggleButton period) {
+        period.setSelected(true);
+        if (asking != null) asking.cancel();
+        asking = null;
+        peaks = List.of();
+        rebuild();
+        if (now.isSelected()) return;
+        basis.setText("Asking the nodes…");
+        Canvass<Collection<OwnerUse>> canvass = OwnerUse.since(workspace.fleet(), workspace.incidents(), workspace.clock().millis() - DAY_MILLIS);
+        asking = canvass;
+        status.follow("Reading the last 24 hours", canvass, result -> {
+            if (!canvass.equals(asking)) return;
+            peaks = OwnerUse.sum(result.answers().values());
+            basis.setText("Each job's peak, on " + result.answers().size() + " of " + Widgets.count(canvass.size(), "node") + ". The filter does not apply.");
+            rebuild();
+        });
+    }
+
+    private Supplier<List<OwnerUse>> work() {
+        Filter through = filter;
+        Collection<OwnerUse> past = day.isSelected() ? peaks : null;
+        Comparator<OwnerUse> order = table.columns().order().orElse(Comparator.comparingLong(OwnerUse::unusedBytes).reversed()).thenComparing(OwnerUse::owner);
+        return () -> (past != null ? past : OwnerUse.now(workspace.fleet().nodes(), through)).stream().sorted(order).toList();
+    }
+
+    private void rebuild() {
+        if (now.isSelected()) basis.setText("Use at this moment, without cache. A young job may still grow.");
+        Supplier<List<OwnerUse>> work = work();
+        rows.ask(() -> work.get().stream().map(use -> Branch.leaf(use.owner(), use)).toList());
+    }
+
+    public LiveTree<OwnerUse> table() {
+        return table;
+    }
+
+    @Override
+    public Node view() {
+        return view;
+    }
+
+    @Override
+    public void focus() {
+        table.view().requestFocus();
+    }
+
+    @Override
+    public void setFilter(Filter next) {
+        filter = next;
+        rebuild();
+    }
+
+    @Override
+    public void refresh() {
+        long second = workspace.clock().millis() / 1000;
+        if (second != shownSecond && rows.refresh()) shownSecond = second;
+    }
+
+    @Override
+    public List<Command> commands() {
+        return Stream.concat(Stream.of(now, day).map(period -> Command.of("Owners: " + period.getText().toLowerCase(Locale.ROOT), () -> choose(period))),
+                table.columns().commands().stream()).toList();
+    }
+
+    @Override
+    public Supplier<String> csv() {
+        Supplier<List<OwnerUse>> work = work();
+        return () -> Column.csv(COLUMNS, work.get().stream());
+    }
+}

@@ -1,0 +1,34 @@
+package org.slotwarden.app.view.tree;
+
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.fleet.Runs;
+import org.slotwarden.protocol.model.RunSummary;
+
+/** What the top of the tree stands for. */
+public enum Grouping {
+    NODE("Node"),
+    OWNER("Owner"),
+    ACCOUNTING_GROUP("Accounting group"),
+    SCHEDD("Schedd");
+
+    private final String label;
+
+    Grouping(String label) {
+        this.label = label;
+    }
+
+    String of(NodeState node, RunSummary run) {
+        String name = switch (this) {
+            case NODE -> node.group();
+            case OWNER -> run.owner();
+            case ACCOUNTING_GROUP -> run.accountingGroup();
+            case SCHEDD -> Runs.schedd(run.globalJobId());
+        };
+        return name != null ? name : run.jobId() == null ? "(unknown)" : "(none)";
+    }
+
+    @Override
+    public String toString() {
+        return label;
+    }
+}

@@ -1,0 +1,81 @@
+package org.slotwarden.app.workspace;
+
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.connect.AgentConnection;
+import org.slotwarden.app.connect.Target;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.fleet.SavedFleet;
+import org.slotwarden.app.incident.Alerts;
+import org.slotwarden.app.incident.IncidentLog;
+import org.slotwarden.app.incident.Silences;
+import org.slotwarden.app.past.Contexts;
+import org.slotwarden.app.store.Database;
+import org.slotwarden.app.store.Settings;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.text.Printable;
+
+/**
+ * A fleet as one window shows it, with all that the console remembers of it.
+ *
+ * @param saved null for the demo, which leaves nothing behind
+ * @param defaults how to log in to nodes that are added
+ * @param operator the name to state to agents
+ * @param resources closed with the window
+ */
+public record Workspace(
+        Fleet fleet, IncidentLog incidents, Contexts contexts, Silences silences, Alerts alerts, Settings settings, Database database,
+        @Nullable SavedFleet saved, Target defaults, String operator, InstantSource clock, AutoCloseable resources) {
+    private static final String READ_ONLY = "read-only";
+
+    /** Opens real nodes, and saves each once it has answered. */
+    public static Workspace open(List<Target> targets, AgentConnection.Route route, Places places, Target defaults, String operator) {
+        SavedFleet saved = new SavedFleet(places.fleetFile());
+        Workspace workspace = of(route, Database.open(places.databaseFile()), saved, defaults, operator, () -> {});
+        targets.forEach(workspace.fleet::add);
+        return workspace;
+    }
+
+    /** With no nodes yet. @param others closed after the fleet */
+    public static Workspace of(AgentConnection.Route route, Database database, @Nullable SavedFleet saved, Target defaults, String operator, AutoCloseable others) {
+        InstantSource clock = InstantSource.system();
+        IncidentLog incidents = new IncidentLog(database);
+        Fleet fleet = new Fleet(route, clock, incidents, target -> {
+            try {
+                if (saved != null) saved.add(target);
+            } catch (IOException | BadInputException e) {
+                System.err.println("slotwarden: cannot save the fleet: " + Printable.of(Causes.of(e)));
+            }
+        });
+        Settings settings = new Settings(database);
+        Silences silences = new Silences(settings, clock);
+        Alerts alerts = new Alerts(silences, clock);
+        Contexts contexts = new Contexts(fleet, database, clock);
+        incidents.onNew(alerts::offer);
+        incidents.onNew(contexts::rescue);
+        fleet.setReadOnly(settings.get(READ_ONLY, Boolean.class).orElse(false));
+        return new Workspace(fleet, incidents, contexts, silences, alerts, settings, database, saved, defaults, operator, clock, () -> {
+            try (others; database) {
+                fleet.close();
+            }
+        });
+    }
+
+    public void addCapture(NodeState capture) {
+        fleet.addUnlinked(capture);
+        incidents.addCaptured(capture);
+    }
+
+    public void setReadOnly(boolean on) {
+        fleet.setReadOnly(on);
+        settings.put(READ_ONLY, on);
+    }
+
+    public boolean demo() {
+        return saved == null;
+    }
+}

@@ -1,0 +1,113 @@
+package org.slotwarden.app.view;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import javafx.scene.input.KeyCode;
+import org.junit.jupiter.api.Test;
+import org.slotwarden.app.demo.Demo;
+import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.lab.Await;
+import org.slotwarden.lab.Host;
+
+import javafx.scene.robot.Robot;
+
+import org.slotwarden.app.view.tree.Row;
+
+/** {@code from-source screenshots}: saves every view, light and dark and in two sizes, and renews the manual's pictures. */
+class Gallery {
+    private static final Map<String, String> IN_DOCS = Map.of("slot-light-1280", "console.png", "incident-dark-1280", "incident.png");
+
+    @Test
+    void everyView() throws Exception {
+        try (Ui ui = new Ui(prompter -> Demo.open("operator"))) {
+            ui.awaitText("OOM: node on wn009");
+            Await.pause(1000);
+            Ui.save(Ui.onUi(() -> new Robot().getScreenCapture(null, 0, 0, 1920, 1200)), "notification");
+            ui.feed.await("the dead server", row -> row.where().equals("3 nodes") && row.title().startsWith("Stuck"));
+            for (String theme : List.of("light", "dark")) {
+                for (int[] size : List.of(new int[] {1280, 800}, new int[] {1920, 1080})) {
+                    Ui.run(() -> {
+                        ui.stage.setX(0);
+                        ui.stage.setY(0);
+                        ui.stage.setWidth(size[0]);
+                        ui.stage.setHeight(size[1]);
+                    });
+                    views(ui, "-" + theme + "-" + size[0]);
+                }
+                dialogs(ui, "-" + theme);
+                ui.keys(KeyCode.T);
+            }
+        }
+    }
+
+    private static void save(Ui ui, String name) throws IOException {
+        Await.pause(900);
+        Path saved = ui.screenshot(name);
+        if (IN_DOCS.containsKey(name))
+            Files.copy(saved, Host.checkout().resolve("docs").resolve(IN_DOCS.get(name)), StandardCopyOption.REPLACE_EXISTING);
+    }
+
+    private static void views(Ui ui, String look) throws IOException {
+        ui.command("go to wn001");
+        ui.tree.setOpen(row -> row.owner().equals("grid"), true);
+        ui.tree.await("the payloads", row -> row.level() == Row.Level.SUB_CGROUP);
+        ui.keys(KeyCode.ESCAPE);
+        save(ui, "fleet" + look);
+        ui.command("go to wn007");
+        ui.tree.select(row -> row.node().equals("wn007") && row.level() == Row.Level.SLOT && row.state().equals("Over its limit"));
+        save(ui, "slot" + look);
+        ui.command("go to wn003");
+        save(ui, "node" + look);
+        ui.keys(KeyCode.OPEN_BRACKET);
+        save(ui, "past" + look);
+        ui.command("go to submit01");
+        save(ui, "schedd" + look);
+        ui.keys(KeyCode.DIGIT2);
+        ui.command("colour by " + (look.endsWith("1280") ? "worst" : "memory"));
+        save(ui, "map" + look);
+        ui.keys(KeyCode.DIGIT4);
+        save(ui, "owners" + look);
+        ui.keys(KeyCode.DIGIT3);
+        ui.feed.setOpen(row -> row.where().equals("3 nodes") && row.title().startsWith("Stuck"), true);
+        save(ui, "episode" + look);
+        FeedEntry kill = ui.workspace.incidents().of("wn009").stream().filter(entry -> entry.finding().kind().equals("oom.node")).reduce((later, earlier) -> earlier).orElseThrow();
+        ui.feed.select(row -> row.entries().contains(kill));
+        save(ui, "incident" + look);
+        ui.keys(KeyCode.DIGIT1);
+        ui.filter(kill.finding().jobId());
+        ui.awaitText("Killed by the kernel");
+        save(ui, "job" + look);
+        ui.filter("");
+        ui.keys(KeyCode.CONTROL, KeyCode.K);
+        save(ui, "palette" + look);
+        ui.keys(KeyCode.ESCAPE);
+        ui.keys(KeyCode.SHIFT, KeyCode.SLASH);
+        save(ui, "keys" + look);
+        ui.keys(KeyCode.ESCAPE);
+    }
+
+    private static void dialogs(Ui ui, String look) throws IOException {
+        ui.keys(KeyCode.SLASH);
+        ui.robot.write("kind:", 5);
+        Await.pause(900);
+        Ui.save(Ui.onUi(() -> new Robot().getScreenCapture(null, 0, 0, 1280, 500)), "completion" + look);
+        ui.robot.push(KeyCode.ESCAPE);
+        ui.filter("");
+        ui.command("go to wn007");
+        ui.click("#policy");
+        ui.click("#mode-hard");
+        save(ui, "policy" + look);
+        ui.press("Cancel");
+        ui.command("close to new");
+        save(ui, "fix" + look);
+        ui.press("Cancel");
+        ui.command("go to submit01");
+        ui.press("Held jobs…");
+        save(ui, "held" + look);
+        ui.press("Close");
+    }
+}
