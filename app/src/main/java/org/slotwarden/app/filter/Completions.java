@@ -16,7 +16,7 @@ import static java.util.Objects.requireNonNullElse;
 
 /** Ways to finish the last word of a filter, from what the fleet has now. It looks at every run, so it is not for the UI thread. */
 public final class Completions {
-    private static final int MAX = 12;
+    private static final int MAX = 50;
     private static final Pattern LAST = Pattern.compile("(.*?)([-!]?)(\\p{Alpha}+)(?::([^\\s\"]*))?");
     private static final List<String> STATES = List.of("D", RunStates.OVER_LIMIT, RunStates.FROZEN, RunStates.HOLDING, RunStates.RUNNING, "closed", "offline");
 

@@ -21,7 +21,7 @@ public final class Subjects {
             return switch (field) {
                 case OWNER -> owner(run.owner());
                 case JOB -> job(run.jobId(), run.globalJobId());
-                case ACCT -> dotted(run.accountingGroup());
+                case ACCT -> dotted(Runs.accountingGroup(run));
                 case SCHEDD -> dotted(Runs.schedd(run.globalJobId()));
                 case SLOT -> List.of(run.slot());
                 case STATE -> {

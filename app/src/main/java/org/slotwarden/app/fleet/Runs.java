@@ -49,4 +49,11 @@ public final class Runs {
     private static @Nullable Long mib(@Nullable Long bytes) {
         return bytes == null ? null : (bytes + MIB / 2) / MIB;
     }
+
+    /** The startd gives "group_physics.alice@example.org" for alice's job in group_physics. */
+    public static @Nullable String accountingGroup(RunSummary run) {
+        String name = before('@', run.accountingGroup());
+        String user = "." + shortOwner(run.owner());
+        return name != null && name.endsWith(user) ? name.substring(0, name.length() - user.length()) : name;
+    }
 }

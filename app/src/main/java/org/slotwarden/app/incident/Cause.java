@@ -17,7 +17,7 @@ public record Cause(String kind, String source) {
                 || List.of("oom.job-limit", "oom.nested", "action.hold", "action.would-hold", "action.ended").contains(kind);
         if (ownersDoing && finding.owner() != null) return new Cause(kind, "owner " + finding.owner());
         // With no server or owner to go by, nothing says that two nodes share a cause.
-        boolean unknown = ownersDoing || List.of("stuck.filesystem", "stuck.other", "oom.unknown").contains(kind);
+        boolean unknown = ownersDoing || (kind.startsWith("action.") && !kind.endsWith("-node")) || List.of("stuck.filesystem", "stuck.other", "oom.unknown").contains(kind);
         return new Cause(kind, unknown ? "node " + node : "");
     }
 

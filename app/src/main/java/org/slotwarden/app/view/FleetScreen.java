@@ -125,7 +125,8 @@ public final class FleetScreen {
 
     private void build() {
         details.view().setBottom(runActions.view());
-        modal.setAlignment(Pos.TOP_CENTER);
+        modal.setFocusTraversable(false);
+ modal.setAlignment(Pos.TOP_CENTER);
         modal.setInTransitionFactory(null);
         modal.setOutTransitionFactory(null);
         modal.visibleProperty().bind(modal.displayProperty());
@@ -173,6 +174,8 @@ public final class FleetScreen {
         tab = next;
         top.select(next);
         panes.show(page().view());
+ // A split pane adds its items to the scene only once it has its skin.
+ panes.view().applyCss();
         page().refresh();
         page().focus();
     }

@@ -64,8 +64,7 @@ class DemoWindowTest {
     void tidy(TestInfo test) throws IOException {
         ui.screenshot("after-" + test.getTestMethod().orElseThrow().getName());
         Ui.run(() -> List.copyOf(Window.getWindows()).stream().filter(window -> !window.equals(ui.stage)).forEach(Window::hide));
-        ui.filter("");
-        ui.click("#tab-fleet");
+        ui.filter(""); ui.click("#tab-fleet");
         ui.assertNoComplaints();
     }
 
@@ -89,7 +88,7 @@ class DemoWindowTest {
     @Test
     @Order(1)
     void aCriticalIncidentNotifiesAndIsNotCountedOnceSilenced() {
-        ui.awaitText("OOM: node on wn009");
+        assertThat(ui.awaitNotification()).matches("● .* on (wn0\\d\\d|submit01)");
         FeedEntry kill = ui.awaitEvent("oom.node", 30);
         ui.click("#tab-incidents");
         ui.feed.select(row -> row.entries().contains(kill));

@@ -24,7 +24,7 @@ class Gallery {
     @Test
     void everyView() throws Exception {
         try (Ui ui = new Ui(prompter -> Demo.open("operator"))) {
-            ui.awaitText("OOM: node on wn009");
+            ui.awaitNotification();
             Await.pause(1000);
             Ui.save(Ui.onUi(() -> new Robot().getScreenCapture(null, 0, 0, 1920, 1200)), "notification");
             ui.feed.await("the dead server", row -> row.where().equals("3 nodes") && row.title().startsWith("Stuck"));
@@ -39,7 +39,7 @@ class Gallery {
                     views(ui, "-" + theme + "-" + size[0]);
                 }
                 dialogs(ui, "-" + theme);
-                ui.keys(KeyCode.T);
+                ui.command("theme");
             }
         }
     }

@@ -142,6 +142,10 @@ public final class Ui implements AutoCloseable {
         return await("the text \"" + part + "\"", () -> labels(text -> text.contains(part)).findFirst());
     }
 
+    String awaitNotification() {
+        return await("a notification", () -> nodes(".notification-bar .toned").findFirst().map(title -> ((Labeled) title).getText()));
+    }
+
     boolean shows(String part) {
         return onUi(() -> labels(text -> text.contains(part)).findAny().isPresent());
     }
@@ -184,8 +188,8 @@ public final class Ui implements AutoCloseable {
     /** With no window manager, nothing gives the focus back when a dialog has closed. */
     void keys(KeyCode... together) {
         until("the window to have the focus", () -> {
-            stage.requestFocus();
-            return stage.isFocused();
+            if (Window.getWindows().stream().filter(Stage.class::isInstance).count() > 1) return false;
+ stage.requestFocus(); return stage.isFocused();
         });
         robot.push(together);
     }
@@ -207,7 +211,7 @@ public final class Ui implements AutoCloseable {
     }
 
     /** Saves the topmost dialog, or else the window, in target/screenshots. */
-    Path screenshot(String name) throws IOException {
+    public Path screenshot(String name) throws IOException {
         WaitForAsyncUtils.waitForFxEvents(10);
         WritableImage image = onUi(() -> Window.getWindows().stream().filter(Stage.class::isInstance).reduce((lower, upper) -> upper).orElseThrow().getScene().snapshot(null));
         return save(image, name);
@@ -233,6 +237,7 @@ public final class Ui implements AutoCloseable {
 
     @Override
     public void close() throws Exception {
+ screenshot("last");
         run(() -> List.copyOf(Window.getWindows()).forEach(Window::hide));
         workspace.resources().close();
         JAVAFX.removeHandler(handler);

@@ -54,7 +54,7 @@ final class Chart extends Drawing {
 
     /** @param changed told when the cursor or the zoom has moved */
     Chart(Runnable changed) {
-        super("private", "shared", "swap", "services", "cache", "text", "hint", "grid", "warning", "critical", "focus");
+        super("private", "shared", "swap", "services", "cache", "page", "text", "hint", "grid", "warning", "critical", "focus");
         this.changed = changed;
         setId("chart");
         setAccessibleText("Memory over time. The arrow keys read it, plus and minus zoom, and 0 shows it whole.");
@@ -154,7 +154,7 @@ final class Chart extends Drawing {
         List<Point> points = series.points();
         if (points.isEmpty()) return new Span(0, LEAST_SPAN_MILLIS);
         long last = points.get(points.size() - 1).atMillis();
-        long end = marks.stream().mapToLong(mark -> mark.atMillis() + 2000).filter(at -> at > last && at - last < 60_000).max().orElse(last);
+        long end = marks.stream().mapToLong(mark -> mark.atMillis() + 2000).filter(at -> at > last && at - last < 15_000).max().orElse(last);
         return new Span(Math.min(points.get(0).atMillis(), end - LEAST_SPAN_MILLIS), end);
     }
 
@@ -193,18 +193,22 @@ final class Chart extends Drawing {
         double floor = getHeight() - BOTTOM;
         LongToDoubleFunction y = mib -> floor - (floor - TOP) * mib / topMiB;
         axes(pen, span, topMiB, y);
+ pen.setTextAlign(TextAlignment.CENTER);
         for (int from = 0, to = 1; from < points.size(); from = to++) {
             while (to < points.size() && points.get(to).atMillis() - points.get(to - 1).atMillis() <= Math.max(GAP_MILLIS, 3 * span.millis() / (long) plotWidth())) to++;
             stack(pen, points.subList(from, to), span, y);
         }
         if (limitMiB > 0) {
             double at = Math.round(y.applyAsDouble(limitMiB)) + 0.5;
+            // On the page's colour, so that it shows over any layer.
+            line(pen, "page", LEFT, at, LEFT + plotWidth(), at, 0);
             line(pen, "text", LEFT, at, LEFT + plotWidth(), at, 5);
+            double wide = series.wholeNode() ? 50 : 32;
+            pen.setFill(paint("page"));
+            pen.fillRect(LEFT + plotWidth() - wide, at - 7, wide, 14);
             pen.setFill(paint("text"));
-            pen.setTextAlign(TextAlignment.LEFT);
-            pen.fillText(series.wholeNode() ? "memory" : "limit", LEFT + 4, at - 7);
+            pen.fillText(series.wholeNode() ? "memory" : "limit", LEFT + plotWidth() - wide / 2, at);
         }
-        pen.setTextAlign(TextAlignment.CENTER);
         for (Mark mark : marks) {
             if (mark.atMillis() < span.fromMillis() || mark.atMillis() > span.toMillis()) continue;
             String colour = mark.tone() == Tone.CRITICAL ? "critical" : mark.tone() == Tone.WARNING ? "warning" : "hint";

@@ -26,6 +26,7 @@ public final class StatusLine {
 
     public StatusLine() {
         view.setText("");
+ view.setFocusTraversable(false);
         work.setAlignment(Pos.CENTER_LEFT);
         work.setPadding(new Insets(0, 14, 0, 14));
         Tone.WARNING.apply(problem);

@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.detail;
 
+import org.slotwarden.styles.Tone;
+
 import javafx.scene.control.ContextMenu;
 import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
@@ -35,8 +37,8 @@ public final class DetailPane {
     private final Consumer<Offer> taken;
     private final Label heading = Widgets.text("", "heading");
     private final Label subheading = Widgets.text("", "hint");
-    private final VBox cards = new VBox(12);
-    private final List<CardView> cardViews = new ArrayList<>();
+    private final CardList cards;
+ private final CardList advice;
     private final MemoryBar bar = new MemoryBar();
     private final ChartPanel chart;
     private final FactsView facts = new FactsView();
@@ -50,14 +52,16 @@ public final class DetailPane {
     public DetailPane(Workspace workspace, Consumer<Offer> taken) {
         this.workspace = workspace;
         this.taken = taken;
+ cards = new CardList(taken);
+ advice = new CardList(taken);
         chart = new ChartPanel(workspace, (id, arrived) -> {
             context = Map.of(id, arrived);
             refresh();
         });
-        VBox content = new VBox(new VBox(2, heading, subheading), bar, cards, chart.view(), facts.view());
+        VBox content = new VBox(new VBox(2, heading, subheading), bar, cards.view(), chart.view(), facts.view(), advice.view());
         content.setId("details");
         content.getStyleClass().add("details");
-        Stream.of(cards, bar).forEach(node -> node.managedProperty().bind(node.visibleProperty()));
+        bar.managedProperty().bind(bar.visibleProperty());
         bar.setPrefWidth(100);
         scroll.setContent(content);
         scroll.setFitToWidth(true);
@@ -113,14 +117,10 @@ public final class DetailPane {
         shown = details;
         heading.setText(Printable.of(details.heading()));
         subheading.setText(Printable.of(details.subheading()));
-        while (cardViews.size() > details.cards().size()) cards.getChildren().remove(cardViews.remove(cardViews.size() - 1).view());
-        while (cardViews.size() < details.cards().size()) {
-            CardView card = new CardView(taken);
-            cardViews.add(card);
-            cards.getChildren().add(card.view());
-        }
-        for (int i = 0; i < cardViews.size(); i++) cardViews.get(i).show(details.cards().get(i));
-        cards.setVisible(!cardViews.isEmpty());
+        // A node's standing advice would push its figures out of sight.
+        boolean ofNode = topic != null && topic.runId() == null && topic.incident() == null;
+        cards.show(details.cards().stream().filter(card -> !ofNode || card.tone() != Tone.ADVICE).toList());
+        advice.show(details.cards().stream().filter(card -> ofNode && card.tone() == Tone.ADVICE).toList());
         bar.setVisible(details.bar() != null);
         if (details.bar() != null) bar.show(details.bar());
         facts.show(details.sections());

@@ -65,7 +65,7 @@ public record FeedRow(List<FeedEntry> entries, String time, String where, String
         return new FeedRow(episode.entries(), Times.brief(latest.happenedMillis(), nowMillis),
                 nodes.size() == 1 ? latest.node() : Widgets.count(nodes.size(), "node"), owners.size() == 1 ? Runs.shortOwner(latest.finding().owner()) : "",
                 Kinds.title(episode.cause().kind()), Widgets.tone(worst), open > 0 ? open + " open" : "",
-                Kinds.episode(episode, nowMillis), latest.incident() && open == 0);
+                Kinds.episode(episode, nowMillis) + " The latest: " + latest.finding().summary(), latest.incident() && open == 0);
     }
 
     static FeedRow note(String text) {

@@ -25,8 +25,10 @@ public record Notifier(Alerts alerts, Stage stage, Consumer<FeedEntry> chosen) {
         FeedEntry entry = alert.latest();
         VBox card = Widgets.card(Tone.CRITICAL, Kinds.title(entry.finding().kind()) + " on " + entry.node(), entry.finding().summary(),
                 alert.others() == 0 ? null : Widgets.count(alert.others(), "other critical incident") + " came too.");
-        card.setPrefWidth(380);
+        // The popup does not grow with wrapped text, so the summary is cut to fit.
+        card.setPrefSize(400, 120);
         card.setMaxHeight(Region.USE_PREF_SIZE);
+        ((Region) card.getChildren().get(1)).setMinHeight(0);
         Notifications.create().owner(stage).position(Pos.BOTTOM_LEFT).graphic(card).hideAfter(Duration.seconds(8))
                 .onAction(event -> {
                     stage.toFront();

@@ -31,7 +31,7 @@ record Tiling(List<Rectangle2D> places, double labelWidth) {
 
     private static Tiling sized(List<Tile> tiles, double width, int size, boolean grouped) {
         double left = MARGIN + (grouped ? LABEL_WIDTH : 0);
-        double wide = size >= 40 ? Math.floor(size * 1.45) : size;
+        double wide = size >= 40 ? Math.floor(size * 1.8) : size;
         double gap = size >= 40 ? 5 : size >= 10 ? 2 : 1;
         List<Rectangle2D> places = new ArrayList<>();
         double x = left;

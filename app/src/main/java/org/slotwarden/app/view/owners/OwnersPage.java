@@ -37,14 +37,14 @@ import static java.util.stream.Collectors.joining;
 public final class OwnersPage implements Page {
     private static final long DAY_MILLIS = 86_400_000;
     private static final List<Column<OwnerUse>> COLUMNS = List.of(
-            Column.text("Owner", 190, OwnerUse::owner).stretching(),
+            Column.text("Owner", 250, OwnerUse::owner).stretching(),
             count("Jobs", OwnerUse::jobs),
             Column.<OwnerUse>bar("Used of requested", 170, use -> Bar.ofRun(use.usedBytes(), 0, 0, 0, use.requestedBytes())),
             size("Request", OwnerUse::requestedBytes),
             size("Used", OwnerUse::usedBytes),
             size("Unused", OwnerUse::unusedBytes),
             count("Over", OwnerUse::overJobs),
-            Column.text("Reading", 230, OwnersPage::reading).toned(use -> use.overJobs() > 0 ? Tone.WARNING : use.overAsks() ? Tone.ADVICE : Tone.MUTED).stretching());
+            Column.text("Reading", 200, OwnersPage::reading).toned(use -> use.overJobs() > 0 ? Tone.WARNING : use.overAsks() ? Tone.ADVICE : Tone.MUTED).stretching());
 
     private final Workspace workspace;
     private final StatusLine status;

@@ -41,7 +41,7 @@ public record Column<R>(
     /** It sorts by how full the bar is. */
     public static <R> Column<R> bar(String title, double width, Function<R, @Nullable Bar> bar) {
         Function<R, Optional<Bar>> known = row -> Optional.ofNullable(bar.apply(row));
-        return new Column<>(title, width, true, "bar", row -> known.apply(row).map(Bar::describe).orElse(""),
+        return new Column<>(title, width, true, "gauge", row -> known.apply(row).map(Bar::describe).orElse(""),
                 row -> known.apply(row).map(Bar::percent).orElse(null), "%", null, bar);
     }
 

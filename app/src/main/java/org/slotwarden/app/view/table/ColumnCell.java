@@ -53,8 +53,8 @@ final class ColumnCell<R> extends TreeTableCell<String, R> {
 
     @Override
     protected void layoutChildren() {
-        if (bar == null) super.layoutChildren();
-        else bar.resizeRelocate(snappedLeftInset(), 0, Math.max(0, getWidth() - snappedLeftInset() - snappedRightInset()), getHeight());
+        super.layoutChildren();
+ if (bar != null) bar.resizeRelocate(snappedLeftInset(), 0, Math.max(0, getWidth() - snappedLeftInset() - snappedRightInset()), getHeight());
     }
 
     @Override

@@ -21,7 +21,7 @@ public enum Grouping {
         String name = switch (this) {
             case NODE -> node.group();
             case OWNER -> run.owner();
-            case ACCOUNTING_GROUP -> run.accountingGroup();
+            case ACCOUNTING_GROUP -> Runs.accountingGroup(run);
             case SCHEDD -> Runs.schedd(run.globalJobId());
         };
         return name != null ? name : run.jobId() == null ? "(unknown)" : "(none)";

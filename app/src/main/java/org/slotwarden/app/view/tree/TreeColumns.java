@@ -21,7 +21,7 @@ final class TreeColumns {
             Column.size("Limit", Row::limit, row -> row.figures().limitBytes()),
             Column.size("Cache", row -> row.size(row.figures().cacheBytes()), row -> row.figures().cacheBytes()),
             Column.size("Swap", row -> row.size(row.figures().swapBytes()), row -> row.figures().swapBytes()),
-            ofRun("Accounting group", RunSummary::accountingGroup),
+            ofRun("Accounting group", Runs::accountingGroup),
             ofRun("Schedd", run -> Runs.schedd(run.globalJobId())),
             Column.text("Mode", 70, Row::mode),
             Column.text("State", 175, Row::state).toned(Row::tone).stretching());

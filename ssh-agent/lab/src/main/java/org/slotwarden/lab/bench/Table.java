@@ -9,28 +9,28 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Prints results as they come. */
-final class Table {
+public final class Table {
     private Table() {}
 
-    static void header(String... titles) {
+    public static void header(String... titles) {
         System.out.println();
         row((Object[]) titles);
         System.out.println("|---".repeat(titles.length) + "|");
     }
 
-    static void row(Object... cells) {
+    public static void row(Object... cells) {
         System.out.println(Arrays.stream(cells)
                 .map(cell ->
                         cell instanceof Double number ? String.format(Locale.ROOT, "%.2f", number) : cell.toString())
                 .collect(joining(" | ", "| ", " |")));
     }
 
-    static void target(String target, boolean met) {
+    public static void target(String target, boolean met) {
         System.out.println((met ? "met: " : "MISSED: ") + target);
     }
 
     /** By nearest rank. */
-    static long percentile(List<Long> values, int percent) {
+    public static long percentile(List<Long> values, int percent) {
         return values.stream().sorted().toList().get(Math.max(0, (values.size() * percent + 99) / 100 - 1));
     }
 
