@@ -92,7 +92,13 @@ class ArchitectureTest {
                 .resideInAPackage("javafx..")
                 .check(CLASSES);
         forbid("..app.connect..", "..app.fleet..", "..app.view..");
-        noClasses().that().resideOutsideOfPackages("..app.view..", "..app.cli..").should().dependOnClassesThat().resideInAPackage("..app.view..").check(CLASSES);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..app.view..", "..app.cli..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("..app.view..")
+                .check(CLASSES);
     }
 
     @Test

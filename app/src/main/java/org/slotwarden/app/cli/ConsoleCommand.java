@@ -1,21 +1,20 @@
 package org.slotwarden.app.cli;
 
-import java.nio.file.Path;
-import org.slotwarden.app.fleet.Captures;
-import org.slotwarden.app.fleet.NodeState;
-import org.slotwarden.app.workspace.Places;
-import org.slotwarden.app.workspace.Workspace;
-
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.slotwarden.app.connect.Target;
 import org.slotwarden.app.demo.Demo;
+import org.slotwarden.app.fleet.Captures;
+import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.SavedFleet;
 import org.slotwarden.app.view.ConsoleWindow;
+import org.slotwarden.app.workspace.Places;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Exit;
@@ -42,7 +41,10 @@ public final class ConsoleCommand implements Callable<Integer> {
     @Option(names = "--demo", description = "Open the simulated demo fleet.")
     private boolean demo;
 
-    @Option(names = "--capture", paramLabel = "FILE", description = "Open a capture, alone or beside the hosts. It can be given many times.")
+    @Option(
+            names = "--capture",
+            paramLabel = "FILE",
+            description = "Open a capture, alone or beside the hosts. It can be given many times.")
     private List<Path> captures = new ArrayList<>();
 
     @Parameters(paramLabel = "[user@]HOST[:port]", description = "Nodes that run slotwarden-agent.")

@@ -59,7 +59,7 @@ public final class NodeLink implements AutoCloseable {
 
     /** @param after the last event that is already held */
     public void start(Event.@Nullable Cursor after) {
- cursor = after;
+        cursor = after;
         Background.daemon("link-" + target.name(), this::keepConnected).start();
     }
 

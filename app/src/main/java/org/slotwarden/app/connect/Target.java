@@ -23,7 +23,8 @@ public record Target(
         String host,
         int port,
         @Nullable String identityFile,
-        @Nullable String knownHostsFile, @Nullable String group) {
+        @Nullable String knownHostsFile,
+        @Nullable String group) {
     public static final int SSH_PORT = 22;
 
     private static final Pattern FORM =
@@ -45,7 +46,8 @@ public record Target(
                 host.replaceAll("[\\[\\]]", ""),
                 port,
                 defaults.identityFile,
-                defaults.knownHostsFile, null);
+                defaults.knownHostsFile,
+                null);
     }
 
     /** No node, but the settings that {@link #parse} fills in from. */

@@ -1,11 +1,7 @@
 package org.slotwarden.app.demo;
 
-import org.slotwarden.app.store.Database;
-import org.slotwarden.app.workspace.Workspace;
-
 import java.io.IOException;
 import java.security.PublicKey;
-import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.List;
 import net.schmizz.sshj.SSHClient;
@@ -15,7 +11,8 @@ import net.schmizz.sshj.userauth.keyprovider.KeyPairWrapper;
 import org.slotwarden.app.connect.AgentConnection;
 import org.slotwarden.app.connect.SshClients;
 import org.slotwarden.app.connect.Target;
-import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.store.Database;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.simulator.DemoFleet;
 import org.slotwarden.simulator.SimulatedNode;
 import org.slotwarden.simulator.SimulatorSshServer;
@@ -30,11 +27,21 @@ public final class Demo {
 
     public static Workspace open(DemoFleet simulation, String operator) {
         SimulatorSshServer server = simulation.ssh();
-        Workspace workspace = Workspace.of(AgentConnection.Route.standard(target -> login(target, server)), Database.none(), null,
-                Target.defaults(operator, Target.SSH_PORT, null, null), operator, simulation);
+        Workspace workspace = Workspace.of(
+                AgentConnection.Route.standard(target -> login(target, server)),
+                Database.none(),
+                null,
+                Target.defaults(operator, Target.SSH_PORT, null, null),
+                operator,
+                simulation);
         for (SimulatedNode node : simulation.nodes()) {
-            String group = node.host().startsWith("submit") ? "submit" : node.host().compareTo("wn007") < 0 ? "rack-a" : "rack-b";
-            workspace.fleet().add(new Target(node.host(), node.host(), SimulatorSshServer.ADDRESS, server.port(), null, null, group));
+            String group = node.host().startsWith("submit")
+                    ? "submit"
+                    : node.host().compareTo("wn007") < 0 ? "rack-a" : "rack-b";
+            workspace
+                    .fleet()
+                    .add(new Target(
+                            node.host(), node.host(), SimulatorSshServer.ADDRESS, server.port(), null, null, group));
         }
         return workspace;
     }

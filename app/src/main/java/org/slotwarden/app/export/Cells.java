@@ -1,13 +1,12 @@
 package org.slotwarden.app.export;
 
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVPrinter;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVPrinter;
 import org.slotwarden.protocol.text.Printable;
 
 /** Tables for spreadsheets. Text that a job chose stays text: it is never a formula, a line break or a terminal's command. */
@@ -28,7 +27,8 @@ public final class Cells {
         StringBuilder text = new StringBuilder();
         try (CSVPrinter printer = new CSVPrinter(text, format)) {
             for (Iterator<? extends List<?>> all = rows.iterator(); all.hasNext(); )
-                printer.printRecord(all.next().stream().map(cell -> cell instanceof String words ? inert(words) : cell));
+                printer.printRecord(
+                        all.next().stream().map(cell -> cell instanceof String words ? inert(words) : cell));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

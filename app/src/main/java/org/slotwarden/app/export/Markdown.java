@@ -1,9 +1,10 @@
 package org.slotwarden.app.export;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.Arrays;
 import java.util.Map;
 import org.slotwarden.protocol.text.Printable;
-import static java.util.stream.Collectors.joining;
 
 /** Builds Markdown in which the text given stays text: no link, image, mention or markup comes of it. */
 public final class Markdown {
@@ -18,8 +19,10 @@ public final class Markdown {
     }
 
     public Markdown table(Map<String, String> facts) {
-        return block("| | |\n|---|---|\n" + facts.entrySet().stream()
-                .map(fact -> "| " + escape(fact.getKey()) + " | " + escape(fact.getValue()) + " |").collect(joining("\n")));
+        return block("| | |\n|---|---|\n"
+                + facts.entrySet().stream()
+                        .map(fact -> "| " + escape(fact.getKey()) + " | " + escape(fact.getValue()) + " |")
+                        .collect(joining("\n")));
     }
 
     private Markdown block(String block) {
@@ -30,7 +33,9 @@ public final class Markdown {
     /** A backslash does not stop a forge from making a mention or a link, so words that could be one become code. */
     private static String escape(String words) {
         return Arrays.stream(Printable.of(words).split(" ", -1))
-                .map(word -> word.matches("(?i)[^`|\\\\]*(@|://|www\\.)[^`|\\\\]*") ? "`" + word + "`" : word.replaceAll("(?i)[\\\\`*_\\[\\]<>#|~&!$@]|:(?=//)|(?<=www)\\.", "\\\\$0"))
+                .map(word -> word.matches("(?i)[^`|\\\\]*(@|://|www\\.)[^`|\\\\]*")
+                        ? "`" + word + "`"
+                        : word.replaceAll("(?i)[\\\\`*_\\[\\]<>#|~&!$@]|:(?=//)|(?<=www)\\.", "\\\\$0"))
                 .collect(joining(" "));
     }
 

@@ -1,5 +1,7 @@
 package org.slotwarden.app.filter;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -12,13 +14,13 @@ import org.slotwarden.app.fleet.NaturalOrder;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.text.Printable;
-import static java.util.Objects.requireNonNullElse;
 
 /** Ways to finish the last word of a filter, from what the fleet has now. It looks at every run, so it is not for the UI thread. */
 public final class Completions {
     private static final int MAX = 50;
     private static final Pattern LAST = Pattern.compile("(.*?)([-!]?)(\\p{Alpha}+)(?::([^\\s\"]*))?");
-    private static final List<String> STATES = List.of("D", RunStates.OVER_LIMIT, RunStates.FROZEN, RunStates.HOLDING, RunStates.RUNNING, "closed", "offline");
+    private static final List<String> STATES = List.of(
+            "D", RunStates.OVER_LIMIT, RunStates.FROZEN, RunStates.HOLDING, RunStates.RUNNING, "closed", "offline");
 
     private Completions() {}
 
@@ -37,12 +39,16 @@ public final class Completions {
                     .filter(field -> field.key().startsWith(key))
                     .map(field -> before + field.key() + (field.figure() ? ">" : ":"))
                     .toList();
-        Field field = Arrays.stream(Field.values()).filter(one -> one.key().equals(key)).findFirst().orElse(null);
+        Field field = Arrays.stream(Field.values())
+                .filter(one -> one.key().equals(key))
+                .findFirst()
+                .orElse(null);
         if (field == null) return List.of();
         String typed = last.group(4);
         Set<String> names = new TreeSet<>(NaturalOrder::compare);
         (field == Field.STATE ? STATES.stream() : names(field, nodes, past))
-                .filter(name -> name.regionMatches(true, 0, typed, 0, typed.length()) && name.equals(Printable.of(name)))
+                .filter(name ->
+                        name.regionMatches(true, 0, typed, 0, typed.length()) && name.equals(Printable.of(name)))
                 .forEach(names::add);
         // Enter must not turn a name that is whole into a longer one.
         if (names.stream().anyMatch(typed::equalsIgnoreCase)) return List.of();
@@ -54,11 +60,15 @@ public final class Completions {
     }
 
     private static Stream<String> names(Field field, List<NodeState> nodes, Stream<Subject> past) {
-        Stream<Subject> now = nodes.stream().flatMap(node -> Stream.<Stream<? extends Subject>>of(
-                        Stream.of(new Subjects.OfNode(node)),
-                        node.roster().runs().values().stream().map(run -> new Subjects.OfRun(node, run)),
-                        node.roster().findings().stream().map(finding -> new Subjects.OfFinding(node.name(), node, finding)))
-                .flatMap(subjects -> subjects));
-        return Stream.concat(now, past).flatMap(subject -> requireNonNullElse(subject.names(field), List.<String>of()).stream()).distinct();
+        Stream<Subject> now = nodes.stream()
+                .flatMap(node -> Stream.<Stream<? extends Subject>>of(
+                                Stream.of(new Subjects.OfNode(node)),
+                                node.roster().runs().values().stream().map(run -> new Subjects.OfRun(node, run)),
+                                node.roster().findings().stream()
+                                        .map(finding -> new Subjects.OfFinding(node.name(), node, finding)))
+                        .flatMap(subjects -> subjects));
+        return Stream.concat(now, past)
+                .flatMap(subject -> requireNonNullElse(subject.names(field), List.<String>of()).stream())
+                .distinct();
     }
 }

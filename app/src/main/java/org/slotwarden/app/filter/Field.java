@@ -4,7 +4,20 @@ import java.util.Locale;
 
 /** What a filter's term can ask about. */
 public enum Field {
-    OWNER, JOB, STATE, KIND, NODE, GROUP, ACCT, SCHEDD, SLOT, MODE, SEVERITY, USED, CACHE, SWAP;
+    OWNER,
+    JOB,
+    STATE,
+    KIND,
+    NODE,
+    GROUP,
+    ACCT,
+    SCHEDD,
+    SLOT,
+    MODE,
+    SEVERITY,
+    USED,
+    CACHE,
+    SWAP;
 
     public String key() {
         return name().toLowerCase(Locale.ROOT);

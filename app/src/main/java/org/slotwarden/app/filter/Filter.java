@@ -1,11 +1,14 @@
 package org.slotwarden.app.filter;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +17,6 @@ import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.SizeInput;
-import static java.util.stream.Collectors.joining;
-
-import java.util.regex.MatchResult;
 
 /** What was typed in a filter box: words and terms, all of which must hold. Letter case does not matter. */
 public final class Filter {
@@ -28,6 +28,7 @@ public final class Filter {
     /** "used > 2 GiB" and "owner: alice" are one term each. */
     private static final Pattern SPACED = Pattern.compile(
             "(?i)\\b(used|cache|swap)\\h*([<>]=?)\\h*([\\d.,]*)(?:\\h*(%|[kmgt]i?b?\\b))?|(?<=\\p{Alpha}:)\\h+(?=[^\\h:<>=]+(?:\\h|$))");
+
     private static final Pattern JOB_ID = Pattern.compile("\\d+\\.\\d+|\\S+#\\d+\\.\\d+#\\d+");
 
     private record Term(@Nullable Field field, Predicate<Subject> test) {}
@@ -42,12 +43,20 @@ public final class Filter {
         this.job = job;
     }
 
-    /** A term that has no value yet is passed over. @throws BadInputException if a term makes no sense */
+    /**
+     * A term that has no value yet is passed over.
+     *
+     * @throws BadInputException if a term makes no sense
+     */
     public static Filter parse(String text) {
         if (text.length() > MAX_CHARS) throw new BadInputException("a filter has at most " + MAX_CHARS + " characters");
         List<Term> terms = new ArrayList<>();
         String job = null;
-        for (String token : TOKEN.matcher(SPACED.matcher(text.replaceAll("[“”]", "\"")).replaceAll("$1$2$3$4")).results().map(MatchResult::group).toList()) {
+        for (String token : TOKEN.matcher(
+                        SPACED.matcher(text.replaceAll("[“”]", "\"")).replaceAll("$1$2$3$4"))
+                .results()
+                .map(MatchResult::group)
+                .toList()) {
             boolean negated = token.startsWith("-") || token.startsWith("!");
             String rest = token.substring(negated ? 1 : 0);
             Matcher term = TERM.matcher(rest);
@@ -58,9 +67,15 @@ public final class Filter {
             if (value.isEmpty()) continue;
             if (field == Field.JOB && jobId && !negated) job = value;
             if (field != null && named && field.figure() != term.group(2).matches("[<>].?"))
-                throw new BadInputException("write " + field.key() + (field.figure() ? ">90% or " + field.key() + "<2G" : ":NAME") + ", not " + rest);
-            terms.add(new Term(field,
-                    field == null ? word(value, negated) : field.figure() ? figure(field, term.group(2), value, negated) : name(field, value, negated)));
+                throw new BadInputException("write " + field.key()
+                        + (field.figure() ? ">90% or " + field.key() + "<2G" : ":NAME") + ", not " + rest);
+            terms.add(new Term(
+                    field,
+                    field == null
+                            ? word(value, negated)
+                            : field.figure()
+                                    ? figure(field, term.group(2), value, negated)
+                                    : name(field, value, negated)));
         }
         return new Filter(text.strip(), terms, job);
     }
@@ -86,7 +101,9 @@ public final class Filter {
     }
 
     private static Predicate<Subject> name(Field field, String value, boolean negated) {
-        List<String[]> choices = Arrays.stream(value.split(",", -1)).map(choice -> choice.split("\\*", -1)).toList();
+        List<String[]> choices = Arrays.stream(value.split(",", -1))
+                .map(choice -> choice.split("\\*", -1))
+                .toList();
         return subject -> {
             List<String> names = subject.names(field);
             if (names == null) return false;
@@ -106,7 +123,8 @@ public final class Filter {
             at += parts[i].length();
         }
         String end = parts[parts.length - 1];
-        return name.length() - end.length() >= at && name.regionMatches(true, name.length() - end.length(), end, 0, end.length());
+        return name.length() - end.length() >= at
+                && name.regionMatches(true, name.length() - end.length(), end, 0, end.length());
     }
 
     private static int find(String text, String part, int from) {
@@ -116,7 +134,8 @@ public final class Filter {
     private static Predicate<Subject> figure(Field field, String comparison, String value, boolean negated) {
         boolean percent = value.matches("\\d{1,6}(\\.\\d+)?%");
         Long size = percent ? null : SizeInput.parse(value);
-        if (!percent && size == null) throw new BadInputException("\"" + value + "\" is neither a share, such as 90%, nor a size, such as 2G");
+        if (!percent && size == null)
+            throw new BadInputException("\"" + value + "\" is neither a share, such as 90%, nor a size, such as 2G");
         double bound = size != null ? size : Double.parseDouble(value.replace("%", ""));
         int side = comparison.startsWith(">") ? 1 : -1;
         boolean orEqual = comparison.endsWith("=");
@@ -138,8 +157,9 @@ public final class Filter {
     public boolean matchesNode(NodeState node) {
         return matches(new Subjects.OfNode(node))
                 || node.roster().findings().stream()
-                        .anyMatch(finding -> (finding.severity() != Severity.ADVICE || asks(Field.KIND) || asks(Field.SEVERITY))
-                                && matches(new Subjects.OfFinding(node.name(), node, finding)));
+                        .anyMatch(finding ->
+                                (finding.severity() != Severity.ADVICE || asks(Field.KIND) || asks(Field.SEVERITY))
+                                        && matches(new Subjects.OfFinding(node.name(), node, finding)));
     }
 
     private boolean asks(Field field) {
@@ -147,7 +167,9 @@ public final class Filter {
     }
 
     public List<RunSummary> runs(NodeState node) {
-        return node.roster().runs().values().stream().filter(run -> matches(new Subjects.OfRun(node, run))).toList();
+        return node.roster().runs().values().stream()
+                .filter(run -> matches(new Subjects.OfRun(node, run)))
+                .toList();
     }
 
     /** Whether the node, a finding or a run of it matches. */
@@ -157,7 +179,12 @@ public final class Filter {
 
     /** Without the terms that say nothing about an incident. */
     public Filter forIncidents() {
-        return new Filter(text, terms.stream().filter(term -> term.field() == null || term.field().ofIncidents()).toList(), job);
+        return new Filter(
+                text,
+                terms.stream()
+                        .filter(term -> term.field() == null || term.field().ofIncidents())
+                        .toList(),
+                job);
     }
 
     public boolean isEmpty() {

@@ -43,7 +43,9 @@ public final class Subjects {
         @Override
         public @Nullable Long bytes(Field field) {
             Usage usage = node.usage(run.runId());
-            return field == Field.USED ? Runs.usedBytes(usage) : Runs.bytes(field == Field.CACHE ? usage.cacheMiB() : usage.swapMiB());
+            return field == Field.USED
+                    ? Runs.usedBytes(usage)
+                    : Runs.bytes(field == Field.CACHE ? usage.cacheMiB() : usage.swapMiB());
         }
 
         @Override
@@ -59,7 +61,10 @@ public final class Subjects {
             return switch (field) {
                 case NODE -> dotted(node.name());
                 case GROUP -> List.of(node.group());
-                case MODE -> node.roster().node() == null ? List.of() : List.of(node.roster().node().mode());
+                case MODE ->
+                    node.roster().node() == null
+                            ? List.of()
+                            : List.of(node.roster().node().mode());
                 case STATE -> nodeStates(node);
                 default -> null;
             };
@@ -89,7 +94,9 @@ public final class Subjects {
     public record OfFinding(String nodeName, @Nullable NodeState node, Finding finding) implements Subject {
         @Override
         public @Nullable List<String> names(Field field) {
-            RunSummary run = node == null || finding.runId() == null ? null : node.roster().runs().get(finding.runId());
+            RunSummary run = node == null || finding.runId() == null
+                    ? null
+                    : node.roster().runs().get(finding.runId());
             String globalId = run == null ? null : run.globalJobId();
             return switch (field) {
                 case OWNER -> owner(finding.owner());
@@ -110,7 +117,14 @@ public final class Subjects {
 
         @Override
         public List<String> texts() {
-            return known(nodeName, node == null ? null : node.group(), finding.slot(), finding.jobId(), finding.owner(), finding.kind(), finding.summary());
+            return known(
+                    nodeName,
+                    node == null ? null : node.group(),
+                    finding.slot(),
+                    finding.jobId(),
+                    finding.owner(),
+                    finding.kind(),
+                    finding.summary());
         }
     }
 
@@ -123,7 +137,11 @@ public final class Subjects {
 
     private static List<String> ofFindings(Field field, List<Finding> findings) {
         List<String> names = new ArrayList<>();
-        for (Finding finding : findings) names.addAll(field == Field.KIND ? dotted(finding.kind()) : List.of(finding.severity().label()));
+        for (Finding finding : findings)
+            names.addAll(
+                    field == Field.KIND
+                            ? dotted(finding.kind())
+                            : List.of(finding.severity().label()));
         return names;
     }
 
@@ -139,7 +157,9 @@ public final class Subjects {
 
     /** A name, and its part before the first dot: a host's short name, a job's cluster, a kind's family. */
     private static List<String> dotted(@Nullable String name) {
-        return name == null || name.indexOf('.') < 0 ? known(name) : List.of(name, name.substring(0, name.indexOf('.')));
+        return name == null || name.indexOf('.') < 0
+                ? known(name)
+                : List.of(name, name.substring(0, name.indexOf('.')));
     }
 
     private static List<String> known(@Nullable String... texts) {

@@ -1,5 +1,7 @@
 package org.slotwarden.app.fleet;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,7 +19,6 @@ import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.model.SlotReport;
 import org.slotwarden.protocol.model.Usage;
 import org.slotwarden.protocol.wire.Roster;
-import static java.util.Objects.requireNonNullElse;
 
 /** Opens a capture file as a node that never changes. */
 public final class Captures {
@@ -31,8 +32,19 @@ public final class Captures {
         Map<String, RunSummary> runs = new LinkedHashMap<>();
         Map<String, Usage> usage = new HashMap<>();
         for (SlotReport slot : report.slots()) {
-            runs.put(slot.runId(), new RunSummary(slot.runId(), slot.name(), slot.jobId(), slot.globalJobId(), slot.owner(), null,
-                    slot.provisionedBytes(), slot.limitBytes(), slot.state(), slot.approximate()));
+            runs.put(
+                    slot.runId(),
+                    new RunSummary(
+                            slot.runId(),
+                            slot.name(),
+                            slot.jobId(),
+                            slot.globalJobId(),
+                            slot.owner(),
+                            null,
+                            slot.provisionedBytes(),
+                            slot.limitBytes(),
+                            slot.state(),
+                            slot.approximate()));
             usage.put(slot.runId(), Runs.usage(slot));
         }
         List<Finding> findings = IntStream.range(0, report.findings().size())
@@ -40,12 +52,22 @@ public final class Captures {
                 .toList();
         NodeMemory memory = report.memory();
         Roster roster = new Roster(
-                new NodeSummary(report.cgroupVersion(), "", 0, memory.totalBytes(), memory.availableBytes(), report.notes(), memory.pressurePercent()),
-                runs, usage, findings, requireNonNullElse(report.health(), NodeHealth.UNKNOWN));
+                new NodeSummary(
+                        report.cgroupVersion(),
+                        "",
+                        0,
+                        memory.totalBytes(),
+                        memory.availableBytes(),
+                        report.notes(),
+                        memory.pressurePercent()),
+                runs,
+                usage,
+                findings,
+                requireNonNullElse(report.health(), NodeHealth.UNKNOWN));
         // No host name has a space, so a capture never takes the place of its live node.
-        String name = report.host().replaceFirst("\\..*", "") + " in " + file.toAbsolutePath().normalize().getFileName();
-        return new NodeState(name, GROUP, NodeState.Origin.CAPTURE, false, false, false, null, report.atMillis(), roster, report);
+        String name = report.host().replaceFirst("\\..*", "") + " in "
+                + file.toAbsolutePath().normalize().getFileName();
+        return new NodeState(
+                name, GROUP, NodeState.Origin.CAPTURE, false, false, false, null, report.atMillis(), roster, report);
     }
-
-    
 }

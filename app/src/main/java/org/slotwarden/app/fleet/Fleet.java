@@ -1,5 +1,7 @@
 package org.slotwarden.app.fleet;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.Collections;
@@ -24,7 +26,6 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Request;
-import static java.util.Objects.requireNonNull;
 
 /** The live state of all nodes. Links write to it from their threads, and reading takes no lock. */
 public final class Fleet implements AutoCloseable {
@@ -74,7 +75,8 @@ public final class Fleet implements AutoCloseable {
     private Member put(NodeState state, @Nullable Target target) {
         Member member = new Member(state.with(state.group(), readOnly), target);
         members.put(state.name(), member);
-        int at = Collections.binarySearch(byName, member, (a, b) -> NaturalOrder.compare(a.state.name(), b.state.name()));
+        int at = Collections.binarySearch(
+                byName, member, (a, b) -> NaturalOrder.compare(a.state.name(), b.state.name()));
         byName.add(-at - 1, member);
         version.incrementAndGet();
         return member;
@@ -188,9 +190,14 @@ public final class Fleet implements AutoCloseable {
             } else if (message instanceof AgentMessage.Journaled journaled) {
                 events.accept(state.name(), journaled.event());
             } else if (message instanceof AgentMessage.Gap gap) {
-                Finding missed = Finding.ofNode("console.gap", Severity.WARNING,
-                        (gap.lastSeq() - gap.firstSeq() + 1) + " events left this node's journal before the console could read them.", null);
-                events.accept(state.name(), new Event(gap.lastSeq(), clock.millis(), GAP, null, null, missed, null, null));
+                Finding missed = Finding.ofNode(
+                        "console.gap",
+                        Severity.WARNING,
+                        (gap.lastSeq() - gap.firstSeq() + 1)
+                                + " events left this node's journal before the console could read them.",
+                        null);
+                events.accept(
+                        state.name(), new Event(gap.lastSeq(), clock.millis(), GAP, null, null, missed, null, null));
             }
         }
     }

@@ -69,7 +69,9 @@ public record NodeState(
     public Optional<SlotReport> slotDetail(String runId) {
         return detail == null
                 ? Optional.empty()
-                : detail.slots().stream().filter(slot -> slot.runId().equals(runId)).findFirst();
+                : detail.slots().stream()
+                        .filter(slot -> slot.runId().equals(runId))
+                        .findFirst();
     }
 
     public Usage usage(String runId) {
@@ -99,7 +101,9 @@ public record NodeState(
 
     /** The findings above advice, worst first. */
     public List<Finding> troubles() {
-        return findings(null).stream().filter(finding -> finding.severity() != Severity.ADVICE).toList();
+        return findings(null).stream()
+                .filter(finding -> finding.severity() != Severity.ADVICE)
+                .toList();
     }
 
     /** Why changes cannot be made here, or null if they can. */

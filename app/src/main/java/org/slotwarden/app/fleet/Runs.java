@@ -1,11 +1,12 @@
 package org.slotwarden.app.fleet;
 
+import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.model.SlotReport;
 import org.slotwarden.protocol.model.Usage;
-import static java.util.Objects.requireNonNullElse;
-import static org.slotwarden.protocol.text.Sizes.MIB;
 
 /** What follows from a run's line in the roster. Null is unknown. */
 public final class Runs {
@@ -16,7 +17,9 @@ public final class Runs {
     }
 
     public static @Nullable Long usedBytes(Usage usage) {
-        return usage.privateMiB() == null || usage.sharedMiB() == null ? null : (usage.privateMiB() + usage.sharedMiB()) * MIB;
+        return usage.privateMiB() == null || usage.sharedMiB() == null
+                ? null
+                : (usage.privateMiB() + usage.sharedMiB()) * MIB;
     }
 
     /** What a limit applies to. Unknown swap counts as none. */
@@ -43,7 +46,8 @@ public final class Runs {
     }
 
     public static Usage usage(SlotReport slot) {
-        return new Usage(mib(slot.privateBytes()), mib(slot.sharedBytes()), mib(slot.cacheBytes()), mib(slot.swapBytes()));
+        return new Usage(
+                mib(slot.privateBytes()), mib(slot.sharedBytes()), mib(slot.cacheBytes()), mib(slot.swapBytes()));
     }
 
     private static @Nullable Long mib(@Nullable Long bytes) {

@@ -1,10 +1,7 @@
 package org.slotwarden.app.fleet;
 
-import java.util.Collection;
-import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.toMap;
-
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.IOException;
@@ -12,8 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.connect.Target;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
@@ -27,7 +26,9 @@ public final class SavedFleet {
 
     private final Path file;
 
-    public SavedFleet(Path file) { this.file = file; }
+    public SavedFleet(Path file) {
+        this.file = file;
+    }
 
     public synchronized List<Target> load() {
         if (!Files.exists(file)) return List.of();
@@ -47,11 +48,16 @@ public final class SavedFleet {
     /** Each with the group that it was saved in. */
     public List<Target> grouped(List<Target> targets) {
         Map<String, Target> known = load().stream().collect(toMap(Target::name, node -> node, (a, b) -> b));
-        return targets.stream().map(target -> target.inGroup(known.getOrDefault(target.name(), target).group())).toList();
+        return targets.stream()
+                .map(target ->
+                        target.inGroup(known.getOrDefault(target.name(), target).group()))
+                .toList();
     }
 
     public synchronized void setGroup(Collection<String> names, @Nullable String group) throws IOException {
-        save(load().stream().map(node -> names.contains(node.name()) ? node.inGroup(group) : node).toList());
+        save(load().stream()
+                .map(node -> names.contains(node.name()) ? node.inGroup(group) : node)
+                .toList());
     }
 
     public synchronized void add(Target target) throws IOException {
@@ -63,7 +69,7 @@ public final class SavedFleet {
     }
 
     public synchronized void remove(Collection<String> names) throws IOException {
- save(load().stream().filter(node -> !names.contains(node.name())).toList());
+        save(load().stream().filter(node -> !names.contains(node.name())).toList());
     }
 
     private void save(List<Target> nodes) throws IOException {

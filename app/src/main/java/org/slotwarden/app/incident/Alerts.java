@@ -25,9 +25,10 @@ public final class Alerts {
     }
 
     public synchronized void offer(FeedEntry entry) {
-        if (entry.incident() && entry.finding().severity() == Severity.CRITICAL
-                && clock.millis() - entry.happenedMillis() < FRESH_MILLIS && !silences.covers(entry))
-            waiting = new Alert(entry, waiting == null ? 0 : waiting.others() + 1);
+        if (entry.incident()
+                && entry.finding().severity() == Severity.CRITICAL
+                && clock.millis() - entry.happenedMillis() < FRESH_MILLIS
+                && !silences.covers(entry)) waiting = new Alert(entry, waiting == null ? 0 : waiting.others() + 1);
     }
 
     public synchronized Optional<Alert> takeDue() {

@@ -14,10 +14,13 @@ public record Cause(String kind, String source) {
         Object server = finding.evidence().get("server");
         if (kind.equals("stuck.filesystem") && server != null) return new Cause(kind, "server " + server);
         boolean ownersDoing = kind.startsWith("job.")
-                || List.of("oom.job-limit", "oom.nested", "action.hold", "action.would-hold", "action.ended").contains(kind);
+                || List.of("oom.job-limit", "oom.nested", "action.hold", "action.would-hold", "action.ended")
+                        .contains(kind);
         if (ownersDoing && finding.owner() != null) return new Cause(kind, "owner " + finding.owner());
         // With no server or owner to go by, nothing says that two nodes share a cause.
-        boolean unknown = ownersDoing || (kind.startsWith("action.") && !kind.endsWith("-node")) || List.of("stuck.filesystem", "stuck.other", "oom.unknown").contains(kind);
+        boolean unknown = ownersDoing
+                || (kind.startsWith("action.") && !kind.endsWith("-node"))
+                || List.of("stuck.filesystem", "stuck.other", "oom.unknown").contains(kind);
         return new Cause(kind, unknown ? "node " + node : "");
     }
 

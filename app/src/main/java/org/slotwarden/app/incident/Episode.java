@@ -39,6 +39,10 @@ public record Episode(Cause cause, List<FeedEntry> entries) {
     }
 
     public List<String> nodes() {
-        return entries.stream().map(FeedEntry::node).distinct().sorted(NaturalOrder::compare).toList();
+        return entries.stream()
+                .map(FeedEntry::node)
+                .distinct()
+                .sorted(NaturalOrder::compare)
+                .toList();
     }
 }

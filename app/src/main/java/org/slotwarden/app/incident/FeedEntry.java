@@ -14,7 +14,12 @@ import org.slotwarden.protocol.model.Finding;
  *
  * @param event the one that opened it
  */
-public record FeedEntry(Id id, Event event, Cause cause, @Nullable Long resolvedMillis, @Nullable Acknowledgement acknowledged) {
+public record FeedEntry(
+        Id id,
+        Event event,
+        Cause cause,
+        @Nullable Long resolvedMillis,
+        @Nullable Acknowledgement acknowledged) {
     /** Longer than a node waits before it resolves what has gone. */
     private static final long SETTLED_MILLIS = 360_000;
 
@@ -45,7 +50,8 @@ public record FeedEntry(Id id, Event event, Cause cause, @Nullable Long resolved
     }
 
     public static FeedEntry of(String node, Event event) {
-        return new FeedEntry(new Id(event.atMillis(), node, event.seq()), event, Cause.of(node, event.finding()), null, null);
+        return new FeedEntry(
+                new Id(event.atMillis(), node, event.seq()), event, Cause.of(node, event.finding()), null, null);
     }
 
     public String node() {
@@ -69,7 +75,8 @@ public record FeedEntry(Id id, Event event, Cause cause, @Nullable Long resolved
     public Optional<Finding> current(NodeState node) {
         if (!incident() || resolvedMillis != null) return Optional.empty();
         for (Finding open : node.roster().findings())
-            if (Objects.equals(open.incident(), id.seq()) && open.kind().equals(finding().kind())) return Optional.of(open);
+            if (Objects.equals(open.incident(), id.seq())
+                    && open.kind().equals(finding().kind())) return Optional.of(open);
         return Optional.empty();
     }
 

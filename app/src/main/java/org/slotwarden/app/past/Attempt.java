@@ -1,5 +1,8 @@
 package org.slotwarden.app.past;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -15,8 +18,6 @@ import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.Request;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.groupingBy;
 
 /**
  * One time that a job ran, and what became of it.
@@ -30,7 +31,10 @@ public record Attempt(String node, @Nullable RunRecord run, List<FeedEntry> entr
     /** Asks every node for a job, by id or GlobalJobId. */
     public static Canvass<RunRecord[]> search(Fleet fleet, String job) {
         return new Canvass<>(
-                fleet.nodes().stream().filter(node -> node.origin() == NodeState.Origin.LIVE).map(NodeState::name).toList(),
+                fleet.nodes().stream()
+                        .filter(node -> node.origin() == NodeState.Origin.LIVE)
+                        .map(NodeState::name)
+                        .toList(),
                 node -> fleet.ask(node, id -> new Request.GetRuns(id, 0, job), RunRecord[].class));
     }
 
@@ -39,14 +43,21 @@ public record Attempt(String node, @Nullable RunRecord run, List<FeedEntry> entr
         String jobId = job.replaceFirst(".*#(.*)#.*", "$1");
         Map<List<String>, List<FeedEntry>> byRun = log.stream()
                 .filter(entry -> jobId.equals(entry.finding().jobId()))
-                .collect(groupingBy(entry -> List.of(entry.node(), requireNonNullElse(entry.finding().runId(), "")), HashMap::new, Collectors.toList()));
+                .collect(groupingBy(
+                        entry -> List.of(
+                                entry.node(), requireNonNullElse(entry.finding().runId(), "")),
+                        HashMap::new,
+                        Collectors.toList()));
         List<Attempt> attempts = new ArrayList<>();
         answers.forEach((node, runs) -> {
-            for (RunRecord run : runs) attempts.add(new Attempt(node, run, requireNonNullElse(byRun.remove(List.of(node, run.runId())), List.of())));
+            for (RunRecord run : runs)
+                attempts.add(new Attempt(
+                        node, run, requireNonNullElse(byRun.remove(List.of(node, run.runId())), List.of())));
         });
         byRun.forEach((key, entries) -> {
             // A node that answered for a GlobalJobId without this run has said that it was another schedd's job.
-            if (job.equals(jobId) || !answers.containsKey(key.get(0))) attempts.add(new Attempt(key.get(0), null, entries));
+            if (job.equals(jobId) || !answers.containsKey(key.get(0)))
+                attempts.add(new Attempt(key.get(0), null, entries));
         });
         attempts.sort(Comparator.comparingLong(Attempt::lastMillis).reversed());
         return attempts;
@@ -59,13 +70,16 @@ public record Attempt(String node, @Nullable RunRecord run, List<FeedEntry> entr
     /** The entry that says why it ended. A job can outlive a kill, so the node's word on its end decides. */
     public Optional<FeedEntry> ending() {
         List<String> kinds = run == null
-                ? Stream.concat(KILLS.stream(), Stream.of("action.hold", "action.requeue")).toList()
+                ? Stream.concat(KILLS.stream(), Stream.of("action.hold", "action.requeue"))
+                        .toList()
                 : switch (requireNonNullElse(run.end(), "")) {
                     case "held" -> List.of("action.hold");
                     case "requeued" -> List.of("action.requeue");
                     case "oom-killed" -> KILLS;
                     default -> List.<String>of();
                 };
-        return entries.stream().filter(entry -> kinds.contains(entry.finding().kind())).findFirst();
+        return entries.stream()
+                .filter(entry -> kinds.contains(entry.finding().kind()))
+                .findFirst();
     }
 }

@@ -1,5 +1,7 @@
 package org.slotwarden.app.past;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,7 +12,6 @@ import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.protocol.model.Frame;
 import org.slotwarden.protocol.model.RunRecord;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * The minutes around an incident, and who else was on the node. It is stored, so that it outlasts the node.
@@ -24,7 +25,12 @@ public record Context(Series series, List<Neighbour> neighbours, Map<String, Lon
     private static final int MAX_NEIGHBOURS = 8;
 
     /** Another run. Null is unknown. */
-    public record Neighbour(@Nullable String slot, @Nullable String jobId, @Nullable String owner, @Nullable Long usedBytes, @Nullable Long provisionedBytes) {}
+    public record Neighbour(
+            @Nullable String slot,
+            @Nullable String jobId,
+            @Nullable String owner,
+            @Nullable Long usedBytes,
+            @Nullable Long provisionedBytes) {}
 
     static Context of(Stretch stretch, NodeState node, FeedEntry entry) {
         String own = entry.finding().runId();
@@ -37,14 +43,19 @@ public record Context(Series series, List<Neighbour> neighbours, Map<String, Lon
                 .map(other -> {
                     RunRecord run = stretch.runs().get(other.getKey());
                     Long used = Runs.usedBytes(other.getValue());
-                    return run == null ? new Neighbour(null, null, null, used, null) : new Neighbour(run.slot(), run.jobId(), run.owner(), used, run.provisionedBytes());
+                    return run == null
+                            ? new Neighbour(null, null, null, used, null)
+                            : new Neighbour(run.slot(), run.jobId(), run.owner(), used, run.provisionedBytes());
                 })
-                .sorted(Comparator.comparingLong((Neighbour other) -> requireNonNullElse(other.usedBytes(), 0L)).reversed())
+                .sorted(Comparator.comparingLong((Neighbour other) -> requireNonNullElse(other.usedBytes(), 0L))
+                        .reversed())
                 .limit(MAX_NEIGHBOURS)
                 .toList();
         // A service can swell between two samples, so the first look after the incident counts too.
         Map<String, Long> services = new LinkedHashMap<>(frame.servicesMiB());
-        stretch.frames().stream().filter(later -> later.atMillis() > frame.atMillis() && later.atMillis() - entry.happenedMillis() < 5000)
+        stretch.frames().stream()
+                .filter(later ->
+                        later.atMillis() > frame.atMillis() && later.atMillis() - entry.happenedMillis() < 5000)
                 .forEach(later -> later.servicesMiB().forEach((name, mib) -> services.merge(name, mib, Math::max)));
         return new Context(series, neighbours, services);
     }

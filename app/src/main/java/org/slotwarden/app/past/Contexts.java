@@ -41,7 +41,9 @@ public final class Contexts {
     /** Saves a new incident's context at once, as far as that burdens neither the node nor the console in a storm. */
     public void rescue(FeedEntry entry) {
         long now = clock.millis();
-        if (!entry.incident() || entry.finding().severity() == Severity.ADVICE || now - entry.id().atMillis() > FRESH_MILLIS) return;
+        if (!entry.incident()
+                || entry.finding().severity() == Severity.ADVICE
+                || now - entry.id().atMillis() > FRESH_MILLIS) return;
         String subject = entry.node() + " " + entry.finding().severity();
         if (now - savedMillis.getOrDefault(subject, 0L) < SPACING_MILLIS || !underWay.tryAcquire()) return;
         savedMillis.put(subject, now);
@@ -50,25 +52,43 @@ public final class Contexts {
 
     /** From the node if it still has it, and otherwise as it was saved. */
     public CompletableFuture<Context> of(FeedEntry entry) {
-        return fetch(entry).exceptionallyAsync(failure -> stored(entry.id()).orElseThrow(() -> new CompletionException(new IOException(Causes.of(failure)))), reader);
+        return fetch(entry)
+                .exceptionallyAsync(
+                        failure -> stored(entry.id())
+                                .orElseThrow(() -> new CompletionException(new IOException(Causes.of(failure)))),
+                        reader);
     }
 
     private CompletableFuture<Context> fetch(FeedEntry entry) {
         long at = entry.happenedMillis();
-        return Stretch.fetch(fleet, entry.node(), at - Context.BEFORE_MILLIS, at + Context.AFTER_MILLIS, null).thenApply(stretch -> {
-            if (stretch.frames().isEmpty()) throw new CompletionException(new IOException("the node has no history of that time"));
-            Context context = Context.of(stretch, fleet.node(entry.node()).orElseThrow(), entry);
-            FeedEntry.Id id = entry.id();
-            database.write("INSERT OR REPLACE INTO contexts VALUES (?, ?, ?, ?)", id.atMillis(), id.node(), id.seq(), Wire.JSON.valueToTree(context).toString());
-            database.write("DELETE FROM contexts WHERE rowid IN (SELECT rowid FROM contexts ORDER BY at_millis DESC LIMIT -1 OFFSET ?)", MAX_STORED);
-            return context;
-        });
+        return Stretch.fetch(fleet, entry.node(), at - Context.BEFORE_MILLIS, at + Context.AFTER_MILLIS, null)
+                .thenApply(stretch -> {
+                    if (stretch.frames().isEmpty())
+                        throw new CompletionException(new IOException("the node has no history of that time"));
+                    Context context =
+                            Context.of(stretch, fleet.node(entry.node()).orElseThrow(), entry);
+                    FeedEntry.Id id = entry.id();
+                    database.write(
+                            "INSERT OR REPLACE INTO contexts VALUES (?, ?, ?, ?)",
+                            id.atMillis(),
+                            id.node(),
+                            id.seq(),
+                            Wire.JSON.valueToTree(context).toString());
+                    database.write(
+                            "DELETE FROM contexts WHERE rowid IN (SELECT rowid FROM contexts ORDER BY at_millis DESC LIMIT -1 OFFSET ?)",
+                            MAX_STORED);
+                    return context;
+                });
     }
 
     private Optional<Context> stored(FeedEntry.Id id) {
         List<Context> found = new ArrayList<>();
-        database.read("SELECT json FROM contexts WHERE at_millis = ? AND node = ? AND seq = ?",
-                row -> found.add(Wire.read(row.getBytes(1), Context.class)), id.atMillis(), id.node(), id.seq());
+        database.read(
+                "SELECT json FROM contexts WHERE at_millis = ? AND node = ? AND seq = ?",
+                row -> found.add(Wire.read(row.getBytes(1), Context.class)),
+                id.atMillis(),
+                id.node(),
+                id.seq());
         return found.stream().findFirst();
     }
 }

@@ -1,5 +1,8 @@
 package org.slotwarden.app.past;
 
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -16,8 +19,6 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.wire.Request;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 /**
  * What one owner's jobs asked for, and what they used. Cache is not counted, nor is a job of which either is unknown.
@@ -31,7 +32,8 @@ public record OwnerUse(String owner, long jobs, long requestedBytes, long usedBy
         Map<String, OwnerUse> sums = new HashMap<>();
         for (NodeState node : nodes) {
             if (node.stale()) continue;
-            for (RunSummary run : filter.runs(node)) add(sums, run.owner(), run.provisionedBytes(), Runs.withSwapBytes(node.usage(run.runId())), false);
+            for (RunSummary run : filter.runs(node))
+                add(sums, run.owner(), run.provisionedBytes(), Runs.withSwapBytes(node.usage(run.runId())), false);
         }
         return sums.values();
     }
@@ -39,28 +41,64 @@ public record OwnerUse(String owner, long jobs, long requestedBytes, long usedBy
     /** By the peak of every job since a time. */
     public static Canvass<Collection<OwnerUse>> since(Fleet fleet, IncidentLog incidents, long fromMillis) {
         return new Canvass<>(
-                fleet.nodes().stream().filter(node -> node.origin() == NodeState.Origin.LIVE).map(NodeState::name).toList(),
-                node -> fleet.ask(node, id -> new Request.GetRuns(id, fromMillis, null), RunRecord[].class).thenApply(runs -> {
-                    // The kernel stops a job at its limit, so its peak never shows the overrun.
-                    Set<String> killed = incidents.of(node).stream().map(FeedEntry::finding)
-                            .filter(finding -> finding.kind().equals("oom.job-limit")).map(Finding::runId).collect(toSet());
-                    Map<String, OwnerUse> sums = new HashMap<>();
-                    for (RunRecord run : runs) add(sums, run.owner(), run.provisionedBytes(), run.peakBytes(), killed.contains(run.runId()));
-                    return sums.values();
-                }));
+                fleet.nodes().stream()
+                        .filter(node -> node.origin() == NodeState.Origin.LIVE)
+                        .map(NodeState::name)
+                        .toList(),
+                node -> fleet.ask(node, id -> new Request.GetRuns(id, fromMillis, null), RunRecord[].class)
+                        .thenApply(runs -> {
+                            // The kernel stops a job at its limit, so its peak never shows the overrun.
+                            Set<String> killed = incidents.of(node).stream()
+                                    .map(FeedEntry::finding)
+                                    .filter(finding -> finding.kind().equals("oom.job-limit"))
+                                    .map(Finding::runId)
+                                    .collect(toSet());
+                            Map<String, OwnerUse> sums = new HashMap<>();
+                            for (RunRecord run : runs)
+                                add(
+                                        sums,
+                                        run.owner(),
+                                        run.provisionedBytes(),
+                                        run.peakBytes(),
+                                        killed.contains(run.runId()));
+                            return sums.values();
+                        }));
     }
 
     public static Collection<OwnerUse> sum(Collection<Collection<OwnerUse>> parts) {
-        return parts.stream().flatMap(Collection::stream).collect(toMap(OwnerUse::owner, use -> use, OwnerUse::plus)).values();
+        return parts.stream()
+                .flatMap(Collection::stream)
+                .collect(toMap(OwnerUse::owner, use -> use, OwnerUse::plus))
+                .values();
     }
 
-    private static void add(Map<String, OwnerUse> sums, @Nullable String owner, @Nullable Long requested, @Nullable Long used, boolean killed) {
+    private static void add(
+            Map<String, OwnerUse> sums,
+            @Nullable String owner,
+            @Nullable Long requested,
+            @Nullable Long used,
+            boolean killed) {
         if (owner != null && requested != null && used != null)
-            sums.merge(owner, new OwnerUse(owner, 1, requested, used, killed ? 0 : Math.max(0, requested - used), killed || used > requested ? 1 : 0), OwnerUse::plus);
+            sums.merge(
+                    owner,
+                    new OwnerUse(
+                            owner,
+                            1,
+                            requested,
+                            used,
+                            killed ? 0 : Math.max(0, requested - used),
+                            killed || used > requested ? 1 : 0),
+                    OwnerUse::plus);
     }
 
     private OwnerUse plus(OwnerUse other) {
-        return new OwnerUse(owner, jobs + other.jobs, requestedBytes + other.requestedBytes, usedBytes + other.usedBytes, unusedBytes + other.unusedBytes, overJobs + other.overJobs);
+        return new OwnerUse(
+                owner,
+                jobs + other.jobs,
+                requestedBytes + other.requestedBytes,
+                usedBytes + other.usedBytes,
+                unusedBytes + other.unusedBytes,
+                overJobs + other.overJobs);
     }
 
     /** Over half of what was requested lies unused. */

@@ -1,5 +1,8 @@
 package org.slotwarden.app.past;
 
+import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
 import java.util.Collection;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -7,8 +10,6 @@ import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.Usage;
-import static java.util.Objects.requireNonNullElse;
-import static org.slotwarden.protocol.text.Sizes.MIB;
 
 /**
  * The memory of a run or of a node at one moment. Null is unknown.
@@ -17,11 +18,24 @@ import static org.slotwarden.protocol.text.Sizes.MIB;
  * @param peakMiB for a run: the most used + swap since the point before
  */
 public record Point(
-        long atMillis, long privateMiB, long sharedMiB, @Nullable Long swapMiB, @Nullable Long outsideMiB, @Nullable Long cacheMiB, @Nullable Long peakMiB) {
+        long atMillis,
+        long privateMiB,
+        long sharedMiB,
+        @Nullable Long swapMiB,
+        @Nullable Long outsideMiB,
+        @Nullable Long cacheMiB,
+        @Nullable Long peakMiB) {
     public static Optional<Point> ofRun(long atMillis, Usage usage, @Nullable Long peakMiB) {
         return usage.privateMiB() == null || usage.sharedMiB() == null
                 ? Optional.empty()
-                : Optional.of(new Point(atMillis, usage.privateMiB(), usage.sharedMiB(), usage.swapMiB(), null, usage.cacheMiB(), peakMiB));
+                : Optional.of(new Point(
+                        atMillis,
+                        usage.privateMiB(),
+                        usage.sharedMiB(),
+                        usage.swapMiB(),
+                        null,
+                        usage.cacheMiB(),
+                        peakMiB));
     }
 
     /** Swap is left out, since the stack stands beside the node's memory. */
@@ -34,22 +48,36 @@ public record Point(
             shared += requireNonNullElse(usage.sharedMiB(), 0L);
             cache += requireNonNullElse(usage.cacheMiB(), 0L);
         }
-        return new Point(atMillis, own, shared, null, usedMiB == null ? null : Math.max(0, usedMiB - own - shared), cache, null);
+        return new Point(
+                atMillis, own, shared, null, usedMiB == null ? null : Math.max(0, usedMiB - own - shared), cache, null);
     }
 
-    /** From the node's latest report. @param runId null for the whole node */
+    /**
+     * From the node's latest report.
+     *
+     * @param runId null for the whole node
+     */
     public static Optional<Point> now(NodeState node, @Nullable String runId) {
         NodeReport report = node.detail();
         if (report == null) return Optional.empty();
-        if (runId != null) return node.slotDetail(runId).flatMap(slot -> ofRun(report.atMillis(), Runs.usage(slot), null));
+        if (runId != null)
+            return node.slotDetail(runId).flatMap(slot -> ofRun(report.atMillis(), Runs.usage(slot), null));
         Long total = report.memory().totalBytes();
         Long available = report.memory().availableBytes();
-        return Optional.of(ofNode(report.atMillis(), report.slots().stream().map(Runs::usage).toList(),
+        return Optional.of(ofNode(
+                report.atMillis(),
+                report.slots().stream().map(Runs::usage).toList(),
                 total == null || available == null ? null : (total - available) / MIB));
     }
 
     /** Private, shared, swap, outside jobs and cache, in the order in which they stack. */
     public long[] layersMiB() {
-        return new long[] {privateMiB, sharedMiB, requireNonNullElse(swapMiB, 0L), requireNonNullElse(outsideMiB, 0L), requireNonNullElse(cacheMiB, 0L)};
+        return new long[] {
+            privateMiB,
+            sharedMiB,
+            requireNonNullElse(swapMiB, 0L),
+            requireNonNullElse(outsideMiB, 0L),
+            requireNonNullElse(cacheMiB, 0L)
+        };
     }
 }

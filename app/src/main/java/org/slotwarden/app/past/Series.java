@@ -1,5 +1,7 @@
 package org.slotwarden.app.past;
 
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -7,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.protocol.model.Frame;
 import org.slotwarden.protocol.model.RunRecord;
-import static org.slotwarden.protocol.text.Sizes.MIB;
 
 /**
  * What a chart draws.
@@ -22,10 +23,17 @@ public record Series(List<Point> points, @Nullable Long limitBytes, boolean whol
     public static Series of(Stretch stretch, NodeState node, @Nullable String runId) {
         if (runId == null) {
             Long total = node.totalBytes();
-            return new Series(stretch.frames().stream()
-                            .map(frame -> Point.ofNode(frame.atMillis(), stretch.present(frame).values(),
-                                    total == null || frame.availableMiB() == null ? null : total / MIB - frame.availableMiB()))
-                            .toList(), total, true);
+            return new Series(
+                    stretch.frames().stream()
+                            .map(frame -> Point.ofNode(
+                                    frame.atMillis(),
+                                    stretch.present(frame).values(),
+                                    total == null || frame.availableMiB() == null
+                                            ? null
+                                            : total / MIB - frame.availableMiB()))
+                            .toList(),
+                    total,
+                    true);
         }
         RunRecord run = stretch.runs().get(runId);
         long endMillis = run == null || run.end() == null ? Long.MAX_VALUE : run.lastSeenMillis();
@@ -33,14 +41,24 @@ public record Series(List<Point> points, @Nullable Long limitBytes, boolean whol
         for (Frame frame : stretch.frames()) {
             List<Integer> figures = frame.runs().get(runId);
             // A minute's frame has a run's last figures, from before it ended.
-            if (figures != null) Point.ofRun(Math.min(frame.atMillis(), endMillis), Stretch.usage(figures), Stretch.figure(figures, 4)).ifPresent(points::add);
+            if (figures != null)
+                Point.ofRun(Math.min(frame.atMillis(), endMillis), Stretch.usage(figures), Stretch.figure(figures, 4))
+                        .ifPresent(points::add);
         }
-        return new Series(points, run == null ? null : run.limitBytes() != null ? run.limitBytes() : run.provisionedBytes(), false);
+        return new Series(
+                points,
+                run == null ? null : run.limitBytes() != null ? run.limitBytes() : run.provisionedBytes(),
+                false);
     }
 
     /** With a later point, and without those before a time. */
     public Series then(Point point, long fromMillis, @Nullable Long limitNow) {
-        if (!points.isEmpty() && point.atMillis() <= points.get(points.size() - 1).atMillis()) return this;
-        return new Series(Stream.concat(points.stream().dropWhile(old -> old.atMillis() < fromMillis), Stream.of(point)).toList(), limitNow, wholeNode);
+        if (!points.isEmpty()
+                && point.atMillis() <= points.get(points.size() - 1).atMillis()) return this;
+        return new Series(
+                Stream.concat(points.stream().dropWhile(old -> old.atMillis() < fromMillis), Stream.of(point))
+                        .toList(),
+                limitNow,
+                wholeNode);
     }
 }

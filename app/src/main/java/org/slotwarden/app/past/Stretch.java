@@ -1,5 +1,7 @@
 package org.slotwarden.app.past;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,7 +17,6 @@ import org.slotwarden.protocol.model.History;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.model.Usage;
 import org.slotwarden.protocol.wire.Request;
-import static java.util.stream.Collectors.toMap;
 
 /**
  * A stretch of one node's history.
@@ -29,20 +30,35 @@ public record Stretch(List<Frame> frames, Map<String, RunRecord> runs) {
     private static final long SLACK_MILLIS = 1000;
 
     /** @param runId leaves the other runs out */
-    public static CompletableFuture<Stretch> fetch(Fleet fleet, String node, long fromMillis, long toMillis, @Nullable String runId) {
+    public static CompletableFuture<Stretch> fetch(
+            Fleet fleet, String node, long fromMillis, long toMillis, @Nullable String runId) {
         return pages(fleet, node, new Request.GetHistory(0, fromMillis, toMillis, runId), new ArrayList<>(), 1)
-                .thenCompose(frames -> fleet.ask(node, id -> new Request.GetRuns(id, fromMillis - 60_000, null), RunRecord[].class)
-                        .thenApply(runs -> new Stretch(frames, Arrays.stream(runs).collect(toMap(RunRecord::runId, run -> run, (a, b) -> b)))));
+                .thenCompose(frames -> fleet.ask(
+                                node, id -> new Request.GetRuns(id, fromMillis - 60_000, null), RunRecord[].class)
+                        .thenApply(runs -> new Stretch(
+                                frames,
+                                Arrays.stream(runs).collect(toMap(RunRecord::runId, run -> run, (a, b) -> b)))));
     }
 
-    private static CompletableFuture<List<Frame>> pages(Fleet fleet, String node, Request.GetHistory span, List<Frame> frames, int page) {
-        return fleet.ask(node, id -> new Request.GetHistory(id, span.fromMillis(), span.toMillis(), span.runId()), History.class)
+    private static CompletableFuture<List<Frame>> pages(
+            Fleet fleet, String node, Request.GetHistory span, List<Frame> frames, int page) {
+        return fleet.ask(
+                        node,
+                        id -> new Request.GetHistory(id, span.fromMillis(), span.toMillis(), span.runId()),
+                        History.class)
                 .thenCompose(history -> {
                     frames.addAll(history.frames());
                     Long next = history.nextMillis();
                     if (next == null) return CompletableFuture.completedFuture(frames);
-                    if (page == MAX_PAGES) return CompletableFuture.failedFuture(new IOException("there is too much of it; choose a shorter time"));
-                    return pages(fleet, node, new Request.GetHistory(0, next, span.toMillis(), span.runId()), frames, page + 1);
+                    if (page == MAX_PAGES)
+                        return CompletableFuture.failedFuture(
+                                new IOException("there is too much of it; choose a shorter time"));
+                    return pages(
+                            fleet,
+                            node,
+                            new Request.GetHistory(0, next, span.toMillis(), span.runId()),
+                            frames,
+                            page + 1);
                 });
     }
 
@@ -56,7 +72,8 @@ public record Stretch(List<Frame> frames, Map<String, RunRecord> runs) {
         Map<String, Usage> present = new LinkedHashMap<>();
         frame.runs().forEach((id, figures) -> {
             RunRecord run = runs.get(id);
-            if (run == null || run.end() == null || run.lastSeenMillis() + SLACK_MILLIS >= frame.atMillis()) present.put(id, usage(figures));
+            if (run == null || run.end() == null || run.lastSeenMillis() + SLACK_MILLIS >= frame.atMillis())
+                present.put(id, usage(figures));
         });
         return present;
     }
@@ -66,6 +83,8 @@ public record Stretch(List<Frame> frames, Map<String, RunRecord> runs) {
     }
 
     static @Nullable Long figure(List<Integer> figures, int index) {
-        return index >= figures.size() || figures.get(index) < 0 ? null : (Long) figures.get(index).longValue();
+        return index >= figures.size() || figures.get(index) < 0
+                ? null
+                : (Long) figures.get(index).longValue();
     }
 }

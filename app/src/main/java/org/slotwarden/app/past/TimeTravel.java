@@ -32,31 +32,61 @@ public final class TimeTravel {
     /** At the last moment recorded that is no later than this. */
     public static CompletableFuture<NodeState> to(Fleet fleet, IncidentLog incidents, NodeState node, long millis) {
         return Stretch.fetch(fleet, node.name(), millis - NEAR_MILLIS, millis, null)
-                .thenCompose(near -> near.frames().isEmpty() ? Stretch.fetch(fleet, node.name(), millis - FAR_MILLIS, millis, null) : CompletableFuture.completedFuture(near))
-                .thenApply(stretch -> state(node, stretch,
-                        stretch.at(millis).orElseThrow(() -> new CompletionException(new IOException("its agent has no record of that time"))),
+                .thenCompose(near -> near.frames().isEmpty()
+                        ? Stretch.fetch(fleet, node.name(), millis - FAR_MILLIS, millis, null)
+                        : CompletableFuture.completedFuture(near))
+                .thenApply(stretch -> state(
+                        node,
+                        stretch,
+                        stretch.at(millis)
+                                .orElseThrow(() -> new CompletionException(
+                                        new IOException("its agent has no record of that time"))),
                         incidents.of(node.name())));
     }
 
     private static NodeState state(NodeState node, Stretch stretch, Frame frame, List<FeedEntry> entries) {
         long at = frame.atMillis();
         List<Finding> findings = entries.stream()
-                .filter(entry -> entry.incident() && entry.happenedMillis() <= at
-                        && (entry.resolvedMillis() == null ? entry.current(node).isPresent() : entry.resolvedMillis() > at))
+                .filter(entry -> entry.incident()
+                        && entry.happenedMillis() <= at
+                        && (entry.resolvedMillis() == null
+                                ? entry.current(node).isPresent()
+                                : entry.resolvedMillis() > at))
                 .map(FeedEntry::finding)
                 .toList();
         Map<String, Usage> usage = stretch.present(frame);
         Map<String, RunSummary> runs = new LinkedHashMap<>();
         for (String id : usage.keySet()) {
             RunRecord run = stretch.runs().get(id);
-            boolean stuck = findings.stream().anyMatch(finding -> id.equals(finding.runId()) && finding.kind().startsWith("stuck."));
+            boolean stuck = findings.stream()
+                    .anyMatch(finding ->
+                            id.equals(finding.runId()) && finding.kind().startsWith("stuck."));
             String state = stuck ? RunStates.STUCK : RunStates.RUNNING;
-            runs.put(id, run == null
-                    ? new RunSummary(id, "?", null, null, null, null, null, null, state, null)
-                    : new RunSummary(id, run.slot(), run.jobId(), run.globalJobId(), run.owner(), run.accountingGroup(), run.provisionedBytes(), run.limitBytes(), state, null));
+            runs.put(
+                    id,
+                    run == null
+                            ? new RunSummary(id, "?", null, null, null, null, null, null, state, null)
+                            : new RunSummary(
+                                    id,
+                                    run.slot(),
+                                    run.jobId(),
+                                    run.globalJobId(),
+                                    run.owner(),
+                                    run.accountingGroup(),
+                                    run.provisionedBytes(),
+                                    run.limitBytes(),
+                                    state,
+                                    null));
         }
         NodeSummary now = node.roster().node();
-        NodeSummary then = new NodeSummary(now == null ? null : now.cgroupVersion(), "", 0, node.totalBytes(), Runs.bytes(frame.availableMiB()), List.of(), frame.pressurePercent());
+        NodeSummary then = new NodeSummary(
+                now == null ? null : now.cgroupVersion(),
+                "",
+                0,
+                node.totalBytes(),
+                Runs.bytes(frame.availableMiB()),
+                List.of(),
+                frame.pressurePercent());
         return node.asItWas(at, new Roster(then, runs, usage, findings, NodeHealth.UNKNOWN));
     }
 }

@@ -1,5 +1,7 @@
 package org.slotwarden.app.store;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,13 +19,11 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.connect.Background;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
-import static java.util.Objects.requireNonNull;
-
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * The console's SQLite file. Writes are queued, and committed in order on a thread of their own. After a failure nothing more
@@ -155,8 +155,6 @@ public final class Database implements AutoCloseable {
         return statement;
     }
 
-    
-
     private void fail(String cause) {
         if (problem == null) problem = "Incidents and settings are not being saved. " + name + ": " + cause;
     }
@@ -170,8 +168,9 @@ public final class Database implements AutoCloseable {
     @Override
     public void close() {
         try {
-            if (connection != null && writes.offer(LAST, WAIT_SECONDS, TimeUnit.SECONDS) && !finished.await(WAIT_SECONDS, TimeUnit.SECONDS))
-                fail("the disk does not keep up");
+            if (connection != null
+                    && writes.offer(LAST, WAIT_SECONDS, TimeUnit.SECONDS)
+                    && !finished.await(WAIT_SECONDS, TimeUnit.SECONDS)) fail("the disk does not keep up");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -16,7 +16,9 @@ public final class Settings {
 
     public Settings(Database database) {
         this.database = database;
-        database.read("SELECT name, json FROM settings", row -> values.put(row.getString(1), Wire.JSON.readTree(row.getString(2))));
+        database.read(
+                "SELECT name, json FROM settings",
+                row -> values.put(row.getString(1), Wire.JSON.readTree(row.getString(2))));
     }
 
     /** Empty too if what is stored is not of that type. */
@@ -39,7 +41,8 @@ public final class Settings {
 
     public void put(String name, Object value) {
         JsonNode json = Wire.JSON.valueToTree(value);
-        if (!json.equals(values.put(name, json))) database.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, json.toString());
+        if (!json.equals(values.put(name, json)))
+            database.write("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, json.toString());
     }
 
     public void remove(String name) {

@@ -1,8 +1,5 @@
 package org.slotwarden.app.view;
 
-import org.slotwarden.app.view.frame.FileActions;
-import org.slotwarden.app.workspace.Workspace;
-
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -14,6 +11,8 @@ import javafx.stage.Screen;
 import javafx.stage.Stage;
 import org.slotwarden.app.connect.Prompter;
 import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.view.frame.FileActions;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.styles.Theme;
 
 /** Opens the console's window at once, and fills it when its fleet is ready. */

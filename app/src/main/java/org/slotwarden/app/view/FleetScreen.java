@@ -1,6 +1,16 @@
 package org.slotwarden.app.view;
 
+import static java.util.Objects.requireNonNull;
+
 import atlantafx.base.controls.ModalPane;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
 import javafx.animation.Timeline;
@@ -11,15 +21,7 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import javafx.stage.Stage;
 import javafx.stage.WindowEvent;
-
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
+import javafx.util.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.fleet.Fleet;
@@ -33,6 +35,7 @@ import org.slotwarden.app.view.chart.Topic;
 import org.slotwarden.app.view.command.Keys;
 import org.slotwarden.app.view.command.Palette;
 import org.slotwarden.app.view.command.ShortcutSheet;
+import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Page;
 import org.slotwarden.app.view.common.StatusLine;
@@ -59,11 +62,6 @@ import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.styles.Theme;
-import static java.util.Objects.requireNonNull;
-
-import org.slotwarden.app.view.common.Command;
-
-import javafx.util.Duration;
 
 /** The window's content: it wires the pages, the feed and the detail pane together, and paces their updates. */
 public final class FleetScreen {
@@ -106,14 +104,34 @@ public final class FleetScreen {
         incidentActions = new IncidentActions(workspace, stage, status::say);
         details = new DetailPane(workspace, this::take);
         tree = new FleetTree(workspace, this::followTree, this::selectionCommands);
-        map = new MapPage(workspace, node -> follow(() -> nodeDetails(node, null, null)), node -> reveal(node, null, null));
-        feed = new Feed(workspace, this::followFeed, entry -> reveal(entry.node(), entry.finding().runId(), null), details::commands);
+        map = new MapPage(
+                workspace, node -> follow(() -> nodeDetails(node, null, null)), node -> reveal(node, null, null));
+        feed = new Feed(
+                workspace,
+                this::followFeed,
+                entry -> reveal(entry.node(), entry.finding().runId(), null),
+                details::commands);
         OwnersPage owners = new OwnersPage(workspace, status, this::showJobsOf);
         pages = Map.of(PageTab.FLEET, tree, PageTab.MAP, map, PageTab.INCIDENTS, feed, PageTab.OWNERS, owners);
         filter = new FilterBox(workspace, this::applyFilter, () -> page().focus(), status::say);
-        top = new TopBar(workspace, filter.view(), this::open, () -> nodeActions.openPolicy(selectedNodes()), this::menuCommands);
-        panes = new Panes(workspace.settings(), stage, feed.view(), details.view(),
-                Map.of("fleet", tree.table().columns(), "feed", feed.table().columns(), "owners", owners.table().columns()));
+        top = new TopBar(
+                workspace,
+                filter.view(),
+                this::open,
+                () -> nodeActions.openPolicy(selectedNodes()),
+                this::menuCommands);
+        panes = new Panes(
+                workspace.settings(),
+                stage,
+                feed.view(),
+                details.view(),
+                Map.of(
+                        "fleet",
+                        tree.table().columns(),
+                        "feed",
+                        feed.table().columns(),
+                        "owners",
+                        owners.table().columns()));
         jobs = new JobLookup(workspace, status, this::follow);
         notifier = new Notifier(workspace.alerts(), stage, this::openIncident);
     }
@@ -126,7 +144,7 @@ public final class FleetScreen {
     private void build() {
         details.view().setBottom(runActions.view());
         modal.setFocusTraversable(false);
- modal.setAlignment(Pos.TOP_CENTER);
+        modal.setAlignment(Pos.TOP_CENTER);
         modal.setInTransitionFactory(null);
         modal.setOutTransitionFactory(null);
         modal.visibleProperty().bind(modal.displayProperty());
@@ -134,9 +152,13 @@ public final class FleetScreen {
             if (!on) page().focus();
         });
         theme.apply(stage.getScene());
-        stage.getScene().setRoot(new StackPane(new BorderPane(panes.view(), new VBox(top.view(), filter.problem()), null, status.view(), null), modal));
+        stage.getScene()
+                .setRoot(new StackPane(
+                        new BorderPane(panes.view(), new VBox(top.view(), filter.problem()), null, status.view(), null),
+                        modal));
         stage.setTitle(workspace.demo() ? "Slotwarden: demo fleet (simulated)" : "Slotwarden");
-        status.say((workspace.demo() ? "Demo: these nodes are simulated. For your own, run slotwarden HOST. " : "") + "Press ? for the keys.");
+        status.say((workspace.demo() ? "Demo: these nodes are simulated. For your own, run slotwarden HOST. " : "")
+                + "Press ? for the keys.");
         Keys.install(stage.getScene(), modal, this::commands, this::escape, status::say);
         open(PageTab.FLEET);
         followTree();
@@ -170,12 +192,13 @@ public final class FleetScreen {
 
     private void open(PageTab next) {
         // A page that is not on show is not kept up to date, so it gets the filter as it comes back.
-        if (next != tab && next != PageTab.INCIDENTS && next != PageTab.FLEET) requireNonNull(pages.get(next)).setFilter(filter.filter());
+        if (next != tab && next != PageTab.INCIDENTS && next != PageTab.FLEET)
+            requireNonNull(pages.get(next)).setFilter(filter.filter());
         tab = next;
         top.select(next);
         panes.show(page().view());
- // A split pane adds its items to the scene only once it has its skin.
- panes.view().applyCss();
+        // A split pane adds its items to the scene only once it has its skin.
+        panes.view().applyCss();
         page().refresh();
         page().focus();
     }
@@ -201,8 +224,16 @@ public final class FleetScreen {
         NodeState past = tree.past();
         Fleet fleet = workspace.fleet();
         if (row != null && !row.node().isEmpty()) follow(() -> nodeDetails(row.node(), row.runId(), past));
-        else follow(() -> FleetDetails.of(row == null ? "" : row.name(),
-                row == null ? fleet.nodes() : row.nodes().stream().flatMap(name -> fleet.node(name).stream()).toList(), workspace.silences(), workspace.clock().millis()));
+        else
+            follow(() -> FleetDetails.of(
+                    row == null ? "" : row.name(),
+                    row == null
+                            ? fleet.nodes()
+                            : row.nodes().stream()
+                                    .flatMap(name -> fleet.node(name).stream())
+                                    .toList(),
+                    workspace.silences(),
+                    workspace.clock().millis()));
         subject = row;
         subjectPast = past;
         refreshActions();
@@ -218,7 +249,10 @@ public final class FleetScreen {
     }
 
     private void followFeed() {
-        feed.table().first().map(FeedRow::entries).filter(entries -> !entries.isEmpty())
+        feed.table()
+                .first()
+                .map(FeedRow::entries)
+                .filter(entries -> !entries.isEmpty())
                 .ifPresent(entries -> follow(() -> new IncidentDetails(workspace).of(entries)));
     }
 
@@ -241,17 +275,25 @@ public final class FleetScreen {
         Row row = subject;
         NodeState node = row == null ? null : tree.node(row.node()).orElse(null);
         String runId = row == null || tree.table().selection().size() != 1 ? null : row.runId();
-        runActions.select(node, node == null || runId == null ? null : node.roster().runs().get(runId));
+        runActions.select(
+                node,
+                node == null || runId == null ? null : node.roster().runs().get(runId));
         top.setSelectedNodes(selectedNodes().size());
     }
 
     private List<String> selectedNodes() {
-        return tab == PageTab.FLEET ? tree.table().selection().stream().flatMap(row -> row.nodes().stream()).distinct().toList() : List.of();
+        return tab == PageTab.FLEET
+                ? tree.table().selection().stream()
+                        .flatMap(row -> row.nodes().stream())
+                        .distinct()
+                        .toList()
+                : List.of();
     }
 
     private void take(Offer offer) {
         if (offer instanceof Offer.Revealing place) reveal(place.node(), place.runId(), place.atMillis());
-        else if (offer instanceof Offer.Opening opening) workspace.incidents().get(opening.entry()).ifPresent(this::openIncident);
+        else if (offer instanceof Offer.Opening opening)
+            workspace.incidents().get(opening.entry()).ifPresent(this::openIncident);
         else if (offer instanceof Offer.CopyingMarkdown) {
             Widgets.copy(details.shown().markdown());
             status.say("Copied as Markdown.");
@@ -282,26 +324,48 @@ public final class FleetScreen {
     }
 
     private List<Command> selectionCommands() {
-        return Stream.concat(runActions.commands().stream(), nodeActions.commands(selectedNodes()).stream()).toList();
+        return Stream.concat(runActions.commands().stream(), nodeActions.commands(selectedNodes()).stream())
+                .toList();
     }
 
     private List<Command> menuCommands() {
         boolean locked = workspace.fleet().readOnly();
         return List.of(
                 Command.of("Commands…", "Shortcut+K", this::showPalette),
-                Command.of("Keys", "?", () -> ShortcutSheet.show(modal, Stream.of(commands(), tree.commands()).flatMap(List::stream).toList())),
-                Command.of("Add nodes…", () -> AddNodesDialog.show(workspace, stage)).off(workspace.demo() ? "this is the demo" : null),
-                Command.of("Open a capture…", "Shortcut+O", () -> files.openCapture(capture -> reveal(capture.name(), null, null))),
-                Command.of("Export this page as CSV…", "Shortcut+E", () -> files.export(tab.name().toLowerCase(Locale.ROOT) + ".csv", page().csv())),
-                Command.of("Export the details as Markdown…", () -> files.export("incident.md", details.shown()::markdown)),
+                Command.of(
+                        "Keys",
+                        "?",
+                        () -> ShortcutSheet.show(
+                                modal,
+                                Stream.of(commands(), tree.commands())
+                                        .flatMap(List::stream)
+                                        .toList())),
+                Command.of("Add nodes…", () -> AddNodesDialog.show(workspace, stage))
+                        .off(workspace.demo() ? "this is the demo" : null),
+                Command.of(
+                        "Open a capture…",
+                        "Shortcut+O",
+                        () -> files.openCapture(capture -> reveal(capture.name(), null, null))),
+                Command.of(
+                        "Export this page as CSV…",
+                        "Shortcut+E",
+                        () -> files.export(tab.name().toLowerCase(Locale.ROOT) + ".csv", page().csv())),
+                Command.of(
+                        "Export the details as Markdown…",
+                        () -> files.export("incident.md", details.shown()::markdown)),
                 Command.of(theme == Theme.LIGHT ? "Dark theme" : "Light theme", "t", this::switchTheme),
-                Command.of(locked ? "Switch read-only off" : "Switch read-only on", () -> workspace.setReadOnly(!locked)));
+                Command.of(
+                        locked ? "Switch read-only off" : "Switch read-only on", () -> workspace.setReadOnly(!locked)));
     }
 
     private List<Command> commands() {
         List<Command> commands = new ArrayList<>(details.commands());
         commands.addAll(selectionCommands());
-        for (PageTab one : PageTab.values()) commands.add(Command.of(one.label() + " page", Integer.toString(List.of(PageTab.values()).indexOf(one) + 1), () -> open(one)));
+        for (PageTab one : PageTab.values())
+            commands.add(Command.of(
+                    one.label() + " page",
+                    Integer.toString(List.of(PageTab.values()).indexOf(one) + 1),
+                    () -> open(one)));
         commands.add(Command.of("Filter, or find a job", "/", filter::focus));
         commands.add(Command.of("Commands…", ":", this::showPalette));
         commands.addAll(menuCommands());
@@ -311,10 +375,15 @@ public final class FleetScreen {
     }
 
     private void showPalette() {
-        Palette.show(modal, Stream.concat(
-                        commands().stream().filter(command -> !command.title().equals("Commands…")),
-                        workspace.fleet().nodes().stream().map(node -> Command.of("Go to " + node.name(), () -> reveal(node.name(), null, null))))
-                .toList());
+        Palette.show(
+                modal,
+                Stream.concat(
+                                commands().stream()
+                                        .filter(command -> !command.title().equals("Commands…")),
+                                workspace.fleet().nodes().stream()
+                                        .map(node -> Command.of(
+                                                "Go to " + node.name(), () -> reveal(node.name(), null, null))))
+                        .toList());
     }
 
     private void switchTheme() {

@@ -28,20 +28,41 @@ import org.slotwarden.protocol.text.Printable;
  * @param resources closed with the window
  */
 public record Workspace(
-        Fleet fleet, IncidentLog incidents, Contexts contexts, Silences silences, Alerts alerts, Settings settings, Database database,
-        @Nullable SavedFleet saved, Target defaults, String operator, InstantSource clock, AutoCloseable resources) {
+        Fleet fleet,
+        IncidentLog incidents,
+        Contexts contexts,
+        Silences silences,
+        Alerts alerts,
+        Settings settings,
+        Database database,
+        @Nullable SavedFleet saved,
+        Target defaults,
+        String operator,
+        InstantSource clock,
+        AutoCloseable resources) {
     private static final String READ_ONLY = "read-only";
 
     /** Opens real nodes, and saves each once it has answered. */
-    public static Workspace open(List<Target> targets, AgentConnection.Route route, Places places, Target defaults, String operator) {
+    public static Workspace open(
+            List<Target> targets, AgentConnection.Route route, Places places, Target defaults, String operator) {
         SavedFleet saved = new SavedFleet(places.fleetFile());
         Workspace workspace = of(route, Database.open(places.databaseFile()), saved, defaults, operator, () -> {});
         targets.forEach(workspace.fleet::add);
         return workspace;
     }
 
-    /** With no nodes yet. @param others closed after the fleet */
-    public static Workspace of(AgentConnection.Route route, Database database, @Nullable SavedFleet saved, Target defaults, String operator, AutoCloseable others) {
+    /**
+     * With no nodes yet.
+     *
+     * @param others closed after the fleet
+     */
+    public static Workspace of(
+            AgentConnection.Route route,
+            Database database,
+            @Nullable SavedFleet saved,
+            Target defaults,
+            String operator,
+            AutoCloseable others) {
         InstantSource clock = InstantSource.system();
         IncidentLog incidents = new IncidentLog(database);
         Fleet fleet = new Fleet(route, clock, incidents, target -> {
@@ -58,11 +79,24 @@ public record Workspace(
         incidents.onNew(alerts::offer);
         incidents.onNew(contexts::rescue);
         fleet.setReadOnly(settings.get(READ_ONLY, Boolean.class).orElse(false));
-        return new Workspace(fleet, incidents, contexts, silences, alerts, settings, database, saved, defaults, operator, clock, () -> {
-            try (others; database) {
-                fleet.close();
-            }
-        });
+        return new Workspace(
+                fleet,
+                incidents,
+                contexts,
+                silences,
+                alerts,
+                settings,
+                database,
+                saved,
+                defaults,
+                operator,
+                clock,
+                () -> {
+                    try (others;
+                            database) {
+                        fleet.close();
+                    }
+                });
     }
 
     public void addCapture(NodeState capture) {

@@ -32,17 +32,21 @@ final class Probe {
         private final List<Long> waits = new ArrayList<>();
 
         void take(long millis) throws Exception {
-        for (long end = System.nanoTime() + millis * 1_000_000; System.nanoTime() - end < 0; Thread.sleep(1)) {
-            CompletableFuture<Long> ran = new CompletableFuture<>();
-            long posted = System.nanoTime();
-            Platform.runLater(() -> ran.complete(System.nanoTime()));
-            long micros = (ran.get(60, TimeUnit.SECONDS) - posted) / 1000;
-            if (micros >= 1000) waits.add((micros + 999) / 1000);
-        }
+            for (long end = System.nanoTime() + millis * 1_000_000; System.nanoTime() - end < 0; Thread.sleep(1)) {
+                CompletableFuture<Long> ran = new CompletableFuture<>();
+                long posted = System.nanoTime();
+                Platform.runLater(() -> ran.complete(System.nanoTime()));
+                long micros = (ran.get(60, TimeUnit.SECONDS) - posted) / 1000;
+                if (micros >= 1000) waits.add((micros + 999) / 1000);
+            }
         }
 
         Result result() {
-            return new Result(waits.size(), Table.percentile(waits, 50), Table.percentile(waits, 99), Table.percentile(waits, 100));
+            return new Result(
+                    waits.size(),
+                    Table.percentile(waits, 50),
+                    Table.percentile(waits, 99),
+                    Table.percentile(waits, 100));
         }
     }
 
@@ -53,14 +57,17 @@ final class Probe {
             if (!seen.isDone() && condition.getAsBoolean()) seen.complete(clock.getAsLong());
         };
         scene.addPostLayoutPulseListener(check);
-        return seen.orTimeout(60, TimeUnit.SECONDS).whenCompleteAsync((at, failure) -> scene.removePostLayoutPulseListener(check), Platform::runLater);
+        return seen.orTimeout(60, TimeUnit.SECONDS)
+                .whenCompleteAsync((at, failure) -> scene.removePostLayoutPulseListener(check), Platform::runLater);
     }
 
     /** Scrolls up and down by three rows, twenty times a second. For the UI thread. */
     static Timeline scrolling(TreeTableView<?> table) {
         AtomicInteger steps = new AtomicInteger();
-        Timeline wheel = new Timeline(new KeyFrame(javafx.util.Duration.millis(50),
-                event -> ((VirtualFlow<?>) table.lookup(".virtual-flow")).scrollPixels(steps.getAndIncrement() / 600 % 2 == 0 ? 78 : -78)));
+        Timeline wheel = new Timeline(new KeyFrame(
+                javafx.util.Duration.millis(50),
+                event -> ((VirtualFlow<?>) table.lookup(".virtual-flow"))
+                        .scrollPixels(steps.getAndIncrement() / 600 % 2 == 0 ? 78 : -78)));
         wheel.setCycleCount(Animation.INDEFINITE);
         wheel.play();
         return wheel;

@@ -1,8 +1,5 @@
 package org.slotwarden.app.cli;
 
-import java.util.stream.Stream;
-import org.slotwarden.app.workspace.Places;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,12 +9,14 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.slotwarden.app.connect.Target;
 import org.slotwarden.app.fleet.SavedFleet;
+import org.slotwarden.app.workspace.Places;
 import org.slotwarden.protocol.text.BadInputException;
 
 class ConsoleCommandTest {
@@ -66,8 +65,8 @@ class ConsoleCommandTest {
         Files.writeString(
                 file,
                 "{\"format\":1,\"nodes\":[{\"name\":\"wn1\",\"user\":\"root\",\"host\":\"wn1\",\"port\":22,\"identityFile\":\"/k\"}]}");
-        SavedFleet saved =
-                new SavedFleet(new Places(Map.of("XDG_CONFIG_HOME", home.resolve("xdg").toString()), home).fleetFile());
+        SavedFleet saved = new SavedFleet(
+                new Places(Map.of("XDG_CONFIG_HOME", home.resolve("xdg").toString()), home).fleetFile());
         saved.add(Target.parse("wn2", DEFAULTS));
         assertThat(saved.load())
                 .containsExactly(new Target("wn1", "root", "wn1", 22, "/k", null, null), Target.parse("wn2", DEFAULTS));
@@ -80,7 +79,8 @@ class ConsoleCommandTest {
 
     @Test
     void aNodeWithNoGroupIsGroupedByTheStartOfItsName() {
-        assertThat(Stream.of("wn017.example.org", "rack3-07", "submit", "10.0.0.7", "[fe80::1]").map(host -> Target.parse(host, DEFAULTS).groupOrStem()))
+        assertThat(Stream.of("wn017.example.org", "rack3-07", "submit", "10.0.0.7", "[fe80::1]")
+                        .map(host -> Target.parse(host, DEFAULTS).groupOrStem()))
                 .containsExactly("wn", "rack3", "submit", "nodes", "nodes");
     }
 }

@@ -1,5 +1,12 @@
 package org.slotwarden.app.filter;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.slotwarden.protocol.text.Sizes.GIB;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -16,24 +23,42 @@ import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.model.Usage;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.wire.Roster;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.slotwarden.protocol.text.Sizes.GIB;
-import static org.slotwarden.protocol.text.Sizes.MIB;
 
 class FilterTest {
-    private static final NodeState NODE = new NodeState("wn017.example.org", "rack a", NodeState.Origin.LIVE, true, true, false, null, 1,
-            new Roster(new NodeSummary(2, "hard", 1, 8 * GIB, 4 * GIB, List.of(), null),
-                    Stream.of(run("a", "4411.0", "s1", "alice", "running"), run("b", "4411.10", "s2", "bob", "stuck"), run("c", "14411.0", "s1", "bobby", "running"))
+    private static final NodeState NODE = new NodeState(
+            "wn017.example.org",
+            "rack a",
+            NodeState.Origin.LIVE,
+            true,
+            true,
+            false,
+            null,
+            1,
+            new Roster(
+                    new NodeSummary(2, "hard", 1, 8 * GIB, 4 * GIB, List.of(), null),
+                    Stream.of(
+                                    run("a", "4411.0", "s1", "alice", "running"),
+                                    run("b", "4411.10", "s2", "bob", "stuck"),
+                                    run("c", "14411.0", "s1", "bobby", "running"))
                             .collect(toMap(RunSummary::runId, run -> run)),
                     Map.of("a", new Usage(950L, 0L, 10L, 0L), "b", new Usage(100L, 400L, 3000L, 0L)),
-                    List.of(Finding.ofNode("oom.node", Severity.CRITICAL, "Killed.", null).about("slot1_9", "gone", "7.0", "carol@example.org")),
-                    NodeHealth.UNKNOWN), null);
+                    List.of(Finding.ofNode("oom.node", Severity.CRITICAL, "Killed.", null)
+                            .about("slot1_9", "gone", "7.0", "carol@example.org")),
+                    NodeHealth.UNKNOWN),
+            null);
 
     private static RunSummary run(String id, String job, String schedd, String owner, String state) {
-        return new RunSummary(id, "slot1_" + id, job, schedd + ".example.org#" + job + "#17", owner + "@example.org", "group_x." + owner, 1000 * MIB, null, state, null);
+        return new RunSummary(
+                id,
+                "slot1_" + id,
+                job,
+                schedd + ".example.org#" + job + "#17",
+                owner + "@example.org",
+                "group_x." + owner,
+                1000 * MIB,
+                null,
+                state,
+                null);
     }
 
     @ParameterizedTest
@@ -64,7 +89,8 @@ class FilterTest {
             """)
     void aFilterPicksRunsAndNodes(String text, String runs, boolean node) {
         Filter filter = Filter.parse(text);
-        assertThat(filter.runs(NODE).stream().map(RunSummary::runId).sorted().collect(joining())).isEqualTo(runs);
+        assertThat(filter.runs(NODE).stream().map(RunSummary::runId).sorted().collect(joining()))
+                .isEqualTo(runs);
         assertThat(filter.matchesNode(NODE)).isEqualTo(node);
     }
 
@@ -76,7 +102,9 @@ class FilterTest {
             owner>3    | write owner:NAME
             """)
     void aTermThatMakesNoSenseIsNamed(String text, String message) {
-        assertThatThrownBy(() -> Filter.parse(text)).isInstanceOf(BadInputException.class).hasMessageStartingWith(message);
+        assertThatThrownBy(() -> Filter.parse(text))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageStartingWith(message);
     }
 
     @Test

@@ -1,7 +1,11 @@
 package org.slotwarden.app.incident;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
 import java.time.Duration;
@@ -20,14 +24,19 @@ import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Severity;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
-
-import java.sql.Connection;
 
 class IncidentLogTest {
     private static Event opened(long seq, long atMillis, String kind, String owner, Map<String, Object> evidence) {
-        return new Event(seq, atMillis, Event.OPENED, seq, "key", Finding.ofNode(kind, Severity.CRITICAL, "Trouble.", null, evidence).about("slot1_1", "run", "1.0", owner), null, null);
+        return new Event(
+                seq,
+                atMillis,
+                Event.OPENED,
+                seq,
+                "key",
+                Finding.ofNode(kind, Severity.CRITICAL, "Trouble.", null, evidence)
+                        .about("slot1_1", "run", "1.0", owner),
+                null,
+                null);
     }
 
     private static FeedEntry entry(String node, long minute, String kind, String owner, Map<String, Object> evidence) {
@@ -42,7 +51,9 @@ class IncidentLogTest {
             IncidentLog log = new IncidentLog(database);
             log.accept("wn1", first);
             log.accept("wn1", first);
-            log.accept("wn1", new Event(2, 2000, Event.ACKNOWLEDGED, 1L, null, first.finding(), new Actor("root", null), "mine"));
+            log.accept(
+                    "wn1",
+                    new Event(2, 2000, Event.ACKNOWLEDGED, 1L, null, first.finding(), new Actor("root", null), "mine"));
             log.accept("wn1", new Event(3, 3000, Event.RESOLVED, 1L, "key", first.finding(), null, null));
             // The journal was replaced, and counts from one again.
             log.accept("wn1", opened(1, 9000, "oom.node", "bob", Map.of()));
@@ -50,8 +61,11 @@ class IncidentLogTest {
         assertThat(file).exists();
         try (Database database = Database.open(file)) {
             IncidentLog log = new IncidentLog(database);
-            assertThat(log.entries()).extracting(entry -> entry.finding().owner(), FeedEntry::resolvedMillis, FeedEntry::acknowledged)
-                    .containsExactly(tuple("bob", null, null), tuple("alice", 3000L, new Acknowledgement(2000, new Actor("root", null), "mine")));
+            assertThat(log.entries())
+                    .extracting(entry -> entry.finding().owner(), FeedEntry::resolvedMillis, FeedEntry::acknowledged)
+                    .containsExactly(
+                            tuple("bob", null, null),
+                            tuple("alice", 3000L, new Acknowledgement(2000, new Actor("root", null), "mine")));
             assertThat(log.of("wn1").get(1).event()).isEqualTo(first);
             assertThat(log.last("wn1")).isEqualTo(new Event.Cursor(1, 9000));
             assertThat(log.of("wn1").get(0).state(null, 10_000)).isEqualTo(FeedEntry.State.UNKNOWN);
@@ -111,6 +125,8 @@ class IncidentLogTest {
         assertThat(alerts.takeDue()).isEmpty();
         minute.set(102);
         kill.accept("quiet", 102L);
-        assertThat(alerts.takeDue().orElseThrow()).extracting(alert -> alert.latest().node(), Alerts.Alert::others).containsExactly("quiet", 1);
+        assertThat(alerts.takeDue().orElseThrow())
+                .extracting(alert -> alert.latest().node(), Alerts.Alert::others)
+                .containsExactly("quiet", 1);
     }
 }

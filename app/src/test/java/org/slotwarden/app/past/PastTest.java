@@ -1,5 +1,10 @@
 package org.slotwarden.app.past;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.slotwarden.protocol.text.Sizes.GIB;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -14,18 +19,39 @@ import org.slotwarden.protocol.model.Frame;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.model.Usage;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
-import static org.slotwarden.protocol.text.Sizes.GIB;
-import static org.slotwarden.protocol.text.Sizes.MIB;
 
 class PastTest {
     private static RunRecord run(String id, String schedd, long lastSeenMillis, String end) {
-        return new RunRecord(id, "slot1_1", "4411.0", schedd + "#4411.0#1", "alice", null, schedd, 1, GIB, MIB, 0, lastSeenMillis, end, null);
+        return new RunRecord(
+                id,
+                "slot1_1",
+                "4411.0",
+                schedd + "#4411.0#1",
+                "alice",
+                null,
+                schedd,
+                1,
+                GIB,
+                MIB,
+                0,
+                lastSeenMillis,
+                end,
+                null);
     }
 
     private static FeedEntry kill(String node, String runId) {
-        return FeedEntry.of(node, new Event(1, 50, Event.OPENED, 1L, "k", Finding.ofNode("oom.node", Severity.CRITICAL, "Killed.", null).about("slot1_1", runId, "4411.0", "alice"), null, null));
+        return FeedEntry.of(
+                node,
+                new Event(
+                        1,
+                        50,
+                        Event.OPENED,
+                        1L,
+                        "k",
+                        Finding.ofNode("oom.node", Severity.CRITICAL, "Killed.", null)
+                                .about("slot1_1", runId, "4411.0", "alice"),
+                        null,
+                        null));
     }
 
     @Test
@@ -34,31 +60,37 @@ class PastTest {
         RunRecord killed = run("x", "east", 100, "oom-killed");
         RunRecord finished = run("y", "west", 200, "left");
         assertThat(Attempt.of("4411.0", Map.of("wn1", new RunRecord[] {killed, finished}), log))
-                .extracting(Attempt::node, Attempt::run, attempt -> attempt.ending().isPresent())
+                .extracting(
+                        Attempt::node, Attempt::run, attempt -> attempt.ending().isPresent())
                 .containsExactly(tuple("wn1", finished, false), tuple("wn1", killed, true), tuple("dead", null, true));
-        assertThat(Attempt.of("west#4411.0#1", Map.of("wn1", new RunRecord[] {finished}), log)).extracting(Attempt::run).containsExactly(finished, null);
+        assertThat(Attempt.of("west#4411.0#1", Map.of("wn1", new RunRecord[] {finished}), log))
+                .extracting(Attempt::run)
+                .containsExactly(finished, null);
     }
 
     @Test
     void aKillThatAJobOutlivedIsNotItsEnding() {
-        assertThat(new Attempt("wn1", run("x", "east", 900_000, "left"), List.of(kill("wn1", "x"))).ending()).isEmpty();
+        assertThat(new Attempt("wn1", run("x", "east", 900_000, "left"), List.of(kill("wn1", "x"))).ending())
+                .isEmpty();
     }
 
     @Test
     void aMinutesFrameDoesNotCountTheRunsThatEndedInIt() {
         List<Integer> figures = List.of(100, 0, -1, 5, 100);
         Frame frame = new Frame(60_000, 1L, 1L, null, Map.of(), Map.of("x", figures, "y", figures));
-        Stretch stretch = new Stretch(List.of(frame), Map.of("x", run("x", "east", 20_000, "left"), "y", run("y", "east", 60_000, "left")));
+        Stretch stretch = new Stretch(
+                List.of(frame), Map.of("x", run("x", "east", 20_000, "left"), "y", run("y", "east", 60_000, "left")));
         assertThat(stretch.present(frame)).isEqualTo(Map.of("y", new Usage(100L, 0L, 5L, null)));
     }
 
     @Test
     void aCancelledCanvassGivesWhatItHasAndAsksNoMore() {
         AtomicInteger asked = new AtomicInteger();
-        Canvass<String> canvass = new Canvass<>(IntStream.range(0, 100).mapToObj(i -> "n" + i).toList(), node -> {
-            asked.incrementAndGet();
-            return node.equals("n0") ? CompletableFuture.completedFuture("yes") : new CompletableFuture<>();
-        });
+        Canvass<String> canvass =
+                new Canvass<>(IntStream.range(0, 100).mapToObj(i -> "n" + i).toList(), node -> {
+                    asked.incrementAndGet();
+                    return node.equals("n0") ? CompletableFuture.completedFuture("yes") : new CompletableFuture<>();
+                });
         Await.until("the next question", 30, () -> asked.get() == 25);
         canvass.cancel();
         assertThat(canvass.result().join().answers()).isEqualTo(Map.of("n0", "yes"));

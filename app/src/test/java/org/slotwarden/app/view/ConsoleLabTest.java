@@ -1,7 +1,5 @@
 package org.slotwarden.app.view;
 
-import org.slotwarden.app.workspace.Places;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.slotwarden.protocol.text.Sizes.GIB;
 import static org.slotwarden.protocol.text.Sizes.MIB;
@@ -17,10 +15,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.slotwarden.app.connect.AgentConnection;
 import org.slotwarden.app.connect.Target;
 import org.slotwarden.app.connect.UserLogin;
-import org.slotwarden.app.fleet.SavedFleet;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.app.view.common.Bar;
 import org.slotwarden.app.view.tree.Row;
+import org.slotwarden.app.workspace.Places;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.lab.Guest;
 import org.slotwarden.lab.LabJob;
 import org.slotwarden.lab.Layout;

@@ -1,5 +1,9 @@
 package org.slotwarden.app.view;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotwarden.protocol.text.Sizes.GIB;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,16 +35,12 @@ import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.past.OwnerUse;
 import org.slotwarden.app.view.map.HeatMap;
+import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.lab.Await;
 import org.slotwarden.simulator.DemoFleet;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.ModelSchedd;
 import org.slotwarden.simulator.model.Workload;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.slotwarden.protocol.text.Sizes.GIB;
-import static org.slotwarden.protocol.text.Sizes.MIB;
-
-import org.slotwarden.app.view.tree.Row;
 
 /** An operator's flows, in one window on one demo fleet. They run in the order in which the demo's incidents happen. */
 @Timeout(200)
@@ -54,7 +54,11 @@ class DemoWindowTest {
     static void open() throws Exception {
         simulation = DemoFleet.start();
         overrunning = simulation.nodes().get(9).kernel().start(Workload.of("alice", 1024, 1500, 2000), "9000.0");
-        simulation.nodes().get(1).kernel().start(new Workload("=cmd|\u001b[2J", "g", "job", 512, 100, 0, 0, 500, 3600, -1), "9001.0");
+        simulation
+                .nodes()
+                .get(1)
+                .kernel()
+                .start(new Workload("=cmd|\u001b[2J", "g", "job", 512, 100, 0, 0, 500, 3600, -1), "9001.0");
         ui = new Ui(prompter -> Demo.open(simulation, "tester"));
         ui.awaitText("these nodes are simulated");
         ui.awaitText("13/13 connected");
@@ -63,8 +67,11 @@ class DemoWindowTest {
     @AfterEach
     void tidy(TestInfo test) throws IOException {
         ui.screenshot("after-" + test.getTestMethod().orElseThrow().getName());
-        Ui.run(() -> List.copyOf(Window.getWindows()).stream().filter(window -> !window.equals(ui.stage)).forEach(Window::hide));
-        ui.filter(""); ui.click("#tab-fleet");
+        Ui.run(() -> List.copyOf(Window.getWindows()).stream()
+                .filter(window -> !window.equals(ui.stage))
+                .forEach(Window::hide));
+        ui.filter("");
+        ui.click("#tab-fleet");
         ui.assertNoComplaints();
     }
 
@@ -99,10 +106,17 @@ class DemoWindowTest {
         ui.answer("1,5 Hours");
         ui.click("#confirm");
         ui.awaitText("Silenced in this console until");
-        assertThat(ui.workspace.silences().of(kill.cause(), "wn009").orElseThrow().untilMillis() - System.currentTimeMillis()).isBetween(5_300_000L, 5_400_000L);
+        assertThat(ui.workspace
+                                .silences()
+                                .of(kill.cause(), "wn009")
+                                .orElseThrow()
+                                .untilMillis()
+                        - System.currentTimeMillis())
+                .isBetween(5_300_000L, 5_400_000L);
         ui.feed.await("its state", row -> row.state().equals("silenced"));
         ui.press("End the silence");
-        ui.feed.awaitRows("its end", rows -> rows.stream().noneMatch(row -> row.state().equals("silenced")));
+        ui.feed.awaitRows(
+                "its end", rows -> rows.stream().noneMatch(row -> row.state().equals("silenced")));
     }
 
     @Test
@@ -110,11 +124,17 @@ class DemoWindowTest {
     void aPilotOpensDownToItsProcessesAndStaysSoThroughUpdates() {
         Predicate<Row> pilot = row -> row.owner().equals("grid");
         ui.tree.setOpen(pilot, true);
-        assertThat(ui.tree.await("a payload", named("payload2"))).extracting(Row::level, Row::used, Row::limit).containsExactly(Row.Level.SUB_CGROUP, "1.4 GiB", "2.0 GiB");
+        assertThat(ui.tree.await("a payload", named("payload2")))
+                .extracting(Row::level, Row::used, Row::limit)
+                .containsExactly(Row.Level.SUB_CGROUP, "1.4 GiB", "2.0 GiB");
         ui.tree.setOpen(named("payload2"), true);
         ui.tree.select(named("payload"));
         String pid = ui.tree.selection().get(0).job();
-        simulation.nodes().get(0).kernel().start(Workload.of("bob", 512, 100, 500).lasting(4), "9002.0");
+        simulation
+                .nodes()
+                .get(0)
+                .kernel()
+                .start(Workload.of("bob", 512, 100, 500).lasting(4), "9002.0");
         ui.tree.await("a new job", job("9002.0"));
         ui.tree.awaitRows("its end", rows -> rows.stream().noneMatch(job("9002.0")));
         assertThat(ui.tree.selection()).extracting(Row::job).containsExactly(pid);
@@ -130,18 +150,29 @@ class DemoWindowTest {
         ui.tree.setOpen(named("group_biology"), true);
         ui.command("sort by used");
         ui.tree.awaitRows("the largest first", rows -> {
-            List<Long> used = slots(rows).stream().map(row -> row.figures().usedBytes()).toList();
-            return used.size() > 3 && used.equals(used.stream().sorted(Comparator.reverseOrder()).toList());
+            List<Long> used =
+                    slots(rows).stream().map(row -> row.figures().usedBytes()).toList();
+            return used.size() > 3
+                    && used.equals(used.stream()
+                            .sorted(Comparator.nullsLast(Comparator.reverseOrder()))
+                            .toList());
         });
-        assertThat(slots(ui.tree.rows())).allMatch(row -> row.owner().equals("genomics") && row.name().matches("wn0\\d\\d slot1_\\d+"));
+        assertThat(slots(ui.tree.rows()))
+                .allMatch(row -> row.owner().equals("genomics") && row.name().matches("wn0\\d\\d slot1_\\d+"));
         ui.command("group by schedd");
         ui.tree.await("the schedd", row -> row.name().startsWith("submit"));
         ui.command("show column swap");
-        Ui.until("the column", () -> ui.tree.view().getVisibleLeafColumns().stream().anyMatch(column -> column.getText().equals("Swap")));
+        Ui.until(
+                "the column",
+                () -> ui.tree.view().getVisibleLeafColumns().stream()
+                        .anyMatch(column -> column.getText().equals("Swap")));
         ui.command("hide column swap");
         ui.command("sort by name");
         ui.command("group by node");
-        ui.tree.awaitRows("the groups", rows -> rows.get(0).name().equals("rack-a (6)") && rows.get(1).name().equals("wn001"));
+        ui.tree.awaitRows(
+                "the groups",
+                rows -> rows.get(0).name().equals("rack-a (6)")
+                        && rows.get(1).name().equals("wn001"));
     }
 
     @Test
@@ -154,7 +185,8 @@ class DemoWindowTest {
         ui.robot.push(KeyCode.TAB);
         ui.robot.write("used>90%", 5);
         ui.awaitText("1 job on 1 node match");
-        ui.tree.awaitRows("the match", rows -> rows.size() == 3 && rows.get(2).job().equals("9000.0"));
+        ui.tree.awaitRows(
+                "the match", rows -> rows.size() == 3 && rows.get(2).job().equals("9000.0"));
         ui.command("save this filter");
         ui.answer("Greedy");
         ui.click("#confirm");
@@ -188,7 +220,8 @@ class DemoWindowTest {
         ui.tree.select(job("9000.0"));
         ui.awaitText("Job 9000.0");
         ui.awaitText("Point at it for figures");
-        Bounds chart = Ui.onUi(() -> ui.find("#chart", Region.class).localToScreen(ui.find("#chart", Region.class).getLayoutBounds()));
+        Bounds chart = Ui.onUi(() -> ui.find("#chart", Region.class)
+                .localToScreen(ui.find("#chart", Region.class).getLayoutBounds()));
         ui.pointAt(new Point2D(chart.getMaxX() - 20, chart.getCenterY()));
         ui.awaitText("private 1.5 GiB, shared 0 MiB, swap 0 MiB, cache 0 MiB");
         assertThat(ui.shows("Show whole")).isFalse();
@@ -204,12 +237,17 @@ class DemoWindowTest {
     void ownersShowWhoOverrunsAndWhoOverAsks() {
         UiTable<OwnerUse> owners = new UiTable<>(ui, "#owners");
         ui.click("#tab-owners");
-        assertThat(owners.await("alice", use -> use.owner().startsWith("alice"))).isEqualTo(new OwnerUse("alice@example.org", 1, GIB, 1500 * MIB, 0, 1));
-        assertThat(owners.await("imaging", use -> use.owner().startsWith("imaging")).overAsks()).isTrue();
+        assertThat(owners.await("alice", use -> use.owner().startsWith("alice")))
+                .isEqualTo(new OwnerUse("alice@example.org", 1, GIB, 1500 * MIB, 0, 1));
+        assertThat(owners.await("imaging", use -> use.owner().startsWith("imaging"))
+                        .overAsks())
+                .isTrue();
         assertThat(owners.rows()).noneMatch(use -> use.owner().startsWith("bob"));
         ui.press("Last 24 hours");
         ui.awaitText("Each job's peak, on 13 of 13 nodes");
-        assertThat(owners.await("a job that has ended", use -> use.owner().startsWith("bob")).usedBytes()).isEqualTo(100 * MIB);
+        assertThat(owners.await("a job that has ended", use -> use.owner().startsWith("bob"))
+                        .usedBytes())
+                .isEqualTo(100 * MIB);
         owners.select(use -> use.owner().startsWith("grid"));
         ui.keys(KeyCode.ENTER);
         ui.awaitText("1 job on 1 node match");
@@ -225,7 +263,9 @@ class DemoWindowTest {
         ui.click("#confirm");
         ui.awaitText("hard 1 · observe 12");
         Await.pause(3000);
-        assertThat(overrunning.fate()).as("spared, as a job that was already running").isNull();
+        assertThat(overrunning.fate())
+                .as("spared, as a job that was already running")
+                .isNull();
 
         ui.keys(KeyCode.P);
         ui.click("#policy");
@@ -258,7 +298,8 @@ class DemoWindowTest {
         String victim = ui.awaitEvent("oom.node", 5).finding().jobId();
         ui.tree.select(named("wn009"));
         assertThat(ui.tree.rows()).noneMatch(job(victim));
-        double days = (System.currentTimeMillis() - ui.awaitEvent("oom.node", 5).happenedMillis() + 3000) / 86_400_000.0;
+        double days =
+                (System.currentTimeMillis() - ui.awaitEvent("oom.node", 5).happenedMillis() + 3000) / 86_400_000.0;
         ui.awaitText("Drag back in time");
         Ui.run(() -> ui.find("#time", Slider.class).setValue(-Math.cbrt(days)));
         ui.tree.await("the victim", job(victim));
@@ -274,17 +315,30 @@ class DemoWindowTest {
     void oneDeadServerIsOneRowThatOpensAndIsAcknowledgedAtOnce() {
         ui.click("#tab-incidents");
         Ui.run(() -> ui.find("#search", TextField.class).setText("nfs01"));
-        ui.feed.awaitRows("the episode alone", rows -> rows.size() == 1 && rows.get(0).where().equals("3 nodes"));
+        ui.feed.awaitRows(
+                "the episode alone",
+                rows -> rows.size() == 1 && rows.get(0).where().equals("3 nodes"));
         assertThat(ui.feed.rows().get(0).text()).contains("all with server nfs01.example.org");
         ui.feed.setOpen(row -> row.entries().size() == 3, true);
         ui.press("Acknowledge all 3");
         ui.answer("storage is on it");
         ui.click("#confirm");
-        ui.feed.awaitRows("the notes", rows -> rows.stream().filter(row -> row.state().equals("seen") && row.text().contains("storage is on it")).count() == 3);
+        ui.feed.awaitRows(
+                "the notes",
+                rows -> rows.stream()
+                                .filter(row ->
+                                        row.state().equals("seen") && row.text().contains("storage is on it"))
+                                .count()
+                        == 3);
         ui.feed.select(row -> row.where().startsWith("wn006"));
         ui.keys(KeyCode.ENTER);
-        Await.until("its run", 30, () -> Ui.onUi(() -> ui.tree.view() != null)
-                && ui.tree.selection().stream().anyMatch(row -> row.node().equals("wn006") && row.state().equals("Stuck: file system")));
+        Await.until(
+                "its run",
+                30,
+                () -> Ui.onUi(() -> ui.tree.view() != null)
+                        && ui.tree.selection().stream()
+                                .anyMatch(row -> row.node().equals("wn006")
+                                        && row.state().equals("Stuck: file system")));
         ui.keys(KeyCode.RIGHT);
         ui.tree.await("the stuck process", row -> row.state().contains("rpc_wait_bit_killable"));
         Ui.run(() -> ui.find("#search", TextField.class).clear());
@@ -308,7 +362,8 @@ class DemoWindowTest {
         ui.click("#confirm");
         ui.awaitText("Acknowledged by demo (claims to be tester): [squid](http://x) again");
         ui.press("Copy as Markdown");
-        assertThat(Ui.clipboard()).contains("## OOM: node", "| squid.service | 20.0 GiB |", "## Evidence", "`[squid](http://x)` again");
+        assertThat(Ui.clipboard())
+                .contains("## OOM: node", "| squid.service | 20.0 GiB |", "## Evidence", "`[squid](http://x)` again");
         ui.press("Reserve ");
         ui.awaitText("It takes effect at the startd's next restart");
         ui.click("#confirm");
@@ -323,7 +378,11 @@ class DemoWindowTest {
         ui.file = directory.resolve("fleet.csv");
         ui.keys(KeyCode.CONTROL, KeyCode.E);
         ui.awaitText("Saved ");
-        assertThat(Files.readAllLines(ui.file)).hasSize(3).last().asString().matches("slot,wn002,slot1_\\d+,9001.0,'=cmd\\|\\\\x1b\\[2J,20,100,512,0,0,g,submit[^,]*,,");
+        assertThat(Files.readAllLines(ui.file))
+                .hasSize(3)
+                .last()
+                .asString()
+                .matches("slot,wn002,slot1_\\d+,9001.0,'=cmd\\|\\\\x1b\\[2J,20,100,512,0,0,g,submit[^,]*,,");
         ui.tree.click(job("9001.0"), MouseButton.SECONDARY);
         ui.press("Copy cell");
         assertThat(Ui.clipboard()).matches("slot1_\\d+");
@@ -343,7 +402,9 @@ class DemoWindowTest {
         ui.file = SampleCapture.in(directory.resolve("night"));
         ui.keys(KeyCode.CONTROL, KeyCode.O);
         ui.tree.select(job("77.0"));
-        assertThat(ui.tree.selection().get(0)).extracting(Row::node, Row::used, Row::state).containsExactly("wn777 in night", "300 MiB", "Over its limit");
+        assertThat(ui.tree.selection().get(0))
+                .extracting(Row::node, Row::used, Row::state)
+                .containsExactly("wn777 in night", "300 MiB", "Over its limit");
         ui.awaitText("These are off: this is a capture");
         ui.command("remove from the fleet");
         ui.click("#confirm");
@@ -364,7 +425,10 @@ class DemoWindowTest {
         ui.command("read-only off");
 
         NodeState real = ui.workspace.fleet().node("wn002").orElseThrow();
-        ui.workspace.fleet().addUnlinked(new NodeState("watched", "other", NodeState.Origin.LIVE, true, false, false, null, 1, real.roster(), null));
+        ui.workspace
+                .fleet()
+                .addUnlinked(new NodeState(
+                        "watched", "other", NodeState.Origin.LIVE, true, false, false, null, 1, real.roster(), null));
         ui.tree.select(job("9001.0").and(row -> row.node().equals("watched")));
         ui.awaitText("These are off: you may only watch it");
         ui.workspace.fleet().remove("watched");
@@ -375,9 +439,13 @@ class DemoWindowTest {
         ui.keys(KeyCode.T);
         Ui.until("the dark theme", () -> Application.getUserAgentStylesheet().contains("dark"));
         assertThat(Ui.onUi(() -> ui.stage.getScene().getRoot().lookupAll("*").stream()
-                        .filter(node -> node.isFocusTraversable() && !(node instanceof Labeled label && !label.getText().isEmpty()) && node.getAccessibleText() == null)
+                        .filter(node -> node.isFocusTraversable()
+                                && !(node instanceof Labeled label
+                                        && !label.getText().isEmpty())
+                                && node.getAccessibleText() == null)
                         .toList()))
-                .as("controls with no accessible name").isEmpty();
+                .as("controls with no accessible name")
+                .isEmpty();
     }
 
     @Test
@@ -420,6 +488,8 @@ class DemoWindowTest {
         ui.click("#confirm");
         ui.filter("state:closed");
         ui.awaitText("on 2 nodes match");
-        assertThat(simulation.nodes().subList(0, 3)).extracting(node -> node.condor().takesJobs()).containsExactly(false, false, true);
+        assertThat(simulation.nodes().subList(0, 3))
+                .extracting(node -> node.condor().takesJobs())
+                .containsExactly(false, false, true);
     }
 }

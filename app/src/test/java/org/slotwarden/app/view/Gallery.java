@@ -7,19 +7,18 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import javafx.scene.input.KeyCode;
+import javafx.scene.robot.Robot;
 import org.junit.jupiter.api.Test;
 import org.slotwarden.app.demo.Demo;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.lab.Await;
 import org.slotwarden.lab.Host;
 
-import javafx.scene.robot.Robot;
-
-import org.slotwarden.app.view.tree.Row;
-
 /** {@code from-source screenshots}: saves every view, light and dark and in two sizes, and renews the manual's pictures. */
 class Gallery {
-    private static final Map<String, String> IN_DOCS = Map.of("slot-light-1280", "console.png", "incident-dark-1280", "incident.png");
+    private static final Map<String, String> IN_DOCS =
+            Map.of("slot-light-1280", "console.png", "incident-dark-1280", "incident.png");
 
     @Test
     void everyView() throws Exception {
@@ -27,7 +26,9 @@ class Gallery {
             ui.awaitNotification();
             Await.pause(1000);
             Ui.save(Ui.onUi(() -> new Robot().getScreenCapture(null, 0, 0, 1920, 1200)), "notification");
-            ui.feed.await("the dead server", row -> row.where().equals("3 nodes") && row.title().startsWith("Stuck"));
+            ui.feed.await(
+                    "the dead server",
+                    row -> row.where().equals("3 nodes") && row.title().startsWith("Stuck"));
             for (String theme : List.of("light", "dark")) {
                 for (int[] size : List.of(new int[] {1280, 800}, new int[] {1920, 1080})) {
                     Ui.run(() -> {
@@ -48,7 +49,10 @@ class Gallery {
         Await.pause(900);
         Path saved = ui.screenshot(name);
         if (IN_DOCS.containsKey(name))
-            Files.copy(saved, Host.checkout().resolve("docs").resolve(IN_DOCS.get(name)), StandardCopyOption.REPLACE_EXISTING);
+            Files.copy(
+                    saved,
+                    Host.checkout().resolve("docs").resolve(IN_DOCS.get(name)),
+                    StandardCopyOption.REPLACE_EXISTING);
     }
 
     private static void views(Ui ui, String look) throws IOException {
@@ -58,7 +62,9 @@ class Gallery {
         ui.keys(KeyCode.ESCAPE);
         save(ui, "fleet" + look);
         ui.command("go to wn007");
-        ui.tree.select(row -> row.node().equals("wn007") && row.level() == Row.Level.SLOT && row.state().equals("Over its limit"));
+        ui.tree.select(row -> row.node().equals("wn007")
+                && row.level() == Row.Level.SLOT
+                && row.state().equals("Over its limit"));
         save(ui, "slot" + look);
         ui.command("go to wn003");
         save(ui, "node" + look);
@@ -74,7 +80,10 @@ class Gallery {
         ui.keys(KeyCode.DIGIT3);
         ui.feed.setOpen(row -> row.where().equals("3 nodes") && row.title().startsWith("Stuck"), true);
         save(ui, "episode" + look);
-        FeedEntry kill = ui.workspace.incidents().of("wn009").stream().filter(entry -> entry.finding().kind().equals("oom.node")).reduce((later, earlier) -> earlier).orElseThrow();
+        FeedEntry kill = ui.workspace.incidents().of("wn009").stream()
+                .filter(entry -> entry.finding().kind().equals("oom.node"))
+                .reduce((later, earlier) -> earlier)
+                .orElseThrow();
         ui.feed.select(row -> row.entries().contains(kill));
         save(ui, "incident" + look);
         ui.keys(KeyCode.DIGIT1);

@@ -1,10 +1,11 @@
 package org.slotwarden.app.view;
 
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import static org.slotwarden.protocol.text.Sizes.MIB;
 
 /** An unpacked capture of wn777, on which job 77.0 uses 300 MiB of the 256 that it was given. */
 final class SampleCapture {

@@ -1,27 +1,26 @@
 package org.slotwarden.app.view;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import javafx.application.Application;
 import javafx.scene.control.TreeTableColumn;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.MouseButton;
-import org.slotwarden.app.connect.Target;
-import org.slotwarden.app.workspace.Places;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.slotwarden.app.connect.AgentConnection;
 import org.slotwarden.app.connect.Sshd;
+import org.slotwarden.app.connect.Target;
 import org.slotwarden.app.connect.UserLogin;
 import org.slotwarden.app.fleet.SavedFleet;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.app.view.tree.Row;
+import org.slotwarden.app.workspace.Places;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.lab.Await;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.Workload;
@@ -71,7 +70,8 @@ class SshWindowTest {
                 Await.until("the thaw", 30, () -> !job.frozen());
 
                 sshd.stop();
-                assertThat(ui.tree.await("the loss", row -> row.state().startsWith("Lost"))
+                assertThat(ui.tree
+                                .await("the loss", row -> row.state().startsWith("Lost"))
                                 .stale())
                         .isTrue();
                 ui.awaitText("These are off: not connected");
@@ -93,9 +93,12 @@ class SshWindowTest {
     }
 
     private static Ui open(Sshd sshd, List<Target> targets) throws Exception {
-        return new Ui(prompter -> Workspace.open(targets,
+        return new Ui(prompter -> Workspace.open(
+                targets,
                 new AgentConnection.Route(new UserLogin(sshd.home, null, prompter), sshd.directory.toString(), 30_000),
-                new Places(Map.of(), sshd.home), sshd.target(), "tester"));
+                new Places(Map.of(), sshd.home),
+                sshd.target(),
+                "tester"));
     }
 
     @Test
@@ -117,14 +120,18 @@ class SshWindowTest {
                 ui.command("hide column cache");
                 ui.command("sort by used");
                 ui.keys(KeyCode.T);
-                Ui.run(() -> ui.stage.setWidth(1111));
+                Ui.run(() -> {
+                    ui.stage.setHeight(777);
+                    ui.stage.setWidth(1111);
+                });
                 Ui.until("the new width", () -> ui.stage.getScene().getWidth() == 1111);
             }
             sshd.stop();
             try (Ui ui = open(sshd, new SavedFleet(new Places(Map.of(), sshd.home).fleetFile()).load())) {
                 ui.tree.await("the group", row -> row.name().equals("Rack 7 (1)"));
                 ui.tree.await("the cause", row -> row.state().contains("Connection refused"));
-                ui.feed.select(row -> row.title().equals("OOM: job's limit") && row.state().equals("unknown"));
+                ui.feed.select(row ->
+                        row.title().equals("OOM: job's limit") && row.state().equals("unknown"));
                 ui.awaitText("THE JOB AROUND THAT MOMENT");
                 ui.awaitText("6.0 bob");
                 ui.screenshot("dead-node");
@@ -133,8 +140,13 @@ class SshWindowTest {
                 ui.awaitText("1 node not searched");
                 assertThat(ui.stage.getWidth()).isEqualTo(1111);
                 assertThat(Application.getUserAgentStylesheet()).contains("dark");
-                assertThat(ui.tree.view().getVisibleLeafColumns()).extracting(TreeTableColumn::getText).contains("Used").doesNotContain("Cache");
-                assertThat(ui.tree.view().getSortOrder()).extracting(TreeTableColumn::getText).containsExactly("Used");
+                assertThat(ui.tree.view().getVisibleLeafColumns())
+                        .extracting(TreeTableColumn::getText)
+                        .contains("Used")
+                        .doesNotContain("Cache");
+                assertThat(ui.tree.view().getSortOrder())
+                        .extracting(TreeTableColumn::getText)
+                        .containsExactly("Used");
             }
         }
     }

@@ -1,5 +1,8 @@
 package org.slotwarden.app.view;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +16,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 import javafx.geometry.Bounds;
 import javafx.geometry.Point2D;
@@ -27,26 +34,18 @@ import javafx.scene.image.WritableImage;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.MouseButton;
+import javafx.scene.robot.Robot;
 import javafx.stage.Stage;
 import javafx.stage.Window;
+import javax.imageio.ImageIO;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.view.feed.FeedRow;
+import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.lab.Await;
 import org.testfx.api.FxRobot;
 import org.testfx.api.FxToolkit;
 import org.testfx.util.WaitForAsyncUtils;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import javafx.scene.robot.Robot;
-
-import org.slotwarden.app.view.tree.Row;
-import java.util.logging.Logger;
-import java.util.logging.Level;
-import java.util.logging.Handler;
-import java.util.logging.LogRecord;
-import java.awt.image.BufferedImage;
-import javax.imageio.ImageIO;
 
 /** The real window under a robot. It fails the test if JavaFX logs a warning, as it does for bad CSS, or if any thread throws. */
 public final class Ui implements AutoCloseable {
@@ -65,7 +64,8 @@ public final class Ui implements AutoCloseable {
     private final Handler handler = new Handler() {
         @Override
         public void publish(LogRecord record) {
-            if (!record.getMessage().startsWith("Unsupported JavaFX configuration")) complaints.add(record.getMessage());
+            if (!record.getMessage().startsWith("Unsupported JavaFX configuration"))
+                complaints.add(record.getMessage());
         }
 
         @Override
@@ -79,7 +79,8 @@ public final class Ui implements AutoCloseable {
         FxToolkit.registerPrimaryStage();
         handler.setLevel(Level.WARNING);
         JAVAFX.addHandler(handler);
-        Thread.UncaughtExceptionHandler complain = (thread, failure) -> complaints.add(failure + " at " + Arrays.toString(failure.getStackTrace()));
+        Thread.UncaughtExceptionHandler complain =
+                (thread, failure) -> complaints.add(failure + " at " + Arrays.toString(failure.getStackTrace()));
         Thread.setDefaultUncaughtExceptionHandler(complain);
         stage = onUi(() -> {
             Thread.currentThread().setUncaughtExceptionHandler(complain);
@@ -114,12 +115,20 @@ public final class Ui implements AutoCloseable {
     }
 
     FeedEntry awaitEvent(String kind, int seconds) {
-        return Await.value("a feed row of kind " + kind, seconds, 200,
-                () -> events().stream().filter(entry -> entry.finding().kind().equals(kind)).findFirst());
+        return Await.value(
+                "a feed row of kind " + kind,
+                seconds,
+                200,
+                () -> events().stream()
+                        .filter(entry -> entry.finding().kind().equals(kind))
+                        .findFirst());
     }
 
     List<FeedEntry> events() {
-        return feed.rows().stream().flatMap(row -> row.entries().stream()).distinct().toList();
+        return feed.rows().stream()
+                .flatMap(row -> row.entries().stream())
+                .distinct()
+                .toList();
     }
 
     private static boolean showing(Node node) {
@@ -130,20 +139,29 @@ public final class Ui implements AutoCloseable {
     private static Stream<Node> nodes(String selector) {
         List<Window> windows = new ArrayList<>(Window.getWindows());
         Collections.reverse(windows);
-        return windows.stream().flatMap(window -> window.getScene().getRoot().lookupAll(selector).stream()
-                .filter(Ui::showing).sorted(Comparator.comparingDouble(node -> node.localToScene(0, 0).getY())));
+        return windows.stream()
+                .flatMap(window -> window.getScene().getRoot().lookupAll(selector).stream()
+                        .filter(Ui::showing)
+                        .sorted(Comparator.comparingDouble(
+                                node -> node.localToScene(0, 0).getY())));
     }
 
     private static Stream<Labeled> labels(Predicate<String> test) {
-        return nodes("*").filter(node -> node instanceof Labeled label && label.getText() != null && test.test(label.getText())).map(Labeled.class::cast);
+        return nodes("*")
+                .filter(node -> node instanceof Labeled label && label.getText() != null && test.test(label.getText()))
+                .map(Labeled.class::cast);
     }
 
     Labeled awaitText(String part) {
-        return await("the text \"" + part + "\"", () -> labels(text -> text.contains(part)).findFirst());
+        return await(
+                "the text \"" + part + "\"",
+                () -> labels(text -> text.contains(part)).findFirst());
     }
 
     String awaitNotification() {
-        return await("a notification", () -> nodes(".notification-bar .toned").findFirst().map(title -> ((Labeled) title).getText()));
+        return await(
+                "a notification",
+                () -> nodes(".notification-bar .toned").findFirst().map(title -> ((Labeled) title).getText()));
     }
 
     boolean shows(String part) {
@@ -152,20 +170,31 @@ public final class Ui implements AutoCloseable {
 
     /** Waits until the control is there and enabled. */
     void click(String selector) {
-        clickOn(selector, () -> nodes(selector).filter(node -> !node.isDisabled()).findFirst());
+        clickOn(
+                selector,
+                () -> nodes(selector).filter(node -> !node.isDisabled()).findFirst());
     }
 
     /** Clicks the topmost button, link or menu item whose text starts so. */
     void press(String text) {
-        clickOn("the button " + text, () -> labels(own -> own.startsWith(text))
-                .filter(label -> !label.isDisabled() && (label instanceof ButtonBase || label.getScene().getWindow() instanceof ContextMenu))
-                .map(Node.class::cast).findFirst());
+        clickOn(
+                "the button " + text,
+                () -> labels(own -> own.startsWith(text))
+                        .filter(label -> !label.isDisabled()
+                                && (label instanceof ButtonBase
+                                        || label.getScene().getWindow() instanceof ContextMenu))
+                        .map(Node.class::cast)
+                        .findFirst());
     }
 
     /** A dialog grows as its content comes, so it waits for the control to stand still. */
     private void clickOn(String what, Callable<Optional<Node>> finder) {
         AtomicReference<Bounds> last = new AtomicReference<>();
-        Bounds place = await(what, () -> finder.call().map(node -> node.localToScreen(node.getLayoutBounds())).filter(now -> now.equals(last.getAndSet(now))));
+        Bounds place = await(
+                what,
+                () -> finder.call()
+                        .map(node -> node.localToScreen(node.getLayoutBounds()))
+                        .filter(now -> now.equals(last.getAndSet(now))));
         clickAt(new Point2D(place.getCenterX(), place.getCenterY()), MouseButton.PRIMARY);
     }
 
@@ -181,15 +210,17 @@ public final class Ui implements AutoCloseable {
     }
 
     void answer(String text) {
-        TextInputControl field = (TextInputControl) await("the field", () -> nodes("#answer").findFirst());
- run(() -> field.setText(text));
+        TextInputControl field =
+                (TextInputControl) await("the field", () -> nodes("#answer").findFirst());
+        run(() -> field.setText(text));
     }
 
     /** With no window manager, nothing gives the focus back when a dialog has closed. */
     void keys(KeyCode... together) {
         until("the window to have the focus", () -> {
             if (Window.getWindows().stream().filter(Stage.class::isInstance).count() > 1) return false;
- stage.requestFocus(); return stage.isFocused();
+            stage.requestFocus();
+            return stage.isFocused();
         });
         robot.push(together);
     }
@@ -197,7 +228,9 @@ public final class Ui implements AutoCloseable {
     /** Runs a command from the palette, by keyboard. */
     void command(String words) {
         keys(KeyCode.CONTROL, KeyCode.K);
-        until("the palette", () -> stage.getScene().getFocusOwner() instanceof TextField field && "palette".equals(field.getId()));
+        until(
+                "the palette",
+                () -> stage.getScene().getFocusOwner() instanceof TextField field && "palette".equals(field.getId()));
         run(() -> find("#palette", TextField.class).setText(words));
         robot.push(KeyCode.ENTER);
     }
@@ -213,7 +246,12 @@ public final class Ui implements AutoCloseable {
     /** Saves the topmost dialog, or else the window, in target/screenshots. */
     public Path screenshot(String name) throws IOException {
         WaitForAsyncUtils.waitForFxEvents(10);
-        WritableImage image = onUi(() -> Window.getWindows().stream().filter(Stage.class::isInstance).reduce((lower, upper) -> upper).orElseThrow().getScene().snapshot(null));
+        WritableImage image = onUi(() -> Window.getWindows().stream()
+                .filter(Stage.class::isInstance)
+                .reduce((lower, upper) -> upper)
+                .orElseThrow()
+                .getScene()
+                .snapshot(null));
         return save(image, name);
     }
 
@@ -237,7 +275,7 @@ public final class Ui implements AutoCloseable {
 
     @Override
     public void close() throws Exception {
- screenshot("last");
+        screenshot("last");
         run(() -> List.copyOf(Window.getWindows()).forEach(Window::hide));
         workspace.resources().close();
         JAVAFX.removeHandler(handler);

@@ -38,7 +38,9 @@ record UiTable<R>(Ui ui, String selector) {
     }
 
     List<R> selection() {
-        return Ui.onUi(() -> view().getSelectionModel().getSelectedItems().stream().map(this::row).toList());
+        return Ui.onUi(() -> view().getSelectionModel().getSelectedItems().stream()
+                .map(this::row)
+                .toList());
     }
 
     R await(String what, Predicate<R> test) {
@@ -51,14 +53,20 @@ record UiTable<R>(Ui ui, String selector) {
 
     private Optional<Node> rowOnScreen(Predicate<R> test) {
         return view().lookupAll(".tree-table-row-cell").stream()
-                .filter(node -> node.isVisible() && node.getParent().isVisible() && node instanceof TreeTableRow<?> row && row.getTreeItem() != null && test.test(row(row.getTreeItem())))
+                .filter(node -> node.isVisible()
+                        && node.getParent().isVisible()
+                        && node instanceof TreeTableRow<?> row
+                        && row.getTreeItem() != null
+                        && test.test(row(row.getTreeItem())))
                 .findFirst();
     }
 
     /** Scrolls to a row, and gives a point on screen that far from its left end. */
     private Point2D point(Predicate<R> test, ToDoubleFunction<Node> x) {
         return Ui.await("a row to click", () -> {
-            items().filter(item -> test.test(row(item))).findFirst().ifPresent(item -> view().scrollTo(Math.max(0, view().getRow(item) - 2)));
+            items().filter(item -> test.test(row(item)))
+                    .findFirst()
+                    .ifPresent(item -> view().scrollTo(Math.max(0, view().getRow(item) - 2)));
             view().layout();
             return rowOnScreen(test).map(row -> row.localToScreen(x.applyAsDouble(row), 13));
         });
@@ -80,7 +88,14 @@ record UiTable<R>(Ui ui, String selector) {
     void setOpen(Predicate<R> test, boolean open) {
         select(test);
         Await.until("the row to open", 60, () -> {
-            if (!is(test, open)) ui.clickAt(point(test, row -> row.lookup(".tree-disclosure-node").getBoundsInParent().getCenterX()), MouseButton.PRIMARY);
+            if (!is(test, open))
+                ui.clickAt(
+                        point(
+                                test,
+                                row -> row.lookup(".tree-disclosure-node")
+                                        .getBoundsInParent()
+                                        .getCenterX()),
+                        MouseButton.PRIMARY);
             return is(test, open);
         });
     }

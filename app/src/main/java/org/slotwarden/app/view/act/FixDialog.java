@@ -1,7 +1,5 @@
 package org.slotwarden.app.view.act;
 
-import org.slotwarden.app.workspace.Workspace;
-
 import static java.util.Objects.requireNonNullElse;
 
 import atlantafx.base.theme.Styles;
@@ -10,9 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.LongFunction;
 import javafx.event.ActionEvent;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -24,6 +20,7 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixPlan;
 import org.slotwarden.protocol.model.FixResult;
@@ -50,7 +47,7 @@ final class FixDialog {
         this.nodes = nodes;
         this.fix = fix;
         this.status = status;
- round = new Round(workspace, this::refresh);
+        round = new Round(workspace, this::refresh);
         String label = requireNonNullElse(fix.label(), fix.action());
         reason.setId("answer");
         reason.setAccessibleText("Reason");
@@ -109,10 +106,10 @@ final class FixDialog {
                 });
     }
 
-
     private void refresh() {
         List<Node> cards = new ArrayList<>();
-        if (round.waiting() > 0) cards.add(Widgets.text("Waiting for " + Widgets.count(round.waiting(), "node") + "…", "hint"));
+        if (round.waiting() > 0)
+            cards.add(Widgets.text("Waiting for " + Widgets.count(round.waiting(), "node") + "…", "hint"));
         Nodes.byValue(round.problems())
                 .forEach((cause, where) -> cards.add(Widgets.card(Tone.WARNING, "Not done" + on(where), cause, null)));
         Nodes.byValue(done)

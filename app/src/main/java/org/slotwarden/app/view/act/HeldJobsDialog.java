@@ -1,9 +1,5 @@
 package org.slotwarden.app.view.act;
 
-import org.slotwarden.app.workspace.Workspace;
-
-import javafx.util.Duration;
-
 import atlantafx.base.theme.Styles;
 import java.util.List;
 import java.util.function.Consumer;
@@ -25,9 +21,11 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
+import javafx.util.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.view.common.HealthText;
 import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Cleanup;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixResult;

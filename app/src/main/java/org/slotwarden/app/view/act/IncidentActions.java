@@ -1,6 +1,7 @@
 package org.slotwarden.app.view.act;
 
-import javafx.stage.Window;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import java.time.Duration;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import javafx.stage.Window;
 import org.slotwarden.app.connect.NodeLink;
 import org.slotwarden.app.incident.Silences;
 import org.slotwarden.app.past.Canvass;
@@ -21,19 +23,20 @@ import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.wire.Request;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
 
 /** Carries out what a card offers to do about an incident. */
 public record IncidentActions(Workspace workspace, Window owner, Consumer<String> status) {
-    private static final Pattern TIME = Pattern.compile("(\\d{1,4}(?:[.,]\\d)?)\\h*(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)", Pattern.CASE_INSENSITIVE);
+    private static final Pattern TIME = Pattern.compile(
+            "(\\d{1,4}(?:[.,]\\d)?)\\h*(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)", Pattern.CASE_INSENSITIVE);
 
     public void take(Offer offer) {
-        if (offer instanceof Offer.Fixing fixing) new FixDialog(workspace, owner, fixing.nodes(), fixing.fix(), status).show();
+        if (offer instanceof Offer.Fixing fixing)
+            new FixDialog(workspace, owner, fixing.nodes(), fixing.fix(), status).show();
         else if (offer instanceof Offer.HeldList held) new HeldJobsDialog(workspace, owner, held.node(), status).show();
         else if (offer instanceof Offer.Acknowledging seen) acknowledge(seen.incidents());
         else if (offer instanceof Offer.Silencing silencing) silence(silencing);
-        else if (offer instanceof Offer.Reconnecting lost) workspace.fleet().link(lost.node()).ifPresent(NodeLink::reconnect);
+        else if (offer instanceof Offer.Reconnecting lost)
+            workspace.fleet().link(lost.node()).ifPresent(NodeLink::reconnect);
         else if (offer instanceof Offer.OwnerNote note) {
             Widgets.copy(Printable.of(note.text()));
             status.accept("Copied: " + note.text());
@@ -41,15 +44,26 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
     }
 
     private void acknowledge(List<Offer.Numbered> incidents) {
-        Map<String, List<Offer.Numbered>> byNode = incidents.stream().collect(groupingBy(Offer.Numbered::node, TreeMap::new, Collectors.toList()));
+        Map<String, List<Offer.Numbered>> byNode =
+                incidents.stream().collect(groupingBy(Offer.Numbered::node, TreeMap::new, Collectors.toList()));
         String what = Widgets.count(incidents.size(), "incident") + " on " + Nodes.names(List.copyOf(byNode.keySet()));
-        Asking.show(owner, "Acknowledge", "Acknowledge " + what + "?", "An incident stays open until its cause has gone.", "A note for other operators", "",
-                note -> new Canvass<>(List.copyOf(byNode.keySet()), node -> inTurn(node, requireNonNull(byNode.get(node)), note)).result().thenAccept(result -> {
-                    byNode.keySet().removeAll(result.answers().keySet());
-                    Nodes.byValue(result.problems()).forEach((cause, nodes) -> {
-                        throw new BadInputException("Not acknowledged on " + Nodes.names(nodes) + ": " + cause);
-                    });
-                }),
+        Asking.show(
+                owner,
+                "Acknowledge",
+                "Acknowledge " + what + "?",
+                "An incident stays open until its cause has gone.",
+                "A note for other operators",
+                "",
+                note -> new Canvass<>(
+                                List.copyOf(byNode.keySet()),
+                                node -> inTurn(node, requireNonNull(byNode.get(node)), note))
+                        .result()
+                        .thenAccept(result -> {
+                            byNode.keySet().removeAll(result.answers().keySet());
+                            Nodes.byValue(result.problems()).forEach((cause, nodes) -> {
+                                throw new BadInputException("Not acknowledged on " + Nodes.names(nodes) + ": " + cause);
+                            });
+                        }),
                 () -> status.accept("Acknowledged " + what + "."));
     }
 
@@ -57,29 +71,40 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
     private CompletableFuture<NodeLink> inTurn(String node, List<Offer.Numbered> incidents, String note) {
         CompletableFuture<NodeLink> chain = Nodes.toChange(workspace, node);
         for (Offer.Numbered one : incidents)
-            chain = chain.thenCompose(link -> link.tell(id -> new Request.Acknowledge(id, one.incident(), note, workspace.operator())).thenApply(reply -> link));
+            chain = chain.thenCompose(
+                    link -> link.tell(id -> new Request.Acknowledge(id, one.incident(), note, workspace.operator()))
+                            .thenApply(reply -> link));
         return chain;
     }
 
     private void silence(Offer.Silencing offer) {
         Silences.Scope scope = offer.scope();
-        String what = "“" + Kinds.title(scope.cause().kind()) + "”" + (scope.cause().shared() ? " of " + scope.cause().source() : "")
+        String what = "“" + Kinds.title(scope.cause().kind()) + "”"
+                + (scope.cause().shared() ? " of " + scope.cause().source() : "")
                 + (scope.node().isEmpty() ? "" : " on " + scope.node());
         if (!offer.on()) {
             workspace.silences().end(scope);
             status.accept("No longer silenced: " + what + ".");
             return;
         }
-        Asking.show(owner, "Silence", "Silence " + what + "?", "It stays in the feed, but is not counted and raises no notification. Other consoles are not affected.",
-                "For how long, such as 30 min, 8 h or 2 days", "2 h", typed -> {
+        Asking.show(
+                owner,
+                "Silence",
+                "Silence " + what + "?",
+                "It stays in the feed, but is not counted and raises no notification. Other consoles are not affected.",
+                "For how long, such as 30 min, 8 h or 2 days",
+                "2 h",
+                typed -> {
                     workspace.silences().begin(scope, duration(typed));
                     return CompletableFuture.completedFuture(scope);
-                }, () -> status.accept("Silenced " + what + "."));
+                },
+                () -> status.accept("Silenced " + what + "."));
     }
 
     private static Duration duration(String typed) {
         Matcher match = TIME.matcher(typed.strip());
-        if (!match.matches()) throw new BadInputException("\"" + typed + "\" is not a time such as 30 min, 8 h or 2 days");
+        if (!match.matches())
+            throw new BadInputException("\"" + typed + "\" is not a time such as 30 min, 8 h or 2 days");
         int unitSeconds = switch (Character.toLowerCase(match.group(2).charAt(0))) {
             case 'm' -> 60;
             case 'h' -> 3600;

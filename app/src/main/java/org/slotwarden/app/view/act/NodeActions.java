@@ -1,12 +1,11 @@
 package org.slotwarden.app.view.act;
 
-import javafx.stage.Window;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import javafx.stage.Window;
 import org.slotwarden.app.connect.Background;
 import org.slotwarden.app.connect.NodeLink;
 import org.slotwarden.app.fleet.NodeState;
@@ -19,13 +18,21 @@ import org.slotwarden.protocol.model.Fix;
 public record NodeActions(Workspace workspace, Window owner, Consumer<String> status) {
     public List<Command> commands(List<String> nodes) {
         if (nodes.isEmpty()) return List.of();
-        List<NodeState> states = nodes.stream().flatMap(name -> workspace.fleet().node(name).stream()).toList();
-        String whyOff = states.isEmpty() || states.stream().anyMatch(node -> node.whyReadOnly() == null) ? null : states.get(0).whyReadOnly();
+        List<NodeState> states = nodes.stream()
+                .flatMap(name -> workspace.fleet().node(name).stream())
+                .toList();
+        String whyOff = states.isEmpty() || states.stream().anyMatch(node -> node.whyReadOnly() == null)
+                ? null
+                : states.get(0).whyReadOnly();
         List<Command> commands = new ArrayList<>(List.of(
                 Command.of("Policy…", () -> openPolicy(nodes)).off(whyOff),
-                Command.of("Close to new jobs…", () -> fix(nodes, Fix.CLOSE_NODE, "Close to new jobs")).off(whyOff),
-                Command.of("Reopen…", () -> fix(nodes, Fix.REOPEN_NODE, "Reopen")).off(whyOff),
-                Command.of("Reconnect now", () -> nodes.forEach(name -> workspace.fleet().link(name).ifPresent(NodeLink::reconnect))),
+                Command.of("Close to new jobs…", () -> fix(nodes, Fix.CLOSE_NODE, "Close to new jobs"))
+                        .off(whyOff),
+                Command.of("Reopen…", () -> fix(nodes, Fix.REOPEN_NODE, "Reopen"))
+                        .off(whyOff),
+                Command.of(
+                        "Reconnect now",
+                        () -> nodes.forEach(name -> workspace.fleet().link(name).ifPresent(NodeLink::reconnect))),
                 Command.of("Move to a group…", () -> regroup(nodes))));
         if (!workspace.demo() || states.stream().allMatch(node -> node.origin() == NodeState.Origin.CAPTURE))
             commands.add(Command.of("Remove from the fleet…", () -> remove(nodes)));
@@ -34,8 +41,12 @@ public record NodeActions(Workspace workspace, Window owner, Consumer<String> st
 
     /** With no nodes, for all of them. */
     public void openPolicy(List<String> nodes) {
-        List<String> names = !nodes.isEmpty() ? nodes
-                : workspace.fleet().nodes().stream().filter(node -> node.origin() == NodeState.Origin.LIVE).map(NodeState::name).toList();
+        List<String> names = !nodes.isEmpty()
+                ? nodes
+                : workspace.fleet().nodes().stream()
+                        .filter(node -> node.origin() == NodeState.Origin.LIVE)
+                        .map(NodeState::name)
+                        .toList();
         if (names.isEmpty()) status.accept("There is no node to set a policy on.");
         else new PolicyDialog(workspace, owner, names, status).show();
     }
@@ -45,18 +56,34 @@ public record NodeActions(Workspace workspace, Window owner, Consumer<String> st
     }
 
     private void regroup(List<String> nodes) {
-        Asking.show(owner, "Move", "Move " + Nodes.names(nodes) + "?", "Groups order the tree and the map. With none, a node is grouped by the start of its name.", "Group", "", typed -> {
-            String group = typed.isBlank() ? null : typed.strip();
-            nodes.forEach(name -> workspace.fleet().setGroup(name, group));
-            return saving(saved -> saved.setGroup(nodes, group));
-        }, () -> status.accept("Moved " + Nodes.names(nodes) + "."));
+        Asking.show(
+                owner,
+                "Move",
+                "Move " + Nodes.names(nodes) + "?",
+                "Groups order the tree and the map. With none, a node is grouped by the start of its name.",
+                "Group",
+                "",
+                typed -> {
+                    String group = typed.isBlank() ? null : typed.strip();
+                    nodes.forEach(name -> workspace.fleet().setGroup(name, group));
+                    return saving(saved -> saved.setGroup(nodes, group));
+                },
+                () -> status.accept("Moved " + Nodes.names(nodes) + "."));
     }
 
     private void remove(List<String> nodes) {
-        Asking.show(owner, "Remove", "Remove " + Nodes.names(nodes) + " from this console?", "Nothing changes on the nodes, and their incidents stay in the feed.", null, "", unused -> {
-            nodes.forEach(workspace.fleet()::remove);
-            return saving(saved -> saved.remove(nodes));
-        }, () -> status.accept("Removed " + Nodes.names(nodes) + "."));
+        Asking.show(
+                owner,
+                "Remove",
+                "Remove " + Nodes.names(nodes) + " from this console?",
+                "Nothing changes on the nodes, and their incidents stay in the feed.",
+                null,
+                "",
+                unused -> {
+                    nodes.forEach(workspace.fleet()::remove);
+                    return saving(saved -> saved.remove(nodes));
+                },
+                () -> status.accept("Removed " + Nodes.names(nodes) + "."));
     }
 
     private interface Change {

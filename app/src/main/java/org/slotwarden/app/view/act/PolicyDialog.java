@@ -1,20 +1,14 @@
 package org.slotwarden.app.view.act;
 
-import org.slotwarden.app.workspace.Workspace;
-
 import static java.util.Objects.requireNonNull;
 
 import atlantafx.base.theme.Styles;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.LongFunction;
 import javafx.event.ActionEvent;
 import javafx.geometry.Pos;
 import javafx.scene.control.Button;
@@ -33,6 +27,7 @@ import javafx.stage.Window;
 import org.controlsfx.control.SegmentedButton;
 import org.slotwarden.app.view.common.ModeCounts;
 import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.PolicyState;
 import org.slotwarden.protocol.wire.Request;
@@ -67,7 +62,7 @@ public final class PolicyDialog {
         this.workspace = workspace;
         this.nodes = nodes;
         this.status = status;
- round = new Round(workspace, this::refresh);
+        round = new Round(workspace, this::refresh);
         SegmentedButton modes = new SegmentedButton();
         for (String name : List.of("observe", "soft", "hard")) {
             ToggleButton button = new ToggleButton(name);
@@ -166,14 +161,14 @@ public final class PolicyDialog {
                 });
     }
 
-
     private void refresh() {
         meaning.setText(MEANINGS.getOrDefault(
                 mode, "Choose a mode to see what it would do. Nothing changes until you apply it."));
         outcome.getChildren()
                 .setAll(
                         round.waiting() > 0
-                                ? List.of(Widgets.text("Waiting for " + Widgets.count(round.waiting(), "node") + "…", "hint"))
+                                ? List.of(Widgets.text(
+                                        "Waiting for " + Widgets.count(round.waiting(), "node") + "…", "hint"))
                                 : PreviewCards.of(previews, round.problems(), mode, runningToo.isSelected()));
         setKnob.setVisible(previews.values().stream().anyMatch(PolicyDialog::offersKnob));
         long holds = runningToo.isSelected()

@@ -1,13 +1,12 @@
 package org.slotwarden.app.view.act;
 
-import org.slotwarden.app.fleet.Runs;
-
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import javafx.scene.Node;
 import javafx.scene.layout.VBox;
+import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Finding;

@@ -24,7 +24,12 @@ final class Round {
         this.progressed = progressed;
     }
 
-    <T> void ask(Collection<String> nodes, Function<String, LongFunction<Request>> request, Class<T> type, BiConsumer<String, T> answered, Runnable done) {
+    <T> void ask(
+            Collection<String> nodes,
+            Function<String, LongFunction<Request>> request,
+            Class<T> type,
+            BiConsumer<String, T> answered,
+            Runnable done) {
         int thisRound = ++number;
         waiting = nodes.size();
         Consumer<Runnable> settle = record -> {
@@ -35,7 +40,8 @@ final class Round {
             if (waiting == 0) done.run();
         };
         for (String node : nodes)
-            Widgets.onUi(Nodes.ask(workspace, node, request.apply(node), type),
+            Widgets.onUi(
+                    Nodes.ask(workspace, node, request.apply(node), type),
                     answer -> settle.accept(() -> answered.accept(node, answer)),
                     problem -> settle.accept(() -> problems.put(node, problem)));
         progressed.run();

@@ -1,8 +1,5 @@
 package org.slotwarden.app.view.act;
 
-import org.slotwarden.app.view.common.Command;
-import org.slotwarden.app.workspace.Workspace;
-
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import atlantafx.base.theme.Styles;
@@ -16,13 +13,14 @@ import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.MenuItem;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.text.BadInputException;
@@ -72,7 +70,12 @@ public final class RunActions {
 
     public List<Command> commands() {
         Subject now = subject;
-        return now == null ? List.of() : buttons.stream().map(button -> Command.of(button.getText(), button::fire).off(now.node().whyReadOnly())).toList();
+        return now == null
+                ? List.of()
+                : buttons.stream()
+                        .map(button -> Command.of(button.getText(), button::fire)
+                                .off(now.node().whyReadOnly()))
+                        .toList();
     }
 
     public void select(@Nullable NodeState node, @Nullable RunSummary run) {

@@ -1,9 +1,7 @@
 package org.slotwarden.app.view.chart;
 
-import javafx.scene.canvas.GraphicsContext;
-import javafx.scene.input.KeyCode;
-import javafx.scene.input.KeyEvent;
-import javafx.scene.text.TextAlignment;
+import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.Arrays;
 import java.util.Comparator;
@@ -13,6 +11,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.function.LongToDoubleFunction;
+import javafx.scene.canvas.GraphicsContext;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.text.TextAlignment;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.past.Point;
 import org.slotwarden.app.past.Series;
@@ -20,8 +22,6 @@ import org.slotwarden.app.view.common.Drawing;
 import org.slotwarden.app.view.common.Times;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
-import static java.util.Objects.requireNonNullElse;
-import static org.slotwarden.protocol.text.Sizes.MIB;
 
 /** Draws a series stacked, with its limit and the marks of events. Dragging or the wheel zooms, and the pointer or the arrow keys read it. */
 final class Chart extends Drawing {
@@ -33,7 +33,9 @@ final class Chart extends Drawing {
     private static final long LEAST_SPAN_MILLIS = 10_000;
     /** Points further apart than this are not joined: the agent was not running. */
     private static final long GAP_MILLIS = 600_000;
-    private static final List<Long> TICK_SECONDS = List.of(5L, 15L, 30L, 60L, 120L, 300L, 600L, 900L, 1800L, 3600L, 10_800L, 21_600L, 43_200L);
+
+    private static final List<Long> TICK_SECONDS =
+            List.of(5L, 15L, 30L, 60L, 120L, 300L, 600L, 900L, 1800L, 3600L, 10_800L, 21_600L, 43_200L);
 
     /** An event on the time axis. */
     record Mark(long atMillis, Tone tone, String title) {}
@@ -54,7 +56,19 @@ final class Chart extends Drawing {
 
     /** @param changed told when the cursor or the zoom has moved */
     Chart(Runnable changed) {
-        super("private", "shared", "swap", "services", "cache", "page", "text", "hint", "grid", "warning", "critical", "focus");
+        super(
+                "private",
+                "shared",
+                "swap",
+                "services",
+                "cache",
+                "page",
+                "text",
+                "hint",
+                "grid",
+                "warning",
+                "critical",
+                "focus");
         this.changed = changed;
         setId("chart");
         setAccessibleText("Memory over time. The arrow keys read it, plus and minus zoom, and 0 shows it whole.");
@@ -74,7 +88,8 @@ final class Chart extends Drawing {
         setOnMouseReleased(event -> {
             double from = dragFromX;
             dragFromX = Double.NaN;
-            if (Math.abs(event.getX() - from) > 5) zoomTo(time(Math.min(from, event.getX())), time(Math.max(from, event.getX())));
+            if (Math.abs(event.getX() - from) > 5)
+                zoomTo(time(Math.min(from, event.getX())), time(Math.max(from, event.getX())));
             else if (event.getClickCount() == 2) showWhole();
         });
         setOnScroll(event -> {
@@ -90,8 +105,11 @@ final class Chart extends Drawing {
         switch (event.getCode()) {
             case LEFT, RIGHT -> {
                 List<Point> shown = shown();
-                int at = pointAtCursor().map(shown::indexOf).orElse(shown.size()) + (event.getCode() == KeyCode.LEFT ? -1 : 1);
-                if (!shown.isEmpty()) cursor(shown.get(Math.max(0, Math.min(shown.size() - 1, at))).atMillis());
+                int at = pointAtCursor().map(shown::indexOf).orElse(shown.size())
+                        + (event.getCode() == KeyCode.LEFT ? -1 : 1);
+                if (!shown.isEmpty())
+                    cursor(shown.get(Math.max(0, Math.min(shown.size() - 1, at)))
+                            .atMillis());
             }
             case PLUS, EQUALS, ADD -> zoomBy(0.5);
             case MINUS, SUBTRACT -> zoomBy(2);
@@ -122,7 +140,9 @@ final class Chart extends Drawing {
     private void zoomBy(double factor) {
         Span now = span();
         long centre = cursorMillis != null ? cursorMillis : now.toMillis();
-        zoomTo(centre - Math.round((centre - now.fromMillis()) * factor), centre + Math.round((now.toMillis() - centre) * factor));
+        zoomTo(
+                centre - Math.round((centre - now.fromMillis()) * factor),
+                centre + Math.round((now.toMillis() - centre) * factor));
     }
 
     private void zoomTo(long from, long to) {
@@ -141,12 +161,18 @@ final class Chart extends Drawing {
 
     Optional<Point> pointAtCursor() {
         Long at = cursorMillis;
-        return at == null ? Optional.empty() : shown().stream().min(Comparator.comparingLong(point -> Math.abs(point.atMillis() - at)));
+        return at == null
+                ? Optional.empty()
+                : shown().stream().min(Comparator.comparingLong(point -> Math.abs(point.atMillis() - at)));
     }
 
     List<Mark> marksAtCursor() {
         Long at = cursorMillis;
-        return at == null ? List.of() : marks.stream().filter(mark -> Math.abs(x(mark.atMillis()) - x(at)) <= 6).toList();
+        return at == null
+                ? List.of()
+                : marks.stream()
+                        .filter(mark -> Math.abs(x(mark.atMillis()) - x(at)) <= 6)
+                        .toList();
     }
 
     /** A job's last mark comes just after its last point. */
@@ -154,7 +180,11 @@ final class Chart extends Drawing {
         List<Point> points = series.points();
         if (points.isEmpty()) return new Span(0, LEAST_SPAN_MILLIS);
         long last = points.get(points.size() - 1).atMillis();
-        long end = marks.stream().mapToLong(mark -> mark.atMillis() + 2000).filter(at -> at > last && at - last < 15_000).max().orElse(last);
+        long end = marks.stream()
+                .mapToLong(mark -> mark.atMillis() + 2000)
+                .filter(at -> at > last && at - last < 15_000)
+                .max()
+                .orElse(last);
         return new Span(Math.min(points.get(0).atMillis(), end - LEAST_SPAN_MILLIS), end);
     }
 
@@ -164,7 +194,9 @@ final class Chart extends Drawing {
 
     private List<Point> shown() {
         Span span = span();
-        return series.points().stream().filter(point -> point.atMillis() >= span.fromMillis() && point.atMillis() <= span.toMillis()).toList();
+        return series.points().stream()
+                .filter(point -> point.atMillis() >= span.fromMillis() && point.atMillis() <= span.toMillis())
+                .toList();
     }
 
     private double plotWidth() {
@@ -189,13 +221,22 @@ final class Chart extends Drawing {
         List<Point> points = thinned(span);
         if (points.isEmpty()) return;
         long limitMiB = requireNonNullElse(series.limitBytes(), 0L) / MIB;
-        double topMiB = 1.06 * Math.max(Math.max(4, limitMiB), points.stream().mapToLong(point -> Math.max(stacked(point, LAYERS.size()), requireNonNullElse(point.peakMiB(), 0L))).max().orElse(0));
+        double topMiB = 1.06
+                * Math.max(
+                        Math.max(4, limitMiB),
+                        points.stream()
+                                .mapToLong(point -> Math.max(
+                                        stacked(point, LAYERS.size()), requireNonNullElse(point.peakMiB(), 0L)))
+                                .max()
+                                .orElse(0));
         double floor = getHeight() - BOTTOM;
         LongToDoubleFunction y = mib -> floor - (floor - TOP) * mib / topMiB;
         axes(pen, span, topMiB, y);
- pen.setTextAlign(TextAlignment.CENTER);
+        pen.setTextAlign(TextAlignment.CENTER);
         for (int from = 0, to = 1; from < points.size(); from = to++) {
-            while (to < points.size() && points.get(to).atMillis() - points.get(to - 1).atMillis() <= Math.max(GAP_MILLIS, 3 * span.millis() / (long) plotWidth())) to++;
+            while (to < points.size()
+                    && points.get(to).atMillis() - points.get(to - 1).atMillis()
+                            <= Math.max(GAP_MILLIS, 3 * span.millis() / (long) plotWidth())) to++;
             stack(pen, points.subList(from, to), span, y);
         }
         if (limitMiB > 0) {
@@ -211,7 +252,8 @@ final class Chart extends Drawing {
         }
         for (Mark mark : marks) {
             if (mark.atMillis() < span.fromMillis() || mark.atMillis() > span.toMillis()) continue;
-            String colour = mark.tone() == Tone.CRITICAL ? "critical" : mark.tone() == Tone.WARNING ? "warning" : "hint";
+            String colour =
+                    mark.tone() == Tone.CRITICAL ? "critical" : mark.tone() == Tone.WARNING ? "warning" : "hint";
             double at = Math.round(x(mark.atMillis(), span)) + 0.5;
             line(pen, colour, at, TOP - 4, at, floor, 0);
             pen.setFill(paint(colour));
@@ -229,8 +271,11 @@ final class Chart extends Drawing {
     private List<Point> thinned(Span span) {
         Map<Long, Point> byPixel = new TreeMap<>();
         for (Point point : shown())
-            byPixel.merge(Math.round(x(point.atMillis(), span)), point, BinaryOperator.maxBy(
-                    Comparator.comparingLong(one -> Math.max(stacked(one, LAYERS.size() - 1), requireNonNullElse(one.peakMiB(), 0L)))));
+            byPixel.merge(
+                    Math.round(x(point.atMillis(), span)),
+                    point,
+                    BinaryOperator.maxBy(Comparator.comparingLong(
+                            one -> Math.max(stacked(one, LAYERS.size() - 1), requireNonNullElse(one.peakMiB(), 0L)))));
         return List.copyOf(byPixel.values());
     }
 
@@ -249,7 +294,8 @@ final class Chart extends Drawing {
             double left = x(points.get(0).atMillis(), span) - 1;
             pen.moveTo(left, floor);
             pen.lineTo(left, y.applyAsDouble(stacked(points.get(0), layer + 1)));
-            for (Point point : points) pen.lineTo(x(point.atMillis(), span), y.applyAsDouble(stacked(point, layer + 1)));
+            for (Point point : points)
+                pen.lineTo(x(point.atMillis(), span), y.applyAsDouble(stacked(point, layer + 1)));
             pen.lineTo(x(points.get(points.size() - 1).atMillis(), span), floor);
             pen.fill();
         }
@@ -257,7 +303,8 @@ final class Chart extends Drawing {
         for (Point point : points) {
             double used = y.applyAsDouble(stacked(point, 3));
             double peak = y.applyAsDouble(requireNonNullElse(point.peakMiB(), 0L));
-            if (used - peak > 2) line(pen, "private", x(point.atMillis(), span), used, x(point.atMillis(), span), peak, 0);
+            if (used - peak > 2)
+                line(pen, "private", x(point.atMillis(), span), used, x(point.atMillis(), span), peak, 0);
         }
     }
 
@@ -270,9 +317,14 @@ final class Chart extends Drawing {
             pen.fillText(mib == 0 ? "0" : Sizes.brief(mib * MIB).replace(".0 ", " "), LEFT - 5, at);
         }
         pen.setTextAlign(TextAlignment.CENTER);
-        long step = 1000 * TICK_SECONDS.stream().filter(seconds -> plotWidth() * seconds * 1000 / span.millis() >= 66).findFirst().orElse(86_400L);
+        long step = 1000
+                * TICK_SECONDS.stream()
+                        .filter(seconds -> plotWidth() * seconds * 1000 / span.millis() >= 66)
+                        .findFirst()
+                        .orElse(86_400L);
         for (long at = (span.fromMillis() / step + 1) * step; at <= span.toMillis(); at += step)
-            if (x(at, span) < getWidth() - 26) pen.fillText(Times.ofDay(at, step < 60_000), x(at, span), getHeight() - 7);
+            if (x(at, span) < getWidth() - 26)
+                pen.fillText(Times.ofDay(at, step < 60_000), x(at, span), getHeight() - 7);
     }
 
     private void line(GraphicsContext pen, String colour, double x1, double y1, double x2, double y2, double dash) {

@@ -1,5 +1,14 @@
 package org.slotwarden.app.view.chart;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javafx.animation.PauseTransition;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
@@ -8,13 +17,8 @@ import javafx.scene.control.Label;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
+import javafx.util.Duration;
 import org.controlsfx.control.SegmentedButton;
-
-import java.util.List;
-import java.util.Objects;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
@@ -30,11 +34,6 @@ import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-
-import javafx.util.Duration;
 
 /** A chart with its choice of period and its readout. It fetches the history, and then follows the node's reports. */
 public final class ChartPanel {
@@ -46,7 +45,8 @@ public final class ChartPanel {
     private final Label readout = Widgets.text("", "hint", "readout");
     private final Label title = Widgets.line("", "section");
     private final Hyperlink whole = new Hyperlink("Show whole");
-    private final SegmentedButton periods = Widgets.segments(period("15 min", 15), period("2 h", 120), period("24 h", 1440));
+    private final SegmentedButton periods =
+            Widgets.segments(period("15 min", 15), period("2 h", 120), period("24 h", 1440));
     private final VBox view;
     /** Holding an arrow key down in the tree must not ask every node on the way. */
     private final PauseTransition settle = new PauseTransition(Duration.millis(150));
@@ -105,9 +105,14 @@ public final class ChartPanel {
         if (node != null && next.untilMillis() == null && next.incident() == null) follow(series, node, next.runId());
         boolean all = requireNonNull(series).wholeNode();
         marks = events.stream()
-                .filter(entry -> all || entry.finding().runId() == null || entry.finding().runId().equals(next.runId()))
+                .filter(entry -> all
+                        || entry.finding().runId() == null
+                        || entry.finding().runId().equals(next.runId()))
                 .limit(MAX_MARKS)
-                .map(entry -> new Chart.Mark(entry.happenedMillis(), Widgets.tone(entry.finding().severity()), Kinds.title(entry.finding().kind())))
+                .map(entry -> new Chart.Mark(
+                        entry.happenedMillis(),
+                        Widgets.tone(entry.finding().severity()),
+                        Kinds.title(entry.finding().kind())))
                 .toList();
         draw();
     }
@@ -147,22 +152,37 @@ public final class ChartPanel {
             if (thisRound != round) return;
             series = fetched;
             idle = "Point at it for figures, and drag to zoom.";
-            if (asked.incident() != null) title.setText(fetched.wholeNode() ? "THE NODE AROUND THAT MOMENT" : "THE JOB AROUND THAT MOMENT");
+            if (asked.incident() != null)
+                title.setText(fetched.wholeNode() ? "THE NODE AROUND THAT MOMENT" : "THE JOB AROUND THAT MOMENT");
             chart.setVisible(true);
             draw();
         };
-        FeedEntry entry = asked.incident() == null ? null : workspace.incidents().get(asked.incident()).orElse(null);
+        FeedEntry entry = asked.incident() == null
+                ? null
+                : workspace.incidents().get(asked.incident()).orElse(null);
         if (entry != null) {
-            Widgets.onUi(workspace.contexts().of(entry), context -> {
-                arrived.accept(context.series());
-                if (thisRound == round) contextArrived.accept(entry.id(), context);
-            }, failed);
+            Widgets.onUi(
+                    workspace.contexts().of(entry),
+                    context -> {
+                        arrived.accept(context.series());
+                        if (thisRound == round) contextArrived.accept(entry.id(), context);
+                    },
+                    failed);
         } else if (node != null) {
             // By the node's clock, which may differ from ours.
-            long now = node.detail() != null ? node.detail().atMillis() : workspace.clock().millis();
-            Widgets.onUi(Stretch.fetch(workspace.fleet(), node.name(), requireNonNullElse(asked.untilMillis(), now) - periodMillis,
-                            requireNonNullElse(asked.untilMillis(), Long.MAX_VALUE), asked.runId())
-                    .thenApply(stretch -> Series.of(stretch, node, asked.runId())), arrived, failed);
+            long now = node.detail() != null
+                    ? node.detail().atMillis()
+                    : workspace.clock().millis();
+            Widgets.onUi(
+                    Stretch.fetch(
+                                    workspace.fleet(),
+                                    node.name(),
+                                    requireNonNullElse(asked.untilMillis(), now) - periodMillis,
+                                    requireNonNullElse(asked.untilMillis(), Long.MAX_VALUE),
+                                    asked.runId())
+                            .thenApply(stretch -> Series.of(stretch, node, asked.runId())),
+                    arrived,
+                    failed);
         }
     }
 
@@ -179,10 +199,15 @@ public final class ChartPanel {
     private String describe(Point point) {
         boolean node = series != null && series.wholeNode();
         long used = point.privateMiB() + point.sharedMiB() + requireNonNullElse(point.swapMiB(), 0L);
-        return Times.brief(point.atMillis(), workspace.clock().millis()) + "  private " + size(point.privateMiB()) + ", shared " + size(point.sharedMiB())
-                + (node ? ", outside jobs " + size(point.outsideMiB()) : ", swap " + size(point.swapMiB())) + ", cache " + size(point.cacheMiB())
+        return Times.brief(point.atMillis(), workspace.clock().millis()) + "  private " + size(point.privateMiB())
+                + ", shared " + size(point.sharedMiB())
+                + (node ? ", outside jobs " + size(point.outsideMiB()) : ", swap " + size(point.swapMiB())) + ", cache "
+                + size(point.cacheMiB())
                 + (requireNonNullElse(point.peakMiB(), 0L) > used + 1 ? ", peak " + size(point.peakMiB()) : "")
-                + chart.marksAtCursor().stream().limit(2).map(mark -> "  " + mark.tone().signed(Printable.of(mark.title()))).collect(joining());
+                + chart.marksAtCursor().stream()
+                        .limit(2)
+                        .map(mark -> "  " + mark.tone().signed(Printable.of(mark.title())))
+                        .collect(joining());
     }
 
     private static String size(@Nullable Long mib) {

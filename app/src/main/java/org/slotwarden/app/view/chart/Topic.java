@@ -10,4 +10,5 @@ import org.slotwarden.app.incident.FeedEntry;
  * @param untilMillis null to follow the present
  * @param incident if set, the chart is of the minutes around it
  */
-public record Topic(String node, @Nullable String runId, @Nullable Long untilMillis, FeedEntry.@Nullable Id incident) {}
+public record Topic(
+        String node, @Nullable String runId, @Nullable Long untilMillis, FeedEntry.@Nullable Id incident) {}

@@ -3,6 +3,10 @@ package org.slotwarden.app.view.command;
 import atlantafx.base.controls.ModalPane;
 import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
 import javafx.geometry.Pos;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListCell;
@@ -11,11 +15,6 @@ import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.HBox;
-
-import java.util.Comparator;
-import java.util.List;
-import java.util.Locale;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Widgets;
@@ -42,11 +41,14 @@ public final class Palette {
         Consumer<String> narrow = text -> {
             String typed = text.strip().toLowerCase(Locale.ROOT);
             List<String> words = List.of(typed.split("\\s+", -1));
-            list.getItems().setAll(commands.stream()
-                    .filter(command -> words.stream().allMatch(command.title().toLowerCase(Locale.ROOT)::contains))
-                    .sorted(Comparator.comparing(command -> !command.title().toLowerCase(Locale.ROOT).startsWith(typed)))
-                    .limit(MAX_SHOWN)
-                    .toList());
+            list.getItems()
+                    .setAll(commands.stream()
+                            .filter(command ->
+                                    words.stream().allMatch(command.title().toLowerCase(Locale.ROOT)::contains))
+                            .sorted(Comparator.comparing(command ->
+                                    !command.title().toLowerCase(Locale.ROOT).startsWith(typed)))
+                            .limit(MAX_SHOWN)
+                            .toList());
             list.getSelectionModel().selectFirst();
             list.scrollTo(0);
         };

@@ -2,13 +2,12 @@ package org.slotwarden.app.view.command;
 
 import atlantafx.base.controls.ModalPane;
 import atlantafx.base.theme.Styles;
-import javafx.scene.control.Label;
-import javafx.scene.input.KeyCombination;
-import javafx.scene.layout.GridPane;
-
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import javafx.scene.control.Label;
+import javafx.scene.input.KeyCombination;
+import javafx.scene.layout.GridPane;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Widgets;
 
@@ -30,7 +29,9 @@ public final class ShortcutSheet {
 
     public static void show(ModalPane modal, List<Command> commands) {
         Map<String, String> keys = new LinkedHashMap<>();
-        commands.stream().filter(command -> !command.keys().isEmpty()).forEach(command -> keys.putIfAbsent(command.keysText(), command.title()));
+        commands.stream()
+                .filter(command -> !command.keys().isEmpty())
+                .forEach(command -> keys.putIfAbsent(command.keysText(), command.title()));
         OTHERS.forEach(other -> keys.put(other.getKey(), other.getValue()));
         GridPane grid = new GridPane();
         grid.setHgap(12);
@@ -44,7 +45,12 @@ public final class ShortcutSheet {
             grid.add(title, at / rows * 2 + 1, at % rows);
             at++;
         }
-        modal.show(Widgets.sheet(800, Widgets.line("Keys", Styles.TITLE_4), grid,
-                Widgets.text("Filters: words, or owner:alice  job:4411.0  used>90%  state:D  kind:oom.node  node:wn0*  -owner:bob", "hint")));
+        modal.show(Widgets.sheet(
+                800,
+                Widgets.line("Keys", Styles.TITLE_4),
+                grid,
+                Widgets.text(
+                        "Filters: words, or owner:alice  job:4411.0  used>90%  state:D  kind:oom.node  node:wn0*  -owner:bob",
+                        "hint")));
     }
 }

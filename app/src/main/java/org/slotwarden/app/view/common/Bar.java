@@ -29,13 +29,20 @@ public record Bar(
     }
 
     public Bar plus(Bar other) {
-        return new Bar(privateBytes + other.privateBytes, sharedBytes + other.sharedBytes, swapBytes + other.swapBytes, serviceBytes + other.serviceBytes,
-                cacheBytes + other.cacheBytes, limit + other.limit, scale + other.scale);
+        return new Bar(
+                privateBytes + other.privateBytes,
+                sharedBytes + other.sharedBytes,
+                swapBytes + other.swapBytes,
+                serviceBytes + other.serviceBytes,
+                cacheBytes + other.cacheBytes,
+                limit + other.limit,
+                scale + other.scale);
     }
 
     /** All but cache, of the limit or else of the whole. */
     public long percent() {
-        return Math.round(100.0 * (privateBytes + sharedBytes + swapBytes + serviceBytes) / (limit > 0 ? limit : scale));
+        return Math.round(
+                100.0 * (privateBytes + sharedBytes + swapBytes + serviceBytes) / (limit > 0 ? limit : scale));
     }
 
     public String describe() {

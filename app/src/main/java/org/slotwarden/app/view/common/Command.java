@@ -2,7 +2,6 @@ package org.slotwarden.app.view.common;
 
 import javafx.scene.control.MenuItem;
 import javafx.scene.input.KeyCombination;
-
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.text.Printable;
 
@@ -31,7 +30,8 @@ public record Command(String title, String keys, @Nullable String whyOff, Runnab
     }
 
     public MenuItem menuItem() {
-        MenuItem item = new MenuItem(Printable.of(whyOff == null ? title : title + " (off: " + whyOff.replaceFirst(":.*", "") + ")"));
+        MenuItem item = new MenuItem(
+                Printable.of(whyOff == null ? title : title + " (off: " + whyOff.replaceFirst(":.*", "") + ")"));
         item.setMnemonicParsing(false);
         item.setDisable(whyOff != null);
         item.setOnAction(event -> action.run());

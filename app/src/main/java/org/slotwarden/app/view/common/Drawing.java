@@ -1,18 +1,17 @@
 package org.slotwarden.app.view.common;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.Map;
 import javafx.geometry.VPos;
 import javafx.scene.canvas.Canvas;
 import javafx.scene.canvas.GraphicsContext;
+import javafx.scene.layout.Background;
 import javafx.scene.layout.Region;
 import javafx.scene.paint.Color;
 import javafx.scene.paint.Paint;
 import javafx.scene.text.Font;
-
-import java.util.HashMap;
-import java.util.Map;
-import static java.util.Objects.requireNonNull;
-
-import javafx.scene.layout.Background;
 
 /** A canvas that fills its region, and takes its colours from the stylesheet's {@code .swatch} rules. */
 public abstract class Drawing extends Region {

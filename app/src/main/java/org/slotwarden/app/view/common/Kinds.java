@@ -82,7 +82,8 @@ public final class Kinds {
 
     /** An episode in a sentence. */
     public static String episode(Episode episode, long nowMillis) {
-        return Sizes.count((long) episode.entries().size()) + " times since " + Times.brief(episode.first().happenedMillis(), nowMillis)
+        return Sizes.count((long) episode.entries().size()) + " times since "
+                + Times.brief(episode.first().happenedMillis(), nowMillis)
                 + (episode.cause().shared() ? ", all with " + episode.cause().source() : "") + ".";
     }
 }

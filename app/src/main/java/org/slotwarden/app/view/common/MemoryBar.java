@@ -1,9 +1,8 @@
 package org.slotwarden.app.view.common;
 
-import javafx.scene.AccessibleAttribute;
-
 import java.util.List;
 import javafx.css.PseudoClass;
+import javafx.scene.AccessibleAttribute;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
@@ -39,7 +38,9 @@ public final class MemoryBar extends Region {
 
     @Override
     public Object queryAccessibleAttribute(AccessibleAttribute attribute, Object... parameters) {
-        return attribute == AccessibleAttribute.TEXT ? bar.describe() : super.queryAccessibleAttribute(attribute, parameters);
+        return attribute == AccessibleAttribute.TEXT
+                ? bar.describe()
+                : super.queryAccessibleAttribute(attribute, parameters);
     }
 
     @Override

@@ -1,11 +1,12 @@
 package org.slotwarden.app.view.common;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.incident.Silences;
 import org.slotwarden.protocol.model.Fix;
-import static java.util.Objects.requireNonNullElse;
 
 /** A button on a card. It is a value, so that a card can be compared with the one on show. */
 public sealed interface Offer {
@@ -62,7 +63,8 @@ public sealed interface Offer {
     }
 
     /** @param atMillis null for now */
-    record Revealing(String node, @Nullable String runId, @Nullable Long atMillis) implements Offer {
+    record Revealing(
+            String node, @Nullable String runId, @Nullable Long atMillis) implements Offer {
         @Override
         public String label() {
             return atMillis == null ? "Go to node" : "Node at that time";

@@ -1,9 +1,8 @@
 package org.slotwarden.app.view.common;
 
-import javafx.scene.Node;
-
 import java.util.List;
 import java.util.function.Supplier;
+import javafx.scene.Node;
 import org.slotwarden.app.filter.Filter;
 
 /** One of the window's main views. For the UI thread. */

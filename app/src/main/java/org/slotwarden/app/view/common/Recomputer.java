@@ -1,15 +1,15 @@
 package org.slotwarden.app.view.common;
 
-import javafx.application.Platform;
+import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import javafx.application.Platform;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.connect.Background;
 import org.slotwarden.protocol.text.Causes;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Works out what a view shows, off the UI thread and one result at a time, so that no burst can queue up work for that
@@ -48,10 +48,15 @@ public final class Recomputer<T> {
     private void start(Supplier<T> work) {
         busy = true;
         long startNanos = System.nanoTime();
-        CompletableFuture<?> unused = CompletableFuture.supplyAsync(work, worker).whenComplete((result, failure) -> {
-            long now = System.nanoTime();
-            Platform.runLater(() -> finish(work, result, failure, now + Math.min(2 * (now - startNanos), TimeUnit.SECONDS.toNanos(1))));
-        });
+        CompletableFuture<?> unused = CompletableFuture.supplyAsync(work, worker)
+                .whenComplete((result, failure) -> {
+                    long now = System.nanoTime();
+                    Platform.runLater(() -> finish(
+                            work,
+                            result,
+                            failure,
+                            now + Math.min(2 * (now - startNanos), TimeUnit.SECONDS.toNanos(1))));
+                });
     }
 
     private void finish(Supplier<T> work, T result, @Nullable Throwable failure, long restUntil) {

@@ -1,5 +1,8 @@
 package org.slotwarden.app.view.common;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
 import javafx.geometry.Insets;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
@@ -8,10 +11,6 @@ import javafx.scene.control.Label;
 import javafx.scene.control.ProgressBar;
 import javafx.scene.layout.HBox;
 import org.controlsfx.control.StatusBar;
-
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.past.Canvass;
 import org.slotwarden.protocol.text.Printable;
@@ -26,7 +25,7 @@ public final class StatusLine {
 
     public StatusLine() {
         view.setText("");
- view.setFocusTraversable(false);
+        view.setFocusTraversable(false);
         work.setAlignment(Pos.CENTER_LEFT);
         work.setPadding(new Insets(0, 14, 0, 14));
         Tone.WARNING.apply(problem);
@@ -58,11 +57,14 @@ public final class StatusLine {
         box.setAlignment(Pos.CENTER_LEFT);
         work.getChildren().add(box);
         running.put(canvass, bar);
-        Widgets.onUi(canvass.result(), result -> {
-            running.remove(canvass);
-            work.getChildren().remove(box);
-            done.accept(result);
-        }, this::say);
+        Widgets.onUi(
+                canvass.result(),
+                result -> {
+                    running.remove(canvass);
+                    work.getChildren().remove(box);
+                    done.accept(result);
+                },
+                this::say);
     }
 
     public void tick() {

@@ -1,6 +1,19 @@
 package org.slotwarden.app.view.common;
 
+import atlantafx.base.theme.Styles;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javafx.application.Platform;
 import javafx.geometry.Insets;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.ButtonBar;
+import javafx.scene.control.ButtonType;
+import javafx.scene.control.Dialog;
+import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.ToggleButton;
@@ -8,31 +21,16 @@ import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
-import javafx.scene.layout.StackPane;
-import org.controlsfx.control.SegmentedButton;
-
-import java.util.List;
-import java.util.Map;
-import java.util.function.Supplier;
-import org.slotwarden.protocol.text.Sizes;
-
-import atlantafx.base.theme.Styles;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import javafx.application.Platform;
-import javafx.scene.Node;
-import javafx.scene.control.Button;
-import javafx.scene.control.ButtonBar;
-import javafx.scene.control.ButtonType;
-import javafx.scene.control.Dialog;
-import javafx.scene.control.Label;
 import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
+import org.controlsfx.control.SegmentedButton;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
 
 /** Small pieces that several views share. Text from nodes is always made printable here. */
@@ -158,8 +156,6 @@ public final class Widgets {
             else failure.accept(Causes.of(error));
         }));
     }
-
-    
 
     public static String count(int number, String noun) {
         return Sizes.count((long) number) + " " + noun + (number == 1 ? "" : "s");

@@ -1,13 +1,12 @@
 package org.slotwarden.app.view.detail;
 
-import java.util.stream.Stream;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.view.common.Kinds;
@@ -37,11 +36,25 @@ public record Card(
     }
 
     Card offering(Offer offer) {
-        return new Card(tone, title, summary, remedy, notes, Stream.concat(offers.stream(), Stream.of(offer)).toList(), whyOff);
+        return new Card(
+                tone,
+                title,
+                summary,
+                remedy,
+                notes,
+                Stream.concat(offers.stream(), Stream.of(offer)).toList(),
+                whyOff);
     }
 
     Card noting(String note) {
-        return new Card(tone, title, summary, remedy, Stream.concat(notes.stream(), Stream.of(note)).toList(), offers, whyOff);
+        return new Card(
+                tone,
+                title,
+                summary,
+                remedy,
+                Stream.concat(notes.stream(), Stream.of(note)).toList(),
+                offers,
+                whyOff);
     }
 
     static String describe(Acknowledgement seen) {
@@ -63,12 +76,12 @@ public record Card(
                         .orElse(null);
         if (fix != null
                 && !(fix.action().equals(Fix.CLOSE_NODE)
-                        && node.roster().health().closed() != null)) offers.add(new Offer.Fixing(List.of(node.name()), fix));
+                        && node.roster().health().closed() != null))
+            offers.add(new Offer.Fixing(List.of(node.name()), fix));
         if (finding.kind().equals("schedd.held-flood")) offers.add(new Offer.HeldList(node.name()));
         if (finding.ownerNote() != null) offers.add(new Offer.OwnerNote(finding.ownerNote()));
         Acknowledgement seen = finding.acknowledged();
-        if (seen != null)
-            notes.add(describe(seen));
+        if (seen != null) notes.add(describe(seen));
         else if (finding.incident() != null && finding.severity() != Severity.ADVICE)
             offers.add(new Offer.Acknowledging(List.of(new Offer.Numbered(node.name(), finding.incident()))));
         if (finding.kind().equals("containment.none")) difference(node, fleet).ifPresent(notes::add);

@@ -23,7 +23,8 @@ final class CardList {
     }
 
     void show(List<Card> next) {
-        while (cards.size() > next.size()) view.getChildren().remove(cards.remove(cards.size() - 1).view());
+        while (cards.size() > next.size())
+            view.getChildren().remove(cards.remove(cards.size() - 1).view());
         while (cards.size() < next.size()) {
             CardView card = new CardView(taken);
             cards.add(card);

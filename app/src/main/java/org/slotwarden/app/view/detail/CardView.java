@@ -1,6 +1,12 @@
 package org.slotwarden.app.view.detail;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
 import atlantafx.base.theme.Styles;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -9,16 +15,10 @@ import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.VBox;
-
-import java.util.Objects;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.Printable;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 /** A card on screen. Its figures change every two seconds, so it is updated in place: a button must not vanish under the pointer. */
 final class CardView {
@@ -37,7 +37,9 @@ final class CardView {
         this.taken = taken;
         view.getStyleClass().add("finding-card");
         buttons.setPadding(new Insets(4, 0, 2, 0));
-        Stream.of(remedy, notes, whyOff).forEach(label -> label.visibleProperty().bind(label.textProperty().isNotEmpty()));
+        Stream.of(remedy, notes, whyOff)
+                .forEach(label ->
+                        label.visibleProperty().bind(label.textProperty().isNotEmpty()));
         view.getChildren().forEach(part -> part.managedProperty().bind(part.visibleProperty()));
     }
 
@@ -57,9 +59,18 @@ final class CardView {
         card.tone().apply(view);
         if (shown == null || !shown.offers().equals(card.offers()) || !Objects.equals(shown.whyOff(), card.whyOff())) {
             // What changes a node is a button, and the rest are links.
-            buttons.getChildren().setAll(card.offers().stream().filter(Offer::changes).map(offer -> control(new Button(), offer, off)).toList());
-            links.getChildren().setAll(card.offers().stream().filter(offer -> !offer.changes()).map(offer -> control(new Hyperlink(), offer, false)).toList());
-            Stream.of(buttons, links).forEach(row -> row.setVisible(!row.getChildren().isEmpty()));
+            buttons.getChildren()
+                    .setAll(card.offers().stream()
+                            .filter(Offer::changes)
+                            .map(offer -> control(new Button(), offer, off))
+                            .toList());
+            links.getChildren()
+                    .setAll(card.offers().stream()
+                            .filter(offer -> !offer.changes())
+                            .map(offer -> control(new Hyperlink(), offer, false))
+                            .toList());
+            Stream.of(buttons, links)
+                    .forEach(row -> row.setVisible(!row.getChildren().isEmpty()));
         }
         shown = card;
     }
@@ -69,7 +80,8 @@ final class CardView {
         control.setMnemonicParsing(false);
         control.setOnAction(event -> taken.accept(offer));
         control.getStyleClass().add(Styles.SMALL);
-        if (offer instanceof Offer.Fixing || offer instanceof Offer.HeldList) control.getStyleClass().add(Styles.ACCENT);
+        if (offer instanceof Offer.Fixing || offer instanceof Offer.HeldList)
+            control.getStyleClass().add(Styles.ACCENT);
         control.setDisable(off);
         return control;
     }

@@ -1,7 +1,9 @@
 package org.slotwarden.app.view.detail;
 
-import org.slotwarden.styles.Tone;
-
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javafx.scene.control.ContextMenu;
 import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
@@ -9,13 +11,6 @@ import javafx.scene.input.ContextMenuEvent;
 import javafx.scene.layout.BorderPane;
 import javafx.scene.layout.VBox;
 import javafx.scene.text.Text;
-
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.past.Context;
 import org.slotwarden.app.view.chart.ChartPanel;
@@ -27,6 +22,7 @@ import org.slotwarden.app.view.common.Recomputer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.styles.Tone;
 
 /** The pane at the right, for whatever was chosen last. */
 public final class DetailPane {
@@ -38,7 +34,7 @@ public final class DetailPane {
     private final Label heading = Widgets.text("", "heading");
     private final Label subheading = Widgets.text("", "hint");
     private final CardList cards;
- private final CardList advice;
+    private final CardList advice;
     private final MemoryBar bar = new MemoryBar();
     private final ChartPanel chart;
     private final FactsView facts = new FactsView();
@@ -52,13 +48,14 @@ public final class DetailPane {
     public DetailPane(Workspace workspace, Consumer<Offer> taken) {
         this.workspace = workspace;
         this.taken = taken;
- cards = new CardList(taken);
- advice = new CardList(taken);
+        cards = new CardList(taken);
+        advice = new CardList(taken);
         chart = new ChartPanel(workspace, (id, arrived) -> {
             context = Map.of(id, arrived);
             refresh();
         });
-        VBox content = new VBox(new VBox(2, heading, subheading), bar, cards.view(), chart.view(), facts.view(), advice.view());
+        VBox content = new VBox(
+                new VBox(2, heading, subheading), bar, cards.view(), chart.view(), facts.view(), advice.view());
         content.setId("details");
         content.getStyleClass().add("details");
         bar.managedProperty().bind(bar.visibleProperty());
@@ -69,9 +66,15 @@ public final class DetailPane {
         ContextMenu menu = new ContextMenu();
         scroll.setContextMenu(menu);
         scroll.addEventFilter(ContextMenuEvent.CONTEXT_MENU_REQUESTED, event -> {
-            menu.getItems().setAll(Command.of("Copy all as Markdown", () -> taken.accept(new Offer.CopyingMarkdown())).menuItem());
+            menu.getItems()
+                    .setAll(Command.of("Copy all as Markdown", () -> taken.accept(new Offer.CopyingMarkdown()))
+                            .menuItem());
             if (event.getPickResult().getIntersectedNode() instanceof Text text)
-                menu.getItems().add(0, Command.of("Copy", () -> Widgets.copy(text.getText())).menuItem());
+                menu.getItems()
+                        .add(
+                                0,
+                                Command.of("Copy", () -> Widgets.copy(text.getText()))
+                                        .menuItem());
         });
         view.setMinWidth(300);
     }
@@ -84,7 +87,11 @@ public final class DetailPane {
     public void follow(Supplier<Details> subject) {
         computer.ask(() -> {
             Details details = subject.get();
-            return new Computed(details, details.topic() == null ? List.of() : workspace.incidents().of(details.topic().node()));
+            return new Computed(
+                    details,
+                    details.topic() == null
+                            ? List.of()
+                            : workspace.incidents().of(details.topic().node()));
         });
     }
 
@@ -99,10 +106,14 @@ public final class DetailPane {
     /** What its cards offer, for the keyboard. */
     public List<Command> commands() {
         return shown.cards().stream()
-                .flatMap(card -> card.offers().stream().map(offer -> new Command(
-                        offer.label() + (shown.cards().size() > 1 ? " (" + card.title() + ")" : ""),
-                        offer instanceof Offer.Acknowledging ? "a" : offer instanceof Offer.Silencing ? "s" : "",
-                        offer.changes() ? card.whyOff() : null, () -> taken.accept(offer))))
+                .flatMap(card -> card.offers().stream()
+                        .map(offer -> new Command(
+                                offer.label() + (shown.cards().size() > 1 ? " (" + card.title() + ")" : ""),
+                                offer instanceof Offer.Acknowledging
+                                        ? "a"
+                                        : offer instanceof Offer.Silencing ? "s" : "",
+                                offer.changes() ? card.whyOff() : null,
+                                () -> taken.accept(offer))))
                 .toList();
     }
 
@@ -119,8 +130,12 @@ public final class DetailPane {
         subheading.setText(Printable.of(details.subheading()));
         // A node's standing advice would push its figures out of sight.
         boolean ofNode = topic != null && topic.runId() == null && topic.incident() == null;
-        cards.show(details.cards().stream().filter(card -> !ofNode || card.tone() != Tone.ADVICE).toList());
-        advice.show(details.cards().stream().filter(card -> ofNode && card.tone() == Tone.ADVICE).toList());
+        cards.show(details.cards().stream()
+                .filter(card -> !ofNode || card.tone() != Tone.ADVICE)
+                .toList());
+        advice.show(details.cards().stream()
+                .filter(card -> ofNode && card.tone() == Tone.ADVICE)
+                .toList());
         bar.setVisible(details.bar() != null);
         if (details.bar() != null) bar.show(details.bar());
         facts.show(details.sections());

@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.detail;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -8,14 +10,19 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.export.Markdown;
 import org.slotwarden.app.view.chart.Topic;
 import org.slotwarden.app.view.common.Bar;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * What the detail pane shows: the verdicts first, then the chart, then the figures.
  *
  * @param sections by title, each of label and value
  */
-public record Details(String heading, String subheading, List<Card> cards, @Nullable Bar bar, @Nullable Topic topic, Map<String, Map<String, String>> sections) {
+public record Details(
+        String heading,
+        String subheading,
+        List<Card> cards,
+        @Nullable Bar bar,
+        @Nullable Topic topic,
+        Map<String, Map<String, String>> sections) {
     static final int MAX_CARDS = 12;
 
     static Details ofCards(String heading, String subheading, List<Card> cards) {

@@ -1,18 +1,17 @@
 package org.slotwarden.app.view.detail;
 
-import javafx.scene.Node;
-import javafx.scene.control.Label;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
-import javafx.scene.layout.Region;
-import javafx.scene.layout.VBox;
-
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import javafx.scene.Node;
+import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.Printable;
 
@@ -28,15 +27,21 @@ final class FactsView {
 
     void show(Map<String, Map<String, String>> sections) {
         List<List<String>> next = sections.entrySet().stream()
-                .map(section -> Stream.concat(Stream.of(section.getKey()), section.getValue().keySet().stream()).toList())
+                .map(section -> Stream.concat(Stream.of(section.getKey()), section.getValue().keySet().stream())
+                        .toList())
                 .toList();
         if (!next.equals(labels)) {
             labels = next;
             values.clear();
-            view.getChildren().setAll(next.stream().filter(section -> section.size() > 1).map(this::section).toList());
+            view.getChildren()
+                    .setAll(next.stream()
+                            .filter(section -> section.size() > 1)
+                            .map(this::section)
+                            .toList());
         }
         Iterator<Label> each = values.iterator();
-        sections.values().forEach(facts -> facts.values().forEach(value -> each.next().setText(Printable.of(value))));
+        sections.values()
+                .forEach(facts -> facts.values().forEach(value -> each.next().setText(Printable.of(value))));
     }
 
     private Node section(List<String> titleAndLabels) {

@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.detail;
 
+import static java.util.stream.Collectors.toCollection;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -14,7 +16,6 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.tree.Rows;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.styles.Tone;
-import static java.util.stream.Collectors.toCollection;
 
 /** The pane for many nodes: what needs attention among them. */
 public final class FleetDetails {
@@ -29,30 +30,53 @@ public final class FleetDetails {
             if (node.stale()) continue;
             for (Finding finding : node.troubles()) {
                 Cause cause = Cause.of(node.name(), finding);
-                if (silences.of(cause, node.name()).isEmpty()) byCause.computeIfAbsent(cause, unused -> new ArrayList<>()).add(new Trouble(node, finding));
+                if (silences.of(cause, node.name()).isEmpty())
+                    byCause.computeIfAbsent(cause, unused -> new ArrayList<>()).add(new Trouble(node, finding));
             }
         }
         List<Card> cards = byCause.values().stream()
-                .sorted(Comparator.comparing((List<Trouble> same) -> same.get(0).finding().severity()).reversed())
+                .sorted(Comparator.comparing(
+                                (List<Trouble> same) -> same.get(0).finding().severity())
+                        .reversed())
                 .limit(Details.MAX_CARDS)
                 .map(FleetDetails::card)
                 .collect(toCollection(ArrayList::new));
-        List<NodeState> lost = nodes.stream().filter(node -> node.problem() != null).toList();
+        List<NodeState> lost =
+                nodes.stream().filter(node -> node.problem() != null).toList();
         if (!lost.isEmpty())
-            cards.add(0, Card.plain(Tone.WARNING, Widgets.count(lost.size(), "node") + " not connected", lost.get(0).name() + ". " + Rows.offline(lost.get(0), nowMillis))
-                    .offering(new Offer.Revealing(lost.get(0).name(), null, null)));
-        String verdict = !cards.isEmpty() ? "Needs attention" : nodes.isEmpty() ? "No nodes" : nodes.stream().anyMatch(NodeState::stale) ? "Connecting…" : "Nothing needs attention";
-        return Details.ofCards(name.isEmpty() ? verdict : name,
-                !name.isEmpty() ? verdict + " on its " + Widgets.count(nodes.size(), "node") + "."
-                        : byCause.size() > Details.MAX_CARDS ? "The worst " + Details.MAX_CARDS + " of " + byCause.size() + " causes. The feed has them all." : "Select a node or a slot to see where its memory goes.",
+            cards.add(
+                    0,
+                    Card.plain(
+                                    Tone.WARNING,
+                                    Widgets.count(lost.size(), "node") + " not connected",
+                                    lost.get(0).name() + ". " + Rows.offline(lost.get(0), nowMillis))
+                            .offering(new Offer.Revealing(lost.get(0).name(), null, null)));
+        String verdict = !cards.isEmpty()
+                ? "Needs attention"
+                : nodes.isEmpty()
+                        ? "No nodes"
+                        : nodes.stream().anyMatch(NodeState::stale) ? "Connecting…" : "Nothing needs attention";
+        return Details.ofCards(
+                name.isEmpty() ? verdict : name,
+                !name.isEmpty()
+                        ? verdict + " on its " + Widgets.count(nodes.size(), "node") + "."
+                        : byCause.size() > Details.MAX_CARDS
+                                ? "The worst " + Details.MAX_CARDS + " of " + byCause.size()
+                                        + " causes. The feed has them all."
+                                : "Select a node or a slot to see where its memory goes.",
                 cards);
     }
 
     private static Card card(List<Trouble> same) {
         Trouble first = same.get(0);
-        long others = same.stream().map(trouble -> trouble.node().name()).distinct().count() - 1;
-        return Card.plain(Widgets.tone(first.finding().severity()),
-                        Kinds.title(first.finding().kind()) + " · " + first.node().name() + (others > 0 ? " and " + others + " more" : ""), first.finding().summary())
-                .offering(new Offer.Revealing(first.node().name(), first.finding().runId(), null));
+        long others =
+                same.stream().map(trouble -> trouble.node().name()).distinct().count() - 1;
+        return Card.plain(
+                        Widgets.tone(first.finding().severity()),
+                        Kinds.title(first.finding().kind()) + " · "
+                                + first.node().name() + (others > 0 ? " and " + others + " more" : ""),
+                        first.finding().summary())
+                .offering(
+                        new Offer.Revealing(first.node().name(), first.finding().runId(), null));
     }
 }

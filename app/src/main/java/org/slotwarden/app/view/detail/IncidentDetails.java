@@ -1,5 +1,11 @@
 package org.slotwarden.app.view.detail;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,11 +31,6 @@ import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.text.Sizes;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-import static org.slotwarden.protocol.text.Sizes.MIB;
 
 /** The page of an incident, or of an episode of them. */
 public record IncidentDetails(Workspace workspace) {
@@ -42,28 +43,45 @@ public record IncidentDetails(Workspace workspace) {
         NodeState node = workspace.fleet().node(entry.node()).orElse(null);
         Finding current = node == null ? null : entry.current(node).orElse(null);
         Finding finding = requireNonNullElse(current, entry.finding());
-        Card card = node != null && current != null ? Card.of(node, current, workspace.fleet().nodes()) : recorded(entry, node);
+        Card card = node != null && current != null
+                ? Card.of(node, current, workspace.fleet().nodes())
+                : recorded(entry, node);
         if (entry.incident()) card = silence(card, entry.cause(), entry.node());
         if (node != null) card = card.offering(new Offer.Revealing(entry.node(), finding.runId(), null));
-        if (node != null && node.connected()) card = card.offering(new Offer.Revealing(entry.node(), finding.runId(), entry.happenedMillis()));
+        if (node != null && node.connected())
+            card = card.offering(new Offer.Revealing(entry.node(), finding.runId(), entry.happenedMillis()));
         Map<String, Map<String, String>> sections = new LinkedHashMap<>();
         sections.put("Evidence", evidence(finding));
         sections.put("Record", record(entry, node));
-        return new Details((finding.slot() == null ? "" : finding.slot() + " on ") + entry.node(),
-                (finding.jobId() == null ? "" : RunDetails.job(finding.jobId(), finding.owner()) + " · ") + Times.brief(entry.happenedMillis(), workspace.clock().millis()),
-                List.of(card.offering(new Offer.CopyingMarkdown())), null,
-                node != null && node.origin() == NodeState.Origin.CAPTURE ? null : new Topic(entry.node(), finding.runId(), null, entry.id()), sections);
+        return new Details(
+                (finding.slot() == null ? "" : finding.slot() + " on ") + entry.node(),
+                (finding.jobId() == null ? "" : RunDetails.job(finding.jobId(), finding.owner()) + " · ")
+                        + Times.brief(entry.happenedMillis(), workspace.clock().millis()),
+                List.of(card.offering(new Offer.CopyingMarkdown())),
+                null,
+                node != null && node.origin() == NodeState.Origin.CAPTURE
+                        ? null
+                        : new Topic(entry.node(), finding.runId(), null, entry.id()),
+                sections);
     }
 
     private static Card recorded(FeedEntry entry, @Nullable NodeState node) {
         Finding finding = entry.finding();
         List<String> notes = new ArrayList<>();
         List<Offer> offers = new ArrayList<>();
-        if (entry.event().actor() != null) notes.add("By " + entry.event().actor().describe() + (entry.event().note() == null ? "." : ": " + entry.event().note()));
+        if (entry.event().actor() != null)
+            notes.add("By " + entry.event().actor().describe()
+                    + (entry.event().note() == null ? "." : ": " + entry.event().note()));
         if (entry.acknowledged() != null) notes.add(Card.describe(entry.acknowledged()));
         else if (entry.incident()) offers.add(new Offer.Acknowledging(List.of(number(entry))));
         if (finding.ownerNote() != null) offers.add(new Offer.OwnerNote(finding.ownerNote()));
-        return new Card(Widgets.tone(finding.severity()), Kinds.title(finding.kind()), finding.summary(), finding.remedy(), notes, offers,
+        return new Card(
+                Widgets.tone(finding.severity()),
+                Kinds.title(finding.kind()),
+                finding.summary(),
+                finding.remedy(),
+                notes,
+                offers,
                 node == null ? "the node is not in the fleet" : node.whyReadOnly());
     }
 
@@ -72,27 +90,45 @@ public record IncidentDetails(Workspace workspace) {
     }
 
     private Card silence(Card card, Cause cause, String node) {
-        return workspace.silences().of(cause, node)
-                .map(on -> card.noting("Silenced in this console until " + Times.brief(on.untilMillis(), workspace.clock().millis()) + ".").offering(new Offer.Silencing(on.scope(), false)))
+        return workspace
+                .silences()
+                .of(cause, node)
+                .map(on -> card.noting("Silenced in this console until "
+                                + Times.brief(
+                                        on.untilMillis(), workspace.clock().millis()) + ".")
+                        .offering(new Offer.Silencing(on.scope(), false)))
                 .orElseGet(() -> card.offering(new Offer.Silencing(new Silences.Scope(cause, node), true)));
     }
 
     private Map<String, String> record(FeedEntry entry, @Nullable NodeState node) {
-        Map<String, String> facts = Details.pairs("Kind", entry.finding().kind() + ", " + entry.finding().severity().label(), "Recorded", Times.full(entry.id().atMillis()));
-        if (entry.acknowledged() != null) facts.put("Acknowledged", Times.full(entry.acknowledged().atMillis()));
+        Map<String, String> facts = Details.pairs(
+                "Kind",
+                entry.finding().kind() + ", " + entry.finding().severity().label(),
+                "Recorded",
+                Times.full(entry.id().atMillis()));
+        if (entry.acknowledged() != null)
+            facts.put("Acknowledged", Times.full(entry.acknowledged().atMillis()));
         if (entry.resolvedMillis() != null) facts.put("Resolved", Times.full(entry.resolvedMillis()));
-        if (entry.state(node, workspace.clock().millis()) == FeedEntry.State.UNKNOWN) facts.put("Now", "unknown: it was open when its node was last heard");
+        if (entry.state(node, workspace.clock().millis()) == FeedEntry.State.UNKNOWN)
+            facts.put("Now", "unknown: it was open when its node was last heard");
         return facts;
     }
 
     private static Map<String, String> evidence(Finding finding) {
         Map<String, String> evidence = new LinkedHashMap<>();
         finding.evidence().forEach((name, value) -> {
-            String words = name.replaceFirst("(Bytes|Millis)$", "").replaceAll("([A-Z])", " $1").toLowerCase(Locale.ROOT);
-            evidence.put(words.isEmpty() ? words : words.substring(0, 1).toUpperCase(Locale.ROOT) + words.substring(1),
-                    value instanceof Long number && name.endsWith("Bytes") ? Sizes.brief(number)
-                            : value instanceof Long millis && name.endsWith("Millis") ? Times.full(millis)
-                            : value instanceof List<?> list ? list.stream().map(String::valueOf).collect(joining(", ")) : value.toString());
+            String words = name.replaceFirst("(Bytes|Millis)$", "")
+                    .replaceAll("([A-Z])", " $1")
+                    .toLowerCase(Locale.ROOT);
+            evidence.put(
+                    words.isEmpty() ? words : words.substring(0, 1).toUpperCase(Locale.ROOT) + words.substring(1),
+                    value instanceof Long number && name.endsWith("Bytes")
+                            ? Sizes.brief(number)
+                            : value instanceof Long millis && name.endsWith("Millis")
+                                    ? Times.full(millis)
+                                    : value instanceof List<?> list
+                                            ? list.stream().map(String::valueOf).collect(joining(", "))
+                                            : value.toString());
         });
         return evidence;
     }
@@ -100,10 +136,14 @@ public record IncidentDetails(Workspace workspace) {
     /** What a context adds to its incident's page. */
     static Map<String, Map<String, String>> neighbours(Context context) {
         Map<String, String> others = new LinkedHashMap<>();
-        context.servicesMiB().entrySet().stream().sorted(Map.Entry.<String, Long>comparingByValue().reversed()).limit(3)
+        context.servicesMiB().entrySet().stream()
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+                .limit(3)
                 .forEach(service -> others.put(service.getKey(), Sizes.brief(service.getValue() * MIB)));
         for (Context.Neighbour run : context.neighbours())
-            others.put(requireNonNullElse(run.slot(), "?") + " " + requireNonNullElse(run.jobId(), "?") + " " + Runs.shortOwner(run.owner()),
+            others.put(
+                    requireNonNullElse(run.slot(), "?") + " " + requireNonNullElse(run.jobId(), "?") + " "
+                            + Runs.shortOwner(run.owner()),
                     Sizes.brief(run.usedBytes()) + " of " + Sizes.brief(run.provisionedBytes()));
         return Map.of("Its neighbours then", others);
     }
@@ -112,7 +152,11 @@ public record IncidentDetails(Workspace workspace) {
     public Details of(List<FeedEntry> known) {
         if (known.size() == 1) return of(known.get(0));
         long now = workspace.clock().millis();
-        Episode episode = new Episode(known.get(0).cause(), known.stream().map(entry -> workspace.incidents().get(entry.id()).orElse(entry)).toList());
+        Episode episode = new Episode(
+                known.get(0).cause(),
+                known.stream()
+                        .map(entry -> workspace.incidents().get(entry.id()).orElse(entry))
+                        .toList());
         Finding latest = episode.latest().finding();
         List<Offer> offers = new ArrayList<>();
         Map<Fix, Set<String>> fixes = new LinkedHashMap<>();
@@ -122,21 +166,38 @@ public record IncidentDetails(Workspace workspace) {
             NodeState node = workspace.fleet().node(entry.node()).orElse(null);
             if (node == null) continue;
             if (whyOff != null) whyOff = node.whyReadOnly();
-            if (entry.state(node, now) == FeedEntry.State.OPEN && unseen.size() < MAX_ACKNOWLEDGED) unseen.add(number(entry));
+            if (entry.state(node, now) == FeedEntry.State.OPEN && unseen.size() < MAX_ACKNOWLEDGED)
+                unseen.add(number(entry));
             // Only a fix that is about no one run is the same on every node.
-            entry.current(node).map(Finding::fix)
-                    .filter(fix -> fix.target() == null && !(fix.action().equals(Fix.CLOSE_NODE) && node.roster().health().closed() != null))
-                    .ifPresent(fix -> fixes.computeIfAbsent(fix, unused -> new TreeSet<>(NaturalOrder::compare)).add(node.name()));
+            entry.current(node)
+                    .map(Finding::fix)
+                    .filter(fix -> fix.target() == null
+                            && !(fix.action().equals(Fix.CLOSE_NODE)
+                                    && node.roster().health().closed() != null))
+                    .ifPresent(fix -> fixes.computeIfAbsent(fix, unused -> new TreeSet<>(NaturalOrder::compare))
+                            .add(node.name()));
         }
         if (fixes.size() == 1) fixes.forEach((fix, nodes) -> offers.add(new Offer.Fixing(List.copyOf(nodes), fix)));
         if (!unseen.isEmpty()) offers.add(new Offer.Acknowledging(unseen));
-        Card card = new Card(Widgets.tone(latest.severity()), "The latest, on " + episode.latest().node(), latest.summary(), latest.remedy(), List.of(), offers, whyOff);
+        Card card = new Card(
+                Widgets.tone(latest.severity()),
+                "The latest, on " + episode.latest().node(),
+                latest.summary(),
+                latest.remedy(),
+                List.of(),
+                offers,
+                whyOff);
         if (episode.latest().incident()) card = silence(card, episode.cause(), "");
         Map<String, Long> counts = episode.entries().stream().collect(groupingBy(FeedEntry::node, counting()));
         Map<String, String> where = new LinkedHashMap<>();
         episode.nodes().stream().limit(MAX_LISTED).forEach(node -> where.put(node, Sizes.count(counts.get(node))));
         if (counts.size() > MAX_LISTED) where.put("and " + (counts.size() - MAX_LISTED) + " more", "");
-        return new Details(Kinds.title(episode.cause().kind()) + " on " + Widgets.count(counts.size(), "node"), Kinds.episode(episode, now),
-                List.of(card.offering(new Offer.CopyingMarkdown())), null, null, Map.of("How often, by node", where));
+        return new Details(
+                Kinds.title(episode.cause().kind()) + " on " + Widgets.count(counts.size(), "node"),
+                Kinds.episode(episode, now),
+                List.of(card.offering(new Offer.CopyingMarkdown())),
+                null,
+                null,
+                Map.of("How often, by node", where));
     }
 }

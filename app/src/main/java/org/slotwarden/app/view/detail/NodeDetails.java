@@ -1,5 +1,8 @@
 package org.slotwarden.app.view.detail;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -24,8 +27,6 @@ import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.model.Usage;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** The pane for a node: its verdicts, its schedd, and where all of its memory went. */
 public final class NodeDetails {
@@ -42,10 +43,18 @@ public final class NodeDetails {
                 .forEach(finding -> cards.add(Card.of(node, finding, fleet)));
         NodeHealth health = node.roster().health();
         Offer held = new Offer.HeldList(node.name());
-        if (health.schedd() != null && cards.stream().noneMatch(card -> card.offers().contains(held)))
-            cards.add(new Card(Tone.PLAIN, "Held jobs",
-                    health.cleanup() != null ? HealthText.of(health.cleanup()) : Sizes.count(health.schedd().heldJobs()) + " are held.",
-                    null, List.of(), List.of(held), node.whyReadOnly()));
+        if (health.schedd() != null
+                && cards.stream().noneMatch(card -> card.offers().contains(held)))
+            cards.add(new Card(
+                    Tone.PLAIN,
+                    "Held jobs",
+                    health.cleanup() != null
+                            ? HealthText.of(health.cleanup())
+                            : Sizes.count(health.schedd().heldJobs()) + " are held.",
+                    null,
+                    List.of(),
+                    List.of(held),
+                    node.whyReadOnly()));
         NodeSummary summary = node.roster().node();
         if (summary == null) return Details.ofCards(node.name(), "", cards);
         summary.notes().forEach(note -> cards.add(Card.plain(Tone.ADVICE, "Not everything is known", note)));
@@ -53,43 +62,78 @@ public final class NodeDetails {
         if (health.schedd() != null) sections.put("Schedd (change in 15 min)", schedd(health.schedd()));
         sections.put("Where its memory is", whereItIs(node));
         NodeMemory memory = node.detail() == null ? null : node.detail().memory();
-        Map<String, String> rest = Details.pairs("Given to jobs",
-                Sizes.brief(node.roster().runs().values().stream().mapToLong(run -> requireNonNullElse(run.provisionedBytes(), 0L)).sum()),
-                "Pressure", Details.percent(summary.pressurePercent()));
-        if (memory != null) rest.putAll(Details.pairs("Page cache", Sizes.brief(memory.cacheBytes()), "Swap used", Sizes.brief(memory.swapUsedBytes())));
+        Map<String, String> rest = Details.pairs(
+                "Given to jobs",
+                Sizes.brief(node.roster().runs().values().stream()
+                        .mapToLong(run -> requireNonNullElse(run.provisionedBytes(), 0L))
+                        .sum()),
+                "Pressure",
+                Details.percent(summary.pressurePercent()));
+        if (memory != null)
+            rest.putAll(Details.pairs(
+                    "Page cache", Sizes.brief(memory.cacheBytes()), "Swap used", Sizes.brief(memory.swapUsedBytes())));
         ReserveReport reserve = health.reserve();
         if (reserve != null)
             rest.putAll(Details.pairs(
-                    "HTCondor hands out", Sizes.brief(reserve.advertisedBytes()) + " (" + reserve.advertisedBytes() * 100 / Math.max(1, reserve.physicalBytes()) + " %)",
-                    "Peak outside jobs", Sizes.brief(reserve.peakOutsideBytes())));
+                    "HTCondor hands out",
+                    Sizes.brief(reserve.advertisedBytes()) + " ("
+                            + reserve.advertisedBytes() * 100 / Math.max(1, reserve.physicalBytes()) + " %)",
+                    "Peak outside jobs",
+                    Sizes.brief(reserve.peakOutsideBytes())));
         sections.put("Load", rest);
-        return new Details(node.name(),
-                (node.origin() == NodeState.Origin.LIVE ? "Slotwarden mode " + summary.mode() : "At " + Times.full(node.heardMillis()))
+        return new Details(
+                node.name(),
+                (node.origin() == NodeState.Origin.LIVE
+                                ? "Slotwarden mode " + summary.mode()
+                                : "At " + Times.full(node.heardMillis()))
                         + " · cgroup " + (summary.cgroupVersion() == null ? "unknown" : "v" + summary.cgroupVersion()),
-                cards, Rows.node(node, nowMillis).bar(), topic(node, null), sections);
+                cards,
+                Rows.node(node, nowMillis).bar(),
+                topic(node, null),
+                sections);
     }
 
     static @Nullable Topic topic(NodeState node, @Nullable String runId) {
-        return node.origin() == NodeState.Origin.CAPTURE ? null : new Topic(node.name(), runId, node.origin() == NodeState.Origin.PAST ? (Long) node.heardMillis() : null, null);
+        return node.origin() == NodeState.Origin.CAPTURE
+                ? null
+                : new Topic(
+                        node.name(),
+                        runId,
+                        node.origin() == NodeState.Origin.PAST ? (Long) node.heardMillis() : null,
+                        null);
     }
 
     /** The lines add up to the total. */
     private static Map<String, String> whereItIs(NodeState node) {
         NodeReport report = node.detail();
         Long total = report == null ? node.totalBytes() : report.memory().totalBytes();
-        Long available = report == null ? requireNonNull(node.roster().node()).availableBytes() : report.memory().availableBytes();
+        Long available = report == null
+                ? requireNonNull(node.roster().node()).availableBytes()
+                : report.memory().availableBytes();
         Map<String, Long> parts = new LinkedHashMap<>();
-        Collection<Usage> jobs = report == null ? node.roster().usage().values() : report.slots().stream().map(Runs::usage).toList();
-        parts.put("Jobs", jobs.stream().mapToLong(usage -> requireNonNullElse(Runs.usedBytes(usage), 0L)).sum());
+        Collection<Usage> jobs = report == null
+                ? node.roster().usage().values()
+                : report.slots().stream().map(Runs::usage).toList();
+        parts.put(
+                "Jobs",
+                jobs.stream()
+                        .mapToLong(usage -> requireNonNullElse(Runs.usedBytes(usage), 0L))
+                        .sum());
         if (report != null) {
             for (ServiceMemory service : report.services())
-                parts.merge(parts.size() > MAX_SERVICES ? "Other services" : service.name(), service.usedBytes(), Long::sum);
-            if (requireNonNullElse(report.memory().hugePageBytes(), 0L) > 0) parts.put("Huge pages", report.memory().hugePageBytes());
+                parts.merge(
+                        parts.size() > MAX_SERVICES ? "Other services" : service.name(),
+                        service.usedBytes(),
+                        Long::sum);
+            if (requireNonNullElse(report.memory().hugePageBytes(), 0L) > 0)
+                parts.put("Huge pages", report.memory().hugePageBytes());
         }
         Map<String, String> lines = new LinkedHashMap<>();
         parts.forEach((name, bytes) -> lines.put(name, Sizes.brief(bytes)));
         long named = parts.values().stream().mapToLong(Long::longValue).sum();
-        lines.put(report == null ? "Services and kernel" : "Kernel and the rest", Sizes.brief(total == null || available == null ? null : (Long) Math.max(0, total - available - named)));
+        lines.put(
+                report == null ? "Services and kernel" : "Kernel and the rest",
+                Sizes.brief(total == null || available == null ? null : (Long) Math.max(0, total - available - named)));
         lines.put("Available, with cache", Sizes.brief(available));
         lines.put("Total", Sizes.brief(total));
         return lines;
@@ -109,7 +153,10 @@ public final class NodeDetails {
     static List<Card> connection(NodeState node, long nowMillis) {
         List<Card> cards = new ArrayList<>();
         if (node.problem() != null)
-            cards.add(Card.plain(Tone.WARNING, node.heardMillis() == 0 ? "Not connected" : "These figures are stale", Rows.offline(node, nowMillis))
+            cards.add(Card.plain(
+                            Tone.WARNING,
+                            node.heardMillis() == 0 ? "Not connected" : "These figures are stale",
+                            Rows.offline(node, nowMillis))
                     .offering(new Offer.Reconnecting(node.name())));
         return cards;
     }

@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.detail;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +14,6 @@ import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.model.SlotReport;
 import org.slotwarden.protocol.model.Usage;
 import org.slotwarden.protocol.text.Sizes;
-import static java.util.Objects.requireNonNullElse;
 
 /** The pane for one run. */
 public final class RunDetails {
@@ -20,24 +21,48 @@ public final class RunDetails {
 
     public static Details of(NodeState node, RunSummary run, long nowMillis) {
         List<Card> cards = NodeDetails.connection(node, nowMillis);
-        node.findings(run.runId()).stream().limit(Details.MAX_CARDS).forEach(finding -> cards.add(Card.of(node, finding, List.of())));
+        node.findings(run.runId()).stream()
+                .limit(Details.MAX_CARDS)
+                .forEach(finding -> cards.add(Card.of(node, finding, List.of())));
         SlotReport slot = node.slotDetail(run.runId()).orElse(null);
         Usage usage = slot == null ? node.usage(run.runId()) : Runs.usage(slot);
         Map<String, String> free = Details.pairs("Cache", size(usage.cacheMiB()));
-        Map<String, String> limits = Details.pairs("Provisioned", Sizes.brief(run.provisionedBytes()), "Slotwarden's limit", Sizes.brief(run.limitBytes()));
+        Map<String, String> limits = Details.pairs(
+                "Provisioned",
+                Sizes.brief(run.provisionedBytes()),
+                "Slotwarden's limit",
+                Sizes.brief(run.limitBytes()));
         if (slot != null) {
             Limit kernel = slot.kernelLimits().memory();
-            free.putAll(Details.pairs("Of which dirty", Sizes.brief(slot.dirtyBytes()), "Kernel", Sizes.brief(slot.kernelBytes())));
-            limits.putAll(Details.pairs("Kernel limit", kernel == null ? "?" : kernel.finite() ? Sizes.brief(kernel.bytes()) : "unlimited",
-                    "Peak, with cache", Sizes.brief(slot.peakBytes()), "Pressure", Details.percent(slot.pressurePercent())));
+            free.putAll(Details.pairs(
+                    "Of which dirty", Sizes.brief(slot.dirtyBytes()), "Kernel", Sizes.brief(slot.kernelBytes())));
+            limits.putAll(Details.pairs(
+                    "Kernel limit",
+                    kernel == null ? "?" : kernel.finite() ? Sizes.brief(kernel.bytes()) : "unlimited",
+                    "Peak, with cache",
+                    Sizes.brief(slot.peakBytes()),
+                    "Pressure",
+                    Details.percent(slot.pressurePercent())));
         }
         Map<String, Map<String, String>> sections = new LinkedHashMap<>();
-        sections.put(Boolean.TRUE.equals(run.approximate()) ? "By its processes (approximate)" : "Counts against the limit",
-                Details.pairs("Private", size(usage.privateMiB()), "Shared", size(usage.sharedMiB()), "Swap", size(usage.swapMiB())));
+        sections.put(
+                Boolean.TRUE.equals(run.approximate()) ? "By its processes (approximate)" : "Counts against the limit",
+                Details.pairs(
+                        "Private",
+                        size(usage.privateMiB()),
+                        "Shared",
+                        size(usage.sharedMiB()),
+                        "Swap",
+                        size(usage.swapMiB())));
         sections.put("Does not count", free);
         sections.put("Limits", limits);
-        return new Details(run.slot() + " on " + node.name(), run.jobId() == null ? "The startd has not named this job." : job(run.jobId(), run.owner()),
-                cards, Rows.slot(node, run, false).bar(), NodeDetails.topic(node, run.runId()), sections);
+        return new Details(
+                run.slot() + " on " + node.name(),
+                run.jobId() == null ? "The startd has not named this job." : job(run.jobId(), run.owner()),
+                cards,
+                Rows.slot(node, run, false).bar(),
+                NodeDetails.topic(node, run.runId()),
+                sections);
     }
 
     static String job(String id, @Nullable String owner) {

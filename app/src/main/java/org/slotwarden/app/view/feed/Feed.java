@@ -1,6 +1,12 @@
 package org.slotwarden.app.view.feed;
 
 import atlantafx.base.theme.Styles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javafx.collections.FXCollections;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
@@ -9,13 +15,6 @@ import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
-
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.incident.FeedEntry;
@@ -37,7 +36,8 @@ import org.slotwarden.styles.Tone;
 public final class Feed implements Page {
     private final Workspace workspace;
     private final LiveTree<FeedRow> table;
-    private final ComboBox<FeedOutline.Scope> scope = new ComboBox<>(FXCollections.observableArrayList(FeedOutline.Scope.values()));
+    private final ComboBox<FeedOutline.Scope> scope =
+            new ComboBox<>(FXCollections.observableArrayList(FeedOutline.Scope.values()));
     private final TextField searchField = new TextField();
     private final ToggleButton pause = new ToggleButton("Pause");
     private final Label count = Widgets.line("", "hint");
@@ -54,28 +54,34 @@ public final class Feed implements Page {
 
     public Feed(Workspace workspace, Runnable selected, Consumer<FeedEntry> chosen, Supplier<List<Command>> commands) {
         this.workspace = workspace;
-        table = new LiveTree<>("feed", "Incidents and actions", FeedRow.COLUMNS, row -> row.quiet() ? LiveTree.Weight.FAINT : LiveTree.Weight.NORMAL, new LiveTree.Listener<>() {
-            @Override
-            public void toggled(String key, boolean open) {
-                opened = opened.with(key, open);
-                rebuild();
-            }
+        table = new LiveTree<>(
+                "feed",
+                "Incidents and actions",
+                FeedRow.COLUMNS,
+                row -> row.quiet() ? LiveTree.Weight.FAINT : LiveTree.Weight.NORMAL,
+                new LiveTree.Listener<>() {
+                    @Override
+                    public void toggled(String key, boolean open) {
+                        opened = opened.with(key, open);
+                        rebuild();
+                    }
 
-            @Override
-            public void selected() {
-                selected.run();
-            }
+                    @Override
+                    public void selected() {
+                        selected.run();
+                    }
 
-            @Override
-            public void chosen(FeedRow row) {
-                if (row.entries().size() == 1) chosen.accept(row.entries().get(0));
-            }
+                    @Override
+                    public void chosen(FeedRow row) {
+                        if (row.entries().size() == 1)
+                            chosen.accept(row.entries().get(0));
+                    }
 
-            @Override
-            public List<Command> commands() {
-                return commands.get();
-            }
-        });
+                    @Override
+                    public List<Command> commands() {
+                        return commands.get();
+                    }
+                });
         table.columns().neverSort();
         table.view().setPlaceholder(empty);
         scope.setId("scope");
@@ -90,10 +96,16 @@ public final class Feed implements Page {
         pause.setId("pause");
         pause.selectedProperty().addListener((observable, before, on) -> {
             pause.setText(on ? "Resume" : "Pause");
-            pausedAt = on ? workspace.incidents().entries().stream().findFirst().map(FeedEntry::id).orElse(new FeedEntry.Id(0, "", 0)) : null;
+            pausedAt = on
+                    ? workspace.incidents().entries().stream()
+                            .findFirst()
+                            .map(FeedEntry::id)
+                            .orElse(new FeedEntry.Id(0, "", 0))
+                    : null;
             rebuild();
         });
-        Stream.of(scope, searchField, pause).forEach(control -> control.getStyleClass().add(Styles.SMALL));
+        Stream.of(scope, searchField, pause)
+                .forEach(control -> control.getStyleClass().add(Styles.SMALL));
         count.setId("feed-count");
         view = new VBox(Widgets.toolRow(scope, searchField, count, Widgets.spring(), pause), table.view());
         VBox.setVgrow(table.view(), Priority.ALWAYS);
@@ -122,12 +134,16 @@ public final class Feed implements Page {
 
     private void show(FeedOutline.Result result, boolean asked) {
         if (asked || !pause.isSelected()) table.show(result.rows(), asked);
-        count.setText(searchProblem != null
-                ? Tone.WARNING.signed(Printable.of(searchProblem))
-                : pause.isSelected() ? "Paused, with " + Sizes.count((long) result.waiting()) + " waiting" : Widgets.count(result.entries(), "event"));
-        empty.setText(filter.isEmpty() && search.isEmpty() && scope.getValue() == FeedOutline.Scope.ALL
-                ? "No events yet. OOM kills, stuck tasks, holds and policy changes appear here."
-                : "No event matches. Clear the filter or the search, or choose all events.");
+        count.setText(
+                searchProblem != null
+                        ? Tone.WARNING.signed(Printable.of(searchProblem))
+                        : pause.isSelected()
+                                ? "Paused, with " + Sizes.count((long) result.waiting()) + " waiting"
+                                : Widgets.count(result.entries(), "event"));
+        empty.setText(
+                filter.isEmpty() && search.isEmpty() && scope.getValue() == FeedOutline.Scope.ALL
+                        ? "No events yet. OOM kills, stuck tasks, holds and policy changes appear here."
+                        : "No event matches. Clear the filter or the search, or choose all events.");
     }
 
     public LiveTree<FeedRow> table() {
@@ -166,7 +182,8 @@ public final class Feed implements Page {
                 Command.of(pause.isSelected() ? "Resume the feed" : "Pause the feed", "p", pause::fire),
                 Command.of("Search the feed", "Shortcut+F", searchField::requestFocus),
                 Command.of("Go to the feed", "f", this::focus)));
-        for (FeedOutline.Scope one : FeedOutline.Scope.values()) commands.add(Command.of("Feed: " + one.toString().toLowerCase(Locale.ROOT), () -> scope.setValue(one)));
+        for (FeedOutline.Scope one : FeedOutline.Scope.values())
+            commands.add(Command.of("Feed: " + one.toString().toLowerCase(Locale.ROOT), () -> scope.setValue(one)));
         return commands;
     }
 

@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.feed;
 
+import static java.util.stream.Collectors.toCollection;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -15,10 +17,15 @@ import org.slotwarden.app.view.table.Opened;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
-import static java.util.stream.Collectors.toCollection;
 
 /** Works out the feed's rows from the log, off the UI thread. */
-record FeedOutline(Workspace workspace, Scope scope, Filter filter, Filter search, Opened opened, FeedEntry.@Nullable Id pausedAt) {
+record FeedOutline(
+        Workspace workspace,
+        Scope scope,
+        Filter filter,
+        Filter search,
+        Opened opened,
+        FeedEntry.@Nullable Id pausedAt) {
     /** More would only slow the table. The rest are found by searching, and are exported. */
     private static final int MAX_ROWS = 500;
 
@@ -41,14 +48,15 @@ record FeedOutline(Workspace workspace, Scope scope, Filter filter, Filter searc
     }
 
     /** @param waiting how many more match, and have come since the pause */
- record Result(List<Branch<FeedRow>> rows, int entries, int waiting) {}
+    record Result(List<Branch<FeedRow>> rows, int entries, int waiting) {}
 
     private Stream<FeedEntry> matching(long now) {
         return workspace.incidents().entries().stream().filter(entry -> {
             if (scope == Scope.CRITICAL && entry.finding().severity() != Severity.CRITICAL) return false;
             if (scope == Scope.OPEN && !state(entry, now).open()) return false;
             if (filter.isEmpty() && search.isEmpty()) return true;
-            Subject subject = new Subjects.OfFinding(entry.node(), workspace.fleet().node(entry.node()).orElse(null), entry.finding());
+            Subject subject = new Subjects.OfFinding(
+                    entry.node(), workspace.fleet().node(entry.node()).orElse(null), entry.finding());
             return filter.matches(subject) && search.matches(subject);
         });
     }
@@ -69,15 +77,29 @@ record FeedOutline(Workspace workspace, Scope scope, Filter filter, Filter searc
     Result compute() {
         long now = workspace.clock().millis();
         List<FeedEntry> all = matching(now).toList();
- List<FeedEntry> entries = pausedAt == null ? all : all.stream().dropWhile(entry -> entry.id().compareTo(pausedAt) > 0).toList();
-        return new Result(firstOf("", Episode.of(entries), episode -> branch(episode, now)), entries.size(), all.size() - entries.size());
+        List<FeedEntry> entries = pausedAt == null
+                ? all
+                : all.stream()
+                        .dropWhile(entry -> entry.id().compareTo(pausedAt) > 0)
+                        .toList();
+        return new Result(
+                firstOf("", Episode.of(entries), episode -> branch(episode, now)),
+                entries.size(),
+                all.size() - entries.size());
     }
 
     private Branch<FeedRow> branch(Episode episode, long now) {
         if (episode.entries().size() == 1) return leaf(episode.latest(), now);
         String key = "episode " + key(episode.first());
-        int open = (int) episode.entries().stream().filter(entry -> state(entry, now).open() && !workspace.silences().covers(entry)).count();
-        return Branch.of(key, FeedRow.of(episode, open, now), opened.is(key, false), () -> firstOf(key, episode.entries(), entry -> leaf(entry, now)));
+        int open = (int) episode.entries().stream()
+                .filter(entry ->
+                        state(entry, now).open() && !workspace.silences().covers(entry))
+                .count();
+        return Branch.of(
+                key,
+                FeedRow.of(episode, open, now),
+                opened.is(key, false),
+                () -> firstOf(key, episode.entries(), entry -> leaf(entry, now)));
     }
 
     private Branch<FeedRow> leaf(FeedEntry entry, long now) {
@@ -91,7 +113,10 @@ record FeedOutline(Workspace workspace, Scope scope, Filter filter, Filter searc
     private static <T> List<Branch<FeedRow>> firstOf(String parent, List<T> all, Function<T, Branch<FeedRow>> maker) {
         List<Branch<FeedRow>> rows = all.stream().limit(MAX_ROWS).map(maker).collect(toCollection(ArrayList::new));
         if (all.size() > MAX_ROWS)
-            rows.add(Branch.leaf(parent + " more", FeedRow.note(Sizes.count((long) all.size() - MAX_ROWS) + " older rows: search to reach them, or export them all.")));
+            rows.add(Branch.leaf(
+                    parent + " more",
+                    FeedRow.note(Sizes.count((long) all.size() - MAX_ROWS)
+                            + " older rows: search to reach them, or export them all.")));
         return rows;
     }
 }

@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.feed;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -14,7 +16,6 @@ import org.slotwarden.protocol.model.Acknowledgement;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.styles.Tone;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * One line of the feed: an entry, or an episode of several.
@@ -22,9 +23,19 @@ import static java.util.Objects.requireNonNullElse;
  * @param entries newest first; none on a line that only says something
  * @param quiet whether it is over, or silenced
  */
-public record FeedRow(List<FeedEntry> entries, String time, String where, String owner, String title, Tone tone, String state, String text, boolean quiet) {
+public record FeedRow(
+        List<FeedEntry> entries,
+        String time,
+        String where,
+        String owner,
+        String title,
+        Tone tone,
+        String state,
+        String text,
+        boolean quiet) {
     static final List<Column<FeedRow>> COLUMNS = List.of(
-            Column.text("Time", 112, FeedRow::time).valued(row -> Times.full(row.entries.get(0).happenedMillis())),
+            Column.text("Time", 112, FeedRow::time)
+                    .valued(row -> Times.full(row.entries.get(0).happenedMillis())),
             Column.text("Where", 124, FeedRow::where),
             Column.text("Owner", 88, FeedRow::owner),
             Column.text("Event", 172, FeedRow::title).toned(FeedRow::tone),
@@ -35,10 +46,16 @@ public record FeedRow(List<FeedEntry> entries, String time, String where, String
         Finding finding = entry.finding();
         Acknowledgement seen = entry.acknowledged();
         boolean quiet = state == FeedEntry.State.RESOLVED || silenced;
-        return new FeedRow(List.of(entry), Times.brief(entry.happenedMillis(), nowMillis),
-                entry.node() + (finding.slot() == null ? "" : " " + finding.slot()), Runs.shortOwner(finding.owner()), Kinds.title(finding.kind()),
-                Widgets.tone(finding.severity()), silenced && state.open() ? "silenced" : word(state),
-                (seen == null || seen.note() == null ? "" : "“" + seen.note() + "” ") + finding.summary(), quiet);
+        return new FeedRow(
+                List.of(entry),
+                Times.brief(entry.happenedMillis(), nowMillis),
+                entry.node() + (finding.slot() == null ? "" : " " + finding.slot()),
+                Runs.shortOwner(finding.owner()),
+                Kinds.title(finding.kind()),
+                Widgets.tone(finding.severity()),
+                silenced && state.open() ? "silenced" : word(state),
+                (seen == null || seen.note() == null ? "" : "“" + seen.note() + "” ") + finding.summary(),
+                quiet);
     }
 
     private static String word(FeedEntry.State state) {
@@ -60,12 +77,20 @@ public record FeedRow(List<FeedEntry> entries, String time, String where, String
         for (FeedEntry entry : episode.entries()) {
             nodes.add(entry.node());
             owners.add(requireNonNullElse(entry.finding().owner(), ""));
-            if (entry.finding().severity().compareTo(worst) > 0) worst = entry.finding().severity();
+            if (entry.finding().severity().compareTo(worst) > 0)
+                worst = entry.finding().severity();
         }
-        return new FeedRow(episode.entries(), Times.brief(latest.happenedMillis(), nowMillis),
-                nodes.size() == 1 ? latest.node() : Widgets.count(nodes.size(), "node"), owners.size() == 1 ? Runs.shortOwner(latest.finding().owner()) : "",
-                Kinds.title(episode.cause().kind()), Widgets.tone(worst), open > 0 ? open + " open" : "",
-                Kinds.episode(episode, nowMillis) + " The latest: " + latest.finding().summary(), latest.incident() && open == 0);
+        return new FeedRow(
+                episode.entries(),
+                Times.brief(latest.happenedMillis(), nowMillis),
+                nodes.size() == 1 ? latest.node() : Widgets.count(nodes.size(), "node"),
+                owners.size() == 1 ? Runs.shortOwner(latest.finding().owner()) : "",
+                Kinds.title(episode.cause().kind()),
+                Widgets.tone(worst),
+                open > 0 ? open + " open" : "",
+                Kinds.episode(episode, nowMillis) + " The latest: "
+                        + latest.finding().summary(),
+                latest.incident() && open == 0);
     }
 
     static FeedRow note(String text) {

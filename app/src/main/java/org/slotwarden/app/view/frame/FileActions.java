@@ -1,8 +1,5 @@
 package org.slotwarden.app.view.frame;
 
-import javafx.stage.FileChooser;
-import javafx.stage.Window;
-
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,6 +7,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javafx.stage.FileChooser;
+import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.connect.Background;
 import org.slotwarden.app.fleet.Captures;
@@ -29,7 +28,9 @@ public record FileActions(Workspace workspace, Picker picker, Consumer<String> s
                 FileChooser chooser = new FileChooser();
                 chooser.setTitle(toSave == null ? "Open a capture" : "Export");
                 chooser.setInitialFileName(toSave);
-                return Optional.ofNullable(toSave == null ? chooser.showOpenDialog(owner) : chooser.showSaveDialog(owner)).map(File::toPath);
+                return Optional.ofNullable(
+                                toSave == null ? chooser.showOpenDialog(owner) : chooser.showSaveDialog(owner))
+                        .map(File::toPath);
             };
         }
     }
@@ -37,15 +38,22 @@ public record FileActions(Workspace workspace, Picker picker, Consumer<String> s
     public void openCapture(Consumer<NodeState> opened) {
         picker.pick(null).ifPresent(file -> {
             status.accept("Opening " + file + "…");
-            Widgets.onUi(CompletableFuture.supplyAsync(() -> Captures.open(file)), capture -> {
-                workspace.addCapture(capture);
-                status.accept("Opened " + file + ".");
-                opened.accept(capture);
-            }, status);
+            Widgets.onUi(
+                    CompletableFuture.supplyAsync(() -> Captures.open(file)),
+                    capture -> {
+                        workspace.addCapture(capture);
+                        status.accept("Opened " + file + ".");
+                        opened.accept(capture);
+                    },
+                    status);
         });
     }
 
     public void export(String name, Supplier<String> text) {
-        picker.pick(name).ifPresent(file -> Widgets.onUi(Background.run(() -> Files.writeString(file, text.get())), done -> status.accept("Saved " + file + "."), status));
+        picker.pick(name)
+                .ifPresent(file -> Widgets.onUi(
+                        Background.run(() -> Files.writeString(file, text.get())),
+                        done -> status.accept("Saved " + file + "."),
+                        status));
     }
 }

@@ -1,17 +1,17 @@
 package org.slotwarden.app.view.frame;
 
+import atlantafx.base.controls.CustomTextField;
 import atlantafx.base.theme.Styles;
-import javafx.scene.Node;
-import javafx.scene.control.Label;
-import javafx.scene.control.MenuButton;
-import org.controlsfx.control.textfield.AutoCompletionBinding;
-import org.controlsfx.control.textfield.TextFields;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import javafx.scene.Node;
+import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
+import org.controlsfx.control.textfield.AutoCompletionBinding;
+import org.controlsfx.control.textfield.TextFields;
 import org.slotwarden.app.filter.Completions;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.filter.Subjects;
@@ -23,8 +23,6 @@ import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
-
-import atlantafx.base.controls.CustomTextField;
 
 /** The one filter over the whole fleet, with completion and saved filters. */
 public final class FilterBox {
@@ -55,10 +53,16 @@ public final class FilterBox {
             } catch (BadInputException e) {
                 problem.setText(Tone.WARNING.signed("The filter is not applied: " + Printable.of(Causes.of(e)) + "."));
             }
-            field.pseudoClassStateChanged(Styles.STATE_DANGER, !problem.getText().isEmpty());
+            field.pseudoClassStateChanged(
+                    Styles.STATE_DANGER, !problem.getText().isEmpty());
         });
-        completion = TextFields.bindAutoCompletion(field, request -> Completions.of(request.getUserText(), workspace.fleet().nodes(),
-                workspace.incidents().entries().stream().map(entry -> new Subjects.OfFinding(entry.node(), null, entry.finding()))));
+        completion = TextFields.bindAutoCompletion(
+                field,
+                request -> Completions.of(
+                        request.getUserText(),
+                        workspace.fleet().nodes(),
+                        workspace.incidents().entries().stream()
+                                .map(entry -> new Subjects.OfFinding(entry.node(), null, entry.finding()))));
         completion.setDelay(60);
         completion.setVisibleRowCount(12);
         completion.prefWidthProperty().bind(field.widthProperty());
@@ -70,7 +74,8 @@ public final class FilterBox {
         saved.setAccessibleText("Saved filters");
         saved.getStyleClass().addAll(Styles.FLAT, "inset");
         saved.setFocusTraversable(false);
-        Widgets.fillWhenShown(saved, () -> commands().stream().map(Command::menuItem).toList());
+        Widgets.fillWhenShown(
+                saved, () -> commands().stream().map(Command::menuItem).toList());
         field.setRight(saved);
     }
 
@@ -105,21 +110,35 @@ public final class FilterBox {
         all.forEach((name, text) -> commands.add(Command.of("Filter: " + name, () -> set(text))));
         commands.add(Command.of("Save this filter…", this::save).off(filter.isEmpty() ? "type one first" : null));
         all.forEach((name, text) -> {
-            if (text.equals(filter.text())) commands.add(Command.of("Forget filter " + name, () -> workspace.settings().remove(SAVED + name)));
+            if (text.equals(filter.text()))
+                commands.add(Command.of(
+                        "Forget filter " + name, () -> workspace.settings().remove(SAVED + name)));
         });
         return commands;
     }
 
     private void save() {
         String text = filter.text();
-        Asking.show(field.getScene().getWindow(), "Save", "Save this filter?", text, "Its name", text, typed -> {
-            String name = typed.strip();
-            if (name.isEmpty()) throw new BadInputException("it needs a name");
-            workspace.settings().get(SAVED + name, String.class).filter(other -> !other.equals(text)).ifPresent(other -> {
-                throw new BadInputException("\"" + name + "\" is taken by: " + other);
-            });
-            workspace.settings().put(SAVED + name, text);
-            return CompletableFuture.completedFuture(name);
-        }, () -> status.accept("Saved. It is under the arrow in the filter box, and in the palette."));
+        Asking.show(
+                field.getScene().getWindow(),
+                "Save",
+                "Save this filter?",
+                text,
+                "Its name",
+                text,
+                typed -> {
+                    String name = typed.strip();
+                    if (name.isEmpty()) throw new BadInputException("it needs a name");
+                    workspace
+                            .settings()
+                            .get(SAVED + name, String.class)
+                            .filter(other -> !other.equals(text))
+                            .ifPresent(other -> {
+                                throw new BadInputException("\"" + name + "\" is taken by: " + other);
+                            });
+                    workspace.settings().put(SAVED + name, text);
+                    return CompletableFuture.completedFuture(name);
+                },
+                () -> status.accept("Saved. It is under the arrow in the filter box, and in the palette."));
     }
 }

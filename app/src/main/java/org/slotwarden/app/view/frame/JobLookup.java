@@ -1,10 +1,12 @@
 package org.slotwarden.app.view.frame;
 
-import javafx.animation.PauseTransition;
+import static java.util.Objects.requireNonNull;
 
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javafx.animation.PauseTransition;
+import javafx.util.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.past.Attempt;
@@ -14,9 +16,6 @@ import org.slotwarden.app.view.detail.Details;
 import org.slotwarden.app.view.detail.JobDetails;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.RunRecord;
-import static java.util.Objects.requireNonNull;
-
-import javafx.util.Duration;
 
 /** Asks the fleet about a job once its id has been typed. */
 public final class JobLookup {

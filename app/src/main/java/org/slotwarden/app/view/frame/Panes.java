@@ -1,14 +1,13 @@
 package org.slotwarden.app.view.frame;
 
+import java.util.List;
+import java.util.Map;
 import javafx.geometry.Orientation;
 import javafx.geometry.Rectangle2D;
 import javafx.scene.Node;
 import javafx.scene.control.SplitPane;
 import javafx.stage.Screen;
 import javafx.stage.Stage;
-
-import java.util.List;
-import java.util.Map;
 import org.slotwarden.app.store.Settings;
 import org.slotwarden.app.view.table.Columns;
 
@@ -34,7 +33,8 @@ public final class Panes {
         all = new SplitPane(left, details);
         all.setDividerPositions(0.7);
         settings.get("window", Kept.class).ifPresent(this::restore);
-        tables.forEach((name, columns) -> settings.get("columns:" + name, Columns.Kept[].class).ifPresent(kept -> columns.restore(List.of(kept))));
+        tables.forEach((name, columns) -> settings.get("columns:" + name, Columns.Kept[].class)
+                .ifPresent(kept -> columns.restore(List.of(kept))));
     }
 
     private void restore(Kept kept) {
@@ -64,7 +64,14 @@ public final class Panes {
 
     public void save() {
         notePageShare();
-        settings.put("window", new Kept(stage.getWidth(), stage.getHeight(), stage.isMaximized(), pageShare, all.getDividerPositions()[0]));
+        settings.put(
+                "window",
+                new Kept(
+                        stage.getWidth(),
+                        stage.getHeight(),
+                        stage.isMaximized(),
+                        pageShare,
+                        all.getDividerPositions()[0]));
         tables.forEach((name, columns) -> settings.put("columns:" + name, columns.kept()));
     }
 }

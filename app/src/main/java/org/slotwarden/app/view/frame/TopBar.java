@@ -1,5 +1,13 @@
 package org.slotwarden.app.view.frame;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -8,13 +16,6 @@ import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
-
-import java.util.EnumMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.view.common.Command;
@@ -24,7 +25,6 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
-import static java.util.Objects.requireNonNull;
 
 /** The window's first line: the pages, the filter, and how the fleet stands. */
 public final class TopBar {
@@ -40,7 +40,12 @@ public final class TopBar {
     private final Recomputer<Counts> counter = new Recomputer<>("counts", (next, asked) -> show(next));
     private long shownSecond;
 
-    public TopBar(Workspace workspace, Node filter, Consumer<PageTab> chosen, Runnable openPolicy, Supplier<List<Command>> menuCommands) {
+    public TopBar(
+            Workspace workspace,
+            Node filter,
+            Consumer<PageTab> chosen,
+            Runnable openPolicy,
+            Supplier<List<Command>> menuCommands) {
         this.workspace = workspace;
         HBox row = new HBox(2);
         for (PageTab tab : PageTab.values()) {
@@ -58,7 +63,8 @@ public final class TopBar {
         MenuButton menu = new MenuButton("Menu");
         menu.setId("menu");
         menu.setMinWidth(Region.USE_PREF_SIZE);
-        Widgets.fillWhenShown(menu, () -> menuCommands.get().stream().map(Command::menuItem).toList());
+        Widgets.fillWhenShown(
+                menu, () -> menuCommands.get().stream().map(Command::menuItem).toList());
         counts.setId("counts");
         readOnly.managedProperty().bind(readOnly.visibleProperty());
         readOnly.setMinWidth(Region.USE_PREF_SIZE);
@@ -75,18 +81,26 @@ public final class TopBar {
     }
 
     private Counts count() {
-        List<NodeState> nodes = workspace.fleet().nodes().stream().filter(node -> node.origin() == NodeState.Origin.LIVE).toList();
+        List<NodeState> nodes = workspace.fleet().nodes().stream()
+                .filter(node -> node.origin() == NodeState.Origin.LIVE)
+                .toList();
         long now = workspace.clock().millis();
         long open = workspace.incidents().entries().stream()
-                .filter(entry -> entry.finding().severity() != Severity.ADVICE && entry.resolvedMillis() == null
-                        && entry.state(workspace.fleet().node(entry.node()).orElse(null), now) == FeedEntry.State.OPEN && !workspace.silences().covers(entry))
+                .filter(entry -> entry.finding().severity() != Severity.ADVICE
+                        && entry.resolvedMillis() == null
+                        && entry.state(workspace.fleet().node(entry.node()).orElse(null), now) == FeedEntry.State.OPEN
+                        && !workspace.silences().covers(entry))
                 .count();
-        return new Counts(nodes.stream().filter(NodeState::connected).count() + "/" + nodes.size() + " connected", ModeCounts.of(nodes), open);
+        return new Counts(
+                nodes.stream().filter(NodeState::connected).count() + "/" + nodes.size() + " connected",
+                ModeCounts.of(nodes),
+                open);
     }
 
     private void show(Counts next) {
         counts.setText(next.connected() + "    " + next.modes());
-        requireNonNull(tabs.get(PageTab.INCIDENTS)).setText(PageTab.INCIDENTS.label() + (next.open() == 0 ? "" : " (" + Sizes.count(next.open()) + ")"));
+        requireNonNull(tabs.get(PageTab.INCIDENTS))
+                .setText(PageTab.INCIDENTS.label() + (next.open() == 0 ? "" : " (" + Sizes.count(next.open()) + ")"));
     }
 
     public Node view() {

@@ -1,19 +1,17 @@
 package org.slotwarden.app.view.map;
 
-import javafx.geometry.Rectangle2D;
-import javafx.scene.canvas.GraphicsContext;
-import javafx.scene.input.KeyCode;
-import javafx.scene.text.FontWeight;
-
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import javafx.geometry.Rectangle2D;
+import javafx.scene.canvas.GraphicsContext;
+import javafx.scene.input.KeyCode;
+import javafx.scene.text.Font;
+import javafx.scene.text.FontWeight;
 import org.slotwarden.app.view.common.Drawing;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
-
-import javafx.scene.text.Font;
 
 /** Draws a tile for each node. The pointer or the arrow keys point at one, and a click or Enter goes to it. */
 public final class HeatMap extends Drawing {
@@ -25,7 +23,17 @@ public final class HeatMap extends Drawing {
     private String current = "";
 
     HeatMap(Consumer<Tile> pointed, Consumer<String> chosen) {
-        super("text", "hint", "track", "cache", "grid", "warning", "warning-soft", "critical", "critical-soft", "focus");
+        super(
+                "text",
+                "hint",
+                "track",
+                "cache",
+                "grid",
+                "warning",
+                "warning-soft",
+                "critical",
+                "critical-soft",
+                "focus");
         this.pointed = pointed;
         setId("map");
         setAccessibleText("Heat map of the nodes. The arrow keys move, and Enter goes to a node.");
@@ -40,16 +48,21 @@ public final class HeatMap extends Drawing {
             event.consume();
             if (at < 0) point(0);
             else if (event.getCode() == KeyCode.ENTER) chosen.accept(current);
-            else point(switch (event.getCode()) {
-                case LEFT -> Math.max(0, at - 1);
-                case RIGHT -> Math.min(tiles.size() - 1, at + 1);
-                default -> tiling.vertically(at, event.getCode() == KeyCode.UP ? -1 : 1);
-            });
+            else
+                point(
+                        switch (event.getCode()) {
+                            case LEFT -> Math.max(0, at - 1);
+                            case RIGHT -> Math.min(tiles.size() - 1, at + 1);
+                            default -> tiling.vertically(at, event.getCode() == KeyCode.UP ? -1 : 1);
+                        });
         });
     }
 
     private int index(String node) {
-        return IntStream.range(0, tiles.size()).filter(i -> tiles.get(i).node().equals(node)).findFirst().orElse(-1);
+        return IntStream.range(0, tiles.size())
+                .filter(i -> tiles.get(i).node().equals(node))
+                .findFirst()
+                .orElse(-1);
     }
 
     private void point(int index) {
@@ -72,7 +85,9 @@ public final class HeatMap extends Drawing {
 
     /** Where a node's tile is, in this region. */
     public Optional<Rectangle2D> placeOf(String node) {
-        return index(node) < 0 || tiling.places().size() != tiles.size() ? Optional.empty() : Optional.of(tiling.places().get(index(node)));
+        return index(node) < 0 || tiling.places().size() != tiles.size()
+                ? Optional.empty()
+                : Optional.of(tiling.places().get(index(node)));
     }
 
     @Override
@@ -81,8 +96,16 @@ public final class HeatMap extends Drawing {
         for (int i = 0; i < tiles.size(); i++) {
             Rectangle2D place = tiling.places().get(i);
             Tile tile = tiles.get(i);
-            if (tiling.labelWidth() > 0 && (i == 0 || !tile.group().equals(tiles.get(i - 1).group())))
-                write(pen, NAME, "hint", tile.group(), 12, place.getMinY() + Math.min(14, place.getHeight() / 2), tiling.labelWidth() - 8);
+            if (tiling.labelWidth() > 0
+                    && (i == 0 || !tile.group().equals(tiles.get(i - 1).group())))
+                write(
+                        pen,
+                        NAME,
+                        "hint",
+                        tile.group(),
+                        12,
+                        place.getMinY() + Math.min(14, place.getHeight() / 2),
+                        tiling.labelWidth() - 8);
             draw(pen, tile, place);
         }
     }
@@ -108,10 +131,31 @@ public final class HeatMap extends Drawing {
         }
         String sign = tile.stale() ? "✕ " : tile.tone().signed(" ").strip() + (trouble == null ? "" : " ");
         if (roomy) {
-            write(pen, NAME, tile.stale() ? "hint" : "text", tile.node().replaceFirst("^(\\D[^.]*)\\..*", "$1"), x + 7, y + 14, width - 12);
-            write(pen, SMALL, trouble == null ? "hint" : trouble, sign + tile.value(), x + 7, y + height - 13, width - 10);
+            write(
+                    pen,
+                    NAME,
+                    tile.stale() ? "hint" : "text",
+                    tile.node().replaceFirst("^(\\D[^.]*)\\..*", "$1"),
+                    x + 7,
+                    y + 14,
+                    width - 12);
+            write(
+                    pen,
+                    SMALL,
+                    trouble == null ? "hint" : trouble,
+                    sign + tile.value(),
+                    x + 7,
+                    y + height - 13,
+                    width - 10);
         } else if (height >= 10 && !sign.isEmpty()) {
-            write(pen, SMALL, trouble == null ? "hint" : trouble, sign.strip(), x + width / 2 - 4.5, y + height / 2, 100);
+            write(
+                    pen,
+                    SMALL,
+                    trouble == null ? "hint" : trouble,
+                    sign.strip(),
+                    x + width / 2 - 4.5,
+                    y + height / 2,
+                    100);
         }
         if (tile.node().equals(current)) {
             pen.setStroke(paint("focus"));

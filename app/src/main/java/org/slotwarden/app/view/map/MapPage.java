@@ -1,14 +1,6 @@
 package org.slotwarden.app.view.map;
 
 import atlantafx.base.theme.Styles;
-import javafx.collections.FXCollections;
-import javafx.geometry.Insets;
-import javafx.scene.Node;
-import javafx.scene.control.ComboBox;
-import javafx.scene.control.Label;
-import javafx.scene.layout.Priority;
-import javafx.scene.layout.VBox;
-
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -16,6 +8,13 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javafx.collections.FXCollections;
+import javafx.geometry.Insets;
+import javafx.scene.Node;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.fleet.NaturalOrder;
 import org.slotwarden.app.view.common.Command;
@@ -30,7 +29,8 @@ import org.slotwarden.protocol.text.Printable;
 public final class MapPage implements Page {
     private final Workspace workspace;
     private final HeatMap map;
-    private final ComboBox<Tile.Measure> measure = new ComboBox<>(FXCollections.observableArrayList(Tile.Measure.values()));
+    private final ComboBox<Tile.Measure> measure =
+            new ComboBox<>(FXCollections.observableArrayList(Tile.Measure.values()));
     private final Label legend = Widgets.line("", "hint");
     private final Label readout = Widgets.line("");
     private final VBox view;
@@ -41,10 +41,12 @@ public final class MapPage implements Page {
     /** Both listeners are given a node's name. */
     public MapPage(Workspace workspace, Consumer<String> pointed, Consumer<String> chosen) {
         this.workspace = workspace;
-        map = new HeatMap(tile -> {
-            readout.setText(Printable.of(tile.readout()));
-            pointed.accept(tile.node());
-        }, chosen);
+        map = new HeatMap(
+                tile -> {
+                    readout.setText(Printable.of(tile.readout()));
+                    pointed.accept(tile.node());
+                },
+                chosen);
         measure.setId("measure");
         measure.setAccessibleText("Colour by");
         measure.getStyleClass().add(Styles.SMALL);
@@ -54,7 +56,8 @@ public final class MapPage implements Page {
             rebuild();
         });
         readout.setPadding(new Insets(6, 12, 8, 12));
-        view = new VBox(Widgets.toolRow(Widgets.line("Colour by", "hint"), measure, Widgets.spring(), legend), map, readout);
+        view = new VBox(
+                Widgets.toolRow(Widgets.line("Colour by", "hint"), measure, Widgets.spring(), legend), map, readout);
         VBox.setVgrow(map, Priority.ALWAYS);
     }
 
@@ -75,8 +78,14 @@ public final class MapPage implements Page {
 
     private void show(List<Tile> next, boolean asked) {
         map.show(next);
-        readout.setText(Printable.of(map.pointedAt().map(Tile::readout).orElse(
-                !next.isEmpty() ? "Point at a node for its figures. A click goes to it." : filter.isEmpty() ? "No nodes. Add some from the menu at the top right." : "No node matches the filter. Esc clears it.")));
+        readout.setText(Printable.of(map.pointedAt()
+                .map(Tile::readout)
+                .orElse(
+                        !next.isEmpty()
+                                ? "Point at a node for its figures. A click goes to it."
+                                : filter.isEmpty()
+                                        ? "No nodes. Add some from the menu at the top right."
+                                        : "No node matches the filter. Esc clears it.")));
     }
 
     public Optional<String> pointedAt() {
@@ -108,14 +117,18 @@ public final class MapPage implements Page {
     @Override
     public List<Command> commands() {
         return Arrays.stream(Tile.Measure.values())
-                .map(one -> Command.of("Colour by " + one.toString().toLowerCase(Locale.ROOT), () -> measure.setValue(one)))
+                .map(one ->
+                        Command.of("Colour by " + one.toString().toLowerCase(Locale.ROOT), () -> measure.setValue(one)))
                 .toList();
     }
 
     @Override
     public Supplier<String> csv() {
         Supplier<List<Tile>> work = work();
-        List<Column<Tile>> columns = List.of(Column.text("Group", 0, Tile::group), Column.text("Node", 0, Tile::node), Column.text(measure.getValue().toString(), 0, Tile::value));
+        List<Column<Tile>> columns = List.of(
+                Column.text("Group", 0, Tile::group),
+                Column.text("Node", 0, Tile::node),
+                Column.text(measure.getValue().toString(), 0, Tile::value));
         return () -> Column.csv(columns, work.get().stream());
     }
 }

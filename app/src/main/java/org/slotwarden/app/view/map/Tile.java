@@ -1,11 +1,12 @@
 package org.slotwarden.app.view.map;
 
+import static java.util.Objects.requireNonNullElse;
+
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.app.view.tree.Rows;
 import org.slotwarden.styles.Tone;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * One node on the heat map.
@@ -37,10 +38,16 @@ record Tile(String node, String group, Tone tone, boolean stale, double share, S
     static Tile of(NodeState node, Measure measure, long nowMillis) {
         Row row = Rows.node(node, nowMillis);
         Double memory = row.bar() == null ? null : (Double) (double) row.bar().percent();
-        Double pressure = node.roster().node() == null ? null : node.roster().node().pressurePercent();
-        String readout = node.name() + ": " + (node.stale()
-                ? row.state()
-                : "memory " + percent(memory) + " of " + row.limit() + ", pressure " + percent(pressure) + ", " + row.job() + (row.state().isEmpty() ? "" : ", " + row.tone().signed(row.state())));
+        Double pressure =
+                node.roster().node() == null ? null : node.roster().node().pressurePercent();
+        String readout = node.name() + ": "
+                + (node.stale()
+                        ? row.state()
+                        : "memory " + percent(memory) + " of " + row.limit() + ", pressure " + percent(pressure) + ", "
+                                + row.job()
+                                + (row.state().isEmpty()
+                                        ? ""
+                                        : ", " + row.tone().signed(row.state())));
         if (node.stale()) return new Tile(node.name(), node.group(), Tone.MUTED, true, 0, "offline", readout);
         return switch (measure) {
             case FINDING -> new Tile(node.name(), node.group(), row.tone(), false, 0, row.state(), readout);

@@ -1,11 +1,10 @@
 package org.slotwarden.app.view.map;
 
-import javafx.geometry.Rectangle2D;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import javafx.geometry.Rectangle2D;
 
 /**
  * Where each tile goes: as large as lets them all fit, with each group on lines of its own if there is room for that.
@@ -37,7 +36,9 @@ record Tiling(List<Rectangle2D> places, double labelWidth) {
         double x = left;
         double y = MARGIN;
         for (int i = 0; i < tiles.size(); i++) {
-            boolean newGroup = grouped && i > 0 && !tiles.get(i).group().equals(tiles.get(i - 1).group());
+            boolean newGroup = grouped
+                    && i > 0
+                    && !tiles.get(i).group().equals(tiles.get(i - 1).group());
             if (newGroup || (x > left && x + wide > width - MARGIN)) {
                 x = left;
                 y += size + (newGroup ? 3 * gap : gap);
@@ -50,15 +51,20 @@ record Tiling(List<Rectangle2D> places, double labelWidth) {
 
     /** The tile at a point, or -1. */
     int at(double x, double y) {
-        return IntStream.range(0, places.size()).filter(i -> places.get(i).contains(x, y)).findFirst().orElse(-1);
+        return IntStream.range(0, places.size())
+                .filter(i -> places.get(i).contains(x, y))
+                .findFirst()
+                .orElse(-1);
     }
 
     /** The nearest tile on the next line up or down, or the same one. */
     int vertically(int from, int direction) {
         Rectangle2D here = places.get(from);
-        return IntStream.range(0, places.size()).boxed()
+        return IntStream.range(0, places.size())
+                .boxed()
                 .filter(i -> (places.get(i).getMinY() - here.getMinY()) * direction > 0)
-                .min(Comparator.<Integer>comparingDouble(i -> Math.abs(places.get(i).getMinY() - here.getMinY()))
+                .min(Comparator.<Integer>comparingDouble(
+                                i -> Math.abs(places.get(i).getMinY() - here.getMinY()))
                         .thenComparingDouble(i -> Math.abs(places.get(i).getMinX() - here.getMinX())))
                 .orElse(from);
     }

@@ -1,10 +1,6 @@
 package org.slotwarden.app.view.owners;
 
-import javafx.scene.Node;
-import javafx.scene.control.Label;
-import javafx.scene.control.ToggleButton;
-import javafx.scene.layout.Priority;
-import javafx.scene.layout.VBox;
+import static java.util.stream.Collectors.joining;
 
 import java.util.Collection;
 import java.util.Comparator;
@@ -14,6 +10,11 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import javafx.scene.Node;
+import javafx.scene.control.Label;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Field;
 import org.slotwarden.app.filter.Filter;
@@ -31,7 +32,6 @@ import org.slotwarden.app.view.table.LiveTree;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
-import static java.util.stream.Collectors.joining;
 
 /** Requested against used memory, by owner. */
 public final class OwnersPage implements Page {
@@ -39,12 +39,15 @@ public final class OwnersPage implements Page {
     private static final List<Column<OwnerUse>> COLUMNS = List.of(
             Column.text("Owner", 250, OwnerUse::owner).stretching(),
             count("Jobs", OwnerUse::jobs),
-            Column.<OwnerUse>bar("Used of requested", 170, use -> Bar.ofRun(use.usedBytes(), 0, 0, 0, use.requestedBytes())),
+            Column.<OwnerUse>bar(
+                    "Used of requested", 170, use -> Bar.ofRun(use.usedBytes(), 0, 0, 0, use.requestedBytes())),
             size("Request", OwnerUse::requestedBytes),
             size("Used", OwnerUse::usedBytes),
             size("Unused", OwnerUse::unusedBytes),
             count("Over", OwnerUse::overJobs),
-            Column.text("Reading", 200, OwnersPage::reading).toned(use -> use.overJobs() > 0 ? Tone.WARNING : use.overAsks() ? Tone.ADVICE : Tone.MUTED).stretching());
+            Column.text("Reading", 200, OwnersPage::reading)
+                    .toned(use -> use.overJobs() > 0 ? Tone.WARNING : use.overAsks() ? Tone.ADVICE : Tone.MUTED)
+                    .stretching());
 
     private final Workspace workspace;
     private final StatusLine status;
@@ -63,14 +66,21 @@ public final class OwnersPage implements Page {
     public OwnersPage(Workspace workspace, StatusLine status, Consumer<String> chosen) {
         this.workspace = workspace;
         this.status = status;
-        table = new LiveTree<>("owners", "Requested and used memory by owner", COLUMNS, use -> LiveTree.Weight.NORMAL, new LiveTree.Listener<>() {
-            @Override
-            public void chosen(OwnerUse use) {
-                chosen.accept(Filter.term(Field.OWNER, use.owner()));
-            }
-        });
+        table = new LiveTree<>(
+                "owners",
+                "Requested and used memory by owner",
+                COLUMNS,
+                use -> LiveTree.Weight.NORMAL,
+                new LiveTree.Listener<>() {
+                    @Override
+                    public void chosen(OwnerUse use) {
+                        chosen.accept(Filter.term(Field.OWNER, use.owner()));
+                    }
+                });
         rows = new Recomputer<>("owners", table::show);
-        table.view().setPlaceholder(Widgets.text("No jobs to sum up. Clear the filter, or choose the other period.", "hint"));
+        table.view()
+                .setPlaceholder(
+                        Widgets.text("No jobs to sum up. Clear the filter, or choose the other period.", "hint"));
         now.setSelected(true);
         now.setOnAction(event -> choose(now));
         day.setOnAction(event -> choose(day));
@@ -103,12 +113,14 @@ public final class OwnersPage implements Page {
         rebuild();
         if (now.isSelected()) return;
         basis.setText("Asking the nodes…");
-        Canvass<Collection<OwnerUse>> canvass = OwnerUse.since(workspace.fleet(), workspace.incidents(), workspace.clock().millis() - DAY_MILLIS);
+        Canvass<Collection<OwnerUse>> canvass = OwnerUse.since(
+                workspace.fleet(), workspace.incidents(), workspace.clock().millis() - DAY_MILLIS);
         asking = canvass;
         status.follow("Reading the last 24 hours", canvass, result -> {
             if (!canvass.equals(asking)) return;
             peaks = OwnerUse.sum(result.answers().values());
-            basis.setText("Each job's peak, on " + result.answers().size() + " of " + Widgets.count(canvass.size(), "node") + ". The filter does not apply.");
+            basis.setText("Each job's peak, on " + result.answers().size() + " of "
+                    + Widgets.count(canvass.size(), "node") + ". The filter does not apply.");
             rebuild();
         });
     }
@@ -116,14 +128,19 @@ public final class OwnersPage implements Page {
     private Supplier<List<OwnerUse>> work() {
         Filter through = filter;
         Collection<OwnerUse> past = day.isSelected() ? peaks : null;
-        Comparator<OwnerUse> order = table.columns().order().orElse(Comparator.comparingLong(OwnerUse::unusedBytes).reversed()).thenComparing(OwnerUse::owner);
-        return () -> (past != null ? past : OwnerUse.now(workspace.fleet().nodes(), through)).stream().sorted(order).toList();
+        Comparator<OwnerUse> order = table.columns()
+                .order()
+                .orElse(Comparator.comparingLong(OwnerUse::unusedBytes).reversed())
+                .thenComparing(OwnerUse::owner);
+        return () -> (past != null ? past : OwnerUse.now(workspace.fleet().nodes(), through))
+                .stream().sorted(order).toList();
     }
 
     private void rebuild() {
         if (now.isSelected()) basis.setText("Use at this moment, without cache. A young job may still grow.");
         Supplier<List<OwnerUse>> work = work();
-        rows.ask(() -> work.get().stream().map(use -> Branch.leaf(use.owner(), use)).toList());
+        rows.ask(() ->
+                work.get().stream().map(use -> Branch.leaf(use.owner(), use)).toList());
     }
 
     public LiveTree<OwnerUse> table() {
@@ -154,8 +171,12 @@ public final class OwnersPage implements Page {
 
     @Override
     public List<Command> commands() {
-        return Stream.concat(Stream.of(now, day).map(period -> Command.of("Owners: " + period.getText().toLowerCase(Locale.ROOT), () -> choose(period))),
-                table.columns().commands().stream()).toList();
+        return Stream.concat(
+                        Stream.of(now, day)
+                                .map(period -> Command.of(
+                                        "Owners: " + period.getText().toLowerCase(Locale.ROOT), () -> choose(period))),
+                        table.columns().commands().stream())
+                .toList();
     }
 
     @Override

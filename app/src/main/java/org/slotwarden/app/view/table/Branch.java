@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param key tells it from every other row, across updates
  * @param children null for a leaf, and empty while it is closed
  */
-public record Branch<R>(String key, R row, boolean open, @Nullable List<Branch<R>> children) {
+public record Branch<R>(
+        String key, R row, boolean open, @Nullable List<Branch<R>> children) {
     public static <R> Branch<R> leaf(String key, R row) {
         return new Branch<>(key, row, false, null);
     }

@@ -1,17 +1,17 @@
 package org.slotwarden.app.view.table;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.function.Function;
 import javafx.css.PseudoClass;
 import javafx.scene.AccessibleAttribute;
 import javafx.scene.control.ContentDisplay;
 import javafx.scene.control.TreeTableCell;
-
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.view.common.Bar;
 import org.slotwarden.app.view.common.MemoryBar;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
-import static java.util.Objects.requireNonNull;
 
 /** Shows one column of a row. */
 final class ColumnCell<R> extends TreeTableCell<String, R> {
@@ -46,7 +46,9 @@ final class ColumnCell<R> extends TreeTableCell<String, R> {
             if (shown != null) bar.show(shown);
             return;
         }
-        Tone tone = row == null || column.tone() == null ? Tone.PLAIN : column.tone().apply(row);
+        Tone tone = row == null || column.tone() == null
+                ? Tone.PLAIN
+                : column.tone().apply(row);
         setText(row == null ? null : tone.signed(Printable.of(column.text().apply(row))));
         if (column.tone() != null) tone.apply(this);
     }
@@ -54,7 +56,12 @@ final class ColumnCell<R> extends TreeTableCell<String, R> {
     @Override
     protected void layoutChildren() {
         super.layoutChildren();
- if (bar != null) bar.resizeRelocate(snappedLeftInset(), 0, Math.max(0, getWidth() - snappedLeftInset() - snappedRightInset()), getHeight());
+        if (bar != null)
+            bar.resizeRelocate(
+                    snappedLeftInset(),
+                    0,
+                    Math.max(0, getWidth() - snappedLeftInset() - snappedRightInset()),
+                    getHeight());
     }
 
     @Override

@@ -1,7 +1,6 @@
 package org.slotwarden.app.view.table;
 
-import javafx.scene.control.TreeTableColumn;
-import javafx.scene.control.TreeTableView;
+import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,14 +9,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import javafx.scene.control.TreeTableColumn;
+import javafx.scene.control.TreeTableView;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.view.common.Command;
-import static java.util.Objects.requireNonNull;
 
 /** A table's columns as the operator has arranged them: order, width, which are shown and which sorts. */
 public final class Columns<R> {
-    /** A column as it is remembered. @param descending null unless the table is sorted by it */
-    public record Kept(String title, boolean shown, double width, @Nullable Boolean descending) {}
+    /**
+     * A column as it is remembered.
+     *
+     * @param descending null unless the table is sorted by it
+     */
+    public record Kept(
+            String title,
+            boolean shown,
+            double width,
+            @Nullable Boolean descending) {}
 
     private final TreeTableView<String> view;
     private final Map<TreeTableColumn<String, ?>, Column<R>> all = new LinkedHashMap<>();
@@ -39,7 +47,11 @@ public final class Columns<R> {
         view.setColumnResizePolicy(TreeTableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
     }
 
-    /** Rows are sorted where they are made. @param changed told when the operator wants another order */
+    /**
+     * Rows are sorted where they are made.
+     *
+     * @param changed told when the operator wants another order
+     */
     public void onSort(Runnable changed) {
         view.setSortPolicy(unused -> {
             changed.run();
@@ -53,17 +65,21 @@ public final class Columns<R> {
 
     public Optional<Comparator<R>> order() {
         return view.getSortOrder().stream()
-                .map(column -> requireNonNull(all.get(column)).order(column.getSortType() == TreeTableColumn.SortType.DESCENDING))
+                .map(column -> requireNonNull(all.get(column))
+                        .order(column.getSortType() == TreeTableColumn.SortType.DESCENDING))
                 .reduce(Comparator::thenComparing);
     }
 
     /** Whether rows keep their places as their figures change. */
     boolean steady() {
-        return view.getSortOrder().stream().noneMatch(column -> requireNonNull(all.get(column)).largestFirst());
+        return view.getSortOrder().stream()
+                .noneMatch(column -> requireNonNull(all.get(column)).largestFirst());
     }
 
     public void hide(String... titles) {
-        all.keySet().stream().filter(column -> List.of(titles).contains(column.getText())).forEach(column -> column.setVisible(false));
+        all.keySet().stream()
+                .filter(column -> List.of(titles).contains(column.getText()))
+                .forEach(column -> column.setVisible(false));
     }
 
     List<Column<R>> shown() {
@@ -74,9 +90,16 @@ public final class Columns<R> {
         List<Command> commands = new ArrayList<>();
         all.forEach((shown, column) -> {
             if (shown.isSortable())
-                commands.add(Command.of("Sort by " + column.title(), () -> sort(shown,
-                        view.getSortOrder().contains(shown) ? shown.getSortType() == TreeTableColumn.SortType.ASCENDING : column.largestFirst())));
-            commands.add(Command.of((shown.isVisible() ? "Hide" : "Show") + " column " + column.title(), () -> shown.setVisible(!shown.isVisible())));
+                commands.add(Command.of(
+                        "Sort by " + column.title(),
+                        () -> sort(
+                                shown,
+                                view.getSortOrder().contains(shown)
+                                        ? shown.getSortType() == TreeTableColumn.SortType.ASCENDING
+                                        : column.largestFirst())));
+            commands.add(Command.of(
+                    (shown.isVisible() ? "Hide" : "Show") + " column " + column.title(),
+                    () -> shown.setVisible(!shown.isVisible())));
         });
         return commands;
     }
@@ -88,16 +111,24 @@ public final class Columns<R> {
 
     public List<Kept> kept() {
         return view.getColumns().stream()
-                .map(column -> new Kept(column.getText(), column.isVisible(), column.getWidth(),
-                        view.getSortOrder().indexOf(column) == 0 ? (Boolean) (column.getSortType() == TreeTableColumn.SortType.DESCENDING) : null))
+                .map(column -> new Kept(
+                        column.getText(),
+                        column.isVisible(),
+                        column.getWidth(),
+                        view.getSortOrder().indexOf(column) == 0
+                                ? (Boolean) (column.getSortType() == TreeTableColumn.SortType.DESCENDING)
+                                : null))
                 .toList();
     }
 
     /** Columns that a later release adds go last, and those that it drops are passed over. */
     public void restore(List<Kept> kept) {
         List<String> titles = kept.stream().map(Kept::title).toList();
-        view.getColumns().setAll(all.keySet().stream()
-                .sorted(Comparator.comparingInt(column -> Math.floorMod(titles.indexOf(column.getText()), titles.size() + 1))).toList());
+        view.getColumns()
+                .setAll(all.keySet().stream()
+                        .sorted(Comparator.comparingInt(
+                                column -> Math.floorMod(titles.indexOf(column.getText()), titles.size() + 1)))
+                        .toList());
         for (TreeTableColumn<String, ?> column : all.keySet()) {
             if (!titles.contains(column.getText())) continue;
             Kept one = kept.get(titles.indexOf(column.getText()));

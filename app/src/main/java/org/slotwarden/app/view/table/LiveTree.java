@@ -1,16 +1,6 @@
 package org.slotwarden.app.view.table;
 
 import atlantafx.base.theme.Styles;
-import javafx.collections.ListChangeListener;
-import javafx.scene.control.IndexedCell;
-import javafx.scene.control.SelectionMode;
-import javafx.scene.control.TreeItem;
-import javafx.scene.control.TreeTableView;
-import javafx.scene.control.skin.VirtualFlow;
-import javafx.scene.input.KeyCode;
-import javafx.scene.input.KeyEvent;
-import javafx.scene.input.MouseEvent;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,6 +10,15 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import javafx.collections.ListChangeListener;
+import javafx.scene.control.IndexedCell;
+import javafx.scene.control.SelectionMode;
+import javafx.scene.control.TreeItem;
+import javafx.scene.control.TreeTableView;
+import javafx.scene.control.skin.VirtualFlow;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.input.MouseEvent;
 import org.slotwarden.app.view.common.Command;
 
 /**
@@ -80,7 +79,8 @@ public final class LiveTree<R> {
         view.setOnMouseClicked(event -> {
             if (CopyMenu.cellAt(event.getPickResult()) == null) return;
             listener.selected();
-            if (event.getClickCount() == 2) selectedLines().stream().limit(1).filter(TreeLine::isLeaf).forEach(line -> listener.chosen(line.row()));
+            if (event.getClickCount() == 2)
+                selectedLines().stream().limit(1).filter(TreeLine::isLeaf).forEach(line -> listener.chosen(line.row()));
         });
         view.addEventFilter(KeyEvent.KEY_PRESSED, event -> {
             if (event.getCode() != KeyCode.ENTER) return;
@@ -153,9 +153,11 @@ public final class LiveTree<R> {
 
     private void replace(TreeItem<String> parent, List<TreeItem<String>> next) {
         List<TreeItem<String>> before = List.copyOf(parent.getChildren());
-        List<TreeItem<String>> added = next.stream().filter(item -> item.getParent() == null).toList();
+        List<TreeItem<String>> added =
+                next.stream().filter(item -> item.getParent() == null).toList();
         parent.getChildren().setAll(next);
-        for (TreeItem<String> item : before) if (item.getParent() == null) below(item, line -> lines.remove(line.getValue(), line));
+        for (TreeItem<String> item : before)
+            if (item.getParent() == null) below(item, line -> lines.remove(line.getValue(), line));
         for (TreeItem<String> item : added) below(item, line -> lines.put(line.getValue(), line));
     }
 
@@ -180,8 +182,12 @@ public final class LiveTree<R> {
             view.getSelectionModel().clearSelection();
             view.getFocusModel().focus(-1);
             edits.forEach(Runnable::run);
-            int[] rows = selected.stream().mapToInt(this::rowOf).filter(row -> row >= 0).toArray();
-            if (rows.length > 0) view.getSelectionModel().selectIndices(rows[0], Arrays.copyOfRange(rows, 1, rows.length));
+            int[] rows = selected.stream()
+                    .mapToInt(this::rowOf)
+                    .filter(row -> row >= 0)
+                    .toArray();
+            if (rows.length > 0)
+                view.getSelectionModel().selectIndices(rows[0], Arrays.copyOfRange(rows, 1, rows.length));
             if (focused != null) view.getFocusModel().focus(rowOf(focused.getValue()));
         } finally {
             editing = false;

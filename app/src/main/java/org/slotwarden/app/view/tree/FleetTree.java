@@ -1,14 +1,6 @@
 package org.slotwarden.app.view.tree;
 
 import atlantafx.base.theme.Styles;
-import javafx.collections.FXCollections;
-import javafx.scene.Node;
-import javafx.scene.control.ComboBox;
-import javafx.scene.control.Label;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
-import javafx.scene.layout.VBox;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -16,6 +8,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import javafx.collections.FXCollections;
+import javafx.scene.Node;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.fleet.NodeState;
@@ -48,23 +47,24 @@ public final class FleetTree implements Page {
 
     public FleetTree(Workspace workspace, Runnable selected, Supplier<List<Command>> commands) {
         this.workspace = workspace;
-        tree = new LiveTree<>("fleet", "Nodes, slots and processes", TreeColumns.ALL, FleetTree::weight, new LiveTree.Listener<>() {
-            @Override
-            public void toggled(String key, boolean open) {
-                toggle(key, open);
-                rebuild();
-            }
+        tree = new LiveTree<>(
+                "fleet", "Nodes, slots and processes", TreeColumns.ALL, FleetTree::weight, new LiveTree.Listener<>() {
+                    @Override
+                    public void toggled(String key, boolean open) {
+                        toggle(key, open);
+                        rebuild();
+                    }
 
-            @Override
-            public void selected() {
-                selected.run();
-            }
+                    @Override
+                    public void selected() {
+                        selected.run();
+                    }
 
-            @Override
-            public List<Command> commands() {
-                return commands.get();
-            }
-        });
+                    @Override
+                    public List<Command> commands() {
+                        return commands.get();
+                    }
+                });
         time = new TimeBar(workspace, this::selectedNode, this::rebuild);
         tree.view().setPlaceholder(empty);
         tree.columns().hide("Swap", "Accounting group", "Schedd", "Mode");
@@ -86,7 +86,9 @@ public final class FleetTree implements Page {
     }
 
     private static LiveTree.Weight weight(Row row) {
-        return row.stale() ? LiveTree.Weight.FAINT : row.level().compareTo(Row.Level.NODE) <= 0 ? LiveTree.Weight.STRONG : LiveTree.Weight.NORMAL;
+        return row.stale()
+                ? LiveTree.Weight.FAINT
+                : row.level().compareTo(Row.Level.NODE) <= 0 ? LiveTree.Weight.STRONG : LiveTree.Weight.NORMAL;
     }
 
     private void toggle(String key, boolean open) {
@@ -98,8 +100,14 @@ public final class FleetTree implements Page {
         NodeState past = time.past();
         Outline next = past != null
                 ? new Outline(Filter.NONE, Grouping.NODE, tree.columns().order(), Opened.NONE)
-                : new Outline(filter, grouping.getValue(), tree.columns().order(), filter.isEmpty() ? opened : openedInFilter);
-        outline.ask(() -> next.of(past != null ? List.of(past) : workspace.fleet().nodes(), workspace.clock().millis()));
+                : new Outline(
+                        filter,
+                        grouping.getValue(),
+                        tree.columns().order(),
+                        filter.isEmpty() ? opened : openedInFilter);
+        outline.ask(() -> next.of(
+                past != null ? List.of(past) : workspace.fleet().nodes(),
+                workspace.clock().millis()));
     }
 
     private void show(Outline.Result result, boolean asked) {
@@ -107,9 +115,12 @@ public final class FleetTree implements Page {
         lookedAt = result.lookedAt();
         String found = Widgets.count(result.jobs(), "job") + " on " + Widgets.count(result.nodes(), "node");
         matches.setText(time.travelling() ? "" : filter.isEmpty() ? found : found + " match");
-        empty.setText(!filter.isEmpty()
-                ? "Nothing that runs now matches the filter. Esc clears it."
-                : workspace.fleet().nodes().isEmpty() ? "No nodes. Add some, or open a capture, from the menu at the top right." : "No job runs. Group by node to see the nodes.");
+        empty.setText(
+                !filter.isEmpty()
+                        ? "Nothing that runs now matches the filter. Esc clears it."
+                        : workspace.fleet().nodes().isEmpty()
+                                ? "No nodes. Add some, or open a capture, from the menu at the top right."
+                                : "No job runs. Group by node to see the nodes.");
         if (time.travelling() && time.past() == null) return;
         for (String key : toSelect) if (tree.select(key)) break;
         toSelect = List.of();
@@ -143,9 +154,17 @@ public final class FleetTree implements Page {
     public List<Command> commands() {
         List<Command> commands = new ArrayList<>(List.of(
                 Command.of("Go back a minute", "[", () -> time.step(-1)).off(time.whyOff()),
-                Command.of("Go forward a minute", "]", () -> time.step(1)).off(time.travelling() ? null : "this is the present"),
-                Command.of("Group by the next choice", "g", () -> grouping.getSelectionModel().select((grouping.getSelectionModel().getSelectedIndex() + 1) % Grouping.values().length))));
-        for (Grouping one : Grouping.values()) commands.add(Command.of("Group by " + one.toString().toLowerCase(Locale.ROOT), () -> grouping.setValue(one)));
+                Command.of("Go forward a minute", "]", () -> time.step(1))
+                        .off(time.travelling() ? null : "this is the present"),
+                Command.of(
+                        "Group by the next choice",
+                        "g",
+                        () -> grouping.getSelectionModel()
+                                .select((grouping.getSelectionModel().getSelectedIndex() + 1)
+                                        % Grouping.values().length))));
+        for (Grouping one : Grouping.values())
+            commands.add(
+                    Command.of("Group by " + one.toString().toLowerCase(Locale.ROOT), () -> grouping.setValue(one)));
         commands.addAll(tree.columns().commands());
         return commands;
     }
@@ -155,9 +174,15 @@ public final class FleetTree implements Page {
     public Supplier<String> csv() {
         NodeState past = time.past();
         Filter through = past != null ? Filter.NONE : filter;
-        return () -> Column.csv(TreeColumns.EXPORTED, (past != null ? List.of(past) : workspace.fleet().nodes()).stream()
-                .filter(through::shows)
-                .flatMap(node -> Stream.concat(Stream.of(Rows.node(node, workspace.clock().millis())), through.runs(node).stream().map(run -> Rows.slot(node, run, false)))));
+        return () -> Column.csv(
+                TreeColumns.EXPORTED,
+                (past != null ? List.of(past) : workspace.fleet().nodes())
+                        .stream()
+                                .filter(through::shows)
+                                .flatMap(node -> Stream.concat(
+                                        Stream.of(Rows.node(
+                                                node, workspace.clock().millis())),
+                                        through.runs(node).stream().map(run -> Rows.slot(node, run, false)))));
     }
 
     public LiveTree<Row> table() {
@@ -167,7 +192,9 @@ public final class FleetTree implements Page {
     /** The node as the tree shows it, which may be as it was. */
     public Optional<NodeState> node(String name) {
         NodeState past = time.past();
-        return past != null && past.name().equals(name) ? Optional.of(past) : workspace.fleet().node(name);
+        return past != null && past.name().equals(name)
+                ? Optional.of(past)
+                : workspace.fleet().node(name);
     }
 
     private Optional<NodeState> selectedNode() {

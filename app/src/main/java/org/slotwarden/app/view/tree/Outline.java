@@ -1,5 +1,9 @@
 package org.slotwarden.app.view.tree;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,9 +21,6 @@ import org.slotwarden.app.view.table.Branch;
 import org.slotwarden.app.view.table.Opened;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.text.Sizes;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toCollection;
-import static java.util.stream.Collectors.toSet;
 
 /**
  * Works out the tree for one filter, grouping, order and set of open rows. What it has made of a node is kept until that node
@@ -28,6 +29,7 @@ import static java.util.stream.Collectors.toSet;
 final class Outline {
     /** A small fleet, or a few matches, are best seen whole. */
     private static final int OPEN_UP_TO_NODES = 20;
+
     private static final int OPEN_UP_TO_MATCHES = 300;
     private static final int MAX_JOBS_IN_GROUP = 1000;
     private static final int MAX_LOOKED_AT = 50;
@@ -63,7 +65,8 @@ final class Outline {
         }
 
         List<Branch<Row>> slots() {
-            if (slots == null) slots = runs.stream().map(this::slot).sorted(order).toList();
+            if (slots == null)
+                slots = runs.stream().map(this::slot).sorted(order).toList();
             return slots;
         }
 
@@ -84,7 +87,8 @@ final class Outline {
         this.grouping = grouping;
         this.opened = opened;
         Comparator<Row> byName = Comparator.comparing(Row::name, NaturalOrder::compare);
-        order = Comparator.comparing(Branch::row, chosen.map(first -> first.thenComparing(byName)).orElse(byName));
+        order = Comparator.comparing(
+                Branch::row, chosen.map(first -> first.thenComparing(byName)).orElse(byName));
     }
 
     static String key(String node, @Nullable String runId) {
@@ -108,8 +112,17 @@ final class Outline {
         known = now;
         int jobs = shown.stream().mapToInt(matched -> matched.runs.size()).sum();
         boolean few = !filter.isEmpty() && jobs <= OPEN_UP_TO_MATCHES;
-        List<Branch<Row>> top = grouping == Grouping.NODE ? byNode(shown, few || shown.size() <= OPEN_UP_TO_NODES, nowMillis) : byJob(shown, few);
-        return new Result(top, shown.stream().flatMap(matched -> matched.lookedAt.stream()).limit(MAX_LOOKED_AT).collect(toSet()), shown.size(), jobs);
+        List<Branch<Row>> top = grouping == Grouping.NODE
+                ? byNode(shown, few || shown.size() <= OPEN_UP_TO_NODES, nowMillis)
+                : byJob(shown, few);
+        return new Result(
+                top,
+                shown.stream()
+                        .flatMap(matched -> matched.lookedAt.stream())
+                        .limit(MAX_LOOKED_AT)
+                        .collect(toSet()),
+                shown.size(),
+                jobs);
     }
 
     private List<Branch<Row>> byNode(List<Matched> shown, boolean open, long nowMillis) {
@@ -117,12 +130,17 @@ final class Outline {
         for (Matched matched : shown) {
             String key = key(matched.node.name(), null);
             groups.computeIfAbsent(matched.node.group(), unused -> new ArrayList<>())
-                    .add(matched.runs.isEmpty() ? Branch.leaf(key, matched.row(nowMillis)) : Branch.of(key, matched.row(nowMillis), opened.is(key, open), matched::slots));
+                    .add(
+                            matched.runs.isEmpty()
+                                    ? Branch.leaf(key, matched.row(nowMillis))
+                                    : Branch.of(key, matched.row(nowMillis), opened.is(key, open), matched::slots));
         }
         return groups.entrySet().stream()
                 .map(group -> Branch.of(
                         groupKey(grouping, group.getKey()),
-                        Rows.nodeGroup(group.getKey(), group.getValue().stream().map(Branch::row).toList()),
+                        Rows.nodeGroup(
+                                group.getKey(),
+                                group.getValue().stream().map(Branch::row).toList()),
                         opened.is(groupKey(grouping, group.getKey()), true),
                         () -> group.getValue().stream().sorted(order).toList()))
                 .sorted(order)
@@ -133,11 +151,16 @@ final class Outline {
         Map<String, List<Subjects.OfRun>> groups = new HashMap<>();
         for (Matched matched : shown)
             for (RunSummary run : matched.runs)
-                groups.computeIfAbsent(grouping.of(matched.node, run), unused -> new ArrayList<>()).add(new Subjects.OfRun(matched.node, run));
+                groups.computeIfAbsent(grouping.of(matched.node, run), unused -> new ArrayList<>())
+                        .add(new Subjects.OfRun(matched.node, run));
         return groups.entrySet().stream()
                 .map(group -> {
                     String key = groupKey(grouping, group.getKey());
-                    return Branch.of(key, Rows.jobGroup(group.getKey(), group.getValue()), opened.is(key, open), () -> jobs(key, group.getValue()));
+                    return Branch.of(
+                            key,
+                            Rows.jobGroup(group.getKey(), group.getValue()),
+                            opened.is(key, open),
+                            () -> jobs(key, group.getValue()));
                 })
                 .sorted(order)
                 .toList();
@@ -150,7 +173,12 @@ final class Outline {
                 .limit(MAX_JOBS_IN_GROUP)
                 .collect(toCollection(ArrayList::new));
         if (runs.size() > first.size())
-            first.add(Branch.leaf(key + "\nmore", Row.note(List.of(), null, Sizes.count((long) runs.size() - first.size()) + " more: sort or filter")));
+            first.add(Branch.leaf(
+                    key + "\nmore",
+                    Row.note(
+                            List.of(),
+                            null,
+                            Sizes.count((long) runs.size() - first.size()) + " more: sort or filter")));
         return first;
     }
 }

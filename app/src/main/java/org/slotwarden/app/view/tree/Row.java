@@ -16,7 +16,17 @@ import org.slotwarden.styles.Tone;
  * @param mode Slotwarden's, on a node's row
  */
 public record Row(
-        Level level, List<String> nodes, @Nullable RunSummary run, String name, String job, String owner, Figures figures, String state, Tone tone, boolean stale, String mode) {
+        Level level,
+        List<String> nodes,
+        @Nullable RunSummary run,
+        String name,
+        String job,
+        String owner,
+        Figures figures,
+        String state,
+        Tone tone,
+        boolean stale,
+        String mode) {
     /** What a row stands for. */
     public enum Level {
         GROUP,
@@ -29,7 +39,12 @@ public record Row(
     }
 
     /** Null is unknown, and {@code Long.MAX_VALUE} unlimited. */
-    public record Figures(@Nullable Bar bar, @Nullable Long usedBytes, @Nullable Long limitBytes, @Nullable Long cacheBytes, @Nullable Long swapBytes) {
+    public record Figures(
+            @Nullable Bar bar,
+            @Nullable Long usedBytes,
+            @Nullable Long limitBytes,
+            @Nullable Long cacheBytes,
+            @Nullable Long swapBytes) {
         static final Figures UNKNOWN = new Figures(null, null, null, null, null);
     }
 
@@ -52,7 +67,8 @@ public record Row(
 
     public String used() {
         if (level == Level.NOTE) return "";
-        return (level == Level.SLOT && run != null && Boolean.TRUE.equals(run.approximate()) ? "~" : "") + Sizes.brief(figures.usedBytes());
+        return (level == Level.SLOT && run != null && Boolean.TRUE.equals(run.approximate()) ? "~" : "")
+                + Sizes.brief(figures.usedBytes());
     }
 
     public String limit() {

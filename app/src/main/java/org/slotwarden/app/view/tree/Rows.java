@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.tree;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -26,7 +28,6 @@ import org.slotwarden.protocol.model.SubCgroupReport;
 import org.slotwarden.protocol.model.Usage;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
-import static java.util.Objects.requireNonNullElse;
 
 /** Turns the fleet's state into rows. */
 public final class Rows {
@@ -39,12 +40,29 @@ public final class Rows {
                 : troubles.isEmpty() ? Tone.MUTED : Widgets.tone(troubles.get(0).severity());
         String state = node.stale()
                 ? offline(node, nowMillis)
-                : troubles.isEmpty() ? "" : Kinds.title(troubles.get(0).kind()) + (troubles.size() > 1 ? " +" + (troubles.size() - 1) : "");
-        if (node.connected() && node.roster().health().closed() != null) state = state.isEmpty() ? "Closed" : "Closed · " + state;
+                : troubles.isEmpty()
+                        ? ""
+                        : Kinds.title(troubles.get(0).kind())
+                                + (troubles.size() > 1 ? " +" + (troubles.size() - 1) : "");
+        if (node.connected() && node.roster().health().closed() != null)
+            state = state.isEmpty() ? "Closed" : "Closed · " + state;
         NodeSummary summary = node.roster().node();
         int jobs = node.roster().runs().size();
-        String count = summary == null ? "" : jobs == 0 && node.roster().health().schedd() != null ? "schedd" : Widgets.count(jobs, "job");
-        return new Row(Row.Level.NODE, List.of(node.name()), null, node.name(), count, "", figures(node), state, tone, node.stale(), summary == null ? "" : summary.mode());
+        String count = summary == null
+                ? ""
+                : jobs == 0 && node.roster().health().schedd() != null ? "schedd" : Widgets.count(jobs, "job");
+        return new Row(
+                Row.Level.NODE,
+                List.of(node.name()),
+                null,
+                node.name(),
+                count,
+                "",
+                figures(node),
+                state,
+                tone,
+                node.stale(),
+                summary == null ? "" : summary.mode());
     }
 
     private static Row.Figures figures(NodeState node) {
@@ -53,26 +71,61 @@ public final class Rows {
         for (Usage usage : node.roster().usage().values()) jobs.add(usage, null);
         Long used = node.usedBytes();
         Long total = node.totalBytes();
-        return new Row.Figures(total == null || used == null ? null : jobs.ofMachines(used, total), used, total, jobs.cacheBytes(), jobs.swapBytes());
+        return new Row.Figures(
+                total == null || used == null ? null : jobs.ofMachines(used, total),
+                used,
+                total,
+                jobs.cacheBytes(),
+                jobs.swapBytes());
     }
 
     public static String offline(NodeState node, long nowMillis) {
         if (node.problem() == null) return "Connecting…";
-        return (node.heardMillis() == 0 ? "Not connected: " : "Lost " + Sizes.duration(nowMillis - node.heardMillis()) + " ago: ") + node.problem();
+        return (node.heardMillis() == 0
+                        ? "Not connected: "
+                        : "Lost " + Sizes.duration(nowMillis - node.heardMillis()) + " ago: ")
+                + node.problem();
     }
 
     /** What a lost node last said is left out of the sums. */
     static Row nodeGroup(String name, List<Row> nodes) {
         List<Row> live = nodes.stream().filter(node -> !node.stale()).toList();
-        Bar bar = live.stream().map(Row::bar).filter(Objects::nonNull).reduce(Bar::plus).orElse(null);
-        Row.Figures figures = new Row.Figures(bar, sum(live, Row.Figures::usedBytes), sum(live, Row.Figures::limitBytes), sum(live, Row.Figures::cacheBytes), sum(live, Row.Figures::swapBytes));
-        List<Tone> troubles = nodes.stream().map(Row::tone).filter(tone -> tone.compareTo(Tone.WARNING) >= 0).toList();
-        return new Row(Row.Level.GROUP, nodes.stream().map(Row::node).toList(), null, name + " (" + nodes.size() + ")", "", "", figures,
-                troubles.isEmpty() ? "" : troubles.size() + " in trouble", troubles.stream().max(Comparator.naturalOrder()).orElse(Tone.MUTED), live.isEmpty(), "");
+        Bar bar = live.stream()
+                .map(Row::bar)
+                .filter(Objects::nonNull)
+                .reduce(Bar::plus)
+                .orElse(null);
+        Row.Figures figures = new Row.Figures(
+                bar,
+                sum(live, Row.Figures::usedBytes),
+                sum(live, Row.Figures::limitBytes),
+                sum(live, Row.Figures::cacheBytes),
+                sum(live, Row.Figures::swapBytes));
+        List<Tone> troubles = nodes.stream()
+                .map(Row::tone)
+                .filter(tone -> tone.compareTo(Tone.WARNING) >= 0)
+                .toList();
+        return new Row(
+                Row.Level.GROUP,
+                nodes.stream().map(Row::node).toList(),
+                null,
+                name + " (" + nodes.size() + ")",
+                "",
+                "",
+                figures,
+                troubles.isEmpty() ? "" : troubles.size() + " in trouble",
+                troubles.stream().max(Comparator.naturalOrder()).orElse(Tone.MUTED),
+                live.isEmpty(),
+                "");
     }
 
     private static @Nullable Long sum(List<Row> rows, Function<Row.Figures, @Nullable Long> part) {
-        return rows.stream().map(Row::figures).map(part).filter(Objects::nonNull).reduce(Long::sum).orElse(null);
+        return rows.stream()
+                .map(Row::figures)
+                .map(part)
+                .filter(Objects::nonNull)
+                .reduce(Long::sum)
+                .orElse(null);
     }
 
     /** For the jobs of one owner, accounting group or schedd. */
@@ -90,7 +143,18 @@ public final class Rows {
             troubled++;
             worst = Collections.max(List.of(worst, Widgets.tone(findings.get(0).severity())));
         }
-        return new Row(Row.Level.GROUP, List.copyOf(nodes), null, name, Widgets.count(runs.size(), "job"), "", sum.ofJobs(), troubled == 0 ? "" : troubled + " in trouble", worst, false, "");
+        return new Row(
+                Row.Level.GROUP,
+                List.copyOf(nodes),
+                null,
+                name,
+                Widgets.count(runs.size(), "job"),
+                "",
+                sum.ofJobs(),
+                troubled == 0 ? "" : troubled + " in trouble",
+                worst,
+                false,
+                "");
     }
 
     /** @param apart whether it stands away from its node's row */
@@ -103,25 +167,64 @@ public final class Rows {
             case RunStates.HOLDING -> "Being held";
             case RunStates.REQUEUEING -> "Being requeued";
             case RunStates.FROZEN -> "Frozen";
-            default -> worst.map(finding -> Kinds.title(finding.kind())).orElse(run.state().equals(RunStates.RUNNING) ? "" : run.state());
+            default ->
+                worst.map(finding -> Kinds.title(finding.kind()))
+                        .orElse(run.state().equals(RunStates.RUNNING) ? "" : run.state());
         };
-        return new Row(Row.Level.SLOT, List.of(node.name()), run, apart ? node.name() + " " + run.slot() : run.slot(), requireNonNullElse(run.jobId(), "?"),
-                Runs.shortOwner(run.owner()), own.ofJobs(), state,
-                state.isEmpty() ? Tone.MUTED : worst.map(finding -> Widgets.tone(finding.severity())).orElse(Tone.WARNING), node.stale(), "");
+        return new Row(
+                Row.Level.SLOT,
+                List.of(node.name()),
+                run,
+                apart ? node.name() + " " + run.slot() : run.slot(),
+                requireNonNullElse(run.jobId(), "?"),
+                Runs.shortOwner(run.owner()),
+                own.ofJobs(),
+                state,
+                state.isEmpty()
+                        ? Tone.MUTED
+                        : worst.map(finding -> Widgets.tone(finding.severity())).orElse(Tone.WARNING),
+                node.stale(),
+                "");
     }
 
     static Row subCgroup(NodeState node, RunSummary run, SubCgroupReport cgroup) {
         Limit limit = cgroup.limit();
         Long used = cgroup.usedBytes();
-        Bar bar = used == null ? null : Bar.ofRun(used, 0, requireNonNullElse(cgroup.swapBytes(), 0L), requireNonNullElse(cgroup.cacheBytes(), 0L), limit != null && limit.finite() ? limit.bytes() : 0);
-        return new Row(Row.Level.SUB_CGROUP, List.of(node.name()), run, cgroup.path().substring(cgroup.path().lastIndexOf('/') + 1), "cgroup", "",
-                new Row.Figures(bar, used, limit == null ? null : limit.bytes(), cgroup.cacheBytes(), cgroup.swapBytes()), "", Tone.MUTED, node.stale(), "");
+        Bar bar = used == null
+                ? null
+                : Bar.ofRun(
+                        used,
+                        0,
+                        requireNonNullElse(cgroup.swapBytes(), 0L),
+                        requireNonNullElse(cgroup.cacheBytes(), 0L),
+                        limit != null && limit.finite() ? limit.bytes() : 0);
+        return new Row(
+                Row.Level.SUB_CGROUP,
+                List.of(node.name()),
+                run,
+                cgroup.path().substring(cgroup.path().lastIndexOf('/') + 1),
+                "cgroup",
+                "",
+                new Row.Figures(
+                        bar, used, limit == null ? null : limit.bytes(), cgroup.cacheBytes(), cgroup.swapBytes()),
+                "",
+                Tone.MUTED,
+                node.stale(),
+                "");
     }
 
     static Row process(NodeState node, RunSummary run, ProcessReport process) {
-        return new Row(Row.Level.PROCESS, List.of(node.name()), run, process.name(), "pid " + process.pid(), Widgets.count(process.threadCount(), "thread"),
+        return new Row(
+                Row.Level.PROCESS,
+                List.of(node.name()),
+                run,
+                process.name(),
+                "pid " + process.pid(),
+                Widgets.count(process.threadCount(), "thread"),
                 new Row.Figures(null, process.residentBytes(), null, null, null),
                 process.state() + (process.waitChannel() == null ? "" : "  " + process.waitChannel()),
-                process.state().equals("D") ? Tone.WARNING : Tone.MUTED, node.stale(), "");
+                process.state().equals("D") ? Tone.WARNING : Tone.MUTED,
+                node.stale(),
+                "");
     }
 }

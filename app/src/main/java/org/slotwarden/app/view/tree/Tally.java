@@ -1,9 +1,10 @@
 package org.slotwarden.app.view.tree;
 
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.view.common.Bar;
 import org.slotwarden.protocol.model.Usage;
-import static org.slotwarden.protocol.text.Sizes.MIB;
 
 /** Sums the memory of runs. A figure is unknown if no run had it. */
 final class Tally {
@@ -12,7 +13,11 @@ final class Tally {
     private int runs;
 
     private enum Part {
-        PRIVATE(0), SHARED(1), SWAP(2), CACHE(3), LIMIT(4);
+        PRIVATE(0),
+        SHARED(1),
+        SWAP(2),
+        CACHE(3),
+        LIMIT(4);
 
         final int index;
 
@@ -58,12 +63,25 @@ final class Tally {
         if (runs == 0) return Row.Figures.UNKNOWN;
         boolean used = get(Part.PRIVATE) != null && get(Part.SHARED) != null;
         return new Row.Figures(
-                used ? Bar.ofRun(sum(Part.PRIVATE), sum(Part.SHARED), sum(Part.SWAP), sum(Part.CACHE), sum(Part.LIMIT)) : null,
-                used ? (Long) (sum(Part.PRIVATE) + sum(Part.SHARED)) : null, get(Part.LIMIT), cacheBytes(), swapBytes());
+                used
+                        ? Bar.ofRun(
+                                sum(Part.PRIVATE), sum(Part.SHARED), sum(Part.SWAP), sum(Part.CACHE), sum(Part.LIMIT))
+                        : null,
+                used ? (Long) (sum(Part.PRIVATE) + sum(Part.SHARED)) : null,
+                get(Part.LIMIT),
+                cacheBytes(),
+                swapBytes());
     }
 
     /** Within a node, beside what else is in use there. */
     Bar ofMachines(long usedBytes, long totalBytes) {
-        return new Bar(sum(Part.PRIVATE), sum(Part.SHARED), 0, Math.max(0, usedBytes - sum(Part.PRIVATE) - sum(Part.SHARED)), sum(Part.CACHE), 0, Math.max(1, totalBytes));
+        return new Bar(
+                sum(Part.PRIVATE),
+                sum(Part.SHARED),
+                0,
+                Math.max(0, usedBytes - sum(Part.PRIVATE) - sum(Part.SHARED)),
+                sum(Part.CACHE),
+                0,
+                Math.max(1, totalBytes));
     }
 }

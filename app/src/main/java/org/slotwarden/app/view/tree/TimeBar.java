@@ -1,17 +1,17 @@
 package org.slotwarden.app.view.tree;
 
 import atlantafx.base.theme.Styles;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import javafx.animation.PauseTransition;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.control.Slider;
 import javafx.scene.layout.HBox;
-
-import java.util.List;
-import java.util.Optional;
-import java.util.function.BiConsumer;
-import java.util.function.Supplier;
+import javafx.util.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.past.TimeTravel;
@@ -21,8 +21,6 @@ import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Roster;
-
-import javafx.util.Duration;
 
 /** The slider that takes the selected node back in time. It is finest near the present. */
 final class TimeBar {
@@ -53,7 +51,8 @@ final class TimeBar {
         slider.setPrefWidth(220);
         slider.getStyleClass().add(Styles.SMALL);
         slider.valueProperty().addListener((observable, before, value) -> {
-            if (!moving) go(workspace.clock().millis() + Math.round(Math.pow(value.doubleValue(), 3) * DAY_MILLIS), false);
+            if (!moving)
+                go(workspace.clock().millis() + Math.round(Math.pow(value.doubleValue(), 3) * DAY_MILLIS), false);
         });
         when.setMinWidth(110);
         when.setAlignment(Pos.CENTER_RIGHT);
@@ -84,13 +83,18 @@ final class TimeBar {
     String whyOff() {
         if (travelling()) return null;
         NodeState chosen = selected.get().orElse(null);
-        return chosen == null ? "select a node first" : chosen.connected() ? null : "its history is on the node, which is not connected";
+        return chosen == null
+                ? "select a node first"
+                : chosen.connected() ? null : "its history is on the node, which is not connected";
     }
 
     void refresh() {
         slider.setDisable(whyOff() != null);
         bannerBox.setVisible(travelling());
-        when.setText(travelling() ? Sizes.duration(workspace.clock().millis() - wantedMillis) + " ago" : slider.isDisabled() ? "Select a node to go back in time" : "Drag back in time");
+        when.setText(
+                travelling()
+                        ? Sizes.duration(workspace.clock().millis() - wantedMillis) + " ago"
+                        : slider.isDisabled() ? "Select a node to go back in time" : "Drag back in time");
     }
 
     void step(int minutes) {
@@ -138,9 +142,15 @@ final class TimeBar {
         };
         long now = workspace.clock().millis();
         Widgets.onUi(
-                TimeTravel.to(workspace.fleet(), workspace.incidents(), workspace.fleet().node(asked.name()).orElse(asked), millis),
+                TimeTravel.to(
+                        workspace.fleet(),
+                        workspace.incidents(),
+                        workspace.fleet().node(asked.name()).orElse(asked),
+                        millis),
                 then -> arrive.accept(then, asked.name() + " as it was at " + Times.brief(then.heardMillis(), now)),
-                why -> arrive.accept(asked.asItWas(millis, Roster.EMPTY), "Nothing of " + asked.name() + " at " + Times.brief(millis, now) + ": " + why + "."));
+                why -> arrive.accept(
+                        asked.asItWas(millis, Roster.EMPTY),
+                        "Nothing of " + asked.name() + " at " + Times.brief(millis, now) + ": " + why + "."));
     }
 
     void toNow() {

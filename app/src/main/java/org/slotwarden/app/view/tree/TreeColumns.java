@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.tree;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -8,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.protocol.model.RunSummary;
-import static java.util.Objects.requireNonNullElse;
 
 /** The columns of the fleet tree. */
 final class TreeColumns {
@@ -19,8 +20,14 @@ final class TreeColumns {
             Column.bar("Memory", 130, Row::bar),
             Column.size("Used", Row::used, row -> row.figures().usedBytes()),
             Column.size("Limit", Row::limit, row -> row.figures().limitBytes()),
-            Column.size("Cache", row -> row.size(row.figures().cacheBytes()), row -> row.figures().cacheBytes()),
-            Column.size("Swap", row -> row.size(row.figures().swapBytes()), row -> row.figures().swapBytes()),
+            Column.size(
+                    "Cache",
+                    row -> row.size(row.figures().cacheBytes()),
+                    row -> row.figures().cacheBytes()),
+            Column.size(
+                    "Swap",
+                    row -> row.size(row.figures().swapBytes()),
+                    row -> row.figures().swapBytes()),
             ofRun("Accounting group", Runs::accountingGroup),
             ofRun("Schedd", run -> Runs.schedd(run.globalJobId())),
             Column.text("Mode", 70, Row::mode),
@@ -28,12 +35,22 @@ final class TreeColumns {
 
     /** Without the tree's indentation, a row must say what it is and where. */
     static final List<Column<Row>> EXPORTED = Stream.concat(
-                    Stream.of(Column.<Row>text("Level", 0, row -> row.level().name().toLowerCase(Locale.ROOT)), Column.text("Node", 0, Row::node)), ALL.stream())
+                    Stream.of(
+                            Column.<Row>text(
+                                    "Level", 0, row -> row.level().name().toLowerCase(Locale.ROOT)),
+                            Column.text("Node", 0, Row::node)),
+                    ALL.stream())
             .toList();
 
     private TreeColumns() {}
 
     private static Column<Row> ofRun(String title, Function<RunSummary, @Nullable String> text) {
-        return Column.<Row>text(title, 140, row -> row.level() != Row.Level.SLOT || row.run() == null ? "" : requireNonNullElse(text.apply(row.run()), "")).stretching();
+        return Column.<Row>text(
+                        title,
+                        140,
+                        row -> row.level() != Row.Level.SLOT || row.run() == null
+                                ? ""
+                                : requireNonNullElse(text.apply(row.run()), ""))
+                .stretching();
     }
 }

@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.table;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -9,17 +11,23 @@ import javafx.stage.Stage;
 import org.junit.jupiter.api.Test;
 import org.slotwarden.app.view.Ui;
 import org.testfx.api.FxToolkit;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LiveTreeTest {
     private static List<Branch<String>> rows(int from, int to) {
-        return IntStream.range(from, to).mapToObj(i -> Branch.leaf("key" + i, "row" + i)).toList();
+        return IntStream.range(from, to)
+                .mapToObj(i -> Branch.leaf("key" + i, "row" + i))
+                .toList();
     }
 
     private static void shown(Consumer<LiveTree<String>> steps) throws Exception {
         FxToolkit.registerPrimaryStage();
         Ui.run(() -> {
-            LiveTree<String> tree = new LiveTree<>("t", "Test", List.of(Column.text("Name", 100, row -> row)), row -> LiveTree.Weight.NORMAL, new LiveTree.Listener<>() {});
+            LiveTree<String> tree = new LiveTree<>(
+                    "t",
+                    "Test",
+                    List.of(Column.text("Name", 100, row -> row)),
+                    row -> LiveTree.Weight.NORMAL,
+                    new LiveTree.Listener<>() {});
             Stage stage = new Stage();
             stage.setScene(new Scene(tree.view(), 300, 300));
             stage.show();
@@ -33,7 +41,9 @@ class LiveTreeTest {
 
     private static Object top(LiveTree<String> tree) {
         tree.view().layout();
-        return ((VirtualFlow<?>) tree.view().lookup(".virtual-flow")).getFirstVisibleCell().getItem();
+        return ((VirtualFlow<?>) tree.view().lookup(".virtual-flow"))
+                .getFirstVisibleCell()
+                .getItem();
     }
 
     @Test
