@@ -1,5 +1,8 @@
 package org.slotwarden.app.export;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 import static java.util.stream.Collectors.joining;
 
 import java.util.Arrays;
@@ -8,6 +11,9 @@ import org.slotwarden.protocol.text.Printable;
 
 /** Builds Markdown in which the text given stays text: no link, image, mention or markup comes of it. */
 public final class Markdown {
+    /** A word, or one of the characters that cannot stand in a code span within a table. */
+    private static final Pattern PIECE = Pattern.compile("[^ `|\\\\]+|[`|\\\\]");
+
     private final StringBuilder text = new StringBuilder();
 
     public Markdown heading(int level, String words) {
@@ -32,11 +38,10 @@ public final class Markdown {
 
     /** A backslash does not stop a forge from making a mention or a link, so words that could be one become code. */
     private static String escape(String words) {
-        return Arrays.stream(Printable.of(words).split(" ", -1))
-                .map(word -> word.matches("(?i)[^`|\\\\]*(@|://|www\\.)[^`|\\\\]*")
-                        ? "`" + word + "`"
-                        : word.replaceAll("(?i)[\\\\`*_\\[\\]<>#|~&!$@]|:(?=//)|(?<=www)\\.", "\\\\$0"))
-                .collect(joining(" "));
+        return PIECE.matcher(Printable.of(words)).replaceAll(piece -> Matcher.quoteReplacement(
+                piece.group().matches("(?i).*(@|://|www\\.).*") ? "`" + piece.group() + "`" : piece.group().replaceAll("[\\\\`*_\\[\\]<>#|~&!$]", "\\\\$0")))
+                // An escaped backtick next to a span's own would lengthen that.
+                .replace("``", "` `");
     }
 
     @Override

@@ -45,6 +45,8 @@ public final class Completions {
                 .orElse(null);
         if (field == null) return List.of();
         String typed = last.group(4);
+        // A job that has ended is on no list, and its id must not be taken for the start of another.
+        if (field == Field.JOB && typed.matches("\\d+\\.\\d+")) return List.of();
         Set<String> names = new TreeSet<>(NaturalOrder::compare);
         (field == Field.STATE ? STATES.stream() : names(field, nodes, past))
                 .filter(name ->

@@ -30,6 +30,6 @@ public enum Field {
 
     /** An incident has no figures, and knows little of its job. */
     boolean ofIncidents() {
-        return !figure() && this != MODE && this != ACCT;
+        return !figure() && this != MODE && this != ACCT && this != SCHEDD;
     }
 }

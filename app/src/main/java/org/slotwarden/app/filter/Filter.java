@@ -1,5 +1,7 @@
 package org.slotwarden.app.filter;
 
+import org.slotwarden.app.fleet.Runs;
+
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -24,11 +26,14 @@ public final class Filter {
 
     private static final int MAX_CHARS = 2000;
     private static final Pattern TOKEN = Pattern.compile("(?:[^\\s\\h\"]++|\"[^\"]*+\"?)++");
-    private static final Pattern TERM = Pattern.compile("(\\p{Alpha}+)([:=]|[<>]=?)(.*)");
+    private static final Pattern TERM = Pattern.compile("(\\p{Alpha}+)(:!?|[<>]=?)(.*)");
     /** "used > 2 GiB" and "owner: alice" are one term each. */
     private static final Pattern SPACED = Pattern.compile(
             "(?i)\\b(used|cache|swap)\\h*([<>]=?)\\h*([\\d.,]*)(?:\\h*(%|[kmgt]i?b?\\b))?|(?<=\\p{Alpha}:)\\h+(?=[^\\h:<>=]+(?:\\h|$))");
 
+    /** And so are "owner = alice", "owner != bob" and "owner:alice, bob". */
+    private static final Pattern EQUALS = Pattern.compile("(?<=\\p{Alpha})\\h*(!?)=\\h*(?=(?:[^\"]*\"[^\"]*\")*[^\"]*$)");
+    private static final Pattern COMMA = Pattern.compile("(:[^\\s\"]*,)\\h+");
     private static final Pattern JOB_ID = Pattern.compile("\\d+\\.\\d+|\\S+#\\d+\\.\\d+#\\d+");
 
     private record Term(@Nullable Field field, Predicate<Subject> test) {}
@@ -52,17 +57,20 @@ public final class Filter {
         if (text.length() > MAX_CHARS) throw new BadInputException("a filter has at most " + MAX_CHARS + " characters");
         List<Term> terms = new ArrayList<>();
         String job = null;
-        for (String token : TOKEN.matcher(
-                        SPACED.matcher(text.replaceAll("[“”]", "\"")).replaceAll("$1$2$3$4"))
+        String tight = EQUALS.matcher(text.replaceAll("[“”]", "\"")).replaceAll(":$1");
+        tight = SPACED.matcher(tight).replaceAll("$1$2$3$4");
+        while (COMMA.matcher(tight).find()) tight = COMMA.matcher(tight).replaceAll("$1");
+        for (String token : TOKEN.matcher(tight)
                 .results()
                 .map(MatchResult::group)
                 .toList()) {
-            boolean negated = token.startsWith("-") || token.startsWith("!");
-            String rest = token.substring(negated ? 1 : 0);
+            boolean minus = token.startsWith("-") || token.startsWith("!");
+            String rest = token.substring(minus ? 1 : 0);
             Matcher term = TERM.matcher(rest);
             boolean named = term.matches();
+            boolean negated = minus != (named && term.group(2).equals(":!"));
             String value = (named ? term.group(3) : rest).replace("\"", "");
-            boolean jobId = JOB_ID.matcher(value).matches();
+            boolean jobId = JOB_ID.matcher(value).matches() && !rest.startsWith("\"");
             Field field = named ? field(term.group(1)) : jobId ? Field.JOB : null;
             if (value.isEmpty()) continue;
             if (field == Field.JOB && jobId && !negated) job = value;
@@ -89,7 +97,7 @@ public final class Filter {
         return Arrays.stream(Field.values())
                 .filter(field -> field.key().equalsIgnoreCase(key))
                 .findFirst()
-                .orElseThrow(() -> new BadInputException("there is no term \"" + key + "\"; there are "
+                .orElseThrow(() -> new BadInputException("there is no term \"" + key + "\". Quote it to search for it as text. There are "
                         + Arrays.stream(Field.values()).map(Field::key).collect(joining(", "))));
     }
 
@@ -177,14 +185,10 @@ public final class Filter {
         return matchesNode(node) || !runs(node).isEmpty();
     }
 
-    /** Without the terms that say nothing about an incident. */
+    /** Without the terms that say nothing about an incident, which knows its job by id alone. */
     public Filter forIncidents() {
-        return new Filter(
-                text,
-                terms.stream()
-                        .filter(term -> term.field() == null || term.field().ofIncidents())
-                        .toList(),
-                job);
+        Filter byId = job == null || !job.contains("#") ? this : parse(text.replace(job, Runs.jobId(job)));
+        return new Filter(text, byId.terms.stream().filter(term -> term.field() == null || term.field().ofIncidents()).toList(), job);
     }
 
     public boolean isEmpty() {

@@ -90,8 +90,11 @@ public final class Subjects {
      * A finding, whose run may have gone.
      *
      * @param node null if it has left the fleet
-     */
-    public record OfFinding(String nodeName, @Nullable NodeState node, Finding finding) implements Subject {
+ * @param shown what else its row says
+ */
+    public record OfFinding(String nodeName, @Nullable NodeState node, Finding finding, String shown) implements Subject {
+ public OfFinding(String nodeName, @Nullable NodeState node, Finding finding) { this(nodeName, node, finding, ""); }
+
         @Override
         public @Nullable List<String> names(Field field) {
             RunSummary run = node == null || finding.runId() == null
@@ -101,7 +104,7 @@ public final class Subjects {
             return switch (field) {
                 case OWNER -> owner(finding.owner());
                 case JOB -> job(finding.jobId(), globalId);
-                case SCHEDD -> dotted(Runs.schedd(globalId));
+                case SCHEDD -> globalId == null ? null : dotted(Runs.schedd(globalId));
                 case SLOT -> known(finding.slot());
                 case KIND, SEVERITY -> ofFindings(field, List.of(finding));
                 case NODE -> dotted(nodeName);
@@ -124,7 +127,7 @@ public final class Subjects {
                     finding.jobId(),
                     finding.owner(),
                     finding.kind(),
-                    finding.summary());
+                    finding.summary(), shown);
         }
     }
 

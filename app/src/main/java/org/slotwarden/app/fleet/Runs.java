@@ -60,4 +60,9 @@ public final class Runs {
         String user = "." + shortOwner(run.owner());
         return name != null && name.endsWith(user) ? name.substring(0, name.length() - user.length()) : name;
     }
+
+    /** The id within a GlobalJobId, or the id itself. */
+    public static String jobId(String job) {
+        return job.replaceFirst(".*#(.*)#.*", "$1");
+    }
 }

@@ -1,5 +1,7 @@
 package org.slotwarden.app.fleet;
 
+import java.util.Set;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -25,6 +27,7 @@ public final class SavedFleet {
     private record Stored(int format, List<Target> nodes) {}
 
     private final Path file;
+ private Set<Target> known = Set.of();
 
     public SavedFleet(Path file) {
         this.file = file;
@@ -36,7 +39,8 @@ public final class SavedFleet {
             Stored stored = Wire.read(Files.readAllBytes(file), Stored.class);
             if (stored.format() != FORMAT)
                 throw new IOException("format " + stored.format() + " needs a newer Slotwarden");
-            return stored.nodes();
+            known = Set.copyOf(stored.nodes());
+ return stored.nodes();
         } catch (IOException e) {
             String line = e instanceof JsonProcessingException json && json.getLocation() != null
                     ? ", line " + json.getLocation().getLineNr()
@@ -47,10 +51,10 @@ public final class SavedFleet {
 
     /** Each with the group that it was saved in. */
     public List<Target> grouped(List<Target> targets) {
-        Map<String, Target> known = load().stream().collect(toMap(Target::name, node -> node, (a, b) -> b));
+        Map<String, Target> byName = load().stream().collect(toMap(Target::name, node -> node, (a, b) -> b));
         return targets.stream()
                 .map(target ->
-                        target.inGroup(known.getOrDefault(target.name(), target).group()))
+                        target.inGroup(byName.getOrDefault(target.name(), target).group()))
                 .toList();
     }
 
@@ -61,6 +65,8 @@ public final class SavedFleet {
     }
 
     public synchronized void add(Target target) throws IOException {
+        // A thousand nodes that answer must not each have the file read again.
+        if (known.contains(target)) return;
         List<Target> nodes = new ArrayList<>(load());
         if (nodes.contains(target)) return;
         nodes.removeIf(node -> node.name().equals(target.name()));
@@ -76,5 +82,6 @@ public final class SavedFleet {
         Path draft = Files.createTempFile(Files.createDirectories(requireNonNull(file.getParent())), ".fleet", null);
         Files.writeString(draft, Wire.pretty(new Stored(FORMAT, nodes)) + "\n");
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+ known = Set.copyOf(nodes);
     }
 }

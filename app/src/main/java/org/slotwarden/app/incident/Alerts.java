@@ -24,11 +24,14 @@ public final class Alerts {
         this.clock = clock;
     }
 
-    public synchronized void offer(FeedEntry entry) {
-        if (entry.incident()
-                && entry.finding().severity() == Severity.CRITICAL
-                && clock.millis() - entry.happenedMillis() < FRESH_MILLIS
-                && !silences.covers(entry)) waiting = new Alert(entry, waiting == null ? 0 : waiting.others() + 1);
+    public void offer(FeedEntry entry) {
+        if (entry.incident() && clock.millis() - entry.happenedMillis() < FRESH_MILLIS) raise(entry);
+    }
+
+    /** For one that is news whatever its age. */
+    public synchronized void raise(FeedEntry entry) {
+        if (entry.finding().severity() == Severity.CRITICAL && !silences.covers(entry))
+            waiting = new Alert(entry, waiting == null ? 0 : waiting.others() + 1);
     }
 
     public synchronized Optional<Alert> takeDue() {

@@ -13,13 +13,14 @@ import org.slotwarden.protocol.model.Finding;
  * An incident with its life so far, or an action.
  *
  * @param event the one that opened it
+ * @param forgotten whether its node has since begun a new journal, in which its number means something else
  */
 public record FeedEntry(
         Id id,
         Event event,
         Cause cause,
         @Nullable Long resolvedMillis,
-        @Nullable Acknowledgement acknowledged) {
+        @Nullable Acknowledgement acknowledged, boolean forgotten) {
     /** Longer than a node waits before it resolves what has gone. */
     private static final long SETTLED_MILLIS = 360_000;
 
@@ -51,7 +52,22 @@ public record FeedEntry(
 
     public static FeedEntry of(String node, Event event) {
         return new FeedEntry(
-                new Id(event.atMillis(), node, event.seq()), event, Cause.of(node, event.finding()), null, null);
+                new Id(event.atMillis(), node, event.seq()), event, Cause.of(node, event.finding()), null, null, false); }
+
+    FeedEntry resolved(long atMillis) {
+        return new FeedEntry(id, event, cause, atMillis, acknowledged, forgotten);
+    }
+
+    FeedEntry seen(@Nullable Acknowledgement by) {
+        return new FeedEntry(id, event, cause, resolvedMillis, by, forgotten);
+    }
+
+    FeedEntry showing(Event later) {
+        return new FeedEntry(id, later, cause, resolvedMillis, acknowledged, forgotten);
+    }
+
+    FeedEntry forgottenByNode() {
+        return new FeedEntry(id, event, cause, resolvedMillis, acknowledged, true);
     }
 
     public String node() {
@@ -73,7 +89,7 @@ public record FeedEntry(
 
     /** The finding as its node has it now, if it is still there. */
     public Optional<Finding> current(NodeState node) {
-        if (!incident() || resolvedMillis != null) return Optional.empty();
+        if (!incident() || forgotten || resolvedMillis != null) return Optional.empty();
         for (Finding open : node.roster().findings())
             if (Objects.equals(open.incident(), id.seq())
                     && open.kind().equals(finding().kind())) return Optional.of(open);
@@ -83,7 +99,7 @@ public record FeedEntry(
     /** @param node null if it has left the fleet */
     public State state(@Nullable NodeState node, long nowMillis) {
         if (!incident()) return State.DONE;
-        if (resolvedMillis != null) return State.RESOLVED;
+        if (resolvedMillis != null || forgotten) return State.RESOLVED;
         if (node == null || node.stale() || node.roster().node() == null) return State.UNKNOWN;
         // The word that it was resolved can be lost with a part of the journal.
         if (nowMillis - id.atMillis() > SETTLED_MILLIS && current(node).isEmpty()) return State.RESOLVED;

@@ -1,9 +1,6 @@
 package org.slotwarden.app.incident;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -22,39 +19,34 @@ import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.store.Database;
 import org.slotwarden.protocol.model.Acknowledgement;
+import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Severity;
-import org.slotwarden.protocol.wire.Wire;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 /** The incidents and actions of all nodes, kept across restarts. Safe for any thread. */
 public final class IncidentLog implements Fleet.Events {
-    public static final int MAX_ENTRIES = 50_000;
-    /** An incident is up to three events. */
-    private static final int MAX_STORED_EVENTS = 150_000;
+    private static final int MAX_ENTRIES = 50_000;
 
     private record Numbered(String node, long seq) {}
 
-    private final Database database;
-    private final NavigableMap<FeedEntry.Id, FeedEntry> entries =
-            new ConcurrentSkipListMap<>(Comparator.reverseOrder());
+    private final EventStore store;
+    private final NavigableMap<FeedEntry.Id, FeedEntry> entries = new ConcurrentSkipListMap<>(Comparator.reverseOrder());
     private final Map<Numbered, FeedEntry.Id> incidents = new HashMap<>();
     private final Map<String, Event.Cursor> cursors = new ConcurrentHashMap<>();
     private final List<Consumer<FeedEntry>> listeners = new CopyOnWriteArrayList<>();
     private final AtomicLong version = new AtomicLong();
-    private final AtomicLong stored = new AtomicLong();
     private int size;
 
     /** Reads what earlier consoles have seen, which blocks. */
     public IncidentLog(Database database) {
-        this.database = database;
+        store = new EventStore(database);
         // Cursors first: another console may be adding to both.
-        database.read(
-                "SELECT node, seq, at_millis FROM cursors",
-                row -> cursors.put(row.getString(1), new Event.Cursor(row.getLong(2), row.getLong(3))));
-        database.read(
-                "SELECT node, json FROM events ORDER BY rowid",
-                row -> apply(row.getString(1), Wire.read(row.getBytes(2), Event.class)));
+        Map<String, Event.Cursor> stored = store.cursors();
+        store.forEach(this::apply);
+        cursors.putAll(stored);
     }
 
     /** @param listener told of each new entry, on a link's thread */
@@ -69,65 +61,81 @@ public final class IncidentLog implements Fleet.Events {
 
     @Override
     public void accept(String node, Event event) {
-        if (news(event)) {
-            FeedEntry added = apply(node, event);
-            if (added != null) listeners.forEach(listener -> listener.accept(added));
-            database.awaitRoom();
-            database.write(
-                    "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?)",
-                    event.atMillis(),
-                    node,
-                    event.seq(),
-                    new String(Wire.line(event), UTF_8).strip());
-            if (stored.getAndIncrement() % 1000 == 0)
-                database.write(
-                        "DELETE FROM events WHERE rowid <= (SELECT max(rowid) FROM events) - ?", MAX_STORED_EVENTS);
-        }
-        if (event.type().equals(Fleet.GAP)) return;
-        cursors.put(node, event.cursor());
-        database.write("INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)", node, event.seq(), event.atMillis());
+        FeedEntry added = apply(node, event);
+        if (added != null) listeners.forEach(listener -> listener.accept(added));
+        if (news(event)) store.add(node, event);
+        if (!event.type().equals(Fleet.GAP)) store.advance(node, event.cursor());
     }
 
     /** Shows a capture's findings, and does not keep them. */
     public void addCaptured(NodeState capture) {
         for (Finding finding : capture.roster().findings()) {
-            long number = requireNonNull(finding.incident());
-            Event event = new Event(number, capture.heardMillis(), Event.OPENED, number, "", finding, null, null);
-            if (news(event)) apply(capture.name(), event);
+            Event event = opening(finding, capture.heardMillis());
+            if (news(event)) add(FeedEntry.of(capture.name(), event));
         }
+    }
+
+    private static Event opening(Finding finding, long atMillis) {
+        long number = requireNonNull(finding.incident());
+        return new Event(number, atMillis, Event.OPENED, number, "", finding, null, null);
+    }
+
+    /**
+     * Takes from a node's open findings what no event tells: that an incident has turned critical, or that one is open whose
+     * opening has left the journal.
+     *
+     * @return the entries that have turned critical
+     */
+    public synchronized List<FeedEntry> reconcile(NodeState node) {
+        List<FeedEntry> worse = new ArrayList<>();
+        Event.Cursor cursor = cursors.get(node.name());
+        for (Finding open : node.roster().findings()) {
+            // The roster comes before the events.
+            if (open.severity() == Severity.ADVICE || open.incident() == null || cursor == null || open.incident() > cursor.seq()) continue;
+            FeedEntry.Id id = incidents.get(new Numbered(node.name(), open.incident()));
+            FeedEntry known = id == null ? null : entries.get(id);
+            if (known == null) {
+                add(FeedEntry.of(node.name(), opening(open, node.heardMillis())).seen(open.acknowledged()));
+            } else if (known.current(node).isPresent() && open.severity().compareTo(known.finding().severity()) > 0) {
+                FeedEntry now = known.showing(opening(open, known.id().atMillis()));
+                entries.put(known.id(), now);
+                worse.add(now);
+                version.incrementAndGet();
+            }
+        }
+        return worse;
     }
 
     /** Standing advice is no news: every node has some from its start, and its pane shows it. */
     private static boolean news(Event event) {
         Finding finding = event.finding();
-        return event.key() == null
-                || finding.severity() != Severity.ADVICE
-                || finding.kind().startsWith("oom.")
-                || finding.kind().equals("job.over-limit");
+        return event.key() == null || finding.severity() != Severity.ADVICE || finding.kind().startsWith("oom.") || finding.kind().equals("job.over-limit");
     }
 
     /** Gives the entry, if the event makes a new one. */
     private synchronized @Nullable FeedEntry apply(String node, Event event) {
+        Event.Cursor before = event.type().equals(Fleet.GAP) ? null : cursors.put(node, event.cursor());
+        if (before != null && event.seq() <= before.seq() && event.atMillis() > before.atMillis()) forgetNumbers(node);
+        if (!news(event)) return null;
         boolean resolves = event.type().equals(Event.RESOLVED);
-        if (resolves || event.type().equals(Event.ACKNOWLEDGED)) {
-            FeedEntry.Id id = incidents.get(new Numbered(node, requireNonNullElse(event.incident(), 0L)));
-            if (id != null)
-                entries.computeIfPresent(
-                        id,
-                        (unused, was) -> new FeedEntry(
-                                id,
-                                was.event(),
-                                was.cause(),
-                                resolves ? (Long) event.atMillis() : was.resolvedMillis(),
-                                resolves || event.actor() == null
-                                        ? was.acknowledged()
-                                        : new Acknowledgement(event.atMillis(), event.actor(), event.note())));
-            version.incrementAndGet();
-            return null;
-        }
-        FeedEntry entry = FeedEntry.of(node, event);
+        if (!resolves && !event.type().equals(Event.ACKNOWLEDGED)) return add(FeedEntry.of(node, event));
+        FeedEntry.Id id = incidents.get(new Numbered(node, requireNonNullElse(event.incident(), 0L)));
+        Actor actor = event.actor();
+        if (id != null && resolves) entries.computeIfPresent(id, (unused, was) -> was.resolved(event.atMillis()));
+        else if (id != null && actor != null) entries.computeIfPresent(id, (unused, was) -> was.seen(new Acknowledgement(event.atMillis(), actor, event.note())));
+        version.incrementAndGet();
+        return null;
+    }
+
+    /** The node's journal was replaced, so its old numbers now mean other incidents. */
+    private void forgetNumbers(String node) {
+        incidents.keySet().removeIf(number -> number.node().equals(node));
+        of(node).forEach(entry -> entries.put(entry.id(), entry.forgottenByNode()));
+    }
+
+    private synchronized @Nullable FeedEntry add(FeedEntry entry) {
         if (entries.putIfAbsent(entry.id(), entry) != null) return null;
-        if (entry.incident()) incidents.put(new Numbered(node, event.seq()), entry.id());
+        if (entry.incident()) incidents.put(new Numbered(entry.node(), entry.id().seq()), entry.id());
         if (++size > MAX_ENTRIES) {
             FeedEntry.Id oldest = entries.pollLastEntry().getKey();
             incidents.remove(new Numbered(oldest.node(), oldest.seq()), oldest);
@@ -144,9 +152,7 @@ public final class IncidentLog implements Fleet.Events {
 
     /** One node's, newest first. */
     public List<FeedEntry> of(String node) {
-        return entries.values().stream()
-                .filter(entry -> entry.node().equals(node))
-                .toList();
+        return entries.values().stream().filter(entry -> entry.node().equals(node)).toList();
     }
 
     public Optional<FeedEntry> get(FeedEntry.Id id) {

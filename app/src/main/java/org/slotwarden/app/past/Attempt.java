@@ -1,5 +1,7 @@
 package org.slotwarden.app.past;
 
+import org.slotwarden.app.fleet.Runs;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -40,7 +42,7 @@ public record Attempt(String node, @Nullable RunRecord run, List<FeedEntry> entr
 
     /** Newest first. */
     public static List<Attempt> of(String job, Map<String, RunRecord[]> answers, Collection<FeedEntry> log) {
-        String jobId = job.replaceFirst(".*#(.*)#.*", "$1");
+        String jobId = Runs.jobId(job);
         Map<List<String>, List<FeedEntry>> byRun = log.stream()
                 .filter(entry -> jobId.equals(entry.finding().jobId()))
                 .collect(groupingBy(
@@ -50,17 +52,27 @@ public record Attempt(String node, @Nullable RunRecord run, List<FeedEntry> entr
                         Collectors.toList()));
         List<Attempt> attempts = new ArrayList<>();
         answers.forEach((node, runs) -> {
-            for (RunRecord run : runs)
-                attempts.add(new Attempt(
-                        node, run, requireNonNullElse(byRun.remove(List.of(node, run.runId())), List.of())));
+            for (RunRecord run : runs) attempts.add(new Attempt(node, run, new ArrayList<>(requireNonNullElse(byRun.remove(List.of(node, run.runId())), List.of()))));
         });
         byRun.forEach((key, entries) -> {
+            // A job that was moved back into its cgroup goes on under another run id.
+            for (Attempt known : attempts) {
+                if (known.sameRunAs(entries.get(0))) {
+                    known.entries.addAll(entries);
+                    return;
+                }
+            }
             // A node that answered for a GlobalJobId without this run has said that it was another schedd's job.
             if (job.equals(jobId) || !answers.containsKey(key.get(0)))
                 attempts.add(new Attempt(key.get(0), null, entries));
         });
         attempts.sort(Comparator.comparingLong(Attempt::lastMillis).reversed());
         return attempts;
+    }
+
+    private boolean sameRunAs(FeedEntry entry) {
+        return run != null && node.equals(entry.node()) && run.slot().equals(entry.finding().slot())
+                && entry.happenedMillis() >= run.startMillis() && entry.happenedMillis() <= run.lastSeenMillis();
     }
 
     public long lastMillis() {

@@ -79,6 +79,7 @@ public final class FleetScreen {
     private final FilterBox filter;
     private final TopBar top;
     private final DetailPane details;
+ private final Spotlight spotlight;
     private final Panes panes;
     private final JobLookup jobs;
     private final Notifier notifier;
@@ -88,10 +89,7 @@ public final class FleetScreen {
     private final IncidentActions incidentActions;
     private PageTab tab = PageTab.FLEET;
     private Theme theme;
-    /** The row that the detail pane is about, if it is about one of the tree's. */
-    private @Nullable Row subject;
-
-    private @Nullable NodeState subjectPast;
+    
     private long ticks;
 
     private FleetScreen(Workspace workspace, Stage stage, FileActions.Picker picker) {
@@ -105,15 +103,16 @@ public final class FleetScreen {
         details = new DetailPane(workspace, this::take);
         tree = new FleetTree(workspace, this::followTree, this::selectionCommands);
         map = new MapPage(
-                workspace, node -> follow(() -> nodeDetails(node, null, null)), node -> reveal(node, null, null));
+                workspace, this::followNode, node -> reveal(node, null, null));
         feed = new Feed(
                 workspace,
                 this::followFeed,
                 entry -> reveal(entry.node(), entry.finding().runId(), null),
-                details::commands);
+                this::feedCommands);
+ spotlight = new Spotlight(workspace, details, tree, feed);
         OwnersPage owners = new OwnersPage(workspace, status, this::showJobsOf);
         pages = Map.of(PageTab.FLEET, tree, PageTab.MAP, map, PageTab.INCIDENTS, feed, PageTab.OWNERS, owners);
-        filter = new FilterBox(workspace, this::applyFilter, () -> page().focus(), status::say);
+        filter = new FilterBox(workspace, this::applyFilter, this::filterEntered, status::say);
         top = new TopBar(
                 workspace,
                 filter.view(),
@@ -132,9 +131,8 @@ public final class FleetScreen {
                         feed.table().columns(),
                         "owners",
                         owners.table().columns()));
-        jobs = new JobLookup(workspace, status, this::follow);
-        notifier = new Notifier(workspace.alerts(), stage, this::openIncident);
-    }
+        jobs = new JobLookup(workspace, status, spotlight::on);
+        notifier = new Notifier(workspace.alerts(), stage, spotlight::onIncident); }
 
     /** Fills a window that is showing. */
     public static void show(Workspace workspace, Stage stage, FileActions.Picker picker) {
@@ -205,7 +203,7 @@ public final class FleetScreen {
 
     private void applyFilter(Filter next) {
         Stream.of(tree, feed, page()).distinct().forEach(page -> page.setFilter(next));
-        if (!jobs.follow(next) && subject == null) followTree();
+        if (!jobs.follow(next) && spotlight.row() == null) followTree();
     }
 
     private void showJobsOf(String term) {
@@ -213,57 +211,32 @@ public final class FleetScreen {
         open(PageTab.FLEET);
     }
 
-    private void follow(Supplier<Details> next) {
-        subject = null;
-        details.follow(next);
-        refreshActions();
-    }
-
     private void followTree() {
-        Row row = tree.table().first().orElse(null);
-        NodeState past = tree.past();
-        Fleet fleet = workspace.fleet();
-        if (row != null && !row.node().isEmpty()) follow(() -> nodeDetails(row.node(), row.runId(), past));
-        else
-            follow(() -> FleetDetails.of(
-                    row == null ? "" : row.name(),
-                    row == null
-                            ? fleet.nodes()
-                            : row.nodes().stream()
-                                    .flatMap(name -> fleet.node(name).stream())
-                                    .toList(),
-                    workspace.silences(),
-                    workspace.clock().millis()));
-        subject = row;
-        subjectPast = past;
+        spotlight.onTree();
         refreshActions();
-    }
-
-    /** For any thread. When a run has gone, its node is shown. */
-    private Details nodeDetails(String name, @Nullable String runId, @Nullable NodeState past) {
-        long now = workspace.clock().millis();
-        NodeState node = past != null ? past : workspace.fleet().node(name).orElse(null);
-        if (node == null) return FleetDetails.of("", workspace.fleet().nodes(), workspace.silences(), now);
-        RunSummary run = runId == null ? null : node.roster().runs().get(runId);
-        return run == null ? NodeDetails.of(node, workspace.fleet().nodes(), now) : RunDetails.of(node, run, now);
     }
 
     private void followFeed() {
-        feed.table()
-                .first()
-                .map(FeedRow::entries)
-                .filter(entries -> !entries.isEmpty())
-                .ifPresent(entries -> follow(() -> new IncidentDetails(workspace).of(entries)));
+        spotlight.onFeed();
+        refreshActions();
     }
 
-    private void openIncident(FeedEntry entry) {
-        follow(() -> new IncidentDetails(workspace).of(entry));
+    private void followNode(String name) {
+        spotlight.onNode(name);
     }
 
-    @SuppressWarnings("ReferenceEquality") // Each moment of the past is made once.
+    private List<Command> feedCommands() {
+        return spotlight.feedCommands(this::take);
+    }
+
+    private void filterEntered() {
+        jobs.askAgain();
+        page().focus();
+    }
+
     private void refreshSelection() {
-        if (subject != null && subjectPast != tree.past()) followTree();
-        details.refresh();
+        spotlight.refresh();
+        jobs.refresh();
         refreshActions();
         Set<String> names = new HashSet<>(tab == PageTab.FLEET ? tree.lookedAt() : Set.of());
         Topic topic = details.shown().topic();
@@ -272,7 +245,7 @@ public final class FleetScreen {
     }
 
     private void refreshActions() {
-        Row row = subject;
+        Row row = spotlight.row();
         NodeState node = row == null ? null : tree.node(row.node()).orElse(null);
         String runId = row == null || tree.table().selection().size() != 1 ? null : row.runId();
         runActions.select(
@@ -293,7 +266,7 @@ public final class FleetScreen {
     private void take(Offer offer) {
         if (offer instanceof Offer.Revealing place) reveal(place.node(), place.runId(), place.atMillis());
         else if (offer instanceof Offer.Opening opening)
-            workspace.incidents().get(opening.entry()).ifPresent(this::openIncident);
+            workspace.incidents().get(opening.entry()).ifPresent(spotlight::onIncident);
         else if (offer instanceof Offer.CopyingMarkdown) {
             Widgets.copy(details.shown().markdown());
             status.say("Copied as Markdown.");

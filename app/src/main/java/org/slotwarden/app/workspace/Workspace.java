@@ -1,5 +1,11 @@
 package org.slotwarden.app.workspace;
 
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slotwarden.app.connect.Background;
+
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.List;
@@ -78,6 +84,9 @@ public record Workspace(
         Contexts contexts = new Contexts(fleet, database, clock);
         incidents.onNew(alerts::offer);
         incidents.onNew(contexts::rescue);
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> Background.daemon("reconcile", task));
+        Future<?> unused = timer.scheduleWithFixedDelay(
+                () -> fleet.nodes().stream().filter(NodeState::connected).forEach(node -> incidents.reconcile(node).forEach(alerts::raise)), 2, 2, TimeUnit.SECONDS);
         fleet.setReadOnly(settings.get(READ_ONLY, Boolean.class).orElse(false));
         return new Workspace(
                 fleet,
@@ -94,7 +103,7 @@ public record Workspace(
                 () -> {
                     try (others;
                             database) {
-                        fleet.close();
+                        timer.shutdownNow(); fleet.close();
                     }
                 });
     }

@@ -19,14 +19,14 @@ class ExportTest {
     void markdownMakesNoMarkupOfText() {
         assertThat(new Markdown()
                         .paragraph("1. <img> *a* `b` @all ![x](y)\n# z")
-                        .table(Map.of("a|b", "`http://x"))
+                        .table(Map.of("a|b", "`http://x|@y"))
                         .toString())
                 .isEqualTo("""
                 1\\. \\<img\\> \\*a\\* \\`b\\` `@all` \\!\\[x\\](y)\\\\x0a\\# z
 
                 | | |
                 |---|---|
-                | a\\|b | \\`http\\://x |
+                | a\\|b | \\` `http://x`\\|`@y` |
                 """);
     }
 }

@@ -68,6 +68,9 @@ class FilterTest {
             owner:bob*                     | bc  | false
             owner:alice,bobby@example.org  | ac  | false
             -owner:carol                   | abc | false
+            owner = alice, bob             | ab  | false
+            owner!=carol                   | abc | false
+            "4411.0"                       | ac  | false
             bob                            | bc  | false
             4411.0                         | a   | false
             job:4411                       | ab  | false
@@ -113,6 +116,7 @@ class FilterTest {
         assertThat(complete.apply("bob -ow")).containsExactly("bob -owner:");
         assertThat(complete.apply("owner:B")).containsExactly("owner:bob ", "owner:bobby ");
         assertThat(complete.apply("owner:bob")).isEmpty();
+ assertThat(complete.apply("job:4411.1")).isEmpty();
         assertThat(complete.apply("group:r")).containsExactly("group:\"rack a\" ");
     }
 }

@@ -1,5 +1,10 @@
 package org.slotwarden.app.incident;
 
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.protocol.model.NodeHealth;
+import org.slotwarden.protocol.model.NodeSummary;
+import org.slotwarden.protocol.wire.Roster;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -128,5 +133,33 @@ class IncidentLogTest {
         assertThat(alerts.takeDue().orElseThrow())
                 .extracting(alert -> alert.latest().node(), Alerts.Alert::others)
                 .containsExactly("quiet", 1);
+    }
+
+    private static NodeState nodeWith(Finding... open) {
+        return new NodeState("wn1", "wn", NodeState.Origin.LIVE, true, true, false, null, 5000,
+                new Roster(new NodeSummary(2, "observe", 0, null, null, List.of(), null), Map.of(), Map.of(), List.of(open), NodeHealth.UNKNOWN), null);
+    }
+
+    @Test
+    void theRosterShowsWhatTurnedCriticalAndWhatOpenedBeforeTheJournalBegins() {
+        IncidentLog log = new IncidentLog(Database.none());
+        log.accept("wn1", new Event(7, 1000, Event.OPENED, 7L, "k", Finding.ofNode("schedd.held-flood", Severity.WARNING, "Many.", null), null, null));
+        NodeState node = nodeWith(
+                Finding.ofNode("schedd.held-flood", Severity.CRITICAL, "More.", null).inIncident(7, null),
+                Finding.ofNode("stuck.other", Severity.WARNING, "For days.", null).inIncident(2, null),
+                Finding.ofNode("oom.node", Severity.CRITICAL, "Its event is on its way.", null).inIncident(8, null));
+        assertThat(log.reconcile(node)).extracting(entry -> entry.finding().summary()).containsExactly("More.");
+        assertThat(log.reconcile(node)).isEmpty();
+        assertThat(log.entries()).extracting(entry -> entry.finding().summary()).containsExactly("For days.", "More.");
+    }
+
+    @Test
+    void anOldIncidentIsNotTakenForItsNamesakeInANewJournal() {
+        IncidentLog log = new IncidentLog(Database.none());
+        Event today = opened(12, 9000, "oom.node", "bob", Map.of());
+        log.accept("wn1", opened(12, 1000, "oom.node", "alice", Map.of()));
+        log.accept("wn1", today);
+        NodeState node = nodeWith(today.finding().inIncident(12, null));
+        assertThat(log.entries()).extracting(FeedEntry::forgotten, entry -> entry.current(node).isPresent()).containsExactly(tuple(false, true), tuple(true, false));
     }
 }

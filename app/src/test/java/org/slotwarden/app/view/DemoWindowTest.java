@@ -320,6 +320,11 @@ class DemoWindowTest {
                 rows -> rows.size() == 1 && rows.get(0).where().equals("3 nodes"));
         assertThat(ui.feed.rows().get(0).text()).contains("all with server nfs01.example.org");
         ui.feed.setOpen(row -> row.entries().size() == 3, true);
+        ui.feed.click(row -> row.where().startsWith("wn004"), MouseButton.SECONDARY);
+        ui.press("Acknowledge…");
+        ui.awaitText("Acknowledge “Stuck: file system in slot1_7” on wn004?");
+        ui.press("Cancel");
+        ui.feed.select(row -> row.entries().size() == 3);
         ui.press("Acknowledge all 3");
         ui.answer("storage is on it");
         ui.click("#confirm");
@@ -382,7 +387,7 @@ class DemoWindowTest {
                 .hasSize(3)
                 .last()
                 .asString()
-                .matches("slot,wn002,slot1_\\d+,9001.0,'=cmd\\|\\\\x1b\\[2J,20,100,512,0,0,g,submit[^,]*,,");
+                .matches("slot,wn002,,slot1_\\d+,9001.0,'=cmd\\|\\\\x1b\\[2J,20,100,512,0,0,g,submit[^,]*,,");
         ui.tree.click(job("9001.0"), MouseButton.SECONDARY);
         ui.press("Copy cell");
         assertThat(Ui.clipboard()).matches("slot1_\\d+");

@@ -64,7 +64,7 @@ public final class Ui implements AutoCloseable {
     private final Handler handler = new Handler() {
         @Override
         public void publish(LogRecord record) {
-            if (!record.getMessage().startsWith("Unsupported JavaFX configuration"))
+            if (isLoggable(record) && !record.getMessage().startsWith("Unsupported JavaFX configuration"))
                 complaints.add(record.getMessage());
         }
 

@@ -33,7 +33,7 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
         if (offer instanceof Offer.Fixing fixing)
             new FixDialog(workspace, owner, fixing.nodes(), fixing.fix(), status).show();
         else if (offer instanceof Offer.HeldList held) new HeldJobsDialog(workspace, owner, held.node(), status).show();
-        else if (offer instanceof Offer.Acknowledging seen) acknowledge(seen.incidents());
+        else if (offer instanceof Offer.Acknowledging seen) acknowledge(seen.title(), seen.incidents());
         else if (offer instanceof Offer.Silencing silencing) silence(silencing);
         else if (offer instanceof Offer.Reconnecting lost)
             workspace.fleet().link(lost.node()).ifPresent(NodeLink::reconnect);
@@ -43,10 +43,10 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
         }
     }
 
-    private void acknowledge(List<Offer.Numbered> incidents) {
+    private void acknowledge(String title, List<Offer.Numbered> incidents) {
         Map<String, List<Offer.Numbered>> byNode =
                 incidents.stream().collect(groupingBy(Offer.Numbered::node, TreeMap::new, Collectors.toList()));
-        String what = Widgets.count(incidents.size(), "incident") + " on " + Nodes.names(List.copyOf(byNode.keySet()));
+        String what = "“" + title + "” on " + Nodes.names(List.copyOf(byNode.keySet()));
         Asking.show(
                 owner,
                 "Acknowledge",
@@ -81,7 +81,7 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
         Silences.Scope scope = offer.scope();
         String what = "“" + Kinds.title(scope.cause().kind()) + "”"
                 + (scope.cause().shared() ? " of " + scope.cause().source() : "")
-                + (scope.node().isEmpty() ? "" : " on " + scope.node());
+                + " on " + (scope.node().isEmpty() ? "every node" : scope.node());
         if (!offer.on()) {
             workspace.silences().end(scope);
             status.accept("No longer silenced: " + what + ".");

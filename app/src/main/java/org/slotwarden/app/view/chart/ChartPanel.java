@@ -56,7 +56,7 @@ public final class ChartPanel {
     private @Nullable Series series;
     private List<Chart.Mark> marks = List.of();
     private String idle = "";
-    private boolean failedOffline;
+    private boolean wasOffline;
     private int round;
 
     /** @param contextArrived told of an incident's context, which has more than the chart shows */
@@ -100,7 +100,9 @@ public final class ChartPanel {
         }
         if (next == null) return;
         NodeState node = workspace.fleet().node(next.node()).orElse(null);
-        if (failedOffline && node != null && node.connected()) reload();
+        // The node went on recording while we did not hear it.
+        if (wasOffline && node != null && node.connected()) reload();
+        wasOffline = node != null && node.stale();
         if (series == null) return;
         if (node != null && next.untilMillis() == null && next.incident() == null) follow(series, node, next.runId());
         boolean all = requireNonNull(series).wholeNode();
@@ -126,7 +128,7 @@ public final class ChartPanel {
     private void reload() {
         round++;
         series = null;
-        failedOffline = false;
+        wasOffline = false;
         if (topic == null) return;
         periods.setVisible(topic.incident() == null);
         title.setText(topic.incident() == null ? "HISTORY" : "AROUND THAT MOMENT");
@@ -143,7 +145,7 @@ public final class ChartPanel {
         NodeState node = workspace.fleet().node(asked.node()).orElse(null);
         Consumer<String> failed = why -> {
             if (thisRound != round) return;
-            failedOffline = node != null && node.stale();
+            
             idle = "There is no chart: " + why + ".";
             chart.setVisible(false);
             read();

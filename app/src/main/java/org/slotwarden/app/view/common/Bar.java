@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.common;
 
+import org.jspecify.annotations.Nullable;
+
 import org.slotwarden.protocol.text.Sizes;
 
 /**
@@ -39,10 +41,11 @@ public record Bar(
                 scale + other.scale);
     }
 
-    /** All but cache, of the limit or else of the whole. */
-    public long percent() {
+    /** All but cache, as a share of the whole that is given; null if that is unknown or unlimited. */
+ public @Nullable Long percentOf(@Nullable Long wholeBytes) {
+ if (wholeBytes == null || wholeBytes <= 0 || wholeBytes == Long.MAX_VALUE) return null;
         return Math.round(
-                100.0 * (privateBytes + sharedBytes + swapBytes + serviceBytes) / (limit > 0 ? limit : scale));
+                100.0 * (privateBytes + sharedBytes + swapBytes + serviceBytes) / wholeBytes);
     }
 
     public String describe() {

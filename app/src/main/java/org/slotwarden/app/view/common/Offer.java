@@ -34,7 +34,8 @@ public sealed interface Offer {
     /** Names an incident on its node. */
     record Numbered(String node, long incident) {}
 
-    record Acknowledging(List<Numbered> incidents) implements Offer {
+    /** @param title says which, since a node can have several */
+ record Acknowledging(String title, List<Numbered> incidents) implements Offer {
         @Override
         public String label() {
             return incidents.size() == 1 ? "Acknowledge…" : "Acknowledge all " + incidents.size() + "…";

@@ -65,25 +65,13 @@ public record Card(
     static Card of(NodeState node, Finding finding, List<NodeState> fleet) {
         List<Offer> offers = new ArrayList<>();
         List<String> notes = new ArrayList<>();
-        // The reserve that would have prevented a kill is worked out afterwards, from the peak.
-        Fix fix = !finding.kind().equals("oom.node")
-                        || "overrun".equals(finding.evidence().get("cause"))
-                ? finding.fix()
-                : node.findings(null).stream()
-                        .filter(other -> other.kind().equals("node.reserve-too-small"))
-                        .findFirst()
-                        .map(Finding::fix)
-                        .orElse(null);
-        if (fix != null
-                && !(fix.action().equals(Fix.CLOSE_NODE)
-                        && node.roster().health().closed() != null))
-            offers.add(new Offer.Fixing(List.of(node.name()), fix));
+        fix(node, finding, true).ifPresent(fix -> offers.add(new Offer.Fixing(List.of(node.name()), fix)));
         if (finding.kind().equals("schedd.held-flood")) offers.add(new Offer.HeldList(node.name()));
         if (finding.ownerNote() != null) offers.add(new Offer.OwnerNote(finding.ownerNote()));
         Acknowledgement seen = finding.acknowledged();
         if (seen != null) notes.add(describe(seen));
         else if (finding.incident() != null && finding.severity() != Severity.ADVICE)
-            offers.add(new Offer.Acknowledging(List.of(new Offer.Numbered(node.name(), finding.incident()))));
+            offers.add(new Offer.Acknowledging(Kinds.title(finding.kind()) + (finding.slot() == null ? "" : " in " + finding.slot()), List.of(new Offer.Numbered(node.name(), finding.incident()))));
         if (finding.kind().equals("containment.none")) difference(node, fleet).ifPresent(notes::add);
         return new Card(
                 Widgets.tone(finding.severity()),
@@ -93,6 +81,14 @@ public record Card(
                 notes,
                 offers,
                 node.whyReadOnly());
+    }
+
+    /** The reserve that would have prevented a kill is worked out afterwards, from the peak, and is of use long after it. */
+    static Optional<Fix> fix(NodeState node, Finding finding, boolean open) {
+        Optional<Fix> fix = finding.kind().equals("oom.node") && !"overrun".equals(finding.evidence().get("cause"))
+                ? node.findings(null).stream().filter(other -> other.kind().equals("node.reserve-too-small")).findFirst().map(Finding::fix)
+                : Optional.ofNullable(open ? finding.fix() : null);
+        return fix.filter(one -> !(one.action().equals(Fix.CLOSE_NODE) && node.roster().health().closed() != null));
     }
 
     /** Against the most similar node on which jobs run contained. */

@@ -103,18 +103,9 @@ public final class DetailPane {
         return shown;
     }
 
-    /** What its cards offer, for the keyboard. */
+    
     public List<Command> commands() {
-        return shown.cards().stream()
-                .flatMap(card -> card.offers().stream()
-                        .map(offer -> new Command(
-                                offer.label() + (shown.cards().size() > 1 ? " (" + card.title() + ")" : ""),
-                                offer instanceof Offer.Acknowledging
-                                        ? "a"
-                                        : offer instanceof Offer.Silencing ? "s" : "",
-                                offer.changes() ? card.whyOff() : null,
-                                () -> taken.accept(offer))))
-                .toList();
+        return shown.commands(taken);
     }
 
     private void show(Computed computed) {

@@ -1,5 +1,9 @@
 package org.slotwarden.app.view.detail;
 
+import java.util.function.Consumer;
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.Offer;
+
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.LinkedHashMap;
@@ -43,6 +47,16 @@ public record Details(
         Map<String, Map<String, String>> all = new LinkedHashMap<>(more);
         all.putAll(sections);
         return new Details(heading, subheading, cards, bar, topic, all);
+    }
+
+    /** What its cards offer, for menus and the keyboard. */
+    public List<Command> commands(Consumer<Offer> taken) {
+        return cards.stream()
+                .flatMap(card -> card.offers().stream().map(offer -> new Command(
+                        offer.label() + (cards.size() > 1 ? " (" + card.title() + ")" : ""),
+                        offer instanceof Offer.Acknowledging ? "a" : offer instanceof Offer.Silencing ? "s" : "",
+                        offer.changes() ? card.whyOff() : null, () -> taken.accept(offer))))
+                .toList();
     }
 
     public String markdown() {

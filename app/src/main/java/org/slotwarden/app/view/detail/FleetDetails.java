@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.detail;
 
+import java.util.function.BiPredicate;
+
 import static java.util.stream.Collectors.toCollection;
 
 import java.util.ArrayList;
@@ -24,16 +26,18 @@ public final class FleetDetails {
     private FleetDetails() {}
 
     /** @param name of the group, or empty for the whole fleet */
-    public static Details of(String name, List<NodeState> nodes, Silences silences, long nowMillis) {
-        Map<Cause, List<Trouble>> byCause = new LinkedHashMap<>();
+    public static Details of(String name, List<NodeState> nodes, BiPredicate<NodeState, Finding> covered, Silences silences, long nowMillis) {
+        int silenced = 0;
+ Map<Cause, List<Trouble>> byCause = new LinkedHashMap<>();
         for (NodeState node : nodes) {
             if (node.stale()) continue;
             for (Finding finding : node.troubles()) {
+                if (!covered.test(node, finding)) continue;
                 Cause cause = Cause.of(node.name(), finding);
-                if (silences.of(cause, node.name()).isEmpty())
-                    byCause.computeIfAbsent(cause, unused -> new ArrayList<>()).add(new Trouble(node, finding));
-            }
-        }
+                if (silences.of(cause, node.name()).isPresent()) silenced++;
+                else byCause.computeIfAbsent(cause, unused -> new ArrayList<>()).add(new Trouble(node, finding));
+            } }
+        byCause.values().forEach(same -> same.sort(Comparator.comparing((Trouble one) -> one.finding().severity()).reversed()));
         List<Card> cards = byCause.values().stream()
                 .sorted(Comparator.comparing(
                                 (List<Trouble> same) -> same.get(0).finding().severity())
@@ -56,8 +60,8 @@ public final class FleetDetails {
                 : nodes.isEmpty()
                         ? "No nodes"
                         : nodes.stream().anyMatch(NodeState::stale) ? "Connecting…" : "Nothing needs attention";
-        return Details.ofCards(
-                name.isEmpty() ? verdict : name,
+        if (silenced > 0) cards.add(Card.plain(Tone.PLAIN, Widgets.count(silenced, "incident") + " silenced", "The feed has them."));
+ return Details.ofCards(name.isEmpty() ? verdict : name,
                 !name.isEmpty()
                         ? verdict + " on its " + Widgets.count(nodes.size(), "node") + "."
                         : byCause.size() > Details.MAX_CARDS

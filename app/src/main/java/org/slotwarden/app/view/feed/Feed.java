@@ -190,6 +190,6 @@ public final class Feed implements Page {
     @Override
     public Supplier<String> csv() {
         FeedOutline outline = outline();
-        return () -> Column.csv(FeedRow.COLUMNS, outline.everyRow());
+        return () -> Column.csv(FeedRow.EXPORTED, outline.everyRow());
     }
 }

@@ -56,7 +56,7 @@ record FeedOutline(
             if (scope == Scope.OPEN && !state(entry, now).open()) return false;
             if (filter.isEmpty() && search.isEmpty()) return true;
             Subject subject = new Subjects.OfFinding(
-                    entry.node(), workspace.fleet().node(entry.node()).orElse(null), entry.finding());
+                    entry.node(), workspace.fleet().node(entry.node()).orElse(null), entry.finding(), FeedRow.alsoShown(entry));
             return filter.matches(subject) && search.matches(subject);
         });
     }
@@ -89,8 +89,9 @@ record FeedOutline(
     }
 
     private Branch<FeedRow> branch(Episode episode, long now) {
-        if (episode.entries().size() == 1) return leaf(episode.latest(), now);
+        // One key from its first entry on, so that a selection survives as it spreads.
         String key = "episode " + key(episode.first());
+        if (episode.entries().size() == 1) return Branch.leaf(key, row(episode.latest(), now));
         int open = (int) episode.entries().stream()
                 .filter(entry ->
                         state(entry, now).open() && !workspace.silences().covers(entry))

@@ -1,5 +1,9 @@
 package org.slotwarden.app.view.feed;
 
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.slotwarden.protocol.model.Actor;
+
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.HashSet;
@@ -41,6 +45,22 @@ public record FeedRow(
             Column.text("Event", 172, FeedRow::title).toned(FeedRow::tone),
             Column.text("State", 82, FeedRow::state),
             Column.text("What happened", 600, FeedRow::text).stretching());
+
+    /** An export has no colours, and no page to open. */
+    static final List<Column<FeedRow>> EXPORTED = Stream.concat(COLUMNS.stream(), Stream.of(
+            ofFinding("Severity", finding -> finding.severity().label()), ofFinding("Kind", Finding::kind), ofFinding("Job", finding -> requireNonNullElse(finding.jobId(), "")))).toList();
+
+    private static Column<FeedRow> ofFinding(String title, Function<Finding, String> text) {
+        return Column.text(title, 0, row -> text.apply(row.entries.get(0).finding()));
+    }
+
+    /** What an entry shows beyond its finding, for searching. */
+    static String alsoShown(FeedEntry entry) {
+        Acknowledgement seen = entry.acknowledged();
+        Actor actor = seen != null ? seen.actor() : entry.event().actor();
+        String note = seen != null ? seen.note() : entry.event().note();
+        return Kinds.title(entry.finding().kind()) + (actor == null ? "" : " " + actor.describe()) + (note == null ? "" : " " + note);
+    }
 
     static FeedRow of(FeedEntry entry, FeedEntry.State state, boolean silenced, long nowMillis) {
         Finding finding = entry.finding();

@@ -1,5 +1,9 @@
 package org.slotwarden.app.view.frame;
 
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.Objects;
@@ -25,6 +29,10 @@ public final class JobLookup {
     /** "4411.1" is also on the way to "4411.12". */
     private final PauseTransition settle = new PauseTransition(Duration.millis(500));
 
+    private final PauseTransition verdict = new PauseTransition(Duration.seconds(3));
+    /** Nodes by run id. */
+    private final Map<String, String> running = new HashMap<>();
+
     private @Nullable String job;
     private @Nullable Canvass<RunRecord[]> asking;
     private volatile Supplier<Details> answer = () -> JobDetails.searching("");
@@ -35,6 +43,7 @@ public final class JobLookup {
         this.status = status;
         this.shown = shown;
         settle.setOnFinished(event -> ask());
+ verdict.setOnFinished(event -> ask());
     }
 
     /** Tells whether the filter names a job. */
@@ -43,7 +52,7 @@ public final class JobLookup {
         if (named != null) shown.accept(() -> answer.get());
         if (Objects.equals(named, job)) return named != null;
         job = named;
-        settle.stop();
+        settle.stop(); verdict.stop(); running.clear();
         if (asking != null) asking.cancel();
         asking = null;
         if (named == null) return false;
@@ -52,12 +61,28 @@ public final class JobLookup {
         return true;
     }
 
+    public void askAgain() {
+        if (job == null) return;
+        shown.accept(() -> answer.get());
+        if (asking == null || asking.result().isDone()) settle.playFromStart();
+    }
+
+    /** Asks again when a run that was going on has ended. */
+    public void refresh() {
+        if (job == null || !running.entrySet().removeIf(run -> workspace.fleet().node(run.getValue()).filter(node -> node.connected() && !node.roster().runs().containsKey(run.getKey())).isPresent())) return;
+        // The verdict on a kill comes a moment after its run has gone.
+        verdict.playFromStart();
+    }
+
     private void ask() {
         String named = requireNonNull(job);
         Canvass<RunRecord[]> canvass = Attempt.search(workspace.fleet(), named);
         asking = canvass;
         status.follow("Searching for the job", canvass, result -> {
-            if (canvass.equals(asking)) answer = () -> JobDetails.of(named, result, workspace);
+            if (!canvass.equals(asking)) return;
+            answer = () -> JobDetails.of(named, result, workspace);
+            running.clear();
+            result.answers().forEach((node, runs) -> Arrays.stream(runs).filter(run -> run.end() == null).forEach(run -> running.put(run.runId(), node)));
         });
     }
 }

@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.map;
 
+import javafx.animation.PauseTransition;
+
 import atlantafx.base.theme.Styles;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -11,6 +13,7 @@ import java.util.function.Supplier;
 import javafx.collections.FXCollections;
 import javafx.geometry.Insets;
 import javafx.scene.Node;
+import javafx.util.Duration;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.layout.Priority;
@@ -35,7 +38,10 @@ public final class MapPage implements Page {
     private final Label readout = Widgets.line("");
     private final VBox view;
     private final Recomputer<List<Tile>> tiles = new Recomputer<>("map", this::show);
-    private Filter filter = Filter.NONE;
+    /** The way to a button in the pane leads over other tiles. */
+ private final PauseTransition dwell = new PauseTransition(Duration.millis(500));
+
+ private Filter filter = Filter.NONE;
     private long shownSecond;
 
     /** Both listeners are given a node's name. */
@@ -44,9 +50,10 @@ public final class MapPage implements Page {
         map = new HeatMap(
                 tile -> {
                     readout.setText(Printable.of(tile.readout()));
-                    pointed.accept(tile.node());
-                },
-                chosen);
+                    dwell.setOnFinished(event -> pointedAt().ifPresent(pointed));
+ dwell.playFromStart();
+                }, node -> { dwell.stop(); chosen.accept(node); });
+ map.setOnMouseExited(event -> dwell.stop());
         measure.setId("measure");
         measure.setAccessibleText("Colour by");
         measure.getStyleClass().add(Styles.SMALL);
@@ -88,7 +95,7 @@ public final class MapPage implements Page {
                                         : "No node matches the filter. Esc clears it.")));
     }
 
-    public Optional<String> pointedAt() {
+    private Optional<String> pointedAt() {
         return map.pointedAt().map(Tile::node);
     }
 

@@ -40,8 +40,7 @@ public final class OwnersPage implements Page {
             Column.text("Owner", 250, OwnerUse::owner).stretching(),
             count("Jobs", OwnerUse::jobs),
             Column.<OwnerUse>bar(
-                    "Used of requested", 170, use -> Bar.ofRun(use.usedBytes(), 0, 0, 0, use.requestedBytes())),
-            size("Request", OwnerUse::requestedBytes),
+                    "Used of requested", 170, use -> Bar.ofRun(use.usedBytes(), 0, 0, 0, use.requestedBytes()), OwnerUse::requestedBytes), size("Request", OwnerUse::requestedBytes),
             size("Used", OwnerUse::usedBytes),
             size("Unused", OwnerUse::unusedBytes),
             count("Over", OwnerUse::overJobs),

@@ -47,21 +47,20 @@ public record Column<R>(
                 text,
                 row -> {
                     Long size = bytes.apply(row);
-                    return size == null ? null : (Long) ((size + MIB / 2) / MIB);
+                    return (size == null || size == Long.MAX_VALUE) ? null : (Long) ((size + MIB / 2) / MIB);
                 },
                 "MiB");
     }
 
     /** It sorts by how full the bar is. */
-    public static <R> Column<R> bar(String title, double width, Function<R, @Nullable Bar> bar) {
-        Function<R, Optional<Bar>> known = row -> Optional.ofNullable(bar.apply(row));
+    public static <R> Column<R> bar(String title, double width, Function<R, @Nullable Bar> bar, Function<R, @Nullable Long> wholeBytes) { Function<R, Optional<Bar>> known = row -> Optional.ofNullable(bar.apply(row));
         return new Column<>(
                 title,
                 width,
                 true,
                 "gauge",
                 row -> known.apply(row).map(Bar::describe).orElse(""),
-                row -> known.apply(row).map(Bar::percent).orElse(null),
+                row -> known.apply(row).map(shown -> shown.percentOf(wholeBytes.apply(row))).orElse(null),
                 "%",
                 null,
                 bar);

@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.tree;
 
+import java.util.concurrent.atomic.AtomicReference;
+
 import atlantafx.base.theme.Styles;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +44,8 @@ public final class FleetTree implements Page {
     /** A filter opens its matches, so it has its own; clearing it brings back the tree as it was. */
     private Opened openedInFilter = Opened.NONE;
 
-    private Set<String> lookedAt = Set.of();
+    private AtomicReference<@Nullable Boolean> startsOpen = new AtomicReference<>();
+ private Set<String> lookedAt = Set.of();
     private List<String> toSelect = List.of();
 
     public FleetTree(Workspace workspace, Runnable selected, Supplier<List<Command>> commands) {
@@ -74,6 +77,7 @@ public final class FleetTree implements Page {
         grouping.setValue(workspace.settings().get("grouping", Grouping.class).orElse(Grouping.NODE));
         grouping.valueProperty().addListener((observable, before, now) -> {
             workspace.settings().put("grouping", now);
+ startsOpen = new AtomicReference<>();
             rebuild();
         });
         matches.setId("matches");
@@ -99,13 +103,11 @@ public final class FleetTree implements Page {
     private void rebuild() {
         NodeState past = time.past();
         Outline next = past != null
-                ? new Outline(Filter.NONE, Grouping.NODE, tree.columns().order(), Opened.NONE)
-                : new Outline(
+                ? new Outline(Filter.NONE, Grouping.NODE, tree.columns().order(), Opened.NONE, new AtomicReference<>(true)) : new Outline(
                         filter,
                         grouping.getValue(),
                         tree.columns().order(),
-                        filter.isEmpty() ? opened : openedInFilter);
-        outline.ask(() -> next.of(
+                        filter.isEmpty() ? opened : openedInFilter, startsOpen); outline.ask(() -> next.of(
                 past != null ? List.of(past) : workspace.fleet().nodes(),
                 workspace.clock().millis()));
     }
@@ -122,6 +124,9 @@ public final class FleetTree implements Page {
                                 ? "No nodes. Add some, or open a capture, from the menu at the top right."
                                 : "No job runs. Group by node to see the nodes.");
         if (time.travelling() && time.past() == null) return;
+        NodeState past = time.past();
+        // Going back past a job's start takes its row away.
+        if (past != null && toSelect.isEmpty() && tree.first().isEmpty()) tree.select(Outline.key(past.name(), null));
         for (String key : toSelect) if (tree.select(key)) break;
         toSelect = List.of();
     }
@@ -139,6 +144,7 @@ public final class FleetTree implements Page {
     @Override
     public void setFilter(Filter next) {
         filter = next;
+ startsOpen = new AtomicReference<>();
         openedInFilter = Opened.NONE;
         if (time.travelling()) time.toNow();
         rebuild();
@@ -185,7 +191,9 @@ public final class FleetTree implements Page {
                                         through.runs(node).stream().map(run -> Rows.slot(node, run, false)))));
     }
 
-    public LiveTree<Row> table() {
+    public Grouping grouping() { return grouping.getValue(); }
+
+ public LiveTree<Row> table() {
         return tree;
     }
 

@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.tree;
 
+import org.slotwarden.protocol.model.Finding;
+
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.protocol.model.RunSummary;
@@ -25,6 +27,12 @@ public enum Grouping {
             case SCHEDD -> Runs.schedd(run.globalJobId());
         };
         return name != null ? name : run.jobId() == null ? "(unknown)" : "(none)";
+    }
+
+    /** Whether a finding on one of a group's nodes is that group's. */
+    public boolean covers(String group, NodeState node, Finding finding) {
+        RunSummary run = finding.runId() == null ? null : node.roster().runs().get(finding.runId());
+        return this == NODE || (this == OWNER && group.equals(finding.owner())) || (run != null && group.equals(of(node, run)));
     }
 
     @Override

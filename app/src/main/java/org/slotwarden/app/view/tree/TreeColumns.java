@@ -17,7 +17,7 @@ final class TreeColumns {
             Column.text("Name", 185, Row::name).stretching(),
             Column.text("Job", 84, Row::job),
             Column.text("Owner", 88, Row::owner),
-            Column.bar("Memory", 130, Row::bar),
+            Column.bar("Memory", 130, Row::bar, row -> row.figures().limitBytes()),
             Column.size("Used", Row::used, row -> row.figures().usedBytes()),
             Column.size("Limit", Row::limit, row -> row.figures().limitBytes()),
             Column.size(
@@ -38,7 +38,7 @@ final class TreeColumns {
                     Stream.of(
                             Column.<Row>text(
                                     "Level", 0, row -> row.level().name().toLowerCase(Locale.ROOT)),
-                            Column.text("Node", 0, Row::node)),
+                            Column.text("Node", 0, Row::node), Column.<Row>text("Stale", 0, row -> row.stale() ? "yes" : "")),
                     ALL.stream())
             .toList();
 

@@ -1,0 +1,120 @@
+package org.slotwarden.app.view;
+
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.Offer;
+import org.slotwarden.app.view.detail.DetailPane;
+import org.slotwarden.app.view.detail.Details;
+import org.slotwarden.app.view.detail.FleetDetails;
+import org.slotwarden.app.view.detail.IncidentDetails;
+import org.slotwarden.app.view.detail.NodeDetails;
+import org.slotwarden.app.view.detail.RunDetails;
+import org.slotwarden.app.view.feed.Feed;
+import org.slotwarden.app.view.feed.FeedRow;
+import org.slotwarden.app.view.tree.FleetTree;
+import org.slotwarden.app.view.tree.Grouping;
+import org.slotwarden.app.view.tree.Row;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.model.RunSummary;
+
+/** Decides what the detail pane is about: whatever the operator chose last, in the tree, the feed or elsewhere. */
+final class Spotlight {
+    private final Workspace workspace;
+    private final DetailPane pane;
+    private final FleetTree tree;
+    private final Feed feed;
+    private @Nullable Row row;
+    private @Nullable NodeState past;
+    private boolean onTree;
+    private List<FeedEntry> entries = List.of();
+
+    Spotlight(Workspace workspace, DetailPane pane, FleetTree tree, Feed feed) {
+        this.workspace = workspace;
+        this.pane = pane;
+        this.tree = tree;
+        this.feed = feed;
+    }
+
+    /** The tree's row that the pane is about, if it is about one. */
+    @Nullable
+    Row row() {
+        return row;
+    }
+
+    void on(Supplier<Details> subject) {
+        row = null;
+        onTree = false;
+        entries = List.of();
+        pane.follow(subject);
+    }
+
+    void onTree() {
+        Row chosen = tree.table().first().orElse(null);
+        NodeState then = tree.past();
+        Grouping grouping = tree.grouping();
+        if (then != null) on(() -> ofNode(then, chosen == null ? null : chosen.runId()));
+        else if (chosen == null) on(this::ofFleet);
+        else if (!chosen.node().isEmpty()) on(() -> ofNode(chosen.node(), chosen.runId()));
+        else on(() -> ofGroup(chosen, grouping));
+        row = chosen;
+        past = then;
+        onTree = true;
+    }
+
+    void onNode(String name) {
+        on(() -> ofNode(name, null));
+    }
+
+    void onFeed() {
+        List<FeedEntry> chosen = selectedEntries();
+        if (chosen.isEmpty()) return;
+        on(() -> new IncidentDetails(workspace).of(chosen));
+        entries = chosen;
+    }
+
+    void onIncident(FeedEntry entry) {
+        on(() -> new IncidentDetails(workspace).of(entry));
+    }
+
+    /** From the row itself, since the pane takes a moment to follow a click. */
+    List<Command> feedCommands(Consumer<Offer> taken) {
+        return selectedEntries().isEmpty() ? List.of() : new IncidentDetails(workspace).of(selectedEntries()).commands(taken);
+    }
+
+    private List<FeedEntry> selectedEntries() {
+        return feed.table().first().map(FeedRow::entries).orElse(List.of());
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Each moment of the past is made once.
+    void refresh() {
+        if (onTree && past != tree.past()) onTree();
+        // An episode grows while it is on show.
+        if (!entries.isEmpty() && selectedEntries().size() != entries.size()) onFeed();
+        pane.refresh();
+    }
+
+    private Details ofFleet() {
+        return FleetDetails.of("", workspace.fleet().nodes(), (node, finding) -> true, workspace.silences(), workspace.clock().millis());
+    }
+
+    private Details ofGroup(Row group, Grouping grouping) {
+        return FleetDetails.of(group.name(), group.nodes().stream().flatMap(name -> workspace.fleet().node(name).stream()).toList(),
+                (node, finding) -> grouping.covers(group.name(), node, finding), workspace.silences(), workspace.clock().millis());
+    }
+
+    private Details ofNode(String name, @Nullable String runId) {
+        return workspace.fleet().node(name).map(node -> ofNode(node, runId)).orElseGet(this::ofFleet);
+    }
+
+    /** When a run has gone, its node is shown. */
+    private Details ofNode(NodeState node, @Nullable String runId) {
+        long now = workspace.clock().millis();
+        RunSummary run = runId == null ? null : node.roster().runs().get(runId);
+        return run == null ? NodeDetails.of(node, workspace.fleet().nodes(), now) : RunDetails.of(node, run, now);
+    }
+}
