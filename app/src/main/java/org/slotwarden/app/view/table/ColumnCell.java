@@ -28,7 +28,7 @@ final class ColumnCell<R> extends TreeTableCell<String, R> {
         bar = column.bar() == null ? null : new MemoryBar();
         if (column.tone() != null) getStyleClass().add("toned");
         if (bar != null) {
-            bar.setManaged(false);
+            
             setGraphic(bar);
             setContentDisplay(ContentDisplay.GRAPHIC_ONLY);
         }
@@ -55,13 +55,8 @@ final class ColumnCell<R> extends TreeTableCell<String, R> {
 
     @Override
     protected void layoutChildren() {
-        super.layoutChildren();
-        if (bar != null)
-            bar.resizeRelocate(
-                    snappedLeftInset(),
-                    0,
-                    Math.max(0, getWidth() - snappedLeftInset() - snappedRightInset()),
-                    getHeight());
+        if (bar != null) bar.setPrefWidth(getWidth() - snappedLeftInset() - snappedRightInset());
+ super.layoutChildren();
     }
 
     @Override
