@@ -48,7 +48,6 @@ public final class Fleet implements AutoCloseable {
     private final Semaphore logins = new Semaphore(LOGINS_AT_ONCE);
     private final Map<String, Member> members = new ConcurrentHashMap<>();
     private final List<Member> byName = new CopyOnWriteArrayList<>();
-    private final AtomicLong version = new AtomicLong();
     private volatile boolean readOnly;
 
     /** @param onFirstContact told, on a link's thread, when a node answers for the first time */
@@ -78,7 +77,6 @@ public final class Fleet implements AutoCloseable {
         int at = Collections.binarySearch(
                 byName, member, (a, b) -> NaturalOrder.compare(a.state.name(), b.state.name()));
         byName.add(-at - 1, member);
-        version.incrementAndGet();
         return member;
     }
 
@@ -87,7 +85,6 @@ public final class Fleet implements AutoCloseable {
         if (member == null) return;
         if (member.link != null) member.link.close();
         byName.remove(member);
-        version.incrementAndGet();
     }
 
     /** Moves a node to a group, or with null back to that of its name. */
@@ -128,10 +125,6 @@ public final class Fleet implements AutoCloseable {
         return Optional.ofNullable(members.get(name)).map(member -> member.state);
     }
 
-    /** It rises with every change. */
-    public long version() {
-        return version.get();
-    }
 
     /** Asks for full detail from exactly these nodes. */
     public void lookAt(Set<String> names) {
@@ -165,7 +158,6 @@ public final class Fleet implements AutoCloseable {
 
         synchronized void update(UnaryOperator<NodeState> change) {
             state = change.apply(state);
-            version.incrementAndGet();
         }
 
         @Override

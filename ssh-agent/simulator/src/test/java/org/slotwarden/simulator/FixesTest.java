@@ -301,9 +301,11 @@ class FixesTest {
                 .extracting(Cleanup::state, Cleanup::doneJobs, Cleanup::problem)
                 .containsExactly("stopped", 2000L, "the schedd does not answer");
         rig.open("schedd.stalled");
-        schedd.setStalled(false);
         rig.fix(resume);
-        rig.time.pass(60_000);
+        rig.time.pass(90_000);
+        schedd.setStalled(false);
+        // A short silence is waited out.
+        rig.time.pass(90_000);
         assertThat(schedd.heldJobs()).isEqualTo(10);
         assertThat(rig.subscribe(null).roster().findings()).allMatch(finding -> finding.severity() == Severity.ADVICE);
     }

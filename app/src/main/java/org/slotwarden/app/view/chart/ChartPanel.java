@@ -54,7 +54,7 @@ public final class ChartPanel {
     private long periodMillis = 900_000;
     private @Nullable Topic topic;
     private @Nullable Series series;
-    private List<Chart.Mark> marks = List.of();
+    private List<Mark> marks = List.of();
     private String idle = "";
     private boolean wasOffline;
     private int round;
@@ -111,7 +111,7 @@ public final class ChartPanel {
                         || entry.finding().runId() == null
                         || entry.finding().runId().equals(next.runId()))
                 .limit(MAX_MARKS)
-                .map(entry -> new Chart.Mark(
+                .map(entry -> new Mark(
                         entry.happenedMillis(),
                         Widgets.tone(entry.finding().severity()),
                         Kinds.title(entry.finding().kind())))

@@ -45,6 +45,11 @@ public final class Recomputer<T> {
         return true;
     }
 
+    /** The same, for a view that need not change more than once a second. */
+    public void refreshSlowly() {
+        if (System.nanoTime() - restUntilNanos > TimeUnit.MILLISECONDS.toNanos(900)) refresh();
+    }
+
     private void start(Supplier<T> work) {
         busy = true;
         long startNanos = System.nanoTime();

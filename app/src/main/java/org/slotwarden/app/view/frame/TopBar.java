@@ -38,7 +38,7 @@ public final class TopBar {
     private final Button policy;
     private final HBox view = new HBox();
     private final Recomputer<Counts> counter = new Recomputer<>("counts", (next, asked) -> show(next));
-    private long shownSecond;
+    
 
     public TopBar(
             Workspace workspace,
@@ -117,7 +117,6 @@ public final class TopBar {
 
     public void refresh() {
         readOnly.setVisible(workspace.fleet().readOnly());
-        long second = workspace.clock().millis() / 1000;
-        if (second != shownSecond && counter.refresh()) shownSecond = second;
+        counter.refreshSlowly();
     }
 }

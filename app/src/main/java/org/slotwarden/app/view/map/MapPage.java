@@ -42,7 +42,7 @@ public final class MapPage implements Page {
  private final PauseTransition dwell = new PauseTransition(Duration.millis(500));
 
  private Filter filter = Filter.NONE;
-    private long shownSecond;
+    
 
     /** Both listeners are given a node's name. */
     public MapPage(Workspace workspace, Consumer<String> pointed, Consumer<String> chosen) {
@@ -117,8 +117,7 @@ public final class MapPage implements Page {
 
     @Override
     public void refresh() {
-        long second = workspace.clock().millis() / 1000;
-        if (second != shownSecond && tiles.refresh()) shownSecond = second;
+        tiles.refreshSlowly();
     }
 
     @Override

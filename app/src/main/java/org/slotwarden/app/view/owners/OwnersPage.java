@@ -59,7 +59,7 @@ public final class OwnersPage implements Page {
     private Filter filter = Filter.NONE;
     private Collection<OwnerUse> peaks = List.of();
     private @Nullable Canvass<?> asking;
-    private long shownSecond;
+    
 
     /** @param chosen given the filter for an owner's jobs */
     public OwnersPage(Workspace workspace, StatusLine status, Consumer<String> chosen) {
@@ -164,8 +164,7 @@ public final class OwnersPage implements Page {
 
     @Override
     public void refresh() {
-        long second = workspace.clock().millis() / 1000;
-        if (second != shownSecond && rows.refresh()) shownSecond = second;
+        rows.refreshSlowly();
     }
 
     @Override

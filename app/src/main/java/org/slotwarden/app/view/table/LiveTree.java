@@ -57,7 +57,7 @@ public final class LiveTree<R> {
     private final Listener<R> listener;
     private final Map<String, TreeLine<R>> lines = new HashMap<>();
     private boolean editing;
-    private boolean behind;
+    
     private long stillUntilNanos = System.nanoTime();
     private long askedNanos = System.nanoTime();
     private long reorderedNanos = System.nanoTime();
@@ -104,20 +104,17 @@ public final class LiveTree<R> {
         if (asked) askedNanos = now;
         List<Runnable> edits = new ArrayList<>();
         boolean reorder = asked || now - reorderedNanos >= REORDER_NANOS;
-        behind = false;
+        
         compare(view.getRoot(), top, reorder, edits);
         // What was opened a moment ago may still be on its way from the node.
         boolean held = now - stillUntilNanos < 0 && now - askedNanos > POINTER_REST_NANOS;
-        behind |= held && !edits.isEmpty();
+        
         if (held || edits.isEmpty()) return;
         if (reorder) reorderedNanos = now;
         keepingPlace(edits);
     }
 
-    /** Whether a change of shape is waiting, and so wants another {@link #show}. */
-    public boolean behind() {
-        return behind;
-    }
+    
 
     /** Updates the rows at once, and lists the changes of shape. */
     private void compare(TreeItem<String> parent, List<Branch<R>> branches, boolean reorder, List<Runnable> edits) {
@@ -137,7 +134,7 @@ public final class LiveTree<R> {
         }
         if (!others && next.equals(parent.getChildren())) return;
         if (others || reorder) edits.add(() -> replace(parent, next));
-        else behind = true;
+        
     }
 
     private TreeLine<R> build(Branch<R> branch) {

@@ -30,6 +30,10 @@ import org.slotwarden.protocol.text.Sizes;
 public final class QueueCleaner {
     static final int BATCH_JOBS = 1000;
     private static final long LEAST_REST_MILLIS = 1000;
+    /** A flooded schedd can be too busy for a tool's 20 s of patience, and answer a minute later. */
+    private static final int TRIES = 4;
+
+    private static final long RETRY_MILLIS = 60_000;
     private static final long CLEARING_MILLIS = 300_000;
     private static final long LIST_KEPT_MILLIS = 1_800_000;
     /** A client that gave up waiting, and asks again, gets the list that was made for it. */
@@ -114,7 +118,7 @@ public final class QueueCleaner {
         progressFile.save(cleanup);
         current = cleanup;
         int thisRound = round.incrementAndGet();
-        lane.execute(() -> step(thisRound, jobs));
+        lane.execute(() -> step(thisRound, jobs, 1));
     }
 
     synchronized void stop() {
@@ -123,7 +127,7 @@ public final class QueueCleaner {
         if (now.state().equals(Cleanup.RUNNING)) set(now.at(Cleanup.STOPPED, now.doneJobs(), null));
     }
 
-    private void step(int thisRound, HeldJobs jobs) {
+    private void step(int thisRound, HeldJobs jobs, int attempt) {
         Cleanup cleanup = current;
         if (cleanup == null || thisRound != round.get()) return;
         HeldJobs batch = jobs.batch(cleanup.doneJobs(), BATCH_JOBS);
@@ -139,7 +143,8 @@ public final class QueueCleaner {
             else queue.release(batch);
         } catch (IOException e) {
             // It may have gone through all the same. Doing a batch twice touches nothing twice.
-            finish(thisRound, Causes.of(e));
+            if (attempt < TRIES) lane.after(RETRY_MILLIS, () -> step(thisRound, jobs, attempt + 1));
+            else finish(thisRound, Causes.of(e));
             return;
         }
         count(cleanup.group(), cleanup.doneJobs() + batch.size());
@@ -147,17 +152,22 @@ public final class QueueCleaner {
         long rest = Math.max(LEAST_REST_MILLIS, clock.steadyMillis() - began);
         lane.after(rest, () -> {
             if (remove) awaitCleared(thisRound, jobs, batch, rest, began + CLEARING_MILLIS);
-            else step(thisRound, jobs);
+            else step(thisRound, jobs, 1);
         });
     }
 
     private void awaitCleared(int thisRound, HeldJobs jobs, HeldJobs batch, long restMillis, long deadlineMillis) {
+        if (thisRound == round.get() && clock.steadyMillis() < deadlineMillis && busyWith(batch))
+            lane.after(restMillis, () -> awaitCleared(thisRound, jobs, batch, restMillis, deadlineMillis));
+        else step(thisRound, jobs, 1);
+    }
+
+    private boolean busyWith(HeldJobs batch) {
         try {
-            if (thisRound == round.get() && clock.steadyMillis() < deadlineMillis && queue.clearing(batch))
-                lane.after(restMillis, () -> awaitCleared(thisRound, jobs, batch, restMillis, deadlineMillis));
-            else step(thisRound, jobs);
+            return queue.clearing(batch);
         } catch (IOException e) {
-            finish(thisRound, Causes.of(e));
+            // If it stays silent, the next batch says so.
+            return true;
         }
     }
 

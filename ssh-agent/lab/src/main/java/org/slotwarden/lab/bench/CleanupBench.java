@@ -17,7 +17,7 @@ import org.slotwarden.protocol.wire.Request;
 /** Removes a flood of held jobs in batches, beside one condor_rm for all, and times condor_q throughout. */
 final class CleanupBench {
     /** SLOTWARDEN_HELD_JOBS sets another size. */
-    private static final int JOBS = 160_000;
+    private static final int JOBS = 20_000;
 
     private CleanupBench() {}
 

@@ -1,0 +1,157 @@
+package org.slotwarden.app.view.chart;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.function.LongToDoubleFunction;
+import javafx.scene.canvas.GraphicsContext;
+import javafx.scene.paint.Paint;
+import javafx.scene.text.TextAlignment;
+import org.slotwarden.app.past.Point;
+import org.slotwarden.app.past.Series;
+import org.slotwarden.app.view.common.Times;
+import org.slotwarden.protocol.text.Sizes;
+import org.slotwarden.styles.Tone;
+import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+/** Draws a span of a series stacked, with its limit and the marks of events. */
+record Plot(Series series, Span span, double width, double height, Function<String, Paint> paints) {
+    private static final List<String> LAYERS = List.of("private", "shared", "swap", "services", "cache");
+    private static final double LEFT = 54;
+    private static final double TOP = 16;
+    private static final double BOTTOM = 18;
+    private static final double RIGHT = 4;
+    /** Points further apart than this are not joined: the agent was not running. */
+    private static final long GAP_MILLIS = 600_000;
+    private static final List<Long> TICK_SECONDS = List.of(5L, 15L, 30L, 60L, 120L, 300L, 600L, 900L, 1800L, 3600L, 10_800L, 21_600L, 43_200L);
+
+    List<Point> points() {
+        return series.points().stream().filter(point -> span.has(point.atMillis())).toList();
+    }
+
+    private double inner() {
+        return Math.max(1, width - LEFT - RIGHT);
+    }
+
+    private double floor() {
+        return height - BOTTOM;
+    }
+
+    double x(long millis) {
+        return LEFT + inner() * (millis - span.fromMillis()) / span.millis();
+    }
+
+    long time(double x) {
+        return span.fromMillis() + Math.round(Math.max(0, Math.min(1, (x - LEFT) / inner())) * span.millis());
+    }
+
+    void draw(GraphicsContext pen, List<Mark> marks, boolean focused) {
+        List<Point> points = thinned();
+        long limitMiB = requireNonNullElse(series.limitBytes(), 0L) / MIB;
+        double topMiB = 1.06 * Math.max(Math.max(4, limitMiB), points.stream().mapToLong(point -> highest(point, LAYERS.size())).max().orElse(0));
+        LongToDoubleFunction y = mib -> floor() - (floor() - TOP) * mib / topMiB;
+        axes(pen, topMiB, y);
+        long gapMillis = Math.max(GAP_MILLIS, 3 * span.millis() / (long) inner());
+        int from = 0;
+        for (int to = 1; to <= points.size(); to++) {
+            if (to < points.size() && points.get(to).atMillis() - points.get(to - 1).atMillis() <= gapMillis) continue;
+            stack(pen, points.subList(from, to), y);
+            from = to;
+        }
+        if (limitMiB > 0) limit(pen, Math.round(y.applyAsDouble(limitMiB)) + 0.5);
+        for (Mark mark : marks) if (span.has(mark.atMillis())) mark(pen, mark);
+        if (focused) line(pen, "focus", LEFT, floor() + 0.5, LEFT + inner(), floor() + 0.5);
+    }
+
+    void shade(GraphicsContext pen, double fromX, double toX, double opacity) {
+        pen.setGlobalAlpha(opacity);
+        pen.setFill(paints.apply("focus"));
+        pen.fillRect(fromX, TOP, toX - fromX, floor() - TOP);
+    }
+
+    /** Of the points in one pixel, the one with the most in use, so that no spike is lost. */
+    private List<Point> thinned() {
+        Map<Long, Point> byPixel = new TreeMap<>();
+        for (Point point : points())
+            byPixel.merge(Math.round(x(point.atMillis())), point, BinaryOperator.maxBy(Comparator.comparingLong(one -> highest(one, LAYERS.size() - 1))));
+        return List.copyOf(byPixel.values());
+    }
+
+    private static long stacked(Point point, int layers) {
+        return Arrays.stream(point.layersMiB(), 0, layers).sum();
+    }
+
+    private static long highest(Point point, int layers) {
+        return Math.max(stacked(point, layers), requireNonNullElse(point.peakMiB(), 0L));
+    }
+
+    private void stack(GraphicsContext pen, List<Point> points, LongToDoubleFunction y) {
+        for (int layer = LAYERS.size() - 1; layer >= 0; layer--) {
+            int index = layer;
+            if (points.stream().allMatch(point -> point.layersMiB()[index] == 0)) continue;
+            pen.setFill(paints.apply(LAYERS.get(layer)));
+            pen.beginPath();
+            // A pixel to the left, so that a lone point shows.
+            double left = x(points.get(0).atMillis()) - 1;
+            pen.moveTo(left, floor());
+            pen.lineTo(left, y.applyAsDouble(stacked(points.get(0), layer + 1)));
+            for (Point point : points) pen.lineTo(x(point.atMillis()), y.applyAsDouble(stacked(point, layer + 1)));
+            pen.lineTo(x(points.get(points.size() - 1).atMillis()), floor());
+            pen.fill();
+        }
+        // A minute's frame has its last figures, and its peak apart.
+        for (Point point : points) {
+            double used = y.applyAsDouble(stacked(point, 3));
+            double peak = y.applyAsDouble(highest(point, 3));
+            if (used - peak > 2) line(pen, "private", x(point.atMillis()), used, x(point.atMillis()), peak);
+        }
+    }
+
+    /** On the page's colour, so that it shows over any layer. */
+    private void limit(GraphicsContext pen, double y) {
+        double right = LEFT + inner();
+        double wide = series.wholeNode() ? 50 : 32;
+        line(pen, "page", LEFT, y, right, y);
+        pen.setLineDashes(5, 4);
+        line(pen, "text", LEFT, y, right, y);
+        pen.setLineDashes();
+        pen.setFill(paints.apply("page"));
+        pen.fillRect(right - wide, y - 7, wide, 14);
+        write(pen, "text", series.wholeNode() ? "memory" : "limit", right - wide / 2, y);
+    }
+
+    private void mark(GraphicsContext pen, Mark mark) {
+        String colour = mark.tone() == Tone.CRITICAL ? "critical" : mark.tone() == Tone.WARNING ? "warning" : "hint";
+        double at = Math.round(x(mark.atMillis())) + 0.5;
+        line(pen, colour, at, TOP - 4, at, floor());
+        write(pen, colour, mark.tone().signed(" ").strip(), at, 6);
+    }
+
+    private void axes(GraphicsContext pen, double topMiB, LongToDoubleFunction y) {
+        pen.setTextAlign(TextAlignment.RIGHT);
+        for (long step = Long.highestOneBit((long) topMiB) / 2, mib = 0; mib <= topMiB; mib += step) {
+            double at = Math.round(y.applyAsDouble(mib)) + 0.5;
+            line(pen, "grid", LEFT, at, LEFT + inner(), at);
+            write(pen, "hint", mib == 0 ? "0" : Sizes.brief(mib * MIB).replace(".0 ", " "), LEFT - 5, at);
+        }
+        pen.setTextAlign(TextAlignment.CENTER);
+        long step = 1000 * TICK_SECONDS.stream().filter(seconds -> inner() * seconds * 1000 / span.millis() >= 66).findFirst().orElse(Math.max(1, span.millis() / 3000));
+        for (long at = (span.fromMillis() / step + 1) * step; at <= span.toMillis() && x(at) < width - 26; at += step)
+            write(pen, "hint", Times.ofDay(at, step < 60_000), x(at), height - 7);
+    }
+
+    private void write(GraphicsContext pen, String colour, String text, double x, double y) {
+        pen.setFill(paints.apply(colour));
+        pen.fillText(text, x, y);
+    }
+
+    private void line(GraphicsContext pen, String colour, double x1, double y1, double x2, double y2) {
+        pen.setStroke(paints.apply(colour));
+        pen.strokeLine(x1, y1, x2, y2);
+    }
+}
