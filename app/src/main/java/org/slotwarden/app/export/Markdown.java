@@ -1,12 +1,10 @@
 package org.slotwarden.app.export;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-
 import static java.util.stream.Collectors.joining;
 
-import java.util.Arrays;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.slotwarden.protocol.text.Printable;
 
 /** Builds Markdown in which the text given stays text: no link, image, mention or markup comes of it. */
@@ -38,8 +36,11 @@ public final class Markdown {
 
     /** A backslash does not stop a forge from making a mention or a link, so words that could be one become code. */
     private static String escape(String words) {
-        return PIECE.matcher(Printable.of(words)).replaceAll(piece -> Matcher.quoteReplacement(
-                piece.group().matches("(?i).*(@|://|www\\.).*") ? "`" + piece.group() + "`" : piece.group().replaceAll("[\\\\`*_\\[\\]<>#|~&!$]", "\\\\$0")))
+        return PIECE.matcher(Printable.of(words))
+                .replaceAll(piece -> Matcher.quoteReplacement(
+                        piece.group().matches("(?i).*(@|://|www\\.).*")
+                                ? "`" + piece.group() + "`"
+                                : piece.group().replaceAll("[\\\\`*_\\[\\]<>#|~&!$]", "\\\\$0")))
                 // An escaped backtick next to a span's own would lengthen that.
                 .replace("``", "` `");
     }

@@ -1,7 +1,5 @@
 package org.slotwarden.app.filter;
 
-import org.slotwarden.app.fleet.Runs;
-
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -15,6 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.BadInputException;
@@ -32,7 +31,9 @@ public final class Filter {
             "(?i)\\b(used|cache|swap)\\h*([<>]=?)\\h*([\\d.,]*)(?:\\h*(%|[kmgt]i?b?\\b))?|(?<=\\p{Alpha}:)\\h+(?=[^\\h:<>=]+(?:\\h|$))");
 
     /** And so are "owner = alice", "owner != bob" and "owner:alice, bob". */
-    private static final Pattern EQUALS = Pattern.compile("(?<=\\p{Alpha})\\h*(!?)=\\h*(?=(?:[^\"]*\"[^\"]*\")*[^\"]*$)");
+    private static final Pattern EQUALS =
+            Pattern.compile("(?<=\\p{Alpha})\\h*(!?)=\\h*(?=(?:[^\"]*\"[^\"]*\")*[^\"]*$)");
+
     private static final Pattern COMMA = Pattern.compile("(:[^\\s\"]*,)\\h+");
     private static final Pattern JOB_ID = Pattern.compile("\\d+\\.\\d+|\\S+#\\d+\\.\\d+#\\d+");
 
@@ -60,10 +61,8 @@ public final class Filter {
         String tight = EQUALS.matcher(text.replaceAll("[“”]", "\"")).replaceAll(":$1");
         tight = SPACED.matcher(tight).replaceAll("$1$2$3$4");
         while (COMMA.matcher(tight).find()) tight = COMMA.matcher(tight).replaceAll("$1");
-        for (String token : TOKEN.matcher(tight)
-                .results()
-                .map(MatchResult::group)
-                .toList()) {
+        for (String token :
+                TOKEN.matcher(tight).results().map(MatchResult::group).toList()) {
             boolean minus = token.startsWith("-") || token.startsWith("!");
             String rest = token.substring(minus ? 1 : 0);
             Matcher term = TERM.matcher(rest);
@@ -97,8 +96,9 @@ public final class Filter {
         return Arrays.stream(Field.values())
                 .filter(field -> field.key().equalsIgnoreCase(key))
                 .findFirst()
-                .orElseThrow(() -> new BadInputException("there is no term \"" + key + "\". Quote it to search for it as text. There are "
-                        + Arrays.stream(Field.values()).map(Field::key).collect(joining(", "))));
+                .orElseThrow(() -> new BadInputException(
+                        "there is no term \"" + key + "\". Quote it to search for it as text. There are "
+                                + Arrays.stream(Field.values()).map(Field::key).collect(joining(", "))));
     }
 
     private static Predicate<Subject> word(String word, boolean negated) {
@@ -188,7 +188,12 @@ public final class Filter {
     /** Without the terms that say nothing about an incident, which knows its job by id alone. */
     public Filter forIncidents() {
         Filter byId = job == null || !job.contains("#") ? this : parse(text.replace(job, Runs.jobId(job)));
-        return new Filter(text, byId.terms.stream().filter(term -> term.field() == null || term.field().ofIncidents()).toList(), job);
+        return new Filter(
+                text,
+                byId.terms.stream()
+                        .filter(term -> term.field() == null || term.field().ofIncidents())
+                        .toList(),
+                job);
     }
 
     public boolean isEmpty() {

@@ -90,10 +90,13 @@ public final class Subjects {
      * A finding, whose run may have gone.
      *
      * @param node null if it has left the fleet
- * @param shown what else its row says
- */
-    public record OfFinding(String nodeName, @Nullable NodeState node, Finding finding, String shown) implements Subject {
- public OfFinding(String nodeName, @Nullable NodeState node, Finding finding) { this(nodeName, node, finding, ""); }
+     * @param shown what else its row says
+     */
+    public record OfFinding(String nodeName, @Nullable NodeState node, Finding finding, String shown)
+            implements Subject {
+        public OfFinding(String nodeName, @Nullable NodeState node, Finding finding) {
+            this(nodeName, node, finding, "");
+        }
 
         @Override
         public @Nullable List<String> names(Field field) {
@@ -127,7 +130,8 @@ public final class Subjects {
                     finding.jobId(),
                     finding.owner(),
                     finding.kind(),
-                    finding.summary(), shown);
+                    finding.summary(),
+                    shown);
         }
     }
 

@@ -13,7 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
@@ -124,7 +123,6 @@ public final class Fleet implements AutoCloseable {
     public Optional<NodeState> node(String name) {
         return Optional.ofNullable(members.get(name)).map(member -> member.state);
     }
-
 
     /** Asks for full detail from exactly these nodes. */
     public void lookAt(Set<String> names) {

@@ -1,7 +1,5 @@
 package org.slotwarden.app.fleet;
 
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -14,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.connect.Target;
 import org.slotwarden.protocol.text.BadInputException;
@@ -27,7 +26,7 @@ public final class SavedFleet {
     private record Stored(int format, List<Target> nodes) {}
 
     private final Path file;
- private Set<Target> known = Set.of();
+    private Set<Target> known = Set.of();
 
     public SavedFleet(Path file) {
         this.file = file;
@@ -40,7 +39,7 @@ public final class SavedFleet {
             if (stored.format() != FORMAT)
                 throw new IOException("format " + stored.format() + " needs a newer Slotwarden");
             known = Set.copyOf(stored.nodes());
- return stored.nodes();
+            return stored.nodes();
         } catch (IOException e) {
             String line = e instanceof JsonProcessingException json && json.getLocation() != null
                     ? ", line " + json.getLocation().getLineNr()
@@ -53,8 +52,8 @@ public final class SavedFleet {
     public List<Target> grouped(List<Target> targets) {
         Map<String, Target> byName = load().stream().collect(toMap(Target::name, node -> node, (a, b) -> b));
         return targets.stream()
-                .map(target ->
-                        target.inGroup(byName.getOrDefault(target.name(), target).group()))
+                .map(target -> target.inGroup(
+                        byName.getOrDefault(target.name(), target).group()))
                 .toList();
     }
 
@@ -82,6 +81,6 @@ public final class SavedFleet {
         Path draft = Files.createTempFile(Files.createDirectories(requireNonNull(file.getParent())), ".fleet", null);
         Files.writeString(draft, Wire.pretty(new Stored(FORMAT, nodes)) + "\n");
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
- known = Set.copyOf(nodes);
+        known = Set.copyOf(nodes);
     }
 }

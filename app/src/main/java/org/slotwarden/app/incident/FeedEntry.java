@@ -20,7 +20,8 @@ public record FeedEntry(
         Event event,
         Cause cause,
         @Nullable Long resolvedMillis,
-        @Nullable Acknowledgement acknowledged, boolean forgotten) {
+        @Nullable Acknowledgement acknowledged,
+        boolean forgotten) {
     /** Longer than a node waits before it resolves what has gone. */
     private static final long SETTLED_MILLIS = 360_000;
 
@@ -52,7 +53,8 @@ public record FeedEntry(
 
     public static FeedEntry of(String node, Event event) {
         return new FeedEntry(
-                new Id(event.atMillis(), node, event.seq()), event, Cause.of(node, event.finding()), null, null, false); }
+                new Id(event.atMillis(), node, event.seq()), event, Cause.of(node, event.finding()), null, null, false);
+    }
 
     FeedEntry resolved(long atMillis) {
         return new FeedEntry(id, event, cause, atMillis, acknowledged, forgotten);

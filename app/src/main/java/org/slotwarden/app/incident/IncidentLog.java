@@ -1,5 +1,8 @@
 package org.slotwarden.app.incident;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -23,8 +26,6 @@ import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Severity;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** The incidents and actions of all nodes, kept across restarts. Safe for any thread. */
 public final class IncidentLog implements Fleet.Events {
@@ -33,7 +34,8 @@ public final class IncidentLog implements Fleet.Events {
     private record Numbered(String node, long seq) {}
 
     private final EventStore store;
-    private final NavigableMap<FeedEntry.Id, FeedEntry> entries = new ConcurrentSkipListMap<>(Comparator.reverseOrder());
+    private final NavigableMap<FeedEntry.Id, FeedEntry> entries =
+            new ConcurrentSkipListMap<>(Comparator.reverseOrder());
     private final Map<Numbered, FeedEntry.Id> incidents = new HashMap<>();
     private final Map<String, Event.Cursor> cursors = new ConcurrentHashMap<>();
     private final List<Consumer<FeedEntry>> listeners = new CopyOnWriteArrayList<>();
@@ -91,12 +93,16 @@ public final class IncidentLog implements Fleet.Events {
         Event.Cursor cursor = cursors.get(node.name());
         for (Finding open : node.roster().findings()) {
             // The roster comes before the events.
-            if (open.severity() == Severity.ADVICE || open.incident() == null || cursor == null || open.incident() > cursor.seq()) continue;
+            if (open.severity() == Severity.ADVICE
+                    || open.incident() == null
+                    || cursor == null
+                    || open.incident() > cursor.seq()) continue;
             FeedEntry.Id id = incidents.get(new Numbered(node.name(), open.incident()));
             FeedEntry known = id == null ? null : entries.get(id);
             if (known == null) {
                 add(FeedEntry.of(node.name(), opening(open, node.heardMillis())).seen(open.acknowledged()));
-            } else if (known.current(node).isPresent() && open.severity().compareTo(known.finding().severity()) > 0) {
+            } else if (known.current(node).isPresent()
+                    && open.severity().compareTo(known.finding().severity()) > 0) {
                 FeedEntry now = known.showing(opening(open, known.id().atMillis()));
                 entries.put(known.id(), now);
                 worse.add(now);
@@ -109,7 +115,10 @@ public final class IncidentLog implements Fleet.Events {
     /** Standing advice is no news: every node has some from its start, and its pane shows it. */
     private static boolean news(Event event) {
         Finding finding = event.finding();
-        return event.key() == null || finding.severity() != Severity.ADVICE || finding.kind().startsWith("oom.") || finding.kind().equals("job.over-limit");
+        return event.key() == null
+                || finding.severity() != Severity.ADVICE
+                || finding.kind().startsWith("oom.")
+                || finding.kind().equals("job.over-limit");
     }
 
     /** Gives the entry, if the event makes a new one. */
@@ -122,7 +131,9 @@ public final class IncidentLog implements Fleet.Events {
         FeedEntry.Id id = incidents.get(new Numbered(node, requireNonNullElse(event.incident(), 0L)));
         Actor actor = event.actor();
         if (id != null && resolves) entries.computeIfPresent(id, (unused, was) -> was.resolved(event.atMillis()));
-        else if (id != null && actor != null) entries.computeIfPresent(id, (unused, was) -> was.seen(new Acknowledgement(event.atMillis(), actor, event.note())));
+        else if (id != null && actor != null)
+            entries.computeIfPresent(
+                    id, (unused, was) -> was.seen(new Acknowledgement(event.atMillis(), actor, event.note())));
         version.incrementAndGet();
         return null;
     }
@@ -135,7 +146,8 @@ public final class IncidentLog implements Fleet.Events {
 
     private synchronized @Nullable FeedEntry add(FeedEntry entry) {
         if (entries.putIfAbsent(entry.id(), entry) != null) return null;
-        if (entry.incident()) incidents.put(new Numbered(entry.node(), entry.id().seq()), entry.id());
+        if (entry.incident())
+            incidents.put(new Numbered(entry.node(), entry.id().seq()), entry.id());
         if (++size > MAX_ENTRIES) {
             FeedEntry.Id oldest = entries.pollLastEntry().getKey();
             incidents.remove(new Numbered(oldest.node(), oldest.seq()), oldest);
@@ -152,7 +164,9 @@ public final class IncidentLog implements Fleet.Events {
 
     /** One node's, newest first. */
     public List<FeedEntry> of(String node) {
-        return entries.values().stream().filter(entry -> entry.node().equals(node)).toList();
+        return entries.values().stream()
+                .filter(entry -> entry.node().equals(node))
+                .toList();
     }
 
     public Optional<FeedEntry> get(FeedEntry.Id id) {

@@ -1,7 +1,5 @@
 package org.slotwarden.app.past;
 
-import org.slotwarden.app.fleet.Runs;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -17,6 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.Request;
@@ -52,7 +51,11 @@ public record Attempt(String node, @Nullable RunRecord run, List<FeedEntry> entr
                         Collectors.toList()));
         List<Attempt> attempts = new ArrayList<>();
         answers.forEach((node, runs) -> {
-            for (RunRecord run : runs) attempts.add(new Attempt(node, run, new ArrayList<>(requireNonNullElse(byRun.remove(List.of(node, run.runId())), List.of()))));
+            for (RunRecord run : runs)
+                attempts.add(new Attempt(
+                        node,
+                        run,
+                        new ArrayList<>(requireNonNullElse(byRun.remove(List.of(node, run.runId())), List.of()))));
         });
         byRun.forEach((key, entries) -> {
             // A job that was moved back into its cgroup goes on under another run id.
@@ -71,8 +74,11 @@ public record Attempt(String node, @Nullable RunRecord run, List<FeedEntry> entr
     }
 
     private boolean sameRunAs(FeedEntry entry) {
-        return run != null && node.equals(entry.node()) && run.slot().equals(entry.finding().slot())
-                && entry.happenedMillis() >= run.startMillis() && entry.happenedMillis() <= run.lastSeenMillis();
+        return run != null
+                && node.equals(entry.node())
+                && run.slot().equals(entry.finding().slot())
+                && entry.happenedMillis() >= run.startMillis()
+                && entry.happenedMillis() <= run.lastSeenMillis();
     }
 
     public long lastMillis() {

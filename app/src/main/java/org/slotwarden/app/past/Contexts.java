@@ -69,7 +69,8 @@ public final class Contexts {
                             Context.of(stretch, fleet.node(entry.node()).orElseThrow(), entry);
                     FeedEntry.Id id = entry.id();
                     // The node thins its history with time, so a later look can be the poorer one.
- database.write("INSERT INTO contexts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET json = excluded.json WHERE length(excluded.json) > length(json)",
+                    database.write(
+                            "INSERT INTO contexts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET json = excluded.json WHERE length(excluded.json) > length(json)",
                             id.atMillis(),
                             id.node(),
                             id.seq(),

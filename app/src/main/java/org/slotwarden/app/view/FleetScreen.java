@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
@@ -24,9 +23,7 @@ import javafx.stage.WindowEvent;
 import javafx.util.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
-import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
-import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.view.act.AddNodesDialog;
 import org.slotwarden.app.view.act.IncidentActions;
 import org.slotwarden.app.view.act.NodeActions;
@@ -41,13 +38,7 @@ import org.slotwarden.app.view.common.Page;
 import org.slotwarden.app.view.common.StatusLine;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.detail.DetailPane;
-import org.slotwarden.app.view.detail.Details;
-import org.slotwarden.app.view.detail.FleetDetails;
-import org.slotwarden.app.view.detail.IncidentDetails;
-import org.slotwarden.app.view.detail.NodeDetails;
-import org.slotwarden.app.view.detail.RunDetails;
 import org.slotwarden.app.view.feed.Feed;
-import org.slotwarden.app.view.feed.FeedRow;
 import org.slotwarden.app.view.frame.FileActions;
 import org.slotwarden.app.view.frame.FilterBox;
 import org.slotwarden.app.view.frame.JobLookup;
@@ -60,7 +51,6 @@ import org.slotwarden.app.view.owners.OwnersPage;
 import org.slotwarden.app.view.tree.FleetTree;
 import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.app.workspace.Workspace;
-import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.styles.Theme;
 
 /** The window's content: it wires the pages, the feed and the detail pane together, and paces their updates. */
@@ -79,7 +69,7 @@ public final class FleetScreen {
     private final FilterBox filter;
     private final TopBar top;
     private final DetailPane details;
- private final Spotlight spotlight;
+    private final Spotlight spotlight;
     private final Panes panes;
     private final JobLookup jobs;
     private final Notifier notifier;
@@ -89,7 +79,7 @@ public final class FleetScreen {
     private final IncidentActions incidentActions;
     private PageTab tab = PageTab.FLEET;
     private Theme theme;
-    
+
     private long ticks;
 
     private FleetScreen(Workspace workspace, Stage stage, FileActions.Picker picker) {
@@ -102,14 +92,13 @@ public final class FleetScreen {
         incidentActions = new IncidentActions(workspace, stage, status::say);
         details = new DetailPane(workspace, this::take);
         tree = new FleetTree(workspace, this::followTree, this::selectionCommands);
-        map = new MapPage(
-                workspace, this::followNode, node -> reveal(node, null, null));
+        map = new MapPage(workspace, this::followNode, node -> reveal(node, null, null));
         feed = new Feed(
                 workspace,
                 this::followFeed,
                 entry -> reveal(entry.node(), entry.finding().runId(), null),
                 this::feedCommands);
- spotlight = new Spotlight(workspace, details, tree, feed);
+        spotlight = new Spotlight(workspace, details, tree, feed);
         OwnersPage owners = new OwnersPage(workspace, status, this::showJobsOf);
         pages = Map.of(PageTab.FLEET, tree, PageTab.MAP, map, PageTab.INCIDENTS, feed, PageTab.OWNERS, owners);
         filter = new FilterBox(workspace, this::applyFilter, this::filterEntered, status::say);
@@ -132,7 +121,8 @@ public final class FleetScreen {
                         "owners",
                         owners.table().columns()));
         jobs = new JobLookup(workspace, status, spotlight::on);
-        notifier = new Notifier(workspace.alerts(), stage, spotlight::onIncident); }
+        notifier = new Notifier(workspace.alerts(), stage, spotlight::onIncident);
+    }
 
     /** Fills a window that is showing. */
     public static void show(Workspace workspace, Stage stage, FileActions.Picker picker) {

@@ -83,7 +83,9 @@ final class Spotlight {
 
     /** From the row itself, since the pane takes a moment to follow a click. */
     List<Command> feedCommands(Consumer<Offer> taken) {
-        return selectedEntries().isEmpty() ? List.of() : new IncidentDetails(workspace).of(selectedEntries()).commands(taken);
+        return selectedEntries().isEmpty()
+                ? List.of()
+                : new IncidentDetails(workspace).of(selectedEntries()).commands(taken);
     }
 
     private List<FeedEntry> selectedEntries() {
@@ -99,12 +101,23 @@ final class Spotlight {
     }
 
     private Details ofFleet() {
-        return FleetDetails.of("", workspace.fleet().nodes(), (node, finding) -> true, workspace.silences(), workspace.clock().millis());
+        return FleetDetails.of(
+                "",
+                workspace.fleet().nodes(),
+                (node, finding) -> true,
+                workspace.silences(),
+                workspace.clock().millis());
     }
 
     private Details ofGroup(Row group, Grouping grouping) {
-        return FleetDetails.of(group.name(), group.nodes().stream().flatMap(name -> workspace.fleet().node(name).stream()).toList(),
-                (node, finding) -> grouping.covers(group.name(), node, finding), workspace.silences(), workspace.clock().millis());
+        return FleetDetails.of(
+                group.name(),
+                group.nodes().stream()
+                        .flatMap(name -> workspace.fleet().node(name).stream())
+                        .toList(),
+                (node, finding) -> grouping.covers(group.name(), node, finding),
+                workspace.silences(),
+                workspace.clock().millis());
     }
 
     private Details ofNode(String name, @Nullable String runId) {

@@ -1,16 +1,15 @@
 package org.slotwarden.app.workspace;
 
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import org.slotwarden.app.connect.Background;
-
-import java.io.IOException;
-import java.time.InstantSource;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.connect.AgentConnection;
+import org.slotwarden.app.connect.Background;
 import org.slotwarden.app.connect.Target;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
@@ -84,9 +83,15 @@ public record Workspace(
         Contexts contexts = new Contexts(fleet, database, clock);
         incidents.onNew(alerts::offer);
         incidents.onNew(contexts::rescue);
-        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> Background.daemon("reconcile", task));
+        ScheduledExecutorService timer =
+                Executors.newSingleThreadScheduledExecutor(task -> Background.daemon("reconcile", task));
         Future<?> unused = timer.scheduleWithFixedDelay(
-                () -> fleet.nodes().stream().filter(NodeState::connected).forEach(node -> incidents.reconcile(node).forEach(alerts::raise)), 2, 2, TimeUnit.SECONDS);
+                () -> fleet.nodes().stream()
+                        .filter(NodeState::connected)
+                        .forEach(node -> incidents.reconcile(node).forEach(alerts::raise)),
+                2,
+                2,
+                TimeUnit.SECONDS);
         fleet.setReadOnly(settings.get(READ_ONLY, Boolean.class).orElse(false));
         return new Workspace(
                 fleet,
@@ -103,7 +108,8 @@ public record Workspace(
                 () -> {
                     try (others;
                             database) {
-                        timer.shutdownNow(); fleet.close();
+                        timer.shutdownNow();
+                        fleet.close();
                     }
                 });
     }

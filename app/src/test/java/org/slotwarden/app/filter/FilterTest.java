@@ -116,7 +116,7 @@ class FilterTest {
         assertThat(complete.apply("bob -ow")).containsExactly("bob -owner:");
         assertThat(complete.apply("owner:B")).containsExactly("owner:bob ", "owner:bobby ");
         assertThat(complete.apply("owner:bob")).isEmpty();
- assertThat(complete.apply("job:4411.1")).isEmpty();
+        assertThat(complete.apply("job:4411.1")).isEmpty();
         assertThat(complete.apply("group:r")).containsExactly("group:\"rack a\" ");
     }
 }

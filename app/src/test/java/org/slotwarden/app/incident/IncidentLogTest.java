@@ -1,10 +1,5 @@
 package org.slotwarden.app.incident;
 
-import org.slotwarden.app.fleet.NodeState;
-import org.slotwarden.protocol.model.NodeHealth;
-import org.slotwarden.protocol.model.NodeSummary;
-import org.slotwarden.protocol.wire.Roster;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -22,13 +17,17 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.store.Database;
 import org.slotwarden.app.store.Settings;
 import org.slotwarden.protocol.model.Acknowledgement;
 import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.NodeHealth;
+import org.slotwarden.protocol.model.NodeSummary;
 import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.wire.Roster;
 
 class IncidentLogTest {
     private static Event opened(long seq, long atMillis, String kind, String owner, Map<String, Object> evidence) {
@@ -136,19 +135,48 @@ class IncidentLogTest {
     }
 
     private static NodeState nodeWith(Finding... open) {
-        return new NodeState("wn1", "wn", NodeState.Origin.LIVE, true, true, false, null, 5000,
-                new Roster(new NodeSummary(2, "observe", 0, null, null, List.of(), null), Map.of(), Map.of(), List.of(open), NodeHealth.UNKNOWN), null);
+        return new NodeState(
+                "wn1",
+                "wn",
+                NodeState.Origin.LIVE,
+                true,
+                true,
+                false,
+                null,
+                5000,
+                new Roster(
+                        new NodeSummary(2, "observe", 0, null, null, List.of(), null),
+                        Map.of(),
+                        Map.of(),
+                        List.of(open),
+                        NodeHealth.UNKNOWN),
+                null);
     }
 
     @Test
     void theRosterShowsWhatTurnedCriticalAndWhatOpenedBeforeTheJournalBegins() {
         IncidentLog log = new IncidentLog(Database.none());
-        log.accept("wn1", new Event(7, 1000, Event.OPENED, 7L, "k", Finding.ofNode("schedd.held-flood", Severity.WARNING, "Many.", null), null, null));
+        log.accept(
+                "wn1",
+                new Event(
+                        7,
+                        1000,
+                        Event.OPENED,
+                        7L,
+                        "k",
+                        Finding.ofNode("schedd.held-flood", Severity.WARNING, "Many.", null),
+                        null,
+                        null));
         NodeState node = nodeWith(
-                Finding.ofNode("schedd.held-flood", Severity.CRITICAL, "More.", null).inIncident(7, null),
-                Finding.ofNode("stuck.other", Severity.WARNING, "For days.", null).inIncident(2, null),
-                Finding.ofNode("oom.node", Severity.CRITICAL, "Its event is on its way.", null).inIncident(8, null));
-        assertThat(log.reconcile(node)).extracting(entry -> entry.finding().summary()).containsExactly("More.");
+                Finding.ofNode("schedd.held-flood", Severity.CRITICAL, "More.", null)
+                        .inIncident(7, null),
+                Finding.ofNode("stuck.other", Severity.WARNING, "For days.", null)
+                        .inIncident(2, null),
+                Finding.ofNode("oom.node", Severity.CRITICAL, "Its event is on its way.", null)
+                        .inIncident(8, null));
+        assertThat(log.reconcile(node))
+                .extracting(entry -> entry.finding().summary())
+                .containsExactly("More.");
         assertThat(log.reconcile(node)).isEmpty();
         assertThat(log.entries()).extracting(entry -> entry.finding().summary()).containsExactly("For days.", "More.");
     }
@@ -160,6 +188,8 @@ class IncidentLogTest {
         log.accept("wn1", opened(12, 1000, "oom.node", "alice", Map.of()));
         log.accept("wn1", today);
         NodeState node = nodeWith(today.finding().inIncident(12, null));
-        assertThat(log.entries()).extracting(FeedEntry::forgotten, entry -> entry.current(node).isPresent()).containsExactly(tuple(false, true), tuple(true, false));
+        assertThat(log.entries())
+                .extracting(FeedEntry::forgotten, entry -> entry.current(node).isPresent())
+                .containsExactly(tuple(false, true), tuple(true, false));
     }
 }

@@ -127,8 +127,10 @@ class DemoWindowTest {
         assertThat(ui.tree.await("a payload", named("payload2")))
                 .extracting(Row::level, Row::used, Row::limit)
                 .containsExactly(Row.Level.SUB_CGROUP, "1.4 GiB", "2.0 GiB");
-        assertThat(Ui.onUi(() -> ui.tree.view().lookupAll(".memory-bar .private"))).as("the bars").anyMatch(part -> part.getLayoutBounds().getWidth() > 20);
- ui.tree.setOpen(named("payload2"), true);
+        assertThat(Ui.onUi(() -> ui.tree.view().lookupAll(".memory-bar .private")))
+                .as("the bars")
+                .anyMatch(part -> part.getLayoutBounds().getWidth() > 20);
+        ui.tree.setOpen(named("payload2"), true);
         ui.tree.select(named("payload"));
         String pid = ui.tree.selection().get(0).job();
         simulation

@@ -70,9 +70,10 @@ abstract class EndingScenarios extends LabTest {
                 .isFalse();
         assertThat(guest.run("runuser -u bob -- slotwarden-agent policy show 2>&1 || true"))
                 .contains("add that user to the group slotwarden");
-        LabJob naughty = pool.start(Pool.Spec.of("bob", 128, "sleep 600").with("+Naughty = true"))
+        // It can be held before its log says that it started.
+        LabJob naughty = pool.submit(Pool.Spec.of("bob", 128, "sleep 600").with("+Naughty = true"))
                 .get(0);
-        assertThat(naughty.awaitHold(90).reason()).endsWith("The site's own reason");
+        assertThat(naughty.awaitHold(180).reason()).endsWith("The site's own reason");
         assertThat(innocent.undisturbed()).isTrue();
     }
 

@@ -1,33 +1,19 @@
 package org.slotwarden.app.view.chart;
 
-import static java.util.Objects.requireNonNullElse;
-import static org.slotwarden.protocol.text.Sizes.MIB;
-
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.BinaryOperator;
-import java.util.function.LongToDoubleFunction;
 import javafx.scene.canvas.GraphicsContext;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
-import javafx.scene.text.TextAlignment;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.past.Point;
 import org.slotwarden.app.past.Series;
 import org.slotwarden.app.view.common.Drawing;
-import org.slotwarden.app.view.common.Times;
-import org.slotwarden.protocol.text.Sizes;
-import org.slotwarden.styles.Tone;
 
 /** A plot that can be explored. Dragging or the wheel zooms, and the pointer or the arrow keys read it. */
 final class Chart extends Drawing {
     private static final long LEAST_SPAN_MILLIS = 10_000;
-
-    
 
     private final Runnable changed;
     private Series series = Series.EMPTY;

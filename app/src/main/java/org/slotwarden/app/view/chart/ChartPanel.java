@@ -145,7 +145,7 @@ public final class ChartPanel {
         NodeState node = workspace.fleet().node(asked.node()).orElse(null);
         Consumer<String> failed = why -> {
             if (thisRound != round) return;
-            
+
             idle = "There is no chart: " + why + ".";
             chart.setVisible(false);
             read();

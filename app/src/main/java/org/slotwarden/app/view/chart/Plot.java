@@ -1,5 +1,8 @@
 package org.slotwarden.app.view.chart;
 
+import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -16,8 +19,6 @@ import org.slotwarden.app.past.Series;
 import org.slotwarden.app.view.common.Times;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
-import static java.util.Objects.requireNonNullElse;
-import static org.slotwarden.protocol.text.Sizes.MIB;
 
 /** Draws a span of a series stacked, with its limit and the marks of events. */
 record Plot(Series series, Span span, double width, double height, Function<String, Paint> paints) {
@@ -28,10 +29,14 @@ record Plot(Series series, Span span, double width, double height, Function<Stri
     private static final double RIGHT = 4;
     /** Points further apart than this are not joined: the agent was not running. */
     private static final long GAP_MILLIS = 600_000;
-    private static final List<Long> TICK_SECONDS = List.of(5L, 15L, 30L, 60L, 120L, 300L, 600L, 900L, 1800L, 3600L, 10_800L, 21_600L, 43_200L);
+
+    private static final List<Long> TICK_SECONDS =
+            List.of(5L, 15L, 30L, 60L, 120L, 300L, 600L, 900L, 1800L, 3600L, 10_800L, 21_600L, 43_200L);
 
     List<Point> points() {
-        return series.points().stream().filter(point -> span.has(point.atMillis())).toList();
+        return series.points().stream()
+                .filter(point -> span.has(point.atMillis()))
+                .toList();
     }
 
     private double inner() {
@@ -53,13 +58,20 @@ record Plot(Series series, Span span, double width, double height, Function<Stri
     void draw(GraphicsContext pen, List<Mark> marks, boolean focused) {
         List<Point> points = thinned();
         long limitMiB = requireNonNullElse(series.limitBytes(), 0L) / MIB;
-        double topMiB = 1.06 * Math.max(Math.max(4, limitMiB), points.stream().mapToLong(point -> highest(point, LAYERS.size())).max().orElse(0));
+        double topMiB = 1.06
+                * Math.max(
+                        Math.max(4, limitMiB),
+                        points.stream()
+                                .mapToLong(point -> highest(point, LAYERS.size()))
+                                .max()
+                                .orElse(0));
         LongToDoubleFunction y = mib -> floor() - (floor() - TOP) * mib / topMiB;
         axes(pen, topMiB, y);
         long gapMillis = Math.max(GAP_MILLIS, 3 * span.millis() / (long) inner());
         int from = 0;
         for (int to = 1; to <= points.size(); to++) {
-            if (to < points.size() && points.get(to).atMillis() - points.get(to - 1).atMillis() <= gapMillis) continue;
+            if (to < points.size()
+                    && points.get(to).atMillis() - points.get(to - 1).atMillis() <= gapMillis) continue;
             stack(pen, points.subList(from, to), y);
             from = to;
         }
@@ -78,7 +90,10 @@ record Plot(Series series, Span span, double width, double height, Function<Stri
     private List<Point> thinned() {
         Map<Long, Point> byPixel = new TreeMap<>();
         for (Point point : points())
-            byPixel.merge(Math.round(x(point.atMillis())), point, BinaryOperator.maxBy(Comparator.comparingLong(one -> highest(one, LAYERS.size() - 1))));
+            byPixel.merge(
+                    Math.round(x(point.atMillis())),
+                    point,
+                    BinaryOperator.maxBy(Comparator.comparingLong(one -> highest(one, LAYERS.size() - 1))));
         return List.copyOf(byPixel.values());
     }
 
@@ -140,7 +155,11 @@ record Plot(Series series, Span span, double width, double height, Function<Stri
             write(pen, "hint", mib == 0 ? "0" : Sizes.brief(mib * MIB).replace(".0 ", " "), LEFT - 5, at);
         }
         pen.setTextAlign(TextAlignment.CENTER);
-        long step = 1000 * TICK_SECONDS.stream().filter(seconds -> inner() * seconds * 1000 / span.millis() >= 66).findFirst().orElse(Math.max(1, span.millis() / 3000));
+        long step = 1000
+                * TICK_SECONDS.stream()
+                        .filter(seconds -> inner() * seconds * 1000 / span.millis() >= 66)
+                        .findFirst()
+                        .orElse(Math.max(1, span.millis() / 3000));
         for (long at = (span.fromMillis() / step + 1) * step; at <= span.toMillis() && x(at) < width - 26; at += step)
             write(pen, "hint", Times.ofDay(at, step < 60_000), x(at), height - 7);
     }

@@ -1,7 +1,6 @@
 package org.slotwarden.app.view.common;
 
 import org.jspecify.annotations.Nullable;
-
 import org.slotwarden.protocol.text.Sizes;
 
 /**
@@ -42,10 +41,9 @@ public record Bar(
     }
 
     /** All but cache, as a share of the whole that is given; null if that is unknown or unlimited. */
- public @Nullable Long percentOf(@Nullable Long wholeBytes) {
- if (wholeBytes == null || wholeBytes <= 0 || wholeBytes == Long.MAX_VALUE) return null;
-        return Math.round(
-                100.0 * (privateBytes + sharedBytes + swapBytes + serviceBytes) / wholeBytes);
+    public @Nullable Long percentOf(@Nullable Long wholeBytes) {
+        if (wholeBytes == null || wholeBytes <= 0 || wholeBytes == Long.MAX_VALUE) return null;
+        return Math.round(100.0 * (privateBytes + sharedBytes + swapBytes + serviceBytes) / wholeBytes);
     }
 
     public String describe() {

@@ -35,7 +35,7 @@ public sealed interface Offer {
     record Numbered(String node, long incident) {}
 
     /** @param title says which, since a node can have several */
- record Acknowledging(String title, List<Numbered> incidents) implements Offer {
+    record Acknowledging(String title, List<Numbered> incidents) implements Offer {
         @Override
         public String label() {
             return incidents.size() == 1 ? "Acknowledge…" : "Acknowledge all " + incidents.size() + "…";

@@ -71,7 +71,9 @@ public record Card(
         Acknowledgement seen = finding.acknowledged();
         if (seen != null) notes.add(describe(seen));
         else if (finding.incident() != null && finding.severity() != Severity.ADVICE)
-            offers.add(new Offer.Acknowledging(Kinds.title(finding.kind()) + (finding.slot() == null ? "" : " in " + finding.slot()), List.of(new Offer.Numbered(node.name(), finding.incident()))));
+            offers.add(new Offer.Acknowledging(
+                    Kinds.title(finding.kind()) + (finding.slot() == null ? "" : " in " + finding.slot()),
+                    List.of(new Offer.Numbered(node.name(), finding.incident()))));
         if (finding.kind().equals("containment.none")) difference(node, fleet).ifPresent(notes::add);
         return new Card(
                 Widgets.tone(finding.severity()),
@@ -85,10 +87,15 @@ public record Card(
 
     /** The reserve that would have prevented a kill is worked out afterwards, from the peak, and is of use long after it. */
     static Optional<Fix> fix(NodeState node, Finding finding, boolean open) {
-        Optional<Fix> fix = finding.kind().equals("oom.node") && !"overrun".equals(finding.evidence().get("cause"))
-                ? node.findings(null).stream().filter(other -> other.kind().equals("node.reserve-too-small")).findFirst().map(Finding::fix)
+        Optional<Fix> fix = finding.kind().equals("oom.node")
+                        && !"overrun".equals(finding.evidence().get("cause"))
+                ? node.findings(null).stream()
+                        .filter(other -> other.kind().equals("node.reserve-too-small"))
+                        .findFirst()
+                        .map(Finding::fix)
                 : Optional.ofNullable(open ? finding.fix() : null);
-        return fix.filter(one -> !(one.action().equals(Fix.CLOSE_NODE) && node.roster().health().closed() != null));
+        return fix.filter(one ->
+                !(one.action().equals(Fix.CLOSE_NODE) && node.roster().health().closed() != null));
     }
 
     /** Against the most similar node on which jobs run contained. */

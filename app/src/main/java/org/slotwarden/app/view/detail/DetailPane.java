@@ -103,7 +103,6 @@ public final class DetailPane {
         return shown;
     }
 
-    
     public List<Command> commands() {
         return shown.commands(taken);
     }

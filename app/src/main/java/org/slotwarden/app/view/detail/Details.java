@@ -1,19 +1,18 @@
 package org.slotwarden.app.view.detail;
 
-import java.util.function.Consumer;
-import org.slotwarden.app.view.common.Command;
-import org.slotwarden.app.view.common.Offer;
-
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.export.Markdown;
 import org.slotwarden.app.view.chart.Topic;
 import org.slotwarden.app.view.common.Bar;
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.Offer;
 
 /**
  * What the detail pane shows: the verdicts first, then the chart, then the figures.
@@ -52,10 +51,14 @@ public record Details(
     /** What its cards offer, for menus and the keyboard. */
     public List<Command> commands(Consumer<Offer> taken) {
         return cards.stream()
-                .flatMap(card -> card.offers().stream().map(offer -> new Command(
-                        offer.label() + (cards.size() > 1 ? " (" + card.title() + ")" : ""),
-                        offer instanceof Offer.Acknowledging ? "a" : offer instanceof Offer.Silencing ? "s" : "",
-                        offer.changes() ? card.whyOff() : null, () -> taken.accept(offer))))
+                .flatMap(card -> card.offers().stream()
+                        .map(offer -> new Command(
+                                offer.label() + (cards.size() > 1 ? " (" + card.title() + ")" : ""),
+                                offer instanceof Offer.Acknowledging
+                                        ? "a"
+                                        : offer instanceof Offer.Silencing ? "s" : "",
+                                offer.changes() ? card.whyOff() : null,
+                                () -> taken.accept(offer))))
                 .toList();
     }
 

@@ -1,7 +1,5 @@
 package org.slotwarden.app.view.detail;
 
-import java.util.function.BiPredicate;
-
 import static java.util.stream.Collectors.toCollection;
 
 import java.util.ArrayList;
@@ -9,6 +7,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.Cause;
 import org.slotwarden.app.incident.Silences;
@@ -26,9 +25,14 @@ public final class FleetDetails {
     private FleetDetails() {}
 
     /** @param name of the group, or empty for the whole fleet */
-    public static Details of(String name, List<NodeState> nodes, BiPredicate<NodeState, Finding> covered, Silences silences, long nowMillis) {
+    public static Details of(
+            String name,
+            List<NodeState> nodes,
+            BiPredicate<NodeState, Finding> covered,
+            Silences silences,
+            long nowMillis) {
         int silenced = 0;
- Map<Cause, List<Trouble>> byCause = new LinkedHashMap<>();
+        Map<Cause, List<Trouble>> byCause = new LinkedHashMap<>();
         for (NodeState node : nodes) {
             if (node.stale()) continue;
             for (Finding finding : node.troubles()) {
@@ -36,8 +40,12 @@ public final class FleetDetails {
                 Cause cause = Cause.of(node.name(), finding);
                 if (silences.of(cause, node.name()).isPresent()) silenced++;
                 else byCause.computeIfAbsent(cause, unused -> new ArrayList<>()).add(new Trouble(node, finding));
-            } }
-        byCause.values().forEach(same -> same.sort(Comparator.comparing((Trouble one) -> one.finding().severity()).reversed()));
+            }
+        }
+        byCause.values()
+                .forEach(same -> same.sort(
+                        Comparator.comparing((Trouble one) -> one.finding().severity())
+                                .reversed()));
         List<Card> cards = byCause.values().stream()
                 .sorted(Comparator.comparing(
                                 (List<Trouble> same) -> same.get(0).finding().severity())
@@ -60,8 +68,10 @@ public final class FleetDetails {
                 : nodes.isEmpty()
                         ? "No nodes"
                         : nodes.stream().anyMatch(NodeState::stale) ? "Connecting…" : "Nothing needs attention";
-        if (silenced > 0) cards.add(Card.plain(Tone.PLAIN, Widgets.count(silenced, "incident") + " silenced", "The feed has them."));
- return Details.ofCards(name.isEmpty() ? verdict : name,
+        if (silenced > 0)
+            cards.add(Card.plain(Tone.PLAIN, Widgets.count(silenced, "incident") + " silenced", "The feed has them."));
+        return Details.ofCards(
+                name.isEmpty() ? verdict : name,
                 !name.isEmpty()
                         ? verdict + " on its " + Widgets.count(nodes.size(), "node") + "."
                         : byCause.size() > Details.MAX_CARDS

@@ -72,9 +72,11 @@ public record IncidentDetails(Workspace workspace) {
         if (entry.event().actor() != null)
             notes.add("By " + entry.event().actor().describe()
                     + (entry.event().note() == null ? "." : ": " + entry.event().note()));
-        if (node != null) Card.fix(node, finding, false).ifPresent(fix -> offers.add(new Offer.Fixing(List.of(node.name()), fix)));
- if (entry.acknowledged() != null) notes.add(Card.describe(entry.acknowledged()));
-        else if (entry.incident() && !entry.forgotten()) offers.add(new Offer.Acknowledging(Kinds.title(finding.kind()), List.of(number(entry))));
+        if (node != null)
+            Card.fix(node, finding, false).ifPresent(fix -> offers.add(new Offer.Fixing(List.of(node.name()), fix)));
+        if (entry.acknowledged() != null) notes.add(Card.describe(entry.acknowledged()));
+        else if (entry.incident() && !entry.forgotten())
+            offers.add(new Offer.Acknowledging(Kinds.title(finding.kind()), List.of(number(entry))));
         if (finding.ownerNote() != null) offers.add(new Offer.OwnerNote(finding.ownerNote()));
         return new Card(
                 Widgets.tone(finding.severity()),
@@ -170,7 +172,12 @@ public record IncidentDetails(Workspace workspace) {
             if (entry.state(node, now) == FeedEntry.State.OPEN && unseen.size() < MAX_ACKNOWLEDGED)
                 unseen.add(number(entry));
             // Only a fix that is about no one run is the same on every node.
-            Card.fix(node, entry.current(node).orElse(entry.finding()), entry.current(node).isPresent()).filter(fix -> fix.target() == null).ifPresent(fix -> fixes.computeIfAbsent(fix, unused -> new TreeSet<>(NaturalOrder::compare))
+            Card.fix(
+                            node,
+                            entry.current(node).orElse(entry.finding()),
+                            entry.current(node).isPresent())
+                    .filter(fix -> fix.target() == null)
+                    .ifPresent(fix -> fixes.computeIfAbsent(fix, unused -> new TreeSet<>(NaturalOrder::compare))
                             .add(node.name()));
         }
         if (fixes.size() == 1) fixes.forEach((fix, nodes) -> offers.add(new Offer.Fixing(List.copyOf(nodes), fix)));
@@ -183,7 +190,11 @@ public record IncidentDetails(Workspace workspace) {
                 List.of(),
                 offers,
                 whyOff);
-        if (episode.latest().incident()) card = silence(card, episode.cause(), episode.nodes().size() == 1 ? episode.latest().node() : "");
+        if (episode.latest().incident())
+            card = silence(
+                    card,
+                    episode.cause(),
+                    episode.nodes().size() == 1 ? episode.latest().node() : "");
         Map<String, Long> counts = episode.entries().stream().collect(groupingBy(FeedEntry::node, counting()));
         Map<String, String> where = new LinkedHashMap<>();
         episode.nodes().stream().limit(MAX_LISTED).forEach(node -> where.put(node, Sizes.count(counts.get(node))));

@@ -56,7 +56,10 @@ record FeedOutline(
             if (scope == Scope.OPEN && !state(entry, now).open()) return false;
             if (filter.isEmpty() && search.isEmpty()) return true;
             Subject subject = new Subjects.OfFinding(
-                    entry.node(), workspace.fleet().node(entry.node()).orElse(null), entry.finding(), FeedRow.alsoShown(entry));
+                    entry.node(),
+                    workspace.fleet().node(entry.node()).orElse(null),
+                    entry.finding(),
+                    FeedRow.alsoShown(entry));
             return filter.matches(subject) && search.matches(subject);
         });
     }

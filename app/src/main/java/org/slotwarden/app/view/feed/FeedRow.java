@@ -1,14 +1,12 @@
 package org.slotwarden.app.view.feed;
 
-import java.util.function.Function;
-import java.util.stream.Stream;
-import org.slotwarden.protocol.model.Actor;
-
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.incident.Episode;
 import org.slotwarden.app.incident.FeedEntry;
@@ -17,6 +15,7 @@ import org.slotwarden.app.view.common.Times;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.protocol.model.Acknowledgement;
+import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.styles.Tone;
@@ -47,8 +46,13 @@ public record FeedRow(
             Column.text("What happened", 600, FeedRow::text).stretching());
 
     /** An export has no colours, and no page to open. */
-    static final List<Column<FeedRow>> EXPORTED = Stream.concat(COLUMNS.stream(), Stream.of(
-            ofFinding("Severity", finding -> finding.severity().label()), ofFinding("Kind", Finding::kind), ofFinding("Job", finding -> requireNonNullElse(finding.jobId(), "")))).toList();
+    static final List<Column<FeedRow>> EXPORTED = Stream.concat(
+                    COLUMNS.stream(),
+                    Stream.of(
+                            ofFinding("Severity", finding -> finding.severity().label()),
+                            ofFinding("Kind", Finding::kind),
+                            ofFinding("Job", finding -> requireNonNullElse(finding.jobId(), ""))))
+            .toList();
 
     private static Column<FeedRow> ofFinding(String title, Function<Finding, String> text) {
         return Column.text(title, 0, row -> text.apply(row.entries.get(0).finding()));
@@ -59,7 +63,9 @@ public record FeedRow(
         Acknowledgement seen = entry.acknowledged();
         Actor actor = seen != null ? seen.actor() : entry.event().actor();
         String note = seen != null ? seen.note() : entry.event().note();
-        return Kinds.title(entry.finding().kind()) + (actor == null ? "" : " " + actor.describe()) + (note == null ? "" : " " + note);
+        return Kinds.title(entry.finding().kind())
+                + (actor == null ? "" : " " + actor.describe())
+                + (note == null ? "" : " " + note);
     }
 
     static FeedRow of(FeedEntry entry, FeedEntry.State state, boolean silenced, long nowMillis) {

@@ -51,7 +51,8 @@ public final class FilterBox {
                 problem.setText("");
                 changed.accept(filter);
             } catch (BadInputException e) {
-                problem.setText(Tone.WARNING.signed("The last filter that made sense still applies: " + Printable.of(Causes.of(e)) + "."));
+                problem.setText(Tone.WARNING.signed(
+                        "The last filter that made sense still applies: " + Printable.of(Causes.of(e)) + "."));
             }
             field.pseudoClassStateChanged(
                     Styles.STATE_DANGER, !problem.getText().isEmpty());

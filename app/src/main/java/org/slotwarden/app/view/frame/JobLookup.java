@@ -1,11 +1,10 @@
 package org.slotwarden.app.view.frame;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-
-import static java.util.Objects.requireNonNull;
-
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -43,7 +42,7 @@ public final class JobLookup {
         this.status = status;
         this.shown = shown;
         settle.setOnFinished(event -> ask());
- verdict.setOnFinished(event -> ask());
+        verdict.setOnFinished(event -> ask());
     }
 
     /** Tells whether the filter names a job. */
@@ -52,7 +51,9 @@ public final class JobLookup {
         if (named != null) shown.accept(() -> answer.get());
         if (Objects.equals(named, job)) return named != null;
         job = named;
-        settle.stop(); verdict.stop(); running.clear();
+        settle.stop();
+        verdict.stop();
+        running.clear();
         if (asking != null) asking.cancel();
         asking = null;
         if (named == null) return false;
@@ -69,7 +70,14 @@ public final class JobLookup {
 
     /** Asks again when a run that was going on has ended. */
     public void refresh() {
-        if (job == null || !running.entrySet().removeIf(run -> workspace.fleet().node(run.getValue()).filter(node -> node.connected() && !node.roster().runs().containsKey(run.getKey())).isPresent())) return;
+        if (job == null
+                || !running.entrySet()
+                        .removeIf(run -> workspace
+                                .fleet()
+                                .node(run.getValue())
+                                .filter(node -> node.connected()
+                                        && !node.roster().runs().containsKey(run.getKey()))
+                                .isPresent())) return;
         // The verdict on a kill comes a moment after its run has gone.
         verdict.playFromStart();
     }
@@ -82,7 +90,10 @@ public final class JobLookup {
             if (!canvass.equals(asking)) return;
             answer = () -> JobDetails.of(named, result, workspace);
             running.clear();
-            result.answers().forEach((node, runs) -> Arrays.stream(runs).filter(run -> run.end() == null).forEach(run -> running.put(run.runId(), node)));
+            result.answers()
+                    .forEach((node, runs) -> Arrays.stream(runs)
+                            .filter(run -> run.end() == null)
+                            .forEach(run -> running.put(run.runId(), node)));
         });
     }
 }

@@ -38,7 +38,6 @@ public final class TopBar {
     private final Button policy;
     private final HBox view = new HBox();
     private final Recomputer<Counts> counter = new Recomputer<>("counts", (next, asked) -> show(next));
-    
 
     public TopBar(
             Workspace workspace,

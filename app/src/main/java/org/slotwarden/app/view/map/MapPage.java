@@ -1,7 +1,5 @@
 package org.slotwarden.app.view.map;
 
-import javafx.animation.PauseTransition;
-
 import atlantafx.base.theme.Styles;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -10,14 +8,15 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javafx.animation.PauseTransition;
 import javafx.collections.FXCollections;
 import javafx.geometry.Insets;
 import javafx.scene.Node;
-import javafx.util.Duration;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
+import javafx.util.Duration;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.fleet.NaturalOrder;
 import org.slotwarden.app.view.common.Command;
@@ -39,10 +38,9 @@ public final class MapPage implements Page {
     private final VBox view;
     private final Recomputer<List<Tile>> tiles = new Recomputer<>("map", this::show);
     /** The way to a button in the pane leads over other tiles. */
- private final PauseTransition dwell = new PauseTransition(Duration.millis(500));
+    private final PauseTransition dwell = new PauseTransition(Duration.millis(500));
 
- private Filter filter = Filter.NONE;
-    
+    private Filter filter = Filter.NONE;
 
     /** Both listeners are given a node's name. */
     public MapPage(Workspace workspace, Consumer<String> pointed, Consumer<String> chosen) {
@@ -51,9 +49,13 @@ public final class MapPage implements Page {
                 tile -> {
                     readout.setText(Printable.of(tile.readout()));
                     dwell.setOnFinished(event -> pointedAt().ifPresent(pointed));
- dwell.playFromStart();
-                }, node -> { dwell.stop(); chosen.accept(node); });
- map.setOnMouseExited(event -> dwell.stop());
+                    dwell.playFromStart();
+                },
+                node -> {
+                    dwell.stop();
+                    chosen.accept(node);
+                });
+        map.setOnMouseExited(event -> dwell.stop());
         measure.setId("measure");
         measure.setAccessibleText("Colour by");
         measure.getStyleClass().add(Styles.SMALL);

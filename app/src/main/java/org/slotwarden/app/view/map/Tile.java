@@ -38,7 +38,7 @@ record Tile(String node, String group, Tone tone, boolean stale, double share, S
     static Tile of(NodeState node, Measure measure, long nowMillis) {
         Row row = Rows.node(node, nowMillis);
         Long share = row.bar() == null ? null : row.bar().percentOf(node.totalBytes());
- Double memory = share == null ? null : (Double) share.doubleValue();
+        Double memory = share == null ? null : (Double) share.doubleValue();
         Double pressure =
                 node.roster().node() == null ? null : node.roster().node().pressurePercent();
         String readout = node.name() + ": "

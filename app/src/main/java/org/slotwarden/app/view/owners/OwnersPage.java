@@ -40,7 +40,11 @@ public final class OwnersPage implements Page {
             Column.text("Owner", 250, OwnerUse::owner).stretching(),
             count("Jobs", OwnerUse::jobs),
             Column.<OwnerUse>bar(
-                    "Used of requested", 170, use -> Bar.ofRun(use.usedBytes(), 0, 0, 0, use.requestedBytes()), OwnerUse::requestedBytes), size("Request", OwnerUse::requestedBytes),
+                    "Used of requested",
+                    170,
+                    use -> Bar.ofRun(use.usedBytes(), 0, 0, 0, use.requestedBytes()),
+                    OwnerUse::requestedBytes),
+            size("Request", OwnerUse::requestedBytes),
             size("Used", OwnerUse::usedBytes),
             size("Unused", OwnerUse::unusedBytes),
             count("Over", OwnerUse::overJobs),
@@ -59,7 +63,6 @@ public final class OwnersPage implements Page {
     private Filter filter = Filter.NONE;
     private Collection<OwnerUse> peaks = List.of();
     private @Nullable Canvass<?> asking;
-    
 
     /** @param chosen given the filter for an owner's jobs */
     public OwnersPage(Workspace workspace, StatusLine status, Consumer<String> chosen) {

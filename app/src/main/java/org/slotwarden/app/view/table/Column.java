@@ -53,14 +53,18 @@ public record Column<R>(
     }
 
     /** It sorts by how full the bar is. */
-    public static <R> Column<R> bar(String title, double width, Function<R, @Nullable Bar> bar, Function<R, @Nullable Long> wholeBytes) { Function<R, Optional<Bar>> known = row -> Optional.ofNullable(bar.apply(row));
+    public static <R> Column<R> bar(
+            String title, double width, Function<R, @Nullable Bar> bar, Function<R, @Nullable Long> wholeBytes) {
+        Function<R, Optional<Bar>> known = row -> Optional.ofNullable(bar.apply(row));
         return new Column<>(
                 title,
                 width,
                 true,
                 "gauge",
                 row -> known.apply(row).map(Bar::describe).orElse(""),
-                row -> known.apply(row).map(shown -> shown.percentOf(wholeBytes.apply(row))).orElse(null),
+                row -> known.apply(row)
+                        .map(shown -> shown.percentOf(wholeBytes.apply(row)))
+                        .orElse(null),
                 "%",
                 null,
                 bar);

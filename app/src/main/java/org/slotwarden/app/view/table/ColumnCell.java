@@ -28,7 +28,7 @@ final class ColumnCell<R> extends TreeTableCell<String, R> {
         bar = column.bar() == null ? null : new MemoryBar();
         if (column.tone() != null) getStyleClass().add("toned");
         if (bar != null) {
-            
+
             setGraphic(bar);
             setContentDisplay(ContentDisplay.GRAPHIC_ONLY);
         }
@@ -56,7 +56,7 @@ final class ColumnCell<R> extends TreeTableCell<String, R> {
     @Override
     protected void layoutChildren() {
         if (bar != null) bar.setPrefWidth(getWidth() - snappedLeftInset() - snappedRightInset());
- super.layoutChildren();
+        super.layoutChildren();
     }
 
     @Override

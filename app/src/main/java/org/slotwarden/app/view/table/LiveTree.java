@@ -57,7 +57,7 @@ public final class LiveTree<R> {
     private final Listener<R> listener;
     private final Map<String, TreeLine<R>> lines = new HashMap<>();
     private boolean editing;
-    
+
     private long stillUntilNanos = System.nanoTime();
     private long askedNanos = System.nanoTime();
     private long reorderedNanos = System.nanoTime();
@@ -104,17 +104,15 @@ public final class LiveTree<R> {
         if (asked) askedNanos = now;
         List<Runnable> edits = new ArrayList<>();
         boolean reorder = asked || now - reorderedNanos >= REORDER_NANOS;
-        
+
         compare(view.getRoot(), top, reorder, edits);
         // What was opened a moment ago may still be on its way from the node.
         boolean held = now - stillUntilNanos < 0 && now - askedNanos > POINTER_REST_NANOS;
-        
+
         if (held || edits.isEmpty()) return;
         if (reorder) reorderedNanos = now;
         keepingPlace(edits);
     }
-
-    
 
     /** Updates the rows at once, and lists the changes of shape. */
     private void compare(TreeItem<String> parent, List<Branch<R>> branches, boolean reorder, List<Runnable> edits) {
@@ -134,7 +132,6 @@ public final class LiveTree<R> {
         }
         if (!others && next.equals(parent.getChildren())) return;
         if (others || reorder) edits.add(() -> replace(parent, next));
-        
     }
 
     private TreeLine<R> build(Branch<R> branch) {

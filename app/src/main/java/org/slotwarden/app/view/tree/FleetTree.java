@@ -1,13 +1,12 @@
 package org.slotwarden.app.view.tree;
 
-import java.util.concurrent.atomic.AtomicReference;
-
 import atlantafx.base.theme.Styles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.collections.FXCollections;
@@ -45,7 +44,7 @@ public final class FleetTree implements Page {
     private Opened openedInFilter = Opened.NONE;
 
     private AtomicReference<@Nullable Boolean> startsOpen = new AtomicReference<>();
- private Set<String> lookedAt = Set.of();
+    private Set<String> lookedAt = Set.of();
     private List<String> toSelect = List.of();
 
     public FleetTree(Workspace workspace, Runnable selected, Supplier<List<Command>> commands) {
@@ -77,7 +76,7 @@ public final class FleetTree implements Page {
         grouping.setValue(workspace.settings().get("grouping", Grouping.class).orElse(Grouping.NODE));
         grouping.valueProperty().addListener((observable, before, now) -> {
             workspace.settings().put("grouping", now);
- startsOpen = new AtomicReference<>();
+            startsOpen = new AtomicReference<>();
             rebuild();
         });
         matches.setId("matches");
@@ -103,11 +102,15 @@ public final class FleetTree implements Page {
     private void rebuild() {
         NodeState past = time.past();
         Outline next = past != null
-                ? new Outline(Filter.NONE, Grouping.NODE, tree.columns().order(), Opened.NONE, new AtomicReference<>(true)) : new Outline(
+                ? new Outline(
+                        Filter.NONE, Grouping.NODE, tree.columns().order(), Opened.NONE, new AtomicReference<>(true))
+                : new Outline(
                         filter,
                         grouping.getValue(),
                         tree.columns().order(),
-                        filter.isEmpty() ? opened : openedInFilter, startsOpen); outline.ask(() -> next.of(
+                        filter.isEmpty() ? opened : openedInFilter,
+                        startsOpen);
+        outline.ask(() -> next.of(
                 past != null ? List.of(past) : workspace.fleet().nodes(),
                 workspace.clock().millis()));
     }
@@ -144,7 +147,7 @@ public final class FleetTree implements Page {
     @Override
     public void setFilter(Filter next) {
         filter = next;
- startsOpen = new AtomicReference<>();
+        startsOpen = new AtomicReference<>();
         openedInFilter = Opened.NONE;
         if (time.travelling()) time.toNow();
         rebuild();
@@ -191,9 +194,11 @@ public final class FleetTree implements Page {
                                         through.runs(node).stream().map(run -> Rows.slot(node, run, false)))));
     }
 
-    public Grouping grouping() { return grouping.getValue(); }
+    public Grouping grouping() {
+        return grouping.getValue();
+    }
 
- public LiveTree<Row> table() {
+    public LiveTree<Row> table() {
         return tree;
     }
 

@@ -1,9 +1,8 @@
 package org.slotwarden.app.view.tree;
 
-import org.slotwarden.protocol.model.Finding;
-
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
+import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.RunSummary;
 
 /** What the top of the tree stands for. */
@@ -32,7 +31,9 @@ public enum Grouping {
     /** Whether a finding on one of a group's nodes is that group's. */
     public boolean covers(String group, NodeState node, Finding finding) {
         RunSummary run = finding.runId() == null ? null : node.roster().runs().get(finding.runId());
-        return this == NODE || (this == OWNER && group.equals(finding.owner())) || (run != null && group.equals(of(node, run)));
+        return this == NODE
+                || (this == OWNER && group.equals(finding.owner()))
+                || (run != null && group.equals(of(node, run)));
     }
 
     @Override

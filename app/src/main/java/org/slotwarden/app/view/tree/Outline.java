@@ -1,7 +1,5 @@
 package org.slotwarden.app.view.tree;
 
-import java.util.concurrent.atomic.AtomicReference;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
@@ -14,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.filter.Subjects;
@@ -34,7 +33,6 @@ final class Outline {
 
     private static final int OPEN_UP_TO_MATCHES = 300;
     private static final int MAX_JOBS_IN_GROUP = 1000;
-    
 
     /** @param lookedAt the nodes whose processes are on show */
     record Result(List<Branch<Row>> top, Set<String> lookedAt, int nodes, int jobs) {}
@@ -43,7 +41,7 @@ final class Outline {
     private final Grouping grouping;
     private final Comparator<Branch<Row>> order;
     private final Opened opened;
- private final AtomicReference<@Nullable Boolean> startsOpen;
+    private final AtomicReference<@Nullable Boolean> startsOpen;
     private Map<String, Matched> known = Map.of();
 
     /** A node through the filter. */
@@ -86,8 +84,13 @@ final class Outline {
     }
 
     /** @param startsOpen shared by the outlines of one filter and grouping; the first to find something sets it */
- Outline(Filter filter, Grouping grouping, Optional<Comparator<Row>> chosen, Opened opened, AtomicReference<@Nullable Boolean> startsOpen) {
- this.startsOpen = startsOpen;
+    Outline(
+            Filter filter,
+            Grouping grouping,
+            Optional<Comparator<Row>> chosen,
+            Opened opened,
+            AtomicReference<@Nullable Boolean> startsOpen) {
+        this.startsOpen = startsOpen;
         this.filter = filter;
         this.grouping = grouping;
         this.opened = opened;
@@ -116,17 +119,15 @@ final class Outline {
         }
         known = now;
         int jobs = shown.stream().mapToInt(matched -> matched.runs.size()).sum();
-        boolean few = (grouping == Grouping.NODE && shown.size() <= OPEN_UP_TO_NODES) || (!filter.isEmpty() && jobs <= OPEN_UP_TO_MATCHES);
+        boolean few = (grouping == Grouping.NODE && shown.size() <= OPEN_UP_TO_NODES)
+                || (!filter.isEmpty() && jobs <= OPEN_UP_TO_MATCHES);
         // Decided once for a filter, or the tree would open and close as its matches come and go.
         if (!shown.isEmpty()) startsOpen.compareAndSet(null, few);
         boolean open = Boolean.TRUE.equals(startsOpen.get());
         List<Branch<Row>> top = grouping == Grouping.NODE ? byNode(shown, open, nowMillis) : byJob(shown, open);
         return new Result(
                 top,
-                shown.stream()
-                        .flatMap(matched -> matched.lookedAt.stream())
-                        
-                        .collect(toSet()),
+                shown.stream().flatMap(matched -> matched.lookedAt.stream()).collect(toSet()),
                 shown.size(),
                 jobs);
     }

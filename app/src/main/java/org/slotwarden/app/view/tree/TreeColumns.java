@@ -38,7 +38,8 @@ final class TreeColumns {
                     Stream.of(
                             Column.<Row>text(
                                     "Level", 0, row -> row.level().name().toLowerCase(Locale.ROOT)),
-                            Column.text("Node", 0, Row::node), Column.<Row>text("Stale", 0, row -> row.stale() ? "yes" : "")),
+                            Column.text("Node", 0, Row::node),
+                            Column.<Row>text("Stale", 0, row -> row.stale() ? "yes" : "")),
                     ALL.stream())
             .toList();
 
