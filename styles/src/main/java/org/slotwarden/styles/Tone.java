@@ -14,6 +14,9 @@ public enum Tone {
 
     private final String sign;
 
+ @SuppressWarnings("ImmutableEnumChecker") // JavaFX keeps one for each name, and never changes it.
+ private final PseudoClass pseudoClass = PseudoClass.getPseudoClass(name().toLowerCase(Locale.ROOT));
+
     Tone(String sign) {
         this.sign = sign;
     }
@@ -24,8 +27,6 @@ public enum Tone {
 
     /** Gives a node this tone's pseudo-class, and takes away the others. */
     public void apply(Node node) {
-        for (Tone tone : values())
-            node.pseudoClassStateChanged(
-                    PseudoClass.getPseudoClass(tone.name().toLowerCase(Locale.ROOT)), tone == this);
+        for (Tone tone : values()) node.pseudoClassStateChanged(tone.pseudoClass, tone == this);
     }
 }

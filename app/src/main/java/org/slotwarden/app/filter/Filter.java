@@ -102,8 +102,9 @@ public final class Filter {
     }
 
     private static Predicate<Subject> word(String word, boolean negated) {
+ String lower = word.toLowerCase(Locale.ROOT);
         return subject -> {
-            for (String text : subject.texts()) if (find(text, word, 0) >= 0) return !negated;
+            for (String text : subject.texts()) if (text.toLowerCase(Locale.ROOT).contains(lower)) return !negated;
             return negated;
         };
     }

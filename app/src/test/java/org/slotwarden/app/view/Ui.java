@@ -161,7 +161,7 @@ public final class Ui implements AutoCloseable {
     String awaitNotification() {
         return await(
                 "a notification",
-                () -> nodes(".notification-bar .toned").findFirst().map(title -> ((Labeled) title).getText()));
+                () -> nodes(".alert-popup .toned").findFirst().map(title -> ((Labeled) title).getText()));
     }
 
     boolean shows(String part) {

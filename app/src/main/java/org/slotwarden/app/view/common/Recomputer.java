@@ -16,6 +16,9 @@ import org.slotwarden.protocol.text.Causes;
  * thread. A result is dropped if the operator has meanwhile asked for something else. For the UI thread.
  */
 public final class Recomputer<T> {
+    private static final long LEAST_REST_NANOS = TimeUnit.MILLISECONDS.toNanos(80);
+    private static final long MOST_REST_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     /** Takes a result, and whether it is the first for what was asked. */
     public interface Shower<T> {
         void show(T result, boolean asked);
@@ -38,7 +41,7 @@ public final class Recomputer<T> {
         if (!busy) start(work);
     }
 
-    /** Repeats the last work on fresh data, and tells whether it did. It rests twice as long as it worked. */
+    /** Repeats the last work on fresh data, and tells whether it did. It rests four times as long as the work and its showing took. */
     public boolean refresh() {
         if (busy || wanted == null || System.nanoTime() - restUntilNanos < 0) return false;
         start(wanted);
@@ -54,19 +57,10 @@ public final class Recomputer<T> {
         busy = true;
         long startNanos = System.nanoTime();
         CompletableFuture<?> unused = CompletableFuture.supplyAsync(work, worker)
-                .whenComplete((result, failure) -> {
-                    long now = System.nanoTime();
-                    Platform.runLater(() -> finish(
-                            work,
-                            result,
-                            failure,
-                            now + Math.min(2 * (now - startNanos), TimeUnit.SECONDS.toNanos(1))));
-                });
+                .whenComplete((result, failure) -> Platform.runLater(() -> finish(work, result, failure, startNanos)));
     }
 
-    private void finish(Supplier<T> work, T result, @Nullable Throwable failure, long restUntil) {
-        busy = false;
-        restUntilNanos = restUntil;
+    private void finish(Supplier<T> work, T result, @Nullable Throwable failure, long startNanos) { busy = false;
         if (!work.equals(wanted)) {
             start(requireNonNull(wanted));
             return;
@@ -75,5 +69,7 @@ public final class Recomputer<T> {
         boolean asked = !work.equals(shown);
         shown = work;
         shower.show(result, asked);
+        long now = System.nanoTime();
+        restUntilNanos = now + Math.max(LEAST_REST_NANOS, Math.min(4 * (now - startNanos), MOST_REST_NANOS));
     }
 }

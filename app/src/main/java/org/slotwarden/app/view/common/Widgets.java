@@ -158,6 +158,6 @@ public final class Widgets {
     }
 
     public static String count(int number, String noun) {
-        return Sizes.count((long) number) + " " + noun + (number == 1 ? "" : "s");
+        return (number < 1000 ? number : Sizes.count((long) number)) + " " + noun + (number == 1 ? "" : "s");
     }
 }

@@ -1,44 +1,58 @@
 package org.slotwarden.app.view.frame;
 
 import java.util.function.Consumer;
-import javafx.geometry.Pos;
-import javafx.scene.layout.Region;
+import javafx.animation.PauseTransition;
 import javafx.scene.layout.VBox;
+import javafx.stage.Popup;
+import javafx.stage.PopupWindow;
 import javafx.stage.Stage;
-import javafx.util.Duration;
-import org.controlsfx.control.Notifications;
 import org.slotwarden.app.incident.Alerts;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.styles.Tone;
 
-/** Tells of critical incidents at the corner of the screen, where it is seen from other windows too. */
-public record Notifier(Alerts alerts, Stage stage, Consumer<FeedEntry> chosen) {
+import javafx.util.Duration;
+
+/**
+ * Tells of critical incidents in a popup, which stays above other windows. ControlsFX's own would restyle the whole window as it
+ * opens, and stall it just as a storm begins.
+ */
+public final class Notifier {
+    private static final double WIDTH = 400;
+
+    private final Alerts alerts;
+    private final Stage stage;
+    private final Consumer<FeedEntry> chosen;
+    private final Popup popup = new Popup();
+    private final PauseTransition shown = new PauseTransition(Duration.seconds(8));
+
+    public Notifier(Alerts alerts, Stage stage, Consumer<FeedEntry> chosen) {
+        this.alerts = alerts;
+        this.stage = stage;
+        this.chosen = chosen;
+        popup.setAnchorLocation(PopupWindow.AnchorLocation.CONTENT_BOTTOM_LEFT);
+        shown.setOnFinished(event -> popup.hide());
+    }
+
     public void check() {
         if (stage.isShowing()) alerts.takeDue().ifPresent(this::show);
     }
 
     private void show(Alerts.Alert alert) {
         FeedEntry entry = alert.latest();
-        VBox card = Widgets.card(
-                Tone.CRITICAL,
-                Kinds.title(entry.finding().kind()) + " on " + entry.node(),
-                entry.finding().summary(),
-                alert.others() == 0 ? null : Widgets.count(alert.others(), "other critical incident") + " came too.");
-        // The popup does not grow with wrapped text, so the summary is cut to fit.
-        card.setPrefSize(400, 120);
-        card.setMaxHeight(Region.USE_PREF_SIZE);
-        ((Region) card.getChildren().get(1)).setMinHeight(0);
-        Notifications.create()
-                .owner(stage)
-                .position(Pos.BOTTOM_LEFT)
-                .graphic(card)
-                .hideAfter(Duration.seconds(8))
-                .onAction(event -> {
-                    stage.toFront();
-                    chosen.accept(entry);
-                })
-                .show();
+        VBox card = Widgets.card(Tone.CRITICAL, Kinds.title(entry.finding().kind()) + " on " + entry.node(), entry.finding().summary(),
+                (alert.others() == 0 ? "" : Widgets.count(alert.others(), "other") + " came too. ") + "Click to open it.");
+        VBox frame = new VBox(card);
+        frame.getStyleClass().add("alert-popup");
+        frame.setPrefWidth(WIDTH);
+        frame.setOnMouseClicked(event -> {
+            popup.hide();
+            stage.toFront();
+            chosen.accept(entry);
+        });
+        popup.getContent().setAll(frame);
+        popup.show(stage, stage.getX() + 12, stage.getY() + stage.getHeight() - 40);
+        shown.playFromStart();
     }
 }
