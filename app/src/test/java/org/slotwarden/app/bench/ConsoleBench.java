@@ -61,7 +61,7 @@ public final class ConsoleBench {
                 "Events shown, stored",
                 "Live heap by minute, MiB");
         Outcome large = measure(1000, minutes);
-        Outcome unused = measure(100, minutes);
+        Outcome unused = measure(100, Math.min(2, minutes));
         row("Baseline: a bare TreeTableView of fixed text, scrolling", bare(), "", "", "");
         long latency = LatencyBench.run();
         System.out.println();

@@ -64,9 +64,11 @@ public final class FilterBox {
                         workspace.fleet().nodes(),
                         workspace.incidents().entries().stream()
                                 .map(entry -> new Subjects.OfFinding(entry.node(), null, entry.finding()))));
+        // The popup is styled once before it has the window's sheets, and then looks these up in vain.
+        completion.getAutoCompletionPopup().setStyle("-fx-color: gray; -fx-control-inner-background: gray;");
         completion.setDelay(60);
         completion.setVisibleRowCount(12);
-        completion.prefWidthProperty().bind(field.widthProperty());
+        completion.setPrefWidth(380);
         Tone.WARNING.apply(problem);
         problem.setMaxWidth(Double.MAX_VALUE);
         problem.visibleProperty().bind(problem.textProperty().isNotEmpty());

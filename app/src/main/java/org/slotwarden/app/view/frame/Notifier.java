@@ -31,7 +31,7 @@ public final class Notifier {
         this.alerts = alerts;
         this.stage = stage;
         this.chosen = chosen;
-        popup.setAnchorLocation(PopupWindow.AnchorLocation.CONTENT_BOTTOM_LEFT);
+        
         shown.setOnFinished(event -> popup.hide());
     }
 
@@ -52,7 +52,7 @@ public final class Notifier {
             chosen.accept(entry);
         });
         popup.getContent().setAll(frame);
-        popup.show(stage, stage.getX() + 12, stage.getY() + stage.getHeight() - 40);
+        popup.show(stage, stage.getX() + 12, stage.getY() + stage.getHeight() - 230);
         shown.playFromStart();
     }
 }

@@ -31,7 +31,8 @@ public final class Panes {
         this.tables = tables;
         left.setOrientation(Orientation.VERTICAL);
         all = new SplitPane(left, details);
-        all.setDividerPositions(0.7);
+        all.setDividerPositions(0.71);
+ SplitPane.setResizableWithParent(details, false);
         settings.get("window", Kept.class).ifPresent(this::restore);
         tables.forEach((name, columns) -> settings.get("columns:" + name, Columns.Kept[].class)
                 .ifPresent(kept -> columns.restore(List.of(kept))));

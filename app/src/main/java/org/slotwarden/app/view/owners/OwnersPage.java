@@ -40,7 +40,7 @@ public final class OwnersPage implements Page {
             Column.text("Owner", 250, OwnerUse::owner).stretching(),
             count("Jobs", OwnerUse::jobs),
             Column.<OwnerUse>bar(
-                    "Used of requested",
+                    "Share",
                     170,
                     use -> Bar.ofRun(use.usedBytes(), 0, 0, 0, use.requestedBytes()),
                     OwnerUse::requestedBytes),
