@@ -14,8 +14,8 @@ public enum Tone {
 
     private final String sign;
 
- @SuppressWarnings("ImmutableEnumChecker") // JavaFX keeps one for each name, and never changes it.
- private final PseudoClass pseudoClass = PseudoClass.getPseudoClass(name().toLowerCase(Locale.ROOT));
+    @SuppressWarnings("ImmutableEnumChecker") // JavaFX keeps one for each name, and never changes it.
+    private final PseudoClass pseudoClass = PseudoClass.getPseudoClass(name().toLowerCase(Locale.ROOT));
 
     Tone(String sign) {
         this.sign = sign;

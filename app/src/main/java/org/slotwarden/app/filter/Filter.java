@@ -102,9 +102,10 @@ public final class Filter {
     }
 
     private static Predicate<Subject> word(String word, boolean negated) {
- String lower = word.toLowerCase(Locale.ROOT);
+        String lower = word.toLowerCase(Locale.ROOT);
         return subject -> {
-            for (String text : subject.texts()) if (text.toLowerCase(Locale.ROOT).contains(lower)) return !negated;
+            for (String text : subject.texts())
+                if (text.toLowerCase(Locale.ROOT).contains(lower)) return !negated;
             return negated;
         };
     }
@@ -176,9 +177,9 @@ public final class Filter {
     }
 
     public List<RunSummary> runs(NodeState node) {
-        return node.roster().runs().values().stream()
-                .filter(run -> matches(new Subjects.OfRun(node, run)))
-                .toList();
+        List<RunSummary> runs = new ArrayList<>();
+        for (RunSummary run : node.roster().runs().values()) if (matches(new Subjects.OfRun(node, run))) runs.add(run);
+        return runs;
     }
 
     /** Whether the node, a finding or a run of it matches. */

@@ -157,9 +157,8 @@ public final class Subjects {
     }
 
     private static List<String> job(@Nullable String id, @Nullable String globalId) {
-        List<String> names = new ArrayList<>(dotted(id));
-        if (globalId != null) names.add(globalId);
-        return names;
+        int dot = id == null ? -1 : id.indexOf('.');
+        return known(id, id == null || dot < 0 ? null : id.substring(0, dot), globalId);
     }
 
     /** A name, and its part before the first dot: a host's short name, a job's cluster, a kind's family. */

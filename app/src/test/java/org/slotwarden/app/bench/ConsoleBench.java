@@ -122,6 +122,7 @@ public final class ConsoleBench {
             CompletableFuture<Void> raging = feeder.storm(STORM, 10_000);
             storm.take(12_000);
             raging.get(60, TimeUnit.SECONDS);
+            Await.pause(2000);
             shown = Integer.parseInt(
                     Ui.onUi(() -> ui.find("#feed-count", Label.class).getText()).replaceAll("\\D", ""));
             ui.screenshot("bench-storm-" + nodes);

@@ -23,8 +23,7 @@ abstract class LimitScenarios extends LabTest {
         LabJob job =
                 pool.start("alice", 256, "write data 400 mark read data read data report " + AT + "read sleep 600");
         assertThat(pool.numbers("read", 120)[1]).as("bytes read from disk").isLessThan(8 * MIB);
-        SlotReport slot = agent.slot(job);
-        assertThat(slot.cacheBytes()).isGreaterThan(390 * MIB);
+        Await.until("a sample with all its cache", 30, () -> agent.slot(job).cacheBytes() > 390 * MIB);
         assertThat(job.kernelLimitBytes()).isBetween(656 * MIB, 900 * MIB);
         assertThat(job.undisturbed()).isTrue();
 

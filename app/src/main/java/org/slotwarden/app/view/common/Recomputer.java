@@ -60,7 +60,8 @@ public final class Recomputer<T> {
                 .whenComplete((result, failure) -> Platform.runLater(() -> finish(work, result, failure, startNanos)));
     }
 
-    private void finish(Supplier<T> work, T result, @Nullable Throwable failure, long startNanos) { busy = false;
+    private void finish(Supplier<T> work, T result, @Nullable Throwable failure, long startNanos) {
+        busy = false;
         if (!work.equals(wanted)) {
             start(requireNonNull(wanted));
             return;

@@ -4,15 +4,13 @@ import java.util.function.Consumer;
 import javafx.animation.PauseTransition;
 import javafx.scene.layout.VBox;
 import javafx.stage.Popup;
-import javafx.stage.PopupWindow;
 import javafx.stage.Stage;
+import javafx.util.Duration;
 import org.slotwarden.app.incident.Alerts;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.styles.Tone;
-
-import javafx.util.Duration;
 
 /**
  * Tells of critical incidents in a popup, which stays above other windows. ControlsFX's own would restyle the whole window as it
@@ -31,7 +29,7 @@ public final class Notifier {
         this.alerts = alerts;
         this.stage = stage;
         this.chosen = chosen;
-        
+
         shown.setOnFinished(event -> popup.hide());
     }
 
@@ -41,8 +39,12 @@ public final class Notifier {
 
     private void show(Alerts.Alert alert) {
         FeedEntry entry = alert.latest();
-        VBox card = Widgets.card(Tone.CRITICAL, Kinds.title(entry.finding().kind()) + " on " + entry.node(), entry.finding().summary(),
-                (alert.others() == 0 ? "" : Widgets.count(alert.others(), "other") + " came too. ") + "Click to open it.");
+        VBox card = Widgets.card(
+                Tone.CRITICAL,
+                Kinds.title(entry.finding().kind()) + " on " + entry.node(),
+                entry.finding().summary(),
+                (alert.others() == 0 ? "" : Widgets.count(alert.others(), "other") + " came too. ")
+                        + "Click to open it.");
         VBox frame = new VBox(card);
         frame.getStyleClass().add("alert-popup");
         frame.setPrefWidth(WIDTH);

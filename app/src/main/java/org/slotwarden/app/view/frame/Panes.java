@@ -32,7 +32,7 @@ public final class Panes {
         left.setOrientation(Orientation.VERTICAL);
         all = new SplitPane(left, details);
         all.setDividerPositions(0.71);
- SplitPane.setResizableWithParent(details, false);
+        SplitPane.setResizableWithParent(details, false);
         settings.get("window", Kept.class).ifPresent(this::restore);
         tables.forEach((name, columns) -> settings.get("columns:" + name, Columns.Kept[].class)
                 .ifPresent(kept -> columns.restore(List.of(kept))));

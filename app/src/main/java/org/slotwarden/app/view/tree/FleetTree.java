@@ -38,6 +38,7 @@ public final class FleetTree implements Page {
     private final TimeBar time;
     private final VBox view;
     private final Recomputer<Outline.Result> outline = new Recomputer<>("outline", this::show);
+    private final NodeRows nodeRows = new NodeRows();
     private Filter filter = Filter.NONE;
     private Opened opened = Opened.NONE;
     /** A filter opens its matches, so it has its own; clearing it brings back the tree as it was. */
@@ -103,8 +104,14 @@ public final class FleetTree implements Page {
         NodeState past = time.past();
         Outline next = past != null
                 ? new Outline(
-                        Filter.NONE, Grouping.NODE, tree.columns().order(), Opened.NONE, new AtomicReference<>(true))
+                        nodeRows,
+                        Filter.NONE,
+                        Grouping.NODE,
+                        tree.columns().order(),
+                        Opened.NONE,
+                        new AtomicReference<>(true))
                 : new Outline(
+                        nodeRows,
                         filter,
                         grouping.getValue(),
                         tree.columns().order(),

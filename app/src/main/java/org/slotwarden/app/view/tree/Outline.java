@@ -37,6 +37,7 @@ final class Outline {
     /** @param lookedAt the nodes whose processes are on show */
     record Result(List<Branch<Row>> top, Set<String> lookedAt, int nodes, int jobs) {}
 
+    private final NodeRows nodeRows;
     private final Filter filter;
     private final Grouping grouping;
     private final Comparator<Branch<Row>> order;
@@ -50,7 +51,7 @@ final class Outline {
         final List<RunSummary> runs;
         final boolean shown;
         final Set<String> lookedAt = new HashSet<>();
-        private @Nullable Row row;
+
         private @Nullable List<Branch<Row>> slots;
 
         Matched(NodeState node) {
@@ -60,9 +61,7 @@ final class Outline {
         }
 
         Row row(long nowMillis) {
-            // A lost node sends nothing, but its age goes on.
-            if (row == null || node.stale()) row = Rows.node(node, nowMillis);
-            return row;
+            return nodeRows.of(node, nowMillis);
         }
 
         List<Branch<Row>> slots() {
@@ -85,12 +84,14 @@ final class Outline {
 
     /** @param startsOpen shared by the outlines of one filter and grouping; the first to find something sets it */
     Outline(
+            NodeRows nodeRows,
             Filter filter,
             Grouping grouping,
             Optional<Comparator<Row>> chosen,
             Opened opened,
             AtomicReference<@Nullable Boolean> startsOpen) {
         this.startsOpen = startsOpen;
+        this.nodeRows = nodeRows;
         this.filter = filter;
         this.grouping = grouping;
         this.opened = opened;
@@ -118,6 +119,7 @@ final class Outline {
             if (matched.shown) shown.add(matched);
         }
         known = now;
+        nodeRows.keepOnly(now.keySet());
         int jobs = shown.stream().mapToInt(matched -> matched.runs.size()).sum();
         boolean few = (grouping == Grouping.NODE && shown.size() <= OPEN_UP_TO_NODES)
                 || (!filter.isEmpty() && jobs <= OPEN_UP_TO_MATCHES);

@@ -1,0 +1,28 @@
+package org.slotwarden.app.view.tree;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slotwarden.app.fleet.NodeState;
+
+/** Each node's own row, kept until the node changes, whatever the filter. Summing a fleet's jobs is half of a filter's work. */
+final class NodeRows {
+    private record Kept(NodeState node, Row row) {}
+
+    private final Map<String, Kept> byName = new ConcurrentHashMap<>();
+
+    @SuppressWarnings("ReferenceEquality") // Comparing two rosters would cost as much as making the row.
+    Row of(NodeState node, long nowMillis) {
+        Kept kept = byName.get(node.name());
+        // A lost node sends nothing, but its age goes on.
+        if (kept == null || kept.node != node || node.stale()) {
+            kept = new Kept(node, Rows.node(node, nowMillis));
+            byName.put(node.name(), kept);
+        }
+        return kept.row;
+    }
+
+    void keepOnly(Set<String> names) {
+        byName.keySet().retainAll(names);
+    }
+}
