@@ -80,6 +80,7 @@ abstract class WatchScenarios extends LabTest {
         assertThat(recorded("oom."))
                 .extracting(Finding::kind, Finding::jobId)
                 .containsExactly(tuple("oom.job-limit", null));
-        assertThat(guest.run("slotwarden-agent incidents --json | tail -n 1")).contains("\"kind\":\"oom.job-limit\"");
+        assertThat(guest.run("slotwarden-agent incidents --json | grep victimCgroup | tail -n 1"))
+                .contains("\"kind\":\"oom.job-limit\"");
     }
 }
