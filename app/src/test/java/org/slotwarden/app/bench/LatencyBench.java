@@ -86,7 +86,13 @@ final class LatencyBench {
                 .ask(
                         node,
                         id -> new Request.SetPolicy(
-                                id, Wire.JSON.createObjectNode().put("allowance", number + 1), null, false, "bench"),
+                                id,
+                                Wire.JSON.createObjectNode().put("allowance", number + 1),
+                                null,
+                                false,
+                                "bench",
+                                null,
+                                null),
                         PolicyState.class)
                 .get();
         long millis = seen.get()

@@ -102,7 +102,7 @@ class DemoWindowTest {
         ui.keys(KeyCode.S);
         ui.answer("soon");
         ui.click("#confirm");
-        ui.awaitText("\"soon\" is not a time");
+        ui.awaitText("the time is \"soon\"; expected a time");
         ui.answer("1,5 Hours");
         ui.click("#confirm");
         ui.awaitText("Silenced in this console until");
@@ -124,9 +124,11 @@ class DemoWindowTest {
     void aPilotOpensDownToItsProcessesAndStaysSoThroughUpdates() {
         Predicate<Row> pilot = row -> row.owner().equals("grid");
         ui.tree.setOpen(pilot, true);
-        assertThat(ui.tree.await("a payload", named("payload2")))
-                .extracting(Row::level, Row::used, Row::limit)
-                .containsExactly(Row.Level.SUB_CGROUP, "1.4 GiB", "2.0 GiB");
+        assertThat(ui.tree.await(
+                        "a payload that has grown",
+                        named("payload2").and(row -> row.used().equals("1.4 GiB"))))
+                .extracting(Row::level, Row::limit)
+                .containsExactly(Row.Level.SUB_CGROUP, "2.0 GiB");
         assertThat(Ui.onUi(() -> ui.tree.view().lookupAll(".memory-bar .private")))
                 .as("the bars")
                 .anyMatch(part -> part.getLayoutBounds().getWidth() > 20);

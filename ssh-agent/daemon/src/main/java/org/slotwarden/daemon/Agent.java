@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.NodeFacts;
+import org.slotwarden.daemon.enforce.Forecast;
 import org.slotwarden.daemon.enforce.Guard;
 import org.slotwarden.daemon.enforce.GuardView;
 import org.slotwarden.daemon.enforce.OperatorActions;
@@ -23,6 +24,9 @@ import org.slotwarden.daemon.history.Chronicle;
 import org.slotwarden.daemon.node.Machine;
 import org.slotwarden.daemon.policy.KnobKeeper;
 import org.slotwarden.daemon.policy.PolicyDesk;
+import org.slotwarden.daemon.policy.PolicyUpkeep;
+import org.slotwarden.daemon.policy.Previews;
+import org.slotwarden.daemon.policy.Reviser;
 import org.slotwarden.daemon.record.IncidentBook;
 import org.slotwarden.daemon.record.Journal;
 import org.slotwarden.daemon.record.PolicyStore;
@@ -58,6 +62,7 @@ public final class Agent {
     private final ThreadWatch threads;
     private final Guard guard;
     private final KnobKeeper knobs;
+    private final PolicyUpkeep upkeep;
     private final QueueCleaner cleaner;
     private final FixDesk fixes;
     private final OwnTroubles troubles;
@@ -92,8 +97,9 @@ public final class Agent {
 
         OperatorActions actions = new OperatorActions(guard, scheduler);
         knobs = new KnobKeeper(node.condor(), policies, node.state(), sampler::ads, surveys::changed, scheduler);
-        PolicyDesk desk =
-                new PolicyDesk(policies, guard, actions, journal, node.condor(), knobs, () -> snapshot, lanes);
+        Reviser reviser = new Reviser(policies, knobs, guard, journal, () -> snapshot, scheduler);
+        PolicyDesk desk = new PolicyDesk(reviser, lanes.changes());
+        upkeep = new PolicyUpkeep(reviser, node.policyFile());
         cleaner = new QueueCleaner(node.queue(), node.state(), journal, scheduler);
         fixes = new FixDesk(
                 new CgroupFixes(node, surveys),
@@ -105,6 +111,14 @@ public final class Agent {
                 lanes);
         Desks desks = new Desks(
                 desk,
+                new Previews(
+                        policies,
+                        desk,
+                        new Forecast(guard, scheduler),
+                        history,
+                        node.condor(),
+                        () -> snapshot,
+                        lanes.previews()),
                 actions,
                 fixes,
                 cleaner,
@@ -133,7 +147,7 @@ public final class Agent {
             history.sampled(sampled, reserve.sampled(sampled), guard.view().limits());
             kills.sampled(sampled);
             publish();
-            ready.complete(null);
+            if (ready.complete(null)) upkeep.start(lanes.changes());
         });
         reading.execute(kills::start);
         threads.start(reading);
@@ -141,7 +155,7 @@ public final class Agent {
         history.start();
         knobs.start(lanes.changes());
         server.start();
-        return ready;
+        return ready.copy();
     }
 
     private void publish() {
@@ -165,6 +179,7 @@ public final class Agent {
             if (finding.runId() == null || running.contains(finding.runId())) conditions.add(finding);
         }
         conditions.addAll(knobs.findings());
+        conditions.addAll(upkeep.findings());
         conditions.addAll(troubles.findings());
         snapshot = new Snapshot(
                 scheduler.epochMillis(),

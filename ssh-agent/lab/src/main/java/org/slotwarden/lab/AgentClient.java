@@ -160,7 +160,7 @@ public record AgentClient(Path socket) {
 
     /** Sets the default policy with these keys changed, for running jobs too. Single quotes stand for double ones. */
     public void policy(String changes) {
-        ask(new Request.SetPolicy(1, overDefault(changes), null, true, "lab"), PolicyState.class);
+        ask(new Request.SetPolicy(1, overDefault(changes), null, true, "lab", null, null), PolicyState.class);
     }
 
     /** Sets a policy, and waits until the startd has our expressions if it needs them, or has lost them if not. */
@@ -174,7 +174,7 @@ public record AgentClient(Path socket) {
     }
 
     public PolicyPreview preview(String changes) {
-        return ask(new Request.PreviewPolicy(1, overDefault(changes)), PolicyPreview.class);
+        return ask(new Request.PreviewPolicy(1, overDefault(changes), 24), PolicyPreview.class);
     }
 
     private static JsonNode overDefault(String changes) {

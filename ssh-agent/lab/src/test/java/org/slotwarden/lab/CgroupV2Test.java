@@ -46,6 +46,13 @@ class CgroupV2Test {
     }
 
     @Nested
+    class Policies extends PolicyScenarios {
+        Policies() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
     class FailingSafe extends FailSafeScenarios {
         FailingSafe() {
             super(GUEST);

@@ -8,6 +8,7 @@ import org.slotwarden.simulator.model.MemoryStore;
 import org.slotwarden.simulator.model.ModelActuator;
 import org.slotwarden.simulator.model.ModelCondor;
 import org.slotwarden.simulator.model.ModelKernel;
+import org.slotwarden.simulator.model.ModelPolicyFile;
 import org.slotwarden.simulator.model.ModelSchedd;
 import org.slotwarden.simulator.model.ModelSource;
 import org.slotwarden.simulator.model.ModelSurvey;
@@ -20,7 +21,8 @@ public record SimulatedNode(
         ModelCondor condor,
         ModelSchedd schedd,
         MemoryStore state,
-        MemoryStore untilReboot) {
+        MemoryStore untilReboot,
+        ModelPolicyFile policyFile) {
     public static SimulatedNode create(String host, NodeSetup setup, Scheduler scheduler) {
         ModelKernel kernel = new ModelKernel(host, setup, scheduler);
         return new SimulatedNode(
@@ -29,7 +31,8 @@ public record SimulatedNode(
                 new ModelCondor(kernel, scheduler),
                 new ModelSchedd(scheduler),
                 new MemoryStore(),
-                new MemoryStore());
+                new MemoryStore(),
+                new ModelPolicyFile());
     }
 
     /** Starts the real agent on it. */
@@ -45,7 +48,8 @@ public record SimulatedNode(
                         condor,
                         schedd,
                         state,
-                        untilReboot),
+                        untilReboot,
+                        policyFile),
                 scheduler);
         CompletableFuture<Void> unused = agent.start(event -> {});
         return agent;

@@ -53,7 +53,10 @@ class EnforcementTest {
         rig.time.pass(5000);
         String changes = "'mode':'hard','overrides':[{'owner':'bob','mode':'observe'}]";
         PolicyPreview preview = Wire.read(
-                rig.admin.ask(new Request.PreviewPolicy(1, Rig.json(changes))).result(), PolicyPreview.class);
+                rig.admin
+                        .ask(new Request.PreviewPolicy(1, Rig.json(changes), null))
+                        .result(),
+                PolicyPreview.class);
         assertThat(preview.overLimit())
                 .extracting(PolicyPreview.OverLimit::jobId, PolicyPreview.OverLimit::outcome)
                 .containsExactly(tuple(over.id(), "hold"));

@@ -233,7 +233,7 @@ class FixesTest {
         for (String changes : List.of(
                 "'htcondor.RESERVED_MEMORY':'8G'", "'htcondor':{'MEMORY':2048}", "'htcondor.RESERVED_MEMORY':2100"))
             assertThat(rig.admin
-                            .ask(new Request.SetPolicy(1, Rig.json(changes), null, false, null))
+                            .ask(new Request.SetPolicy(1, Rig.json(changes), null, false, null, null, null))
                             .error())
                     .contains("startd");
         assertThat(rig.node.condor().knobFile()).isEmpty();

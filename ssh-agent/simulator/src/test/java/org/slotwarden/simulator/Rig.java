@@ -66,7 +66,7 @@ final class Rig {
     }
 
     void policy(String changes, boolean coverRunning) {
-        assertThat(admin.ask(new Request.SetPolicy(1, json(changes), null, coverRunning, "tester"))
+        assertThat(admin.ask(new Request.SetPolicy(1, json(changes), null, coverRunning, "tester", null, null))
                         .error())
                 .isNull();
     }

@@ -109,22 +109,25 @@ class ServingTest {
     void theAgentRefusesWatchersStaleRevisionsAndBadValues() {
         JsonNode hard = Rig.json("'mode':'hard'");
         assertThat(rig.subscribe(null)
-                        .ask(new Request.SetPolicy(2, hard, null, true, null))
+                        .ask(new Request.SetPolicy(2, hard, null, true, null, null, null))
                         .error())
                 .contains("may watch this node but not change it");
         assertThat(rig.subscribe(null)
                         .ask(new Request.Act(2, "x", "hold", null, null, null, null))
                         .error())
                 .contains("may watch this node but not change it");
-        assertThat(rig.admin.ask(new Request.SetPolicy(2, hard, 5L, true, null)).error())
+        assertThat(rig.admin
+                        .ask(new Request.SetPolicy(2, hard, 5L, true, null, null, null))
+                        .error())
                 .contains("revision 0, not 5");
         assertThat(rig.admin
-                        .ask(new Request.SetPolicy(2, Rig.json("'mode':'hard','factor':0"), null, true, null))
+                        .ask(new Request.SetPolicy(
+                                2, Rig.json("'mode':'hard','factor':0"), null, true, null, null, null))
                         .error())
                 .startsWith("factor is 0");
         rig.node.state().setFull(true);
         assertThat(rig.admin
-                        .ask(new Request.SetPolicy(2, hard, null, true, null))
+                        .ask(new Request.SetPolicy(2, hard, null, true, null, null, null))
                         .error())
                 .contains("the policy is unchanged", "No space left");
         assertThat(rig.subscribe(null).roster().node().mode()).isEqualTo("observe");

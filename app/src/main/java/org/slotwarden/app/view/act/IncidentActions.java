@@ -9,8 +9,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import javafx.stage.Window;
 import org.slotwarden.app.connect.NodeLink;
@@ -21,13 +19,12 @@ import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.DurationInput;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.wire.Request;
 
 /** Carries out what a card offers to do about an incident. */
 public record IncidentActions(Workspace workspace, Window owner, Consumer<String> status) {
-    private static final Pattern TIME = Pattern.compile(
-            "(\\d{1,4}(?:[.,]\\d)?)\\h*(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)", Pattern.CASE_INSENSITIVE);
 
     public void take(Offer offer) {
         if (offer instanceof Offer.Fixing fixing)
@@ -95,21 +92,11 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
                 "For how long, such as 30 min, 8 h or 2 days",
                 "2 h",
                 typed -> {
-                    workspace.silences().begin(scope, duration(typed));
+                    workspace
+                            .silences()
+                            .begin(scope, Duration.ofSeconds(DurationInput.seconds("the time", typed, 365)));
                     return CompletableFuture.completedFuture(scope);
                 },
                 () -> status.accept("Silenced " + what + "."));
-    }
-
-    private static Duration duration(String typed) {
-        Matcher match = TIME.matcher(typed.strip());
-        if (!match.matches())
-            throw new BadInputException("\"" + typed + "\" is not a time such as 30 min, 8 h or 2 days");
-        int unitSeconds = switch (Character.toLowerCase(match.group(2).charAt(0))) {
-            case 'm' -> 60;
-            case 'h' -> 3600;
-            default -> 86_400;
-        };
-        return Duration.ofSeconds(Math.round(Double.parseDouble(match.group(1).replace(',', '.')) * unitSeconds));
     }
 }

@@ -126,7 +126,7 @@ public final class PolicyDialog {
         previews.clear();
         round.ask(
                 nodes,
-                name -> id -> new Request.PreviewPolicy(id, changes),
+                name -> id -> new Request.PreviewPolicy(id, changes, null),
                 PolicyPreview.class,
                 previews::put,
                 () -> {});
@@ -148,7 +148,8 @@ public final class PolicyDialog {
                         changes.put("htcondor." + KNOB, true);
                     else if (knob && offersKnob(preview))
                         changes.putObject("htcondor").put(KNOB, true);
-                    return id -> new Request.SetPolicy(id, changes, preview.revision(), cover, workspace.operator());
+                    return id -> new Request.SetPolicy(
+                            id, changes, preview.revision(), cover, workspace.operator(), null, null);
                 },
                 PolicyState.class,
                 (name, state) -> changed.add(name),

@@ -2,6 +2,10 @@ package org.slotwarden.core.enforce;
 
 /** That a run should end, and why. */
 public record Decision(String runId, Cause cause) {
+    public boolean holds() {
+        return cause == Cause.OVER_LIMIT || cause == Cause.FURTHEST_OVER;
+    }
+
     /** Why a run should end. */
     public enum Cause {
         /** Hold it: it is over its limit in hard mode. */

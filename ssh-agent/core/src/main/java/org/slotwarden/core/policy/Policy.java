@@ -14,6 +14,7 @@ import org.slotwarden.core.condor.Knob;
  * @param overrides the first that matches a job applies
  * @param automaticFixes those of {@link Fix#HARMLESS} that need no operator
  * @param knobs the values to give HTCondor's settings; it leaves the rest alone
+ * @param managed whether only the node's policy file may change it for good
  */
 public record Policy(
         Rule rule,
@@ -26,7 +27,8 @@ public record Policy(
         double overcommitRatio,
         int heldFloodJobs,
         List<String> automaticFixes,
-        Map<Knob, String> knobs) {
+        Map<Knob, String> knobs,
+        boolean managed) {
 
     public static final Policy DEFAULT = new Policy(
             new Rule(Mode.OBSERVE, 1, 0, 0, 0, SwapRule.COUNT),
@@ -39,7 +41,24 @@ public record Policy(
             1,
             10_000,
             List.of(),
-            Map.of());
+            Map.of(),
+            false);
+
+    public Policy withManaged(boolean on) {
+        return new Policy(
+                rule,
+                overrides,
+                nodeReserveBytes,
+                nodeReservePercent,
+                requeueWhenShort,
+                maxEndingsPerHour,
+                holdTimeoutSeconds,
+                overcommitRatio,
+                heldFloodJobs,
+                automaticFixes,
+                knobs,
+                on);
+    }
 
     public Rule ruleFor(Job job) {
         for (RuleOverride override : overrides) if (override.matches(job)) return override.over(rule);

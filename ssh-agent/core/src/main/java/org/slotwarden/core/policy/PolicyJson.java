@@ -25,14 +25,25 @@ public final class PolicyJson {
     /** In a change, this and a knob's name is a key that sets that knob alone. */
     public static final String KNOB_PREFIX = "htcondor.";
 
+    public static final String MANAGED = "managed";
+    public static final String ONLY_THE_FILE = "\"managed\" is set only by a node's own policy file";
+    public static final int MAX_BYTES = Wire.MAX_REQUEST_BYTES;
     private static final int MAX_OVERRIDES = 1000;
 
     private PolicyJson() {}
 
     /** Reads a policy file. Keys that it leaves out have their defaults. */
     public static Policy parse(byte[] text, String source) {
+        if (text.length > MAX_BYTES)
+            throw new BadInputException(
+                    source + ": larger than " + (MAX_BYTES >> 10) + " KiB, so it is no policy file");
         Settings.Document document = Settings.Document.parse(text, source);
         return read(new Settings(document.root(), "", document::place));
+    }
+
+    /** Reads a document that has no lines to name. */
+    public static Policy read(JsonNode policy) {
+        return change(Policy.DEFAULT, policy);
     }
 
     /** The policy with some of its top-level keys replaced, or single knobs: an empty value unsets one. */
@@ -82,7 +93,8 @@ public final class PolicyJson {
                 requireNonNullElse(settings.number("overcommitRatio", 1, 10), defaults.overcommitRatio()),
                 requireNonNullElse(settings.whole("heldFloodJobs", 100, 100_000_000), defaults.heldFloodJobs()),
                 settings.choices("automaticFixes", Fix.HARMLESS),
-                Collections.unmodifiableMap(knobs));
+                Collections.unmodifiableMap(knobs),
+                requireNonNullElse(settings.flag(MANAGED), false));
         htcondor.refuseOthers();
         settings.refuseOthers();
         return policy;
@@ -103,6 +115,7 @@ public final class PolicyJson {
 
     public static ObjectNode write(Policy policy) {
         ObjectNode json = Wire.JSON.createObjectNode().put("format", FORMAT);
+        if (policy.managed()) json.put(MANAGED, true);
         Rule rule = policy.rule();
         write(
                 json,

@@ -15,6 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.CondorConfig;
+import org.slotwarden.core.condor.DropIn;
 import org.slotwarden.core.condor.EndFlag;
 import org.slotwarden.core.condor.HoldConfig;
 import org.slotwarden.core.condor.Knob;
@@ -26,10 +27,7 @@ import org.slotwarden.daemon.store.Store;
 
 /** HTCondor through its command-line tools and its configuration files. */
 public final class CondorTools implements Condor {
-    public static final String STATIC_FILE = "99-slotwarden.conf";
 
-    private static final String HOLDS_FILE = "holds.conf";
-    private static final String KNOBS_FILE = "htcondor.conf";
     private static final int TIMEOUT_SECONDS = 20;
     private static final int UNIT_SECONDS = 5;
     private static final String READABLE = "rw-r--r--";
@@ -90,31 +88,28 @@ public final class CondorTools implements Condor {
     public synchronized void install() throws IOException {
         String[] directories = value("LOCAL_CONFIG_DIR").split("[,\\s]+", -1);
         Path last = Path.of(directories[directories.length - 1]);
-        if (!last.isAbsolute()) throw new IOException("HTCondor has no LOCAL_CONFIG_DIR to put " + STATIC_FILE + " in");
+        if (!last.isAbsolute()) throw new IOException("HTCondor has no LOCAL_CONFIG_DIR to put " + DropIn.NAME + " in");
         // A site may keep the same lines under a name that sorts later.
-        if (Files.exists(last.resolve(STATIC_FILE))) return;
+        if (Files.exists(last.resolve(DropIn.NAME))) return;
         new DirectoryStore(last, true, READABLE)
-                .replace(STATIC_FILE, staticFile().getBytes(UTF_8));
+                .replace(DropIn.NAME, staticFile().getBytes(UTF_8));
     }
 
     public String staticFile() {
-        return """
-                # Lets slotwarden-agent hold jobs with its own reason. This file never changes, so
-                # configuration management can own it. It must be read after the site's startd policy.
-                include ifexist : %s
-                include ifexist : %s
-                """.formatted(configDirectory.resolve(KNOBS_FILE), runDirectory.resolve(HOLDS_FILE));
+        return DropIn.text(configDirectory.toString(), runDirectory.toString());
     }
 
     @Override
     public String knobFile() throws IOException {
-        return knobs.read(KNOBS_FILE).map(bytes -> new String(bytes, UTF_8)).orElse("");
+        return knobs.read(DropIn.KNOBS_FILE)
+                .map(bytes -> new String(bytes, UTF_8))
+                .orElse("");
     }
 
     @Override
     public void setKnobFile(String text) throws IOException {
-        if (text.isEmpty()) knobs.delete(KNOBS_FILE);
-        else knobs.replace(KNOBS_FILE, text.getBytes(UTF_8));
+        if (text.isEmpty()) knobs.delete(DropIn.KNOBS_FILE);
+        else knobs.replace(DropIn.KNOBS_FILE, text.getBytes(UTF_8));
     }
 
     @Override
@@ -125,12 +120,12 @@ public final class CondorTools implements Condor {
 
     @Override
     public void flag(List<EndFlag> flags) throws IOException {
-        holds.replace(HOLDS_FILE, HoldConfig.render(flags).getBytes(UTF_8));
+        holds.replace(DropIn.HOLDS_FILE, HoldConfig.render(flags).getBytes(UTF_8));
         try {
             // A startd that is told to read a broken configuration exits, and takes every job with it.
             requireMarker(false, flags);
         } catch (IOException e) {
-            holds.replace(HOLDS_FILE, HoldConfig.render(List.of()).getBytes(UTF_8));
+            holds.replace(DropIn.HOLDS_FILE, HoldConfig.render(List.of()).getBytes(UTF_8));
             throw e;
         }
         reconfig(Knob.Reader.STARTD);
@@ -144,9 +139,9 @@ public final class CondorTools implements Condor {
 
     @Override
     public void withdraw() throws IOException {
-        reconfigOwed |= holds.read(HOLDS_FILE).isPresent();
+        reconfigOwed |= holds.read(DropIn.HOLDS_FILE).isPresent();
         if (!reconfigOwed) return;
-        holds.delete(HOLDS_FILE);
+        holds.delete(DropIn.HOLDS_FILE);
         settings(Knob.Reader.STARTD, false, HoldConfig.KNOBS);
         reconfig(Knob.Reader.STARTD);
         reconfigOwed = false;

@@ -19,6 +19,7 @@ import org.slotwarden.daemon.act.QueueTools;
 import org.slotwarden.daemon.node.KernelSignals;
 import org.slotwarden.daemon.node.LiveFiles;
 import org.slotwarden.daemon.node.Machine;
+import org.slotwarden.daemon.node.PolicyFile;
 import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.daemon.runtime.Systemd;
 import org.slotwarden.daemon.runtime.ThreadScheduler;
@@ -73,7 +74,8 @@ final class Daemon {
                 places.condor(),
                 new QueueTools(),
                 new DirectoryStore(places.stateDirectory(), true, PRIVATE),
-                new DirectoryStore(places.runDirectory().resolve("runs"), false, PRIVATE));
+                new DirectoryStore(places.runDirectory().resolve("runs"), false, PRIVATE),
+                PolicyFile.in(places.configDirectory()));
     }
 
     private static void stop(Agent agent, SocketServer sockets) {

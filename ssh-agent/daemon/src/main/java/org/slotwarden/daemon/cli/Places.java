@@ -2,6 +2,7 @@ package org.slotwarden.daemon.cli;
 
 import java.nio.file.Path;
 import java.util.Map;
+import org.slotwarden.core.condor.DropIn;
 import org.slotwarden.daemon.act.CondorTools;
 import org.slotwarden.protocol.wire.Wire;
 
@@ -13,7 +14,7 @@ public record Places(
                 Path.of(environment.getOrDefault("SLOTWARDEN_ROOT", "/")),
                 Path.of(environment.getOrDefault("SLOTWARDEN_RUN_DIR", Wire.RUN_DIRECTORY)),
                 Path.of(environment.getOrDefault("SLOTWARDEN_STATE_DIR", "/var/lib/slotwarden")),
-                Path.of(environment.getOrDefault("SLOTWARDEN_CONFIG_DIR", "/etc/slotwarden")),
+                Path.of(environment.getOrDefault("SLOTWARDEN_CONFIG_DIR", DropIn.CONFIG_DIRECTORY)),
                 environment.getOrDefault("SLOTWARDEN_WATCH_GROUP", "slotwarden"),
                 environment.getOrDefault("SLOTWARDEN_ADMIN_GROUP", "slotwarden-admin"));
     }

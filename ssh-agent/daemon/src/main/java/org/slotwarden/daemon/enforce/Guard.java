@@ -55,13 +55,14 @@ public final class Guard {
     private final HoldRoute route;
     private final Ceilings ceilings;
     private final Restorer restorer;
-    private final NodeRoom room;
-    private final Strays strays;
+
     private final Trigger wake;
     private final Trigger resync;
     final Lane lane;
     final RunLedger ledger;
     final Endings endings;
+    final NodeRoom room;
+    final Strays strays;
     final Map<String, Ward> wards = new LinkedHashMap<>();
 
     private volatile List<Run> runs = List.of();
@@ -195,10 +196,15 @@ public final class Guard {
 
     private @Nullable Terms strayTerms(Run run) {
         Ward ward = wards.get(run.id());
+        if (stopped != null || run.provisionedBytes() == null) return null;
+        return ward != null ? ward.terms : termsWithoutCgroup(run, policies.current());
+    }
+
+    @Nullable
+    Terms termsWithoutCgroup(Run run, PolicyInForce policy) {
         Long provisioned = run.provisionedBytes();
-        if (stopped != null || provisioned == null) return null;
-        if (ward != null) return ward.terms;
-        Terms terms = policies.current().termsFor(run, provisioned, cpus());
+        if (provisioned == null) return null;
+        Terms terms = policy.termsFor(run, provisioned, cpus());
         Long theirs = ledger.operatorLimitBytes(run);
         return theirs == null ? terms : terms.withLimit(theirs);
     }

@@ -6,10 +6,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.DropIn;
 import org.slotwarden.core.enforce.OverLimit;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.run.Run;
-import org.slotwarden.daemon.act.CondorTools;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Severity;
 
@@ -68,7 +68,7 @@ public record GuardView(Map<String, Long> limits, Map<String, String> states, Li
                     Severity.CRITICAL,
                     "No job can be held, because " + routeProblem
                             + ". Jobs over their limit are left to their kernel ceilings.",
-                    "See that the startd runs, and that HTCondor reads " + CondorTools.STATIC_FILE
+                    "See that the startd runs, and that HTCondor reads " + DropIn.NAME
                             + " after every file that sets its policy."));
         } else if (capped) {
             findings.add(Finding.ofNode(

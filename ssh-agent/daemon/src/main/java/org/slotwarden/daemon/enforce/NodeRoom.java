@@ -40,6 +40,10 @@ final class NodeRoom {
         return spareBytes() < 0;
     }
 
+    boolean isShortUnder(Policy policy) {
+        return room != null && room.availableBytes() < policy.reserveBytes(room.totalBytes());
+    }
+
     /** Half the reserve is gone too: the startd's few seconds are more than the node has. */
     boolean critical() {
         return spareBytes() < -reserveBytes / 2;

@@ -1,30 +1,17 @@
 package org.slotwarden.daemon.enforce;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.EndFlag;
-import org.slotwarden.core.condor.Job;
-import org.slotwarden.core.enforce.Decider;
-import org.slotwarden.core.enforce.Decision;
 import org.slotwarden.core.enforce.HoldReasons;
 import org.slotwarden.core.enforce.Standing;
-import org.slotwarden.core.policy.Mode;
-import org.slotwarden.core.policy.Policy;
-import org.slotwarden.core.policy.PolicyInForce;
-import org.slotwarden.core.run.Run;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.protocol.model.Actor;
-import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Sizes;
@@ -114,45 +101,5 @@ public final class OperatorActions {
 
     private void record(Ward ward, String kind, String what, Actor actor) {
         guard.endings.record(ward, kind, Severity.ADVICE, what + " at the request of " + actor.describe() + ".", actor);
-    }
-
-    /** The running jobs that a policy would enforce on and that are over their limit under it. */
-    public CompletableFuture<List<PolicyPreview.OverLimit>> overLimitUnder(Policy policy) {
-        PolicyInForce covering = new PolicyInForce(0, policy, List.of());
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    List<Standing> standings = new ArrayList<>();
-                    for (Ward ward : guard.wards.values()) {
-                        Standing standing = ward.standingUnder(
-                                ward.termsUnder(covering, guard.cpus()), ward.run.memory(), clock.steadyMillis());
-                        if (standing != null && ward.ending == null && ward.run.job() != null) standings.add(standing);
-                    }
-                    Set<String> atOnce = Decider.decide(
-                                    standings, new Decider.NodeState(false, false, Integer.MAX_VALUE), policy)
-                            .decisions()
-                            .stream()
-                            .map(Decision::runId)
-                            .collect(toSet());
-                    return standings.stream()
-                            .filter(standing ->
-                                    standing.over() && standing.terms().mode() != Mode.OBSERVE)
-                            .map(standing -> {
-                                Run run = requireNonNull(guard.wards.get(standing.runId())).run;
-                                Job job = requireNonNull(run.job());
-                                String outcome = atOnce.contains(run.id())
-                                        ? "hold"
-                                        : standing.terms().mode() == Mode.HARD ? "hold-after-grace" : "hold-when-short";
-                                return new PolicyPreview.OverLimit(
-                                        run.id(),
-                                        run.slot(),
-                                        job.id(),
-                                        job.owner(),
-                                        standing.judgedBytes(),
-                                        standing.terms().limitBytes(),
-                                        outcome);
-                            })
-                            .toList();
-                },
-                guard.lane);
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.EndFlag;
@@ -102,9 +103,7 @@ final class Strays {
     private static void judge(Stray stray) {
         Estimate estimate = stray.run.estimate();
         Terms terms = stray.terms;
-        Long own = terms == null || estimate == null || !estimate.lookedInto()
-                ? null
-                : estimate.memory().judgedBytes(terms.countsSwap());
+        Long own = ownBytes(estimate, terms);
         boolean over = own != null && terms != null && own > terms.limitBytes();
         stray.overSinceMillis = !over
                 ? -1
@@ -117,6 +116,29 @@ final class Strays {
                         own,
                         over ? requireNonNull(estimate).readMillis() - stray.overSinceMillis : 0,
                         0);
+    }
+
+    private static @Nullable Long ownBytes(@Nullable Estimate estimate, @Nullable Terms terms) {
+        return terms == null || estimate == null || !estimate.lookedInto()
+                ? null
+                : estimate.memory().judgedBytes(terms.countsSwap());
+    }
+
+    /** Gives those that would be over under other terms, and are not being held already. */
+    void overUnder(Function<Run, @Nullable Terms> others, BiConsumer<Standing, Run> each) {
+        for (Stray stray : strays.values()) {
+            Terms terms = stray.flag == null && stray.run.job() != null ? others.apply(stray.run) : null;
+            Long own = ownBytes(stray.run.estimate(), terms);
+            if (terms != null && own != null && own > terms.limitBytes())
+                each.accept(
+                        new Standing(
+                                stray.run.id(),
+                                terms,
+                                own,
+                                stray.standing == null ? 0 : stray.standing.overForMillis(),
+                                0),
+                        stray.run);
+        }
     }
 
     boolean anyOver() {

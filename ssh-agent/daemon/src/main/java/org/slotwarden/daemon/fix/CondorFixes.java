@@ -10,17 +10,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.CondorConfig;
-import org.slotwarden.core.condor.Job;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.StartdMemory;
 import org.slotwarden.core.policy.PolicyJson;
-import org.slotwarden.core.run.Run;
-import org.slotwarden.core.schedd.MissingCaps;
 import org.slotwarden.daemon.act.Condor;
+import org.slotwarden.daemon.policy.KnobCosts;
 import org.slotwarden.daemon.policy.KnobKeeper;
 import org.slotwarden.daemon.policy.PolicyDesk;
 import org.slotwarden.daemon.runtime.Scheduler;
@@ -28,7 +25,6 @@ import org.slotwarden.daemon.watch.Snapshot;
 import org.slotwarden.protocol.model.Closure;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.KnobState;
-import org.slotwarden.protocol.model.ScheddReport;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Wire;
@@ -39,6 +35,7 @@ public record CondorFixes(Condor condor, PolicyDesk desk, KnobKeeper knobs, Sche
         if (fix.knobs() == null || fix.knobs().isEmpty()) throw new BadInputException("set-knobs needs \"knobs\"");
         ObjectNode changes = Wire.JSON.createObjectNode();
         fix.knobs().forEach((name, value) -> changes.put(PolicyJson.KNOB_PREFIX + name, value));
+        desk.requireUnmanaged();
         Map<Knob, String> after = desk.checked(changes).knobs();
         CondorConfig config = condor.config();
         List<String> steps = new ArrayList<>();
@@ -55,7 +52,7 @@ public record CondorFixes(Condor condor, PolicyDesk desk, KnobKeeper knobs, Sche
         }
         steps.add("Check the configuration, have HTCondor read it, and read it back.");
         return new Prepared(steps, List.copyOf(warnings), now.findingFor(fix), (actor, reason) -> {
-            desk.change(changes, false, requireNonNull(actor), reason);
+            desk.change(changes, false, null, requireNonNull(actor), reason);
             knobs.apply();
             if (knobs.problem() != null)
                 throw new IOException("the policy has it now, but HTCondor does not: " + knobs.problem());
@@ -73,18 +70,9 @@ public record CondorFixes(Condor condor, PolicyDesk desk, KnobKeeper knobs, Sche
         if (knob.reader() == Knob.Reader.STARTD)
             return List.of("It takes effect at the startd's next restart, which this does not cause.");
         if (knob.reader() == Knob.Reader.STARTER) return List.of("It applies to jobs that start from now on.");
-        ScheddReport schedd = now.health().schedd();
-        if (value == null) return List.of();
-        if (knob == Knob.MAX_JOBS_SUBMITTED) {
-            boolean full = schedd != null && schedd.totalJobs() != null && schedd.totalJobs() >= Long.parseLong(value);
-            return List.of(MissingCaps.COUNTS_HELD
-                    + (full ? " The queue is past this value already, so nobody could submit." : ""));
-        }
-        return knob == Knob.REMOVE_HELD_AFTER_HOURS
-                ? List.of("Every job that has been held that long is removed, for good and in one pass"
-                        + (schedd == null ? "" : "; " + Sizes.count(schedd.heldJobs()) + " are held now")
-                        + ". Clear a flood in batches first.")
-                : List.of();
+        return value == null
+                ? List.of()
+                : KnobCosts.of(knob, value, now.health().schedd()).stream().toList();
     }
 
     Prepared restartStartd(Fix fix, Snapshot now) throws IOException {
@@ -93,13 +81,7 @@ public record CondorFixes(Condor condor, PolicyDesk desk, KnobKeeper knobs, Sche
         Long next = StartdMemory.advertisedMiB(config, detected);
         String fault = next == null ? null : StartdMemory.fault(config, detected);
         if (fault != null) throw new BadInputException(fault);
-        long oldest = now.runs().stream()
-                .map(Run::job)
-                .filter(Objects::nonNull)
-                .map(Job::startSeconds)
-                .filter(Objects::nonNull)
-                .min(Long::compare)
-                .orElse(now.atMillis() / 1000);
+
         return new Prepared(
                 List.of("Restart the startd peacefully: it evicts no job."
                         + (next == null ? "" : " It will then hand out " + Sizes.mib(next * MIB) + ".")),
@@ -107,7 +89,7 @@ public record CondorFixes(Condor condor, PolicyDesk desk, KnobKeeper knobs, Sche
                         ? List.of()
                         : List.of("It takes no new job until all " + now.runs().size()
                                 + " running now have ended, which can idle the node for days; the oldest has run for "
-                                + Sizes.duration(now.atMillis() - oldest * 1000)
+                                + Sizes.duration(now.oldestJobMillis())
                                 + ". Meanwhile it holds no job, so one that overruns is left to the kernel."),
                 now.findingFor(fix),
                 (actor, reason) -> {

@@ -25,7 +25,7 @@ import org.slotwarden.protocol.wire.Wire;
 
 /** Every fix goes through here: it is shown first if asked, made, audited whatever comes of it, and followed up. */
 public final class FixDesk {
-    private static final int MAX_REASON_CHARS = 500;
+
     private static final Set<String> ON_CGROUPS =
             Set.of(Fix.RELEASE_OOM_WAIT, Fix.LIFT_THROTTLE, Fix.ADOPT, Fix.REMOVE_LEFTOVER);
 
@@ -61,9 +61,7 @@ public final class FixDesk {
 
     /** @param actor null when the policy asks */
     public CompletableFuture<FixResult> apply(Fix fix, @Nullable Actor actor, @Nullable String typedReason) {
-        if (typedReason != null && typedReason.length() > MAX_REASON_CHARS)
-            throw new BadInputException("reason is longer than " + MAX_REASON_CHARS + " characters");
-        String reason = typedReason == null || typedReason.isBlank() ? null : typedReason.strip();
+        String reason = PolicyDesk.reason(typedReason);
         return lanes.changes().supply(() -> {
             Prepared prepared;
             try {

@@ -5,6 +5,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.policy.Policy;
+import org.slotwarden.core.preview.Replayer;
 import org.slotwarden.core.sample.NodeFacts;
 import org.slotwarden.daemon.record.Journal;
 import org.slotwarden.daemon.runtime.Lane;
@@ -16,6 +18,7 @@ import org.slotwarden.daemon.watch.Sampler;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.History;
+import org.slotwarden.protocol.model.Replay;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Causes;
@@ -100,6 +103,21 @@ public final class Chronicle {
 
     public CompletableFuture<List<RunRecord>> runs(Request.GetRuns request) {
         return lane.supply(() -> runs.read(request.fromMillis(), request.job()));
+    }
+
+    /** Reads a page of frames at a time, so that a day of them is never in memory. */
+    public CompletableFuture<Replay> replay(Policy before, Policy after, long totalBytes, long periodMillis) {
+        return lane.supply(() -> {
+            long now = clock.epochMillis();
+            Replayer replayer = new Replayer(before, after, totalBytes, periodMillis);
+            runs.each(now - periodMillis, replayer::run);
+            for (Long from = now - periodMillis; from != null; ) {
+                History page = frames.read(from, now, null);
+                page.frames().forEach(frame -> replayer.frame(frame, FrameLog.spacingMillis(frame)));
+                from = page.nextMillis();
+            }
+            return replayer.result();
+        });
     }
 
     public CompletableFuture<List<Event>> audit(long fromMillis) {

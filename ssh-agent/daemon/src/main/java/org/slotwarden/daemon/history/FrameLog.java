@@ -108,6 +108,11 @@ final class FrameLog {
         coarse.flush();
     }
 
+    /** The longest that the next frame can take while the agent runs. */
+    static long spacingMillis(Frame frame) {
+        return (1 + frame.runs().size() / RUNS_PER_MINUTE) * COARSE_MILLIS + COARSE_MILLIS / 2;
+    }
+
     History read(long fromMillis, long toMillis, @Nullable String runId) throws IOException {
         Page page = new Page(fromMillis, toMillis, runId);
         coarse.read(fromMillis, toMillis, Frame.class, page::offer);

@@ -185,17 +185,23 @@ final class RunLog {
     List<RunRecord> read(long fromMillis, @Nullable String job) throws IOException {
         Map<String, RunRecord> found = new LinkedHashMap<>();
         Consumer<RunRecord> take = record -> {
-            if (record.lastSeenMillis() >= fromMillis
-                    && (job == null || job.equals(record.jobId()) || job.equals(record.globalJobId())))
+            if (job == null || job.equals(record.jobId()) || job.equals(record.globalJobId()))
                 found.put(record.runId(), record);
             if (found.size() > MAX_PER_REPLY)
                 found.remove(found.keySet().iterator().next());
         };
+        each(fromMillis, take);
+        return List.copyOf(found.values());
+    }
+
+    /** Every run that was there at or after a time. */
+    void each(long fromMillis, Consumer<RunRecord> take) throws IOException {
         file.read(fromMillis, Long.MAX_VALUE, RunRecord.class, record -> {
-            take.accept(record);
+            if (record.lastSeenMillis() >= fromMillis) take.accept(record);
             return true;
         });
-        unwritten().forEach(take);
-        return List.copyOf(found.values());
+        unwritten().stream()
+                .filter(record -> record.lastSeenMillis() >= fromMillis)
+                .forEach(take);
     }
 }

@@ -23,4 +23,5 @@ public record Machine(
         Condor condor,
         JobQueue queue,
         Store state,
-        Store untilReboot) {}
+        Store untilReboot,
+        PolicyFile policyFile) {}

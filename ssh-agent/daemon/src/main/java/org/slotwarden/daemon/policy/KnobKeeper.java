@@ -16,13 +16,13 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.CondorConfig;
+import org.slotwarden.core.condor.DropIn;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.KnobFile;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.condor.StartdMemory;
 import org.slotwarden.core.finding.Evidence;
 import org.slotwarden.daemon.act.Condor;
-import org.slotwarden.daemon.act.CondorTools;
 import org.slotwarden.daemon.record.PolicyStore;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
@@ -95,6 +95,22 @@ public final class KnobKeeper {
         return config.runs("STARTD") ? StartdMemory.fault(config, known == null ? null : known.detectedBytes()) : null;
     }
 
+    /** Writes the knobs of a policy that is about to be saved. No daemon is told before {@link #apply}. */
+    void stage(Map<Knob, String> knobs) throws IOException {
+        installed = false;
+        write(knobs, closure != null);
+    }
+
+    /** Takes them back, because it could not be. */
+    void unstage(Map<Knob, String> before) {
+        try {
+            write(before, closure != null);
+        } catch (IOException e) {
+            problem = Causes.of(e);
+            dueMillis = 0;
+        }
+    }
+
     /** After a policy change. If configuration management removes our static file, we put it back only now and at a start. */
     public void apply() {
         installed = false;
@@ -105,7 +121,7 @@ public final class KnobKeeper {
         // Nothing may be undone on account of a policy that could not be read.
         if (policies.problem() != null) return;
         try {
-            write(closure != null);
+            write(policies.current().policy().knobs(), closure != null);
             problem = null;
         } catch (IOException e) {
             problem = Causes.of(e);
@@ -119,7 +135,7 @@ public final class KnobKeeper {
         installed = false;
         closureFile.save(wanted);
         try {
-            write(wanted != null);
+            write(policies.current().policy().knobs(), wanted != null);
         } catch (IOException e) {
             closureFile.save(closure);
             throw e;
@@ -129,9 +145,9 @@ public final class KnobKeeper {
     }
 
     /** A daemon that is told to read a broken configuration exits, so the file is taken back unless all is sound. */
-    private void write(boolean closed) throws IOException {
+    private void write(Map<Knob, String> knobs, boolean closed) throws IOException {
         String before = condor.knobFile();
-        String text = KnobFile.render(policies.current().policy().knobs(), closed);
+        String text = KnobFile.render(knobs, closed);
         if (!installed && !text.isEmpty()) condor.install();
         installed = true;
         if (text.equals(before)) return;
@@ -233,7 +249,7 @@ public final class KnobKeeper {
                     "config.knob-overridden",
                     Severity.WARNING,
                     overridden,
-                    "Take that setting out, or have HTCondor read " + CondorTools.STATIC_FILE + " after it."));
+                    "Take that setting out, or have HTCondor read " + DropIn.NAME + " after it."));
         Closure closed = closure;
         if (closed != null) {
             findings.add(Finding.ofNode(

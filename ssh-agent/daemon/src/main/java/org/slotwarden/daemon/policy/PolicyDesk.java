@@ -1,189 +1,123 @@
 package org.slotwarden.daemon.policy;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.core.condor.CacheAccounting;
-import org.slotwarden.core.condor.Knob;
-import org.slotwarden.core.condor.StartdAds;
-import org.slotwarden.core.finding.Evidence;
 import org.slotwarden.core.policy.Policy;
-import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.policy.PolicyJson;
-import org.slotwarden.daemon.act.Condor;
-import org.slotwarden.daemon.enforce.Guard;
-import org.slotwarden.daemon.enforce.OperatorActions;
-import org.slotwarden.daemon.record.Journal;
 import org.slotwarden.daemon.record.PolicyStore;
 import org.slotwarden.daemon.runtime.Lane;
-import org.slotwarden.daemon.watch.Snapshot;
 import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
-import org.slotwarden.protocol.model.PolicyPreview;
+import org.slotwarden.protocol.model.PolicyRevision;
 import org.slotwarden.protocol.model.PolicyState;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.Request;
 
-/** Previews and makes policy changes, one at a time, on a lane where they may wait for the disk and for HTCondor. */
+/** Takes operators' policy changes, one at a time, on a lane where they may wait for the disk and for HTCondor. */
 public final class PolicyDesk {
+    private static final int MAX_REASON_CHARS = 500;
+    private static final int MAX_OVERRIDE_SECONDS = Request.SetPolicy.MAX_DAYS * 86_400;
+
+    private final Reviser reviser;
     private final PolicyStore store;
-    private final Guard guard;
-    private final OperatorActions actions;
-    private final Journal journal;
-    private final Condor condor;
-    private final KnobKeeper knobs;
-    private final Supplier<Snapshot> snapshot;
-    private final Lanes lanes;
+    private final Lane lane;
 
     /** Previews have their own, so that nobody who only looks can delay a change. */
     public record Lanes(Lane changes, Lane previews) {}
 
-    public PolicyDesk(
-            PolicyStore store,
-            Guard guard,
-            OperatorActions actions,
-            Journal journal,
-            Condor condor,
-            KnobKeeper knobs,
-            Supplier<Snapshot> snapshot,
-            Lanes lanes) {
-        this.store = store;
-        this.guard = guard;
-        this.actions = actions;
-        this.journal = journal;
-        this.condor = condor;
-        this.knobs = knobs;
-        this.snapshot = snapshot;
-        this.lanes = lanes;
+    public PolicyDesk(Reviser reviser, Lane lane) {
+        this.reviser = reviser;
+        this.lane = lane;
+        store = reviser.store();
     }
 
     public PolicyState current() {
-        PolicyInForce now = store.current();
-        return new PolicyState(now.revision(), PolicyJson.write(now.policy()));
+        return store.state();
+    }
+
+    public List<PolicyRevision> revisions() {
+        return store.revisions();
     }
 
     /** The policy that a change would make, if it is valid here. Safe for any thread that may wait. */
     public Policy checked(JsonNode changes) throws IOException {
         Policy before = store.current().policy();
         Policy policy = PolicyJson.change(before, changes);
-        knobs.check(before.knobs(), policy.knobs());
+        if (policy.managed() != before.managed()) throw new BadInputException(PolicyJson.ONLY_THE_FILE);
+        reviser.knobs().check(before.knobs(), policy.knobs());
         return policy;
     }
 
-    public CompletableFuture<PolicyPreview> preview(JsonNode wanted) {
-        long revision = store.current().revision();
-        return lanes.previews()
-                .supply(() -> checked(wanted))
-                .thenComposeAsync(
-                        policy -> {
-                            List<Finding> warnings = warnings(policy);
-                            return actions.overLimitUnder(policy)
-                                    .thenApply(over -> new PolicyPreview(revision, over, warnings));
-                        },
-                        lanes.previews());
-    }
-
-    private List<Finding> warnings(Policy policy) {
-        if (!policy.enforces()) return List.of();
-        StartdAds ads = snapshot.get().ads();
-        try {
-            if (ads == null || ads.version() == null) throw new IOException("the startd has not answered yet");
-            Knob knob = Knob.CGROUP_IGNORE_CACHE_MEMORY;
-            Map<String, String> values = new HashMap<>();
-            condor.settings(Knob.Reader.STARTD, false, List.of("PREEMPT", "WANT_HOLD", knob.name()))
-                    .forEach((name, setting) -> values.put(name, setting.value()));
-            String ignore = policy.knobs().getOrDefault(knob, values.get(knob.name()));
-            Finding warning = CacheAccounting.warning(
-                    ads.version(),
-                    requireNonNullElse(snapshot.get().facts().cgroupVersion(), 2),
-                    ignore == null ? null : Boolean.valueOf(ignore.strip()),
-                    values.get("PREEMPT") + " " + values.get("WANT_HOLD"));
-            return warning == null ? List.of() : List.of(warning);
-        } catch (IOException e) {
-            return List.of(Finding.ofNode(
-                    "config.unknown",
-                    Severity.WARNING,
-                    "Cannot tell whether this HTCondor counts page cache against jobs: " + Causes.of(e) + ".",
-                    null));
-        }
-    }
-
     public CompletableFuture<PolicyState> set(Request.SetPolicy request, Actor actor) {
-        return lanes.changes().supply(() -> {
-            long revision = store.current().revision();
-            if (request.overRevision() != null && request.overRevision() != revision)
-                throw new BadInputException("the policy is at revision " + revision + ", not " + request.overRevision()
-                        + ": someone else has changed it");
-            change(request.changes(), request.coverRunning(), actor, null);
-            lanes.changes().execute(knobs::apply);
+        String reason = reason(request.reason());
+        Integer seconds = request.forSeconds();
+        if (seconds != null && (seconds < 1 || seconds > MAX_OVERRIDE_SECONDS))
+            throw new BadInputException("forSeconds is " + seconds + "; expected 1 to " + MAX_OVERRIDE_SECONDS);
+        return lane.supply(() -> {
+            try {
+                long revision = store.current().revision();
+                if (request.overRevision() != null && request.overRevision() != revision)
+                    throw new BadInputException("the policy is at revision " + revision + ", not "
+                            + request.overRevision() + ": someone else has changed it");
+                change(request.changes(), request.coverRunning(), seconds, actor, reason);
+            } catch (IOException | BadInputException e) {
+                Finding refusal = Finding.ofNode(
+                        "action.policy-refused",
+                        Severity.ADVICE,
+                        "Did not change the policy: " + Causes.of(e) + ".",
+                        null);
+                reviser.journal().append(Event.ACTION, null, null, refusal, actor, reason);
+                throw e;
+            }
+            lane.execute(reviser.knobs()::apply);
             return current();
         });
     }
 
-    /** For the lane of changes. The knobs are the caller's to apply. */
-    public void change(JsonNode changes, boolean coverRunning, Actor actor, @Nullable String reason)
-            throws IOException {
-        Policy policy = checked(changes);
-        PolicyInForce now = store.current();
-        Set<String> spared = coverRunning
-                ? Set.of()
-                : snapshot.get().runs().stream()
-                        .flatMap(run -> Stream.of(run.id(), run.jobKey()))
-                        .filter(Objects::nonNull)
-                        .collect(toSet());
-        try {
-            store.save(now.next(policy, spared));
-        } catch (IOException e) {
-            throw new IOException("the policy is unchanged, because it could not be saved: " + Causes.of(e), e);
-        }
-        guard.policyChanged();
-        journal.append(Event.POLICY, null, null, describe(now, policy, coverRunning, actor), actor, reason);
+    /** What an operator typed, fit for the audit record. */
+    public static @Nullable String reason(@Nullable String typed) {
+        if (typed != null && typed.length() > MAX_REASON_CHARS)
+            throw new BadInputException("reason is longer than " + MAX_REASON_CHARS + " characters");
+        return typed == null || typed.isBlank() ? null : typed.strip();
     }
 
-    private static Finding describe(PolicyInForce before, Policy after, boolean coversRunning, Actor actor) {
-        JsonNode old = PolicyJson.write(before.policy());
-        Stream<String> settings = PolicyJson.write(after).properties().stream()
-                .filter(key ->
-                        !key.getKey().equals("htcondor") && !key.getValue().equals(old.get(key.getKey())))
-                .map(key -> key.getValue().isContainerNode()
-                        ? key.getKey()
-                        : key.getKey() + " from " + old.path(key.getKey()).asText() + " to "
-                                + key.getValue().asText());
-        Map<Knob, String> oldKnobs = before.policy().knobs();
-        Stream<String> knobs = Arrays.stream(Knob.values())
-                .filter(knob ->
-                        !Objects.equals(oldKnobs.get(knob), after.knobs().get(knob)))
-                .map(knob -> knob + " from " + oldKnobs.getOrDefault(knob, "the site's value") + " to "
-                        + after.knobs().getOrDefault(knob, "the site's value"));
-        String differences = Stream.concat(settings, knobs).collect(joining(", "));
-        return Finding.ofNode(
-                "policy.changed",
-                Severity.ADVICE,
-                actor.describe()
-                        + (differences.isEmpty() ? " applied the same policy again" : " changed " + differences)
-                        + (coversRunning
-                                ? ", for running and new jobs."
-                                : ". Whatever is stricter applies to new jobs only."),
-                null,
-                new Evidence()
-                        .with("revision", before.revision() + 1)
-                        .with("coversRunning", coversRunning)
-                        .build());
+    /**
+     * For the lane of changes. The knobs are the caller's to apply.
+     *
+     * @param forSeconds null for a change that lasts; during an override it then outlasts that too
+     */
+    public void change(
+            JsonNode changes, boolean coverRunning, @Nullable Integer forSeconds, Actor actor, @Nullable String reason)
+            throws IOException {
+        Policy policy = checked(changes);
+        PolicyState now = store.state();
+        Policy lasting = PolicyJson.read(now.lasting());
+        if (forSeconds == null) {
+            Policy changed = PolicyJson.change(lasting, changes);
+            if (!changed.equals(lasting)) requireUnmanaged();
+            lasting = changed;
+        }
+        PolicyState.Expiry override = policy.equals(lasting)
+                ? null
+                : new PolicyState.Expiry(
+                        forSeconds == null
+                                ? requireNonNull(now.override()).untilMillis()
+                                : reviser.clock().epochMillis() + forSeconds * 1000L,
+                        PolicyJson.write(lasting));
+        reviser.revise(
+                policy, new PolicyStore.Origin(override, store.origin().fileDigest()), coverRunning, actor, reason);
+    }
+
+    public void requireUnmanaged() {
+        if (store.current().policy().managed())
+            throw new BadInputException("this policy is managed: change its file, or set an override that expires");
     }
 }

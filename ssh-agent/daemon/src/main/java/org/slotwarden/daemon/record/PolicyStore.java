@@ -5,26 +5,57 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.daemon.store.Store;
+import org.slotwarden.protocol.model.PolicyRevision;
+import org.slotwarden.protocol.model.PolicyState;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.Wire;
 
-/** The policy in force, and its file. */
+/** The policy in force, its earlier revisions, and their file. */
 public final class PolicyStore {
     static final String FILE = "policy-state.json";
     private static final int FORMAT = 1;
+    private static final int KEPT_REVISIONS = 20;
 
-    private record Stored(int format, long revision, JsonNode policy, List<StoredSpared> spared) {}
+    private record Stored(
+            int format,
+            long revision,
+            JsonNode policy,
+            List<StoredSpared> spared,
+            PolicyState.@Nullable Expiry override,
+            @Nullable String fileDigest,
+            @Nullable List<PolicyRevision> revisions) {}
 
     private record StoredSpared(JsonNode policy, List<String> runIds) {}
 
+    /**
+     * Where the policy came from.
+     *
+     * @param fileDigest of the policy file that was last taken
+     */
+    public record Origin(
+            PolicyState.@Nullable Expiry override, @Nullable String fileDigest) {}
+
+    /** @param revisions oldest first; the last is the one in force */
+    private record Whole(PolicyInForce inForce, Origin origin, List<PolicyRevision> revisions) {
+        static Whole of(PolicyInForce inForce, Origin origin, @Nullable List<PolicyRevision> revisions) {
+            return new Whole(
+                    inForce,
+                    origin,
+                    revisions != null && !revisions.isEmpty()
+                            ? revisions
+                            : List.of(new PolicyRevision(
+                                    inForce.revision(), PolicyJson.write(inForce.policy()), null, null, null)));
+        }
+    }
+
     private final Store store;
-    private volatile PolicyInForce current = PolicyInForce.INITIAL;
+    private volatile Whole whole = Whole.of(PolicyInForce.INITIAL, new Origin(null, null), null);
     private volatile @Nullable String problem;
 
     /** A file that cannot be read leaves the agent observing, and is kept beside the new one. */
@@ -32,25 +63,52 @@ public final class PolicyStore {
         this.store = store;
         try {
             Optional<byte[]> bytes = store.read(FILE);
-            if (bytes.isPresent()) current = decode(Wire.read(bytes.get(), Stored.class));
+            if (bytes.isPresent()) whole = decode(Wire.read(bytes.get(), Stored.class));
         } catch (IOException | BadInputException e) {
             problem = FILE + ": " + Causes.of(e);
         }
     }
 
-    private static PolicyInForce decode(Stored stored) throws IOException {
+    private static Whole decode(Stored stored) throws IOException {
         if (stored.format() != FORMAT) throw new IOException("format " + stored.format() + " needs a newer agent");
-        return new PolicyInForce(
-                stored.revision(),
-                PolicyJson.change(Policy.DEFAULT, stored.policy()),
-                stored.spared().stream()
-                        .map(spared -> new PolicyInForce.Spared(
-                                PolicyJson.change(Policy.DEFAULT, spared.policy()), Set.copyOf(spared.runIds())))
-                        .toList());
+        PolicyState.Expiry override = stored.override();
+        return Whole.of(
+                new PolicyInForce(
+                        stored.revision(),
+                        PolicyJson.read(stored.policy()),
+                        stored.spared().stream()
+                                .map(spared -> new PolicyInForce.Spared(
+                                        PolicyJson.read(spared.policy()), Set.copyOf(spared.runIds())))
+                                .toList()),
+                new Origin(
+                        override == null
+                                ? null
+                                : new PolicyState.Expiry(
+                                        override.untilMillis(), PolicyJson.write(PolicyJson.read(override.policy()))),
+                        stored.fileDigest()),
+                stored.revisions());
     }
 
     public PolicyInForce current() {
-        return current;
+        return whole.inForce();
+    }
+
+    public Origin origin() {
+        return whole.origin();
+    }
+
+    /** Oldest first, up to the one in force. */
+    public List<PolicyRevision> revisions() {
+        return whole.revisions();
+    }
+
+    public PolicyState state() {
+        Whole now = whole;
+        return new PolicyState(
+                now.inForce().revision(),
+                PolicyJson.write(now.inForce().policy()),
+                now.revisions().get(now.revisions().size() - 1).atMillis(),
+                now.origin().override());
     }
 
     /** Why the stored policy is not in force, or null. */
@@ -59,20 +117,26 @@ public final class PolicyStore {
     }
 
     /** The policy is in force only once it is on disk. */
-    public void save(PolicyInForce next) throws IOException {
+    public void save(PolicyInForce next, Origin origin, PolicyRevision revision) throws IOException {
         Optional<byte[]> unreadable = problem == null ? Optional.empty() : store.read(FILE);
         if (unreadable.isPresent()) store.replace(FILE + ".damaged", unreadable.get());
+        List<PolicyRevision> revisions = Stream.concat(revisions().stream(), Stream.of(revision))
+                .skip(Math.max(0, revisions().size() + 1 - KEPT_REVISIONS))
+                .toList();
         store.replace(
                 FILE,
                 Wire.line(new Stored(
                         FORMAT,
                         next.revision(),
-                        PolicyJson.write(next.policy()),
+                        revision.policy(),
                         next.spared().stream()
                                 .map(spared -> new StoredSpared(
                                         PolicyJson.write(spared.policy()), List.copyOf(spared.runIds())))
-                                .toList())));
-        current = next;
+                                .toList(),
+                        origin.override(),
+                        origin.fileDigest(),
+                        revisions)));
+        whole = new Whole(next, origin, revisions);
         problem = null;
     }
 }

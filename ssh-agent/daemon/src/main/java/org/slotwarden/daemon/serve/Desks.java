@@ -9,6 +9,7 @@ import org.slotwarden.daemon.fix.QueueCleaner;
 import org.slotwarden.daemon.history.Chronicle;
 import org.slotwarden.daemon.policy.KnobKeeper;
 import org.slotwarden.daemon.policy.PolicyDesk;
+import org.slotwarden.daemon.policy.Previews;
 import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.wire.Request;
@@ -17,6 +18,7 @@ import org.slotwarden.protocol.wire.Wire;
 /** Those that answer requests. */
 public record Desks(
         PolicyDesk policy,
+        Previews previews,
         OperatorActions actions,
         FixDesk fixes,
         QueueCleaner queue,
@@ -31,7 +33,9 @@ public record Desks(
     /** @param administrator makes the actor of a claimed name, or refuses a client that may only watch */
     CompletableFuture<?> answer(Request request, Function<@Nullable String, Actor> administrator) {
         if (request instanceof Request.GetPolicy) return CompletableFuture.completedFuture(policy.current());
-        if (request instanceof Request.PreviewPolicy preview) return policy.preview(preview.changes());
+        if (request instanceof Request.PreviewPolicy preview) return previews.preview(preview);
+        if (request instanceof Request.GetRevisions) return CompletableFuture.completedFuture(policy.revisions());
+        if (request instanceof Request.GetRestart) return previews.restart();
         if (request instanceof Request.SetPolicy set) return policy.set(set, administrator.apply(set.operator()));
         if (request instanceof Request.Act act) return actions.act(act, administrator.apply(act.operator()));
         if (request instanceof Request.Acknowledge seen)

@@ -3,8 +3,10 @@ package org.slotwarden.daemon.watch;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.Job;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.run.Run;
@@ -66,6 +68,18 @@ public record Snapshot(
 
     public String state(Run run) {
         return states.getOrDefault(run.id(), run.status().frozen() ? RunStates.FROZEN : RunStates.RUNNING);
+    }
+
+    /** How long the oldest job has run; zero with none. */
+    public long oldestJobMillis() {
+        return runs.stream()
+                .map(Run::job)
+                .filter(Objects::nonNull)
+                .map(Job::startSeconds)
+                .filter(Objects::nonNull)
+                .mapToLong(start -> Math.max(0, atMillis - start * 1000))
+                .max()
+                .orElse(0);
     }
 
     public String mode() {

@@ -4,14 +4,27 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a policy change would do to a node now.
+ * What a policy change would do to a node.
  *
  * @param revision the revision that the change was laid over
  * @param overLimit the running jobs that are over their limit under the new policy, and that it would enforce on
  * @param warnings what the operator should know first
+ * @param replay if it was asked for
+ * @param restart if some of the policy would wait for the startd's next restart
  */
-public record PolicyPreview(long revision, List<OverLimit> overLimit, List<Finding> warnings) {
-    /** @param outcome "hold" (at once), "hold-after-grace" or "hold-when-short" */
+public record PolicyPreview(
+        long revision,
+        List<OverLimit> overLimit,
+        List<Finding> warnings,
+        @Nullable Replay replay,
+        @Nullable StartdRestart restart) {
+    public static final String HOLD = "hold";
+    public static final String AFTER_GRACE = "hold-after-grace";
+    public static final String WHEN_SHORT = "hold-when-short";
+    /** The hourly cap is reached, or the startd takes no holds. */
+    public static final String NOT_NOW = "hold-when-possible";
+
+    /** @param outcome {@link #HOLD} (at once), {@link #AFTER_GRACE}, {@link #WHEN_SHORT} or {@link #NOT_NOW} */
     public record OverLimit(
             String runId,
             String slot,
@@ -19,5 +32,18 @@ public record PolicyPreview(long revision, List<OverLimit> overLimit, List<Findi
             @Nullable String owner,
             long usedBytes,
             long limitBytes,
-            String outcome) {}
+            String outcome) {
+        public boolean atOnce() {
+            return outcome.equals(HOLD);
+        }
+
+        public String fate() {
+            return switch (outcome) {
+                case HOLD -> "held at once";
+                case AFTER_GRACE -> "held after its grace time";
+                case WHEN_SHORT -> "held if the node runs short";
+                default -> "left to its ceiling until the node can hold jobs again";
+            };
+        }
+    }
 }

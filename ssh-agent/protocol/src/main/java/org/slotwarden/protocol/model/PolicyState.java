@@ -1,6 +1,29 @@
 package org.slotwarden.protocol.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import org.jspecify.annotations.Nullable;
 
-/** A node's policy. It stays a JSON document here, so that an older client carries a newer agent's keys unharmed. */
-public record PolicyState(long revision, JsonNode policy) {}
+/**
+ * A node's policy. It stays a JSON document here, so that an older client carries a newer agent's keys unharmed.
+ *
+ * @param sinceMillis when this revision was made, if that is known
+ * @param override set while this policy is only for a time
+ */
+public record PolicyState(
+        long revision,
+        JsonNode policy,
+        @Nullable Long sinceMillis,
+        @Nullable Expiry override) {
+    /** @param policy what is in force afterwards */
+    public record Expiry(long untilMillis, JsonNode policy) {}
+
+    /** Whether configuration management owns it. */
+    public boolean managed() {
+        return policy.path("managed").asBoolean();
+    }
+
+    /** The policy without its override. */
+    public JsonNode lasting() {
+        return override == null ? policy : override.policy();
+    }
+}

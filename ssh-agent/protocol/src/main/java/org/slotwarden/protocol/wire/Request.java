@@ -17,6 +17,8 @@ import org.slotwarden.protocol.model.Fix;
     @JsonSubTypes.Type(value = Request.GetPolicy.class, name = "get-policy"),
     @JsonSubTypes.Type(value = Request.PreviewPolicy.class, name = "preview-policy"),
     @JsonSubTypes.Type(value = Request.SetPolicy.class, name = "set-policy"),
+    @JsonSubTypes.Type(value = Request.GetRevisions.class, name = "get-revisions"),
+    @JsonSubTypes.Type(value = Request.GetRestart.class, name = "get-restart"),
     @JsonSubTypes.Type(value = Request.Act.class, name = "act"),
     @JsonSubTypes.Type(value = Request.Acknowledge.class, name = "acknowledge"),
     @JsonSubTypes.Type(value = Request.PreviewFix.class, name = "preview-fix"),
@@ -42,19 +44,35 @@ public sealed interface Request {
 
     record GetPolicy(long id) implements Request {}
 
-    /** @param changes the policy keys to replace */
-    record PreviewPolicy(long id, JsonNode changes) implements Request {}
+    record GetRevisions(long id) implements Request {}
+
+    /** Asks whether the startd awaits a restart, and what one would cost. */
+    record GetRestart(long id) implements Request {}
+
+    /**
+     * @param changes the policy keys to replace
+     * @param replayHours how much history to replay, if any
+     */
+    record PreviewPolicy(
+            long id, JsonNode changes, @Nullable Integer replayHours) implements Request {}
 
     /**
      * @param overRevision refuse unless this revision is in force
      * @param coverRunning whether running jobs get a stricter policy too, and not only new ones
+     * @param forSeconds makes it an override that expires
      */
     record SetPolicy(
             long id,
             JsonNode changes,
             @Nullable Long overRevision,
             boolean coverRunning,
-            @Nullable String operator) implements Request {}
+            @Nullable String operator,
+            @Nullable String reason,
+            @Nullable Integer forSeconds)
+            implements Request {
+        /** The longest override. */
+        public static final int MAX_DAYS = 30;
+    }
 
     /**
      * Acts on one run.

@@ -50,6 +50,8 @@ final class RequiredFields {
             }
         } else if (value instanceof List<?> list) {
             for (Object element : list) visit(element, name);
+        } else if (value instanceof Object[] array) {
+            for (Object element : array) visit(element, name);
         } else if (value instanceof Map<?, ?> map) {
             for (Object element : map.values()) visit(element, name);
         }

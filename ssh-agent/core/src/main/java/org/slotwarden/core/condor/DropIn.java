@@ -1,0 +1,20 @@
+package org.slotwarden.core.condor;
+
+/** The one file of ours in HTCondor's configuration directory. */
+public final class DropIn {
+    public static final String NAME = "99-slotwarden.conf";
+    public static final String CONFIG_DIRECTORY = "/etc/slotwarden";
+    public static final String KNOBS_FILE = "htcondor.conf";
+    public static final String HOLDS_FILE = "holds.conf";
+
+    private DropIn() {}
+
+    public static String text(String configDirectory, String runDirectory) {
+        return """
+                # Lets slotwarden-agent hold jobs with its own reason. This file never changes, so
+                # configuration management can own it. It must be read after the site's startd policy.
+                include ifexist : %s/%s
+                include ifexist : %s/%s
+                """.formatted(configDirectory, KNOBS_FILE, runDirectory, HOLDS_FILE);
+    }
+}

@@ -1,0 +1,115 @@
+package org.slotwarden.core.preview;
+
+import static java.util.Objects.requireNonNull;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slotwarden.core.condor.Job;
+import org.slotwarden.core.enforce.Decider;
+import org.slotwarden.core.enforce.Decision;
+import org.slotwarden.core.enforce.Standing;
+import org.slotwarden.core.policy.Mode;
+import org.slotwarden.core.policy.Policy;
+import org.slotwarden.core.policy.Terms;
+import org.slotwarden.protocol.model.Frame;
+import org.slotwarden.protocol.model.RunRecord;
+
+/** One policy, run by the {@link Decider} over recorded frames as if it had covered every job. */
+final class Rehearsal {
+    private static final long HOUR_MILLIS = 3_600_000;
+
+    private final Policy policy;
+    private final long totalBytes;
+    private final Map<String, Long> overSinceMillis = new HashMap<>();
+    private final Deque<Long> holdMillis = new ArrayDeque<>();
+    private final Set<String> held = new HashSet<>();
+
+    Rehearsal(Policy policy, long totalBytes) {
+        this.policy = policy;
+        this.totalBytes = totalBytes;
+    }
+
+    Terms terms(RunRecord run) {
+        Job job = new Job(
+                run.slot(),
+                requireNonNull(run.jobId()),
+                null,
+                run.owner(),
+                run.accountingGroup(),
+                null,
+                run.provisionedBytes(),
+                run.cpus());
+        return policy.termsFor(job, requireNonNull(run.provisionedBytes()), run.cpus());
+    }
+
+    boolean couldHold(RunRecord run) {
+        Terms terms = terms(run);
+        return terms.mode() != Mode.OBSERVE && requireNonNull(run.peakBytes()) > terms.limitBytes();
+    }
+
+    boolean held(RunRecord run) {
+        return held.contains(run.runId());
+    }
+
+    /** @param runs by id, those that matter */
+    void step(Frame frame, Map<String, RunRecord> runs) {
+        long now = frame.atMillis();
+        List<Standing> standings = new ArrayList<>();
+        long freedBytes = 0;
+        for (Map.Entry<String, List<Integer>> entry : frame.runs().entrySet()) {
+            RunRecord run = runs.get(entry.getKey());
+            if (run == null || entry.getValue().size() < Figures.COUNT) continue;
+            Figures figures = Figures.of(entry.getValue());
+            // A coarse frame also has the runs that ended since the one before.
+            boolean there = run.end() == null || run.lastSeenMillis() >= now;
+            if (held(run)) freedBytes += there ? figures.usedBytes() : 0;
+            else standings.add(standing(run, figures, there, now));
+        }
+        while (!holdMillis.isEmpty() && now - holdMillis.peek() > HOUR_MILLIS) holdMillis.remove();
+        boolean shortOfMemory = frame.availableMiB() != null
+                && frame.availableMiB() * MIB + freedBytes < policy.reserveBytes(totalBytes);
+        Decider.NodeState node =
+                new Decider.NodeState(shortOfMemory, false, policy.maxEndingsPerHour() - holdMillis.size());
+        for (Decision decision : Decider.decide(standings, node, policy).decisions()) {
+            if (!decision.holds()) continue;
+            held.add(decision.runId());
+            holdMillis.add(now);
+        }
+    }
+
+    /** Where any breach is a hold, the frame's peak decides. How long one lasted shows only from frame to frame. */
+    private Standing standing(RunRecord run, Figures figures, boolean there, long now) {
+        Terms terms = terms(run);
+        long swapBytes = terms.countsSwap() ? figures.swapBytes() : 0;
+        boolean byPeak = terms.mode() == Mode.HARD
+                && terms.graceSeconds() == 0
+                && (terms.countsSwap() || figures.swapBytes() == 0);
+        long bytes = byPeak ? figures.peakBytes() : Math.min(figures.peakBytes(), figures.usedBytes() + swapBytes);
+        // Frames are rounded to a MiB, which can hide a breach or make one. The record's peak is exact.
+        if (bytes + MIB / 2 >= requireNonNull(run.peakBytes())) bytes = run.peakBytes();
+        if (!there && terms.mode() == Mode.SOFT) bytes = 0;
+        if (bytes > terms.limitBytes()) overSinceMillis.putIfAbsent(run.runId(), now);
+        else overSinceMillis.remove(run.runId());
+        long until = there ? now : run.lastSeenMillis();
+        return new Standing(
+                run.runId(), terms, bytes, Math.max(0, until - overSinceMillis.getOrDefault(run.runId(), now)), 0);
+    }
+
+    /** What is unknown counts as none. */
+    private record Figures(long usedBytes, long swapBytes, long peakBytes) {
+        static final int COUNT = 5;
+
+        static Figures of(List<Integer> mib) {
+            long[] bytes =
+                    mib.stream().mapToLong(figure -> Math.max(0, figure) * MIB).toArray();
+            return new Figures(bytes[0] + bytes[1], bytes[2], bytes[4]);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package org.slotwarden.core.preview;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.policy.Mode;
+import org.slotwarden.core.policy.Policy;
+import org.slotwarden.protocol.model.Frame;
+import org.slotwarden.protocol.model.Replay;
+import org.slotwarden.protocol.model.RunRecord;
+
+/** Compares two policies over a node's history. It takes every run first, and then the frames in order. */
+public final class Replayer {
+    private static final int MAX_RUNS = 5000;
+    private static final int MAX_LISTED = 100;
+
+    private final Rehearsal before;
+    private final Rehearsal after;
+    private final long periodMillis;
+    private final Map<String, RunRecord> suspects = new LinkedHashMap<>();
+    private int runs;
+    private boolean partial;
+    private long coveredMillis;
+    private @Nullable Long lastMillis;
+
+    public Replayer(Policy before, Policy after, long totalBytes, long periodMillis) {
+        this.before = new Rehearsal(before, totalBytes);
+        this.after = new Rehearsal(after, totalBytes);
+        this.periodMillis = periodMillis;
+    }
+
+    /** Only those that were ever over a limit are kept. */
+    public void run(RunRecord run) {
+        if (run.jobId() == null || run.provisionedBytes() == null || run.peakBytes() == null) return;
+        runs++;
+        if (!wasHeld(run) && !before.couldHold(run) && !after.couldHold(run)) return;
+        if (suspects.size() < MAX_RUNS) suspects.put(run.runId(), run);
+        else partial = true;
+    }
+
+    /** For its memory, and not by an operator. */
+    private static boolean wasHeld(RunRecord run) {
+        return "held".equals(run.end())
+                && run.limitBytes() != null
+                && requireNonNull(run.peakBytes()) > run.limitBytes();
+    }
+
+    /** @param spacingMillis how far apart frames are while the agent runs; a longer gap has no history */
+    public void frame(Frame frame, long spacingMillis) {
+        if (lastMillis != null && frame.atMillis() - lastMillis <= spacingMillis)
+            coveredMillis += frame.atMillis() - lastMillis;
+        lastMillis = frame.atMillis();
+        before.step(frame, suspects);
+        after.step(frame, suspects);
+    }
+
+    public Replay result() {
+        List<Replay.Verdict> verdicts = new ArrayList<>();
+        Map<String, Replay.Owner> owners = new TreeMap<>();
+        for (RunRecord run : suspects.values()) {
+            boolean old = wasHeld(run) || before.held(run);
+            boolean held = after.held(run);
+            // A job that was ended while over the new limit too was cut short: history cannot say that it would have
+            // been spared.
+            if (!held
+                    && (!old
+                            || (wasHeld(run)
+                                    && after.couldHold(run)
+                                    && after.terms(run).mode() == Mode.HARD))) continue;
+            String owner = requireNonNullElse(run.owner(), "unknown").replaceFirst("@.*", "");
+            owners.merge(
+                    owner,
+                    new Replay.Owner(owner, held && !old ? 1 : 0, held && old ? 1 : 0, held ? 0 : 1),
+                    Replay.Owner::plus);
+            verdicts.add(new Replay.Verdict(
+                    run.runId(),
+                    requireNonNull(run.jobId()),
+                    owner,
+                    requireNonNull(run.peakBytes()),
+                    after.terms(run).limitBytes(),
+                    !held ? Replay.SPARED : old ? Replay.STILL_HELD : Replay.HELD));
+        }
+        return new Replay(
+                periodMillis,
+                coveredMillis,
+                runs,
+                partial,
+                List.copyOf(owners.values()),
+                verdicts.stream()
+                        .sorted(Comparator.comparing(Replay.Verdict::outcome))
+                        .limit(MAX_LISTED)
+                        .toList());
+    }
+}

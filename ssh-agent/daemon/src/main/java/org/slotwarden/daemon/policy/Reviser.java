@@ -1,0 +1,114 @@
+package org.slotwarden.daemon.policy;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.Knob;
+import org.slotwarden.core.finding.Evidence;
+import org.slotwarden.core.policy.Policy;
+import org.slotwarden.core.policy.PolicyInForce;
+import org.slotwarden.core.policy.PolicyJson;
+import org.slotwarden.core.policy.PolicyKeys;
+import org.slotwarden.daemon.enforce.Guard;
+import org.slotwarden.daemon.record.Journal;
+import org.slotwarden.daemon.record.PolicyStore;
+import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.daemon.watch.Snapshot;
+import org.slotwarden.protocol.model.Actor;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.PolicyRevision;
+import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.text.Sizes;
+
+/** Puts a new revision in force, whole or not at all, and records it. For the lane of changes. */
+public record Reviser(
+        PolicyStore store,
+        KnobKeeper knobs,
+        Guard guard,
+        Journal journal,
+        Supplier<Snapshot> snapshot,
+        Scheduler clock) {
+    /**
+     * The reconfig of changed knobs is the caller's to ask for.
+     *
+     * @param actor null when the agent acts by itself; the reason then says why
+     */
+    void revise(
+            Policy policy,
+            PolicyStore.Origin origin,
+            boolean coverRunning,
+            @Nullable Actor actor,
+            @Nullable String reason)
+            throws IOException {
+        PolicyInForce now = store.current();
+        Map<Knob, String> oldKnobs = now.policy().knobs();
+        boolean knobsChange = !oldKnobs.equals(policy.knobs());
+        knobs.check(oldKnobs, policy.knobs());
+        try {
+            if (knobsChange) knobs.stage(policy.knobs());
+        } catch (IOException e) {
+            throw new IOException(
+                    "the policy is unchanged, because its HTCondor settings could not be put in place: " + Causes.of(e),
+                    e);
+        }
+        PolicyInForce next = now.next(policy, coverRunning ? Set.of() : running());
+        try {
+            store.save(
+                    next,
+                    origin,
+                    new PolicyRevision(next.revision(), PolicyJson.write(policy), clock.epochMillis(), actor, reason));
+        } catch (IOException e) {
+            if (knobsChange) knobs.unstage(oldKnobs);
+            throw new IOException("the policy is unchanged, because it could not be saved: " + Causes.of(e), e);
+        }
+        guard.policyChanged();
+        journal.append(
+                Event.POLICY, null, null, describe(now, policy, origin.override(), coverRunning, actor), actor, reason);
+    }
+
+    private Set<String> running() {
+        return snapshot.get().runs().stream()
+                .flatMap(run -> Stream.of(run.id(), run.jobKey()))
+                .filter(Objects::nonNull)
+                .collect(toSet());
+    }
+
+    private Finding describe(
+            PolicyInForce before,
+            Policy after,
+            PolicyState.@Nullable Expiry override,
+            boolean coversRunning,
+            @Nullable Actor actor) {
+        String differences = PolicyKeys.describe(PolicyJson.write(before.policy()), PolicyKeys.of(after));
+        return Finding.ofNode(
+                "policy.changed",
+                Severity.ADVICE,
+                (actor == null ? "The agent" : actor.describe())
+                        + (differences.isEmpty() ? " applied the same settings again" : " changed " + differences)
+                        + (coversRunning
+                                ? ", for running and new jobs."
+                                : ". Whatever is stricter applies to new jobs only.")
+                        + (before.policy().managed() == after.managed()
+                                ? ""
+                                : after.managed() ? " The policy is now managed." : " The policy is no longer managed.")
+                        + (override == null
+                                ? ""
+                                : " An override is in force for "
+                                        + Sizes.duration(override.untilMillis() - clock.epochMillis()) + "."),
+                null,
+                new Evidence()
+                        .with("revision", before.revision() + 1)
+                        .with("coversRunning", coversRunning)
+                        .with("untilMillis", override == null ? null : override.untilMillis())
+                        .build());
+    }
+}

@@ -1,0 +1,34 @@
+package org.slotwarden.protocol.model;
+
+import java.util.List;
+
+/**
+ * What a policy would have done to a node's recorded jobs.
+ *
+ * @param coveredMillis how much of the period has history
+ * @param runs how many jobs that history has
+ * @param partial whether so many were over a limit that only some were replayed
+ * @param jobs the first of those that {@code owners} counts
+ */
+public record Replay(
+        long periodMillis, long coveredMillis, int runs, boolean partial, List<Owner> owners, List<Verdict> jobs) {
+    /** The new policy would have held it, and the old one not. */
+    public static final String HELD = "held";
+    /** Both would have. */
+    public static final String STILL_HELD = "still-held";
+    /** It was held, or would have been, and the new policy allows the size that it had reached. */
+    public static final String SPARED = "spared";
+
+    public record Owner(String owner, int heldJobs, int stillHeldJobs, int sparedJobs) {
+        public Owner plus(Owner other) {
+            return new Owner(
+                    owner,
+                    heldJobs + other.heldJobs,
+                    stillHeldJobs + other.stillHeldJobs,
+                    sparedJobs + other.sparedJobs);
+        }
+    }
+
+    /** @param limitBytes under the new policy */
+    public record Verdict(String runId, String jobId, String owner, long peakBytes, long limitBytes, String outcome) {}
+}

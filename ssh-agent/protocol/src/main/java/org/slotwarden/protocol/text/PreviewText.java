@@ -1,0 +1,78 @@
+package org.slotwarden.protocol.text;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.TreeMap;
+import org.slotwarden.protocol.model.PolicyPreview;
+import org.slotwarden.protocol.model.Replay;
+import org.slotwarden.protocol.model.StartdRestart;
+
+/** The sentences in which the window and both commands give a preview. */
+public final class PreviewText {
+    private PreviewText() {}
+
+    /** @param place such as "slot1_1 on wn001" */
+    public static String job(PolicyPreview.OverLimit job, String place, boolean covered) {
+        return "Job " + job.jobId() + " ("
+                + requireNonNullElse(job.owner(), "unknown").replaceFirst("@.*", "") + ") in " + place + ": "
+                + Sizes.mib(job.usedBytes()) + " of " + Sizes.mib(job.limitBytes()) + ", "
+                + (covered ? job.fate() : "keeps its terms");
+    }
+
+    public static String verdict(Replay.Verdict job) {
+        return "Job " + job.jobId() + " (" + job.owner() + ") reached " + Sizes.mib(job.peakBytes()) + " of "
+                + Sizes.mib(job.limitBytes()) + ": " + job.outcome().replace('-', ' ');
+    }
+
+    /** Summed over nodes, those with the most new holds first. */
+    public static List<Replay.Owner> owners(Collection<Replay> replays) {
+        Map<String, Replay.Owner> sums = new TreeMap<>();
+        replays.forEach(
+                replay -> replay.owners().forEach(owner -> sums.merge(owner.owner(), owner, Replay.Owner::plus)));
+        return sums.values().stream()
+                .sorted(Comparator.comparingInt(Replay.Owner::heldJobs).reversed())
+                .toList();
+    }
+
+    public static String owner(Replay.Owner owner) {
+        return owner.owner() + ": " + Sizes.count((long) owner.heldJobs()) + " newly held, "
+                + Sizes.count((long) owner.stillHeldJobs()) + " still held, " + Sizes.count((long) owner.sparedJobs())
+                + " spared";
+    }
+
+    /** How much history some replays rest on. */
+    public static String basis(Collection<Replay> replays) {
+        if (replays.isEmpty()) return "No node has history to replay.";
+        LongSummaryStatistics covered =
+                replays.stream().mapToLong(Replay::coveredMillis).summaryStatistics();
+        long runs = replays.stream().mapToLong(Replay::runs).sum();
+        String least = Sizes.duration(covered.getMin());
+        String most = Sizes.duration(covered.getMax());
+        return "This rests on " + Sizes.count(runs) + (runs == 1 ? " job" : " jobs") + " in "
+                + (least.equals(most) ? most : least + " to " + most)
+                + " of history"
+                + (replays.size() == 1 ? "" : " on each of " + Sizes.count((long) replays.size()) + " nodes") + "."
+                + (replays.stream().anyMatch(Replay::partial)
+                        ? " So many were over a limit that only some were replayed."
+                        : "");
+    }
+
+    public static String restart(Collection<StartdRestart> restarts) {
+        long jobs = restarts.stream().mapToLong(StartdRestart::runningJobs).sum();
+        return "A peaceful restart evicts nobody. "
+                + (jobs == 0
+                        ? "No job is running now, so it would be quick."
+                        : "But a node takes no new job, and holds none, until its last has ended, which can idle it for days. Running now: "
+                                + Sizes.count(jobs) + ", the oldest for "
+                                + Sizes.duration(restarts.stream()
+                                        .mapToLong(StartdRestart::oldestJobMillis)
+                                        .max()
+                                        .orElse(0))
+                                + ".");
+    }
+}
