@@ -3,6 +3,7 @@ package org.slotwarden.simulator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.slotwarden.protocol.text.Sizes.GIB;
 
 import java.io.IOException;
 import java.util.List;
@@ -12,11 +13,13 @@ import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.PolicyRevision;
 import org.slotwarden.protocol.model.PolicyState;
 import org.slotwarden.protocol.model.StartdRestart;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.simulator.model.ModelJob;
+import org.slotwarden.simulator.model.NodeSetup;
 import org.slotwarden.simulator.model.Workload;
 
 /** Revisions, overrides, and the file that configuration management writes. */
@@ -180,5 +183,17 @@ class RevisionsTest {
 
     private StartdRestart restart() {
         return rig.admin.ask(new Request.GetRestart(1), StartdRestart.class);
+    }
+
+    @Test
+    void aSubmitNodeThatSharesAnEnforcingPolicyRaisesNothing() {
+        Rig submit = new Rig(NodeSetup.of(8 * GIB).with("DAEMON_LIST", "MASTER SCHEDD"));
+        assertThat(submit.admin
+                        .ask(new Request.PreviewPolicy(1, Rig.json("'mode':'hard'"), null), PolicyPreview.class)
+                        .warnings())
+                .isEmpty();
+        submit.policy("'mode':'hard'", false);
+        submit.time.pass(400_000);
+        assertThat(submit.findings("agent.")).isEmpty();
     }
 }

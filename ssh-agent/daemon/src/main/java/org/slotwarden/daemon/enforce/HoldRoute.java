@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.EndFlag;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.daemon.act.Condor;
@@ -70,10 +71,22 @@ public final class HoldRoute {
             if (!now.armed()) problem = null;
             checkAtMillis = clock.steadyMillis() + CHECK_MILLIS;
         } catch (IOException e) {
-            applied = null;
-            problem = now.armed() ? Causes.of(e) : null;
+            // A submit node that shares its pool's policy has no job to hold.
+            boolean moot = now.flags().isEmpty() && runsNoStartd();
+            applied = moot ? now : null;
+            problem = now.armed() && !moot ? Causes.of(e) : null;
+            checkAtMillis = clock.steadyMillis() + CHECK_MILLIS;
         } finally {
             attempted = now;
+        }
+    }
+
+    private boolean runsNoStartd() {
+        try {
+            CondorConfig config = condor.config();
+            return config.runs("SCHEDD") && !config.runs("STARTD");
+        } catch (IOException unknown) {
+            return false;
         }
     }
 

@@ -162,6 +162,7 @@ public final class ModelCondor implements Condor {
     @Override
     public void verify(List<EndFlag> wanted) throws IOException {
         requireAnswer();
+        if (!config().runs("STARTD")) throw new IOException("condor_reconfig: no startd here");
         if (health == Health.OVERRIDDEN) throw new IOException("the configured PREEMPT lacks Slotwarden's expression");
     }
 
