@@ -147,7 +147,7 @@ public final class Agent {
             history.sampled(sampled, reserve.sampled(sampled), guard.view().limits());
             kills.sampled(sampled);
             publish();
-            if (ready.complete(null)) upkeep.start(lanes.changes());
+            if (ready.complete(null)) upkeep.start(lanes.changes(), sampler::last);
         });
         reading.execute(kills::start);
         threads.start(reading);

@@ -1,6 +1,7 @@
 package org.slotwarden.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.slotwarden.protocol.text.Sizes.GIB;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.Replay;
 import org.slotwarden.protocol.wire.Request;
@@ -129,5 +131,30 @@ class PreviewTest {
         assertThat(preview(rig, "'graceSeconds':600").replay().jobs())
                 .as("cut short before that time was up")
                 .isEmpty();
+    }
+
+    @Test
+    void aReserveThatMakesTheNodeShortAtOnceIsAWarning() {
+        Rig rig = new Rig(false);
+        rig.start(Workload.of("alice", 6000, 5000, 1000));
+        rig.time.pass(20_000);
+        assertThat(preview(rig, "'mode':'soft'").warnings()).isEmpty();
+        assertThat(preview(rig, "'mode':'soft','nodeReserve':'4G','requeueWhenShort':true")
+                        .warnings())
+                .singleElement()
+                .extracting(Finding::summary)
+                .asString()
+                .contains("4,096 MiB", "within their limit will be requeued");
+    }
+
+    @Test
+    void aJobWithALimitOfItsOwnIsNotReplayed() {
+        Rig rig = new Rig(false);
+        ModelJob job = rig.start(Workload.of("alice", 1024, 1500, 20));
+        rig.start(Workload.of("bob", 1024, 1500, 20));
+        rig.time.pass(5000);
+        rig.admin.ask(new Request.Act(1, rig.runId(job), "set-limit", 2 * GIB, null, null, null));
+        rig.time.pass(200_000);
+        assertThat(preview(rig, "'mode':'hard'").replay().owners()).containsExactly(new Replay.Owner("bob", 1, 0, 0));
     }
 }

@@ -7,6 +7,7 @@ import static org.slotwarden.protocol.text.Sizes.GIB;
 
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.slotwarden.core.policy.PolicyKeys;
 import org.slotwarden.protocol.model.Actor;
@@ -18,6 +19,7 @@ import org.slotwarden.protocol.model.PolicyRevision;
 import org.slotwarden.protocol.model.PolicyState;
 import org.slotwarden.protocol.model.StartdRestart;
 import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.simulator.model.ModelCondor;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.NodeSetup;
 import org.slotwarden.simulator.model.Workload;
@@ -25,6 +27,11 @@ import org.slotwarden.simulator.model.Workload;
 /** Revisions, overrides, and the file that configuration management writes. */
 class RevisionsTest {
     private final Rig rig = new Rig(false);
+
+    @BeforeEach
+    void settle() {
+        rig.time.pass(60_000);
+    }
 
     private PolicyState state() {
         return rig.admin.ask(new Request.GetPolicy(1), PolicyState.class);
@@ -139,6 +146,7 @@ class RevisionsTest {
 
         assertThat(set("'mode':'observe'", 600)).isNull();
         ModelJob over = rig.start(Workload.of("alice", 1024, 1500, 1000));
+        file("{'managed':true,'mode':'observe'}");
         file("{'managed':true,'mode':'hard','factor':1.1}");
         rig.restart();
         assertThat(List.of(value("mode"), value("factor"))).containsExactly("observe", "1.1");
@@ -157,11 +165,63 @@ class RevisionsTest {
     }
 
     @Test
-    void aLastingChangeDuringAnOverrideDoesNotMakeTheOverrideLast() {
-        set("'mode':'soft'", 60);
+    void eachOverrideKeepsItsOwnTimeThroughOtherChangesAndTheirUndo() {
+        set("'mode':'soft'", 600);
+        set("'graceSeconds':5", 60);
         set("'factor':2", null);
+        set("'factor':3", null);
+        undo();
         rig.time.pass(70_000);
+        undo();
+        assertThat(List.of(value("mode"), value("factor"), value("graceSeconds")))
+                .containsExactly("soft", "2", "0");
+        rig.time.pass(600_000);
         assertThat(List.of(value("mode"), value("factor"))).containsExactly("observe", "2");
+    }
+
+    private void undo() {
+        PolicyRevision[] kept = rig.admin.ask(new Request.GetRevisions(1), PolicyRevision[].class);
+        rig.admin.ask(
+                new Request.SetPolicy(
+                        1,
+                        PolicyKeys.back(kept[kept.length - 1], kept[kept.length - 2]),
+                        null,
+                        false,
+                        null,
+                        null,
+                        null),
+                PolicyState.class);
+    }
+
+    @Test
+    void aDamagedStateFileBringsBackOnlyAManagedFileAndLosesNoKnob() throws IOException {
+        file("{'mode':'hard'}");
+        set("'mode':'observe','htcondor.RESERVED_MEMORY':'3G'", null);
+        rig.node.state().replace("policy-state.json", "{".getBytes(UTF_8));
+        rig.restart();
+        rig.time.pass(60_000);
+        assertThat(value("mode")).isEqualTo("observe");
+        rig.node.state().setFull(true);
+        file("{'managed':true,'mode':'soft','htcondor':{'MEMORY':'7G'}}");
+        assertThat(rig.node.condor().knobFile())
+                .contains("RESERVED_MEMORY = 3072")
+                .doesNotContain("7168");
+        rig.node.state().setFull(false);
+        rig.time.pass(70_000);
+        assertThat(value("mode")).isEqualTo("soft");
+    }
+
+    @Test
+    void afterAStartTheFileWaitsForTheStartdToNameTheJobsThatItMustSpare() {
+        rig.start(Workload.of("alice", 1024, 500, 1000));
+        rig.node.condor().setHealth(ModelCondor.Health.SILENT);
+        rig.restart();
+        file("{'mode':'hard'}");
+        rig.time.pass(60_000);
+        assertThat(value("mode")).isEqualTo("observe");
+        rig.node.condor().setHealth(ModelCondor.Health.WELL);
+        rig.time.pass(90_000);
+        assertThat(value("mode")).isEqualTo("hard");
     }
 
     @Test

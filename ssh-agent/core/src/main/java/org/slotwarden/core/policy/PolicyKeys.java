@@ -1,5 +1,6 @@
 package org.slotwarden.core.policy;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -9,6 +10,8 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.List;
 import java.util.Map;
 import org.slotwarden.core.condor.Knob;
+import org.slotwarden.protocol.model.PolicyRevision;
+import org.slotwarden.protocol.model.PolicyState;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.wire.Wire;
 
@@ -47,12 +50,30 @@ public final class PolicyKeys {
 
     /** Checks keys as they were typed, and gives them as a node would write them. */
     public static ObjectNode canonical(ObjectNode typed) {
-        ObjectNode all = of(PolicyJson.change(Policy.DEFAULT, typed));
         if (typed.has(PolicyJson.MANAGED)) throw new BadInputException(PolicyJson.ONLY_THE_FILE);
-        return all.retain(all.properties().stream()
+        return of(PolicyJson.read(typed)).retain(named(typed));
+    }
+
+    /** The keys that a change sets. */
+    static List<String> named(JsonNode changes) {
+        return of(Policy.DEFAULT).properties().stream()
                 .map(Map.Entry::getKey)
-                .filter(key -> typed.has(key) || (typed.has("htcondor") && key.startsWith(PolicyJson.KNOB_PREFIX)))
-                .toList());
+                .filter(key -> changes.has(key) || (changes.has("htcondor") && key.startsWith(PolicyJson.KNOB_PREFIX)))
+                .toList();
+    }
+
+    /** The change that leads back to an earlier revision. It never brings back an override, and ends only those that came later. */
+    public static ObjectNode back(PolicyRevision now, PolicyRevision earlier) {
+        JsonNode lasting = requireNonNullElse(earlier.lasting(), earlier.policy());
+        return values(
+                lasting,
+                missing(now.policy(), of(earlier.policy()))
+                        .setAll(missing(requireNonNullElse(now.lasting(), now.policy()), of(lasting))));
+    }
+
+    /** Those of the wanted keys that a node has otherwise, now or once its override has expired. */
+    public static ObjectNode missing(PolicyState node, JsonNode wanted) {
+        return missing(node.policy(), wanted).setAll(missing(node.lasting(), wanted));
     }
 
     /** Reads KEY=VALUE arguments. */

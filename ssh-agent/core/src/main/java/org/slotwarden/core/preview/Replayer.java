@@ -67,13 +67,10 @@ public final class Replayer {
         for (RunRecord run : suspects.values()) {
             boolean old = wasHeld(run) || before.held(run);
             boolean held = after.held(run);
-            // A job that was ended while over the new limit too was cut short: history cannot say that it would have
-            // been spared.
-            if (!held
-                    && (!old
-                            || (wasHeld(run)
-                                    && after.couldHold(run)
-                                    && after.terms(run).mode() == Mode.HARD))) continue;
+            // A job that was ended while over the new limit too was cut short. History can show only that soft mode had
+            // room for it.
+            boolean hadRoom = after.terms(run).mode() == Mode.SOFT && before.held(run);
+            if (!held && (!old || (wasHeld(run) && after.couldHold(run) && !hadRoom))) continue;
             String owner = requireNonNullElse(run.owner(), "unknown").replaceFirst("@.*", "");
             owners.merge(
                     owner,

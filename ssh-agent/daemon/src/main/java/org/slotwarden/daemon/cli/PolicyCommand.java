@@ -147,7 +147,7 @@ final class PolicyCommand {
                                 : "revision " + to + " is not kept; this node has "
                                         + kept.get(0).revision() + " to " + last));
         change(
-                PolicyKeys.of(earlier.policy()),
+                PolicyKeys.back(kept.get(kept.size() - 1), earlier),
                 how,
                 requireNonNullElse(how.overRevision, last),
                 "Back to revision " + wanted + ".");
@@ -194,6 +194,8 @@ final class PolicyCommand {
             throws IOException {
         Integer seconds =
                 how.time == null ? null : DurationInput.seconds("--for", how.time, Request.SetPolicy.MAX_DAYS);
+        // An agent from before overrides would make the change for good. It does not know this request either.
+        if (seconds != null) kept();
         PolicyPreview preview =
                 LocalAgent.ask(places, new Request.PreviewPolicy(1, changes, null), PolicyPreview.class);
         preview.warnings().forEach(warning -> err.println(ReportText.line(warning)));

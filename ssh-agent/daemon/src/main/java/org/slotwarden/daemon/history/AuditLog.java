@@ -51,10 +51,11 @@ final class AuditLog {
     }
 
     /** The first few thousand from a time on. What a full disk has kept out of the file comes from the journal. */
-    List<Event> read(long fromMillis) throws IOException {
+    List<Event> read(long fromMillis, Predicate<Event> wanted) throws IOException {
         Map<Event.Cursor, Event> found = new LinkedHashMap<>();
         Predicate<Event> take = event -> {
-            if (event.atMillis() >= fromMillis && belongs(event)) found.putIfAbsent(event.cursor(), event);
+            if (event.atMillis() >= fromMillis && belongs(event) && wanted.test(event))
+                found.putIfAbsent(event.cursor(), event);
             return found.size() < MAX_PER_REPLY;
         };
         file.read(fromMillis, Long.MAX_VALUE, Event.class, take);

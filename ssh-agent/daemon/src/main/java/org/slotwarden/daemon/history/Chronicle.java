@@ -1,8 +1,12 @@
 package org.slotwarden.daemon.history;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.policy.Policy;
@@ -110,7 +114,18 @@ public final class Chronicle {
         return lane.supply(() -> {
             long now = clock.epochMillis();
             Replayer replayer = new Replayer(before, after, totalBytes, periodMillis);
-            runs.each(now - periodMillis, replayer::run);
+            // A limit that an operator gave one job stands under any policy.
+            Set<String> excepted =
+                    audit
+                            .read(
+                                    now - periodMillis,
+                                    event -> event.finding().kind().equals("action.set-limit"))
+                            .stream()
+                            .map(event -> requireNonNullElse(event.finding().runId(), ""))
+                            .collect(toSet());
+            runs.each(now - periodMillis, run -> {
+                if (!excepted.contains(run.runId())) replayer.run(run);
+            });
             for (Long from = now - periodMillis; from != null; ) {
                 History page = frames.read(from, now, null);
                 page.frames().forEach(frame -> replayer.frame(frame, FrameLog.spacingMillis(frame)));
@@ -121,6 +136,6 @@ public final class Chronicle {
     }
 
     public CompletableFuture<List<Event>> audit(long fromMillis) {
-        return lane.supply(() -> audit.read(fromMillis));
+        return lane.supply(() -> audit.read(fromMillis, event -> true));
     }
 }

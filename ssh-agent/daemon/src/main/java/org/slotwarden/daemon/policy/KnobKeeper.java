@@ -95,16 +95,19 @@ public final class KnobKeeper {
         return config.runs("STARTD") ? StartdMemory.fault(config, known == null ? null : known.detectedBytes()) : null;
     }
 
-    /** Writes the knobs of a policy that is about to be saved. No daemon is told before {@link #apply}. */
-    void stage(Map<Knob, String> knobs) throws IOException {
+    /** Writes the knobs of a policy that is about to be saved, and gives the file as it was. No daemon is told before {@link #apply}. */
+    String stage(Map<Knob, String> knobs) throws IOException {
+        String before = condor.knobFile();
         installed = false;
         write(knobs, closure != null);
+        return before;
     }
 
     /** Takes them back, because it could not be. */
-    void unstage(Map<Knob, String> before) {
+    void unstage(String before) {
         try {
-            write(before, closure != null);
+            condor.setKnobFile(before);
+            changed.run();
         } catch (IOException e) {
             problem = Causes.of(e);
             dueMillis = 0;

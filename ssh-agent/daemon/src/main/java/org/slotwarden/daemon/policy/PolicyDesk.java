@@ -1,12 +1,11 @@
 package org.slotwarden.daemon.policy;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.policy.Layers;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.daemon.record.PolicyStore;
@@ -51,7 +50,7 @@ public final class PolicyDesk {
     public Policy checked(JsonNode changes) throws IOException {
         Policy before = store.current().policy();
         Policy policy = PolicyJson.change(before, changes);
-        if (policy.managed() != before.managed()) throw new BadInputException(PolicyJson.ONLY_THE_FILE);
+        requireSameOwner(before, policy);
         reviser.knobs().check(before.knobs(), policy.knobs());
         return policy;
     }
@@ -97,23 +96,17 @@ public final class PolicyDesk {
     public void change(
             JsonNode changes, boolean coverRunning, @Nullable Integer forSeconds, Actor actor, @Nullable String reason)
             throws IOException {
-        Policy policy = checked(changes);
-        PolicyState now = store.state();
-        Policy lasting = PolicyJson.read(now.lasting());
-        if (forSeconds == null) {
-            Policy changed = PolicyJson.change(lasting, changes);
-            if (!changed.equals(lasting)) requireUnmanaged();
-            lasting = changed;
-        }
-        PolicyState.Expiry override = policy.equals(lasting)
-                ? null
-                : new PolicyState.Expiry(
-                        forSeconds == null
-                                ? requireNonNull(now.override()).untilMillis()
-                                : reviser.clock().epochMillis() + forSeconds * 1000L,
-                        PolicyJson.write(lasting));
-        reviser.revise(
-                policy, new PolicyStore.Origin(override, store.origin().fileDigest()), coverRunning, actor, reason);
+        Layers now = store.layers();
+        requireSameOwner(now.inForce(), PolicyJson.change(now.inForce(), changes));
+        Layers next = forSeconds == null
+                ? now.changed(changes)
+                : now.overridden(changes, reviser.clock().epochMillis() + forSeconds * 1000L);
+        if (!next.lasting().equals(now.lasting())) requireUnmanaged();
+        reviser.revise(next, store.fileDigest(), coverRunning, actor, reason);
+    }
+
+    private static void requireSameOwner(Policy before, Policy after) {
+        if (after.managed() != before.managed()) throw new BadInputException(PolicyJson.ONLY_THE_FILE);
     }
 
     public void requireUnmanaged() {

@@ -1,22 +1,21 @@
 package org.slotwarden.daemon.policy;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.policy.Layers;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyJson;
-import org.slotwarden.core.policy.PolicyKeys;
 import org.slotwarden.daemon.node.PolicyFile;
 import org.slotwarden.daemon.record.PolicyStore;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.daemon.watch.Sampler;
 import org.slotwarden.protocol.model.Finding;
-import org.slotwarden.protocol.model.PolicyState;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
@@ -25,11 +24,13 @@ import org.slotwarden.protocol.text.Causes;
 public final class PolicyUpkeep {
     private static final long POLL_MILLIS = 5000;
     private static final long RETRY_MILLIS = 60_000;
+    private static final long NAMING_MILLIS = 300_000;
 
     private final Reviser reviser;
     private final PolicyStore store;
     private final PolicyFile file;
     private final Scheduler clock;
+    private boolean begun;
     private @Nullable String seenDigest;
     private long fileAfterMillis;
     private long expiryAfterMillis;
@@ -43,9 +44,16 @@ public final class PolicyUpkeep {
         clock = reviser.clock();
     }
 
-    /** Not before the first sample, or running jobs would not be spared. */
-    public void start(Lane lane) {
+    /** Only jobs that are known can be spared, so after a start it waits a while for the startd to name them. */
+    public void start(Lane lane, Supplier<Sampler.Sampled> last) {
+        long latestMillis = clock.steadyMillis() + NAMING_MILLIS;
         lane.every(POLL_MILLIS, POLL_MILLIS, () -> {
+            Sampler.Sampled now = last.get();
+            begun = begun
+                    || clock.steadyMillis() >= latestMillis
+                    || (now.complete()
+                            && now.runs().stream().allMatch(run -> run.job() != null || run.starter() == null));
+            if (!begun) return;
             followFile();
             endOverride();
         });
@@ -61,15 +69,13 @@ public final class PolicyUpkeep {
                 fileAfterMillis = 0;
                 return;
             }
-            if (!Objects.equals(digest, store.origin().fileDigest())) {
+            if (!Objects.equals(digest, store.fileDigest())) {
                 if (clock.steadyMillis() < fileAfterMillis) return;
                 fileAfterMillis = clock.steadyMillis() + RETRY_MILLIS;
+                Layers now = store.layers();
                 if (text == null)
-                    take(
-                            PolicyJson.read(store.state().lasting()).withManaged(false),
-                            null,
-                            file.name() + " was removed.");
-                else take(PolicyJson.parse(text, file.name()), digest, "From " + file.name() + ".");
+                    revise(now.under(now.lasting().withManaged(false)), null, file.name() + " was removed.");
+                else revise(now.under(wanted(text)), digest, "From " + file.name() + ".");
             }
             fileProblem = null;
         } catch (IOException | BadInputException e) {
@@ -77,27 +83,21 @@ public final class PolicyUpkeep {
         }
     }
 
-    /** An override stays on top of the new file: it may be all that keeps jobs from being held. */
-    private void take(Policy lasting, @Nullable String digest, String reason) throws IOException {
-        PolicyState now = store.state();
-        Policy policy = PolicyJson.change(lasting, PolicyKeys.missing(now.lasting(), PolicyKeys.of(now.policy())));
-        PolicyState.Expiry override = policy.equals(lasting)
-                ? null
-                : new PolicyState.Expiry(requireNonNull(now.override()).untilMillis(), PolicyJson.write(lasting));
-        revise(policy, new PolicyStore.Origin(override, digest), reason);
+    private Policy wanted(byte[] text) {
+        Policy policy = PolicyJson.parse(text, file.name());
+        if (store.problem() != null && !policy.managed())
+            throw new BadInputException(
+                    "the stored policy cannot be read, and may be newer than this file, which is not marked managed");
+        return policy;
     }
 
     private void endOverride() {
-        PolicyStore.Origin origin = store.origin();
-        PolicyState.Expiry override = origin.override();
-        if (override == null || clock.epochMillis() < override.untilMillis()) {
+        Layers now = store.layers();
+        if (now.untilMillis().values().stream().allMatch(end -> end > clock.epochMillis())) {
             expiryProblem = null;
         } else if (clock.steadyMillis() >= expiryAfterMillis) {
             try {
-                revise(
-                        PolicyJson.read(override.policy()),
-                        new PolicyStore.Origin(null, origin.fileDigest()),
-                        "The override has expired.");
+                revise(now.at(clock.epochMillis()), store.fileDigest(), "An override has expired.");
             } catch (IOException | BadInputException e) {
                 expiryProblem = Causes.of(e);
                 expiryAfterMillis = clock.steadyMillis() + RETRY_MILLIS;
@@ -105,8 +105,8 @@ public final class PolicyUpkeep {
         }
     }
 
-    private void revise(Policy policy, PolicyStore.Origin origin, String reason) throws IOException {
-        reviser.revise(policy, origin, false, null, reason);
+    private void revise(Layers next, @Nullable String digest, String reason) throws IOException {
+        reviser.revise(next, digest, false, null, reason);
         reviser.knobs().apply();
     }
 

@@ -26,12 +26,14 @@ import org.slotwarden.daemon.record.PolicyStore;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.watch.Snapshot;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.NodeMemory;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.Replay;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.model.StartdRestart;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Request;
 
 /** Says what a policy change or a restart of the startd would do. It changes nothing. */
@@ -68,6 +70,7 @@ public record Previews(
                         .ifPresent(
                                 cost -> warnings.add(Finding.ofNode("config.knob-cost", Severity.WARNING, cost, null)));
         }
+        shortWarning(now.policy(), policy, node.node().memory()).ifPresent(warnings::add);
         boolean restarts = node.ads() != null
                 && (changed.stream().anyMatch(knob -> knob.reader() == Knob.Reader.STARTD)
                         || node.findings().stream()
@@ -94,6 +97,27 @@ public record Previews(
                 throw new IOException("the startd has not answered yet");
             return cost(RestartPending.nextMiB(condor.config(), node.ads()) != null, node);
         });
+    }
+
+    /** The node's own settings spare no running job. */
+    private static Optional<Finding> shortWarning(Policy before, Policy after, NodeMemory memory) {
+        if (!after.enforces() || memory.totalBytes() == null || memory.availableBytes() == null)
+            return Optional.empty();
+        long reserveBytes = after.reserveBytes(memory.totalBytes());
+        boolean same = before.enforces()
+                && reserveBytes == before.reserveBytes(memory.totalBytes())
+                && before.requeueWhenShort() == after.requeueWhenShort();
+        return same || memory.availableBytes() >= reserveBytes
+                ? Optional.empty()
+                : Optional.of(Finding.ofNode(
+                        "config.short-at-once",
+                        Severity.WARNING,
+                        "Less than this policy's reserve of " + Sizes.mib(reserveBytes)
+                                + " is available now, and the reserve applies to running jobs too. Those that are enforced on and over their limit will be held, one at a time"
+                                + (after.requeueWhenShort()
+                                        ? ", and then jobs within their limit will be requeued."
+                                        : "."),
+                        null));
     }
 
     private static StartdRestart cost(boolean needed, Snapshot node) {

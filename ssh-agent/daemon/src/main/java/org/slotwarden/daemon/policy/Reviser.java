@@ -3,14 +3,13 @@ package org.slotwarden.daemon.policy;
 import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.finding.Evidence;
+import org.slotwarden.core.policy.Layers;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.policy.PolicyJson;
@@ -43,18 +42,19 @@ public record Reviser(
      * @param actor null when the agent acts by itself; the reason then says why
      */
     void revise(
-            Policy policy,
-            PolicyStore.Origin origin,
+            Layers layers,
+            @Nullable String fileDigest,
             boolean coverRunning,
             @Nullable Actor actor,
             @Nullable String reason)
             throws IOException {
         PolicyInForce now = store.current();
-        Map<Knob, String> oldKnobs = now.policy().knobs();
-        boolean knobsChange = !oldKnobs.equals(policy.knobs());
-        knobs.check(oldKnobs, policy.knobs());
+        Policy policy = layers.inForce();
+        PolicyState.Expiry override = layers.override();
+        knobs.check(now.policy().knobs(), policy.knobs());
+        String oldKnobFile;
         try {
-            if (knobsChange) knobs.stage(policy.knobs());
+            oldKnobFile = now.policy().knobs().equals(policy.knobs()) ? null : knobs.stage(policy.knobs());
         } catch (IOException e) {
             throw new IOException(
                     "the policy is unchanged, because its HTCondor settings could not be put in place: " + Causes.of(e),
@@ -64,15 +64,20 @@ public record Reviser(
         try {
             store.save(
                     next,
-                    origin,
-                    new PolicyRevision(next.revision(), PolicyJson.write(policy), clock.epochMillis(), actor, reason));
+                    new PolicyStore.Origin(override, fileDigest),
+                    new PolicyRevision(
+                            next.revision(),
+                            PolicyJson.write(policy),
+                            override == null ? null : override.policy(),
+                            clock.epochMillis(),
+                            actor,
+                            reason));
         } catch (IOException e) {
-            if (knobsChange) knobs.unstage(oldKnobs);
+            if (oldKnobFile != null) knobs.unstage(oldKnobFile);
             throw new IOException("the policy is unchanged, because it could not be saved: " + Causes.of(e), e);
         }
         guard.policyChanged();
-        journal.append(
-                Event.POLICY, null, null, describe(now, policy, origin.override(), coverRunning, actor), actor, reason);
+        journal.append(Event.POLICY, null, null, describe(now, policy, override, coverRunning, actor), actor, reason);
     }
 
     private Set<String> running() {
@@ -102,7 +107,8 @@ public record Reviser(
                                 : after.managed() ? " The policy is now managed." : " The policy is no longer managed.")
                         + (override == null
                                 ? ""
-                                : " An override is in force for "
+                                : " An override of "
+                                        + String.join(", ", override.keys().keySet()) + " is in force for "
                                         + Sizes.duration(override.untilMillis() - clock.epochMillis()) + "."),
                 null,
                 new Evidence()

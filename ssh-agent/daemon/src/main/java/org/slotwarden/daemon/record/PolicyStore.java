@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.policy.Layers;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.daemon.store.Store;
@@ -50,7 +51,7 @@ public final class PolicyStore {
                     revisions != null && !revisions.isEmpty()
                             ? revisions
                             : List.of(new PolicyRevision(
-                                    inForce.revision(), PolicyJson.write(inForce.policy()), null, null, null)));
+                                    inForce.revision(), PolicyJson.write(inForce.policy()), null, null, null, null)));
         }
     }
 
@@ -84,7 +85,9 @@ public final class PolicyStore {
                         override == null
                                 ? null
                                 : new PolicyState.Expiry(
-                                        override.untilMillis(), PolicyJson.write(PolicyJson.read(override.policy()))),
+                                        override.untilMillis(),
+                                        override.keys(),
+                                        PolicyJson.write(PolicyJson.read(override.policy()))),
                         stored.fileDigest()),
                 stored.revisions());
     }
@@ -93,8 +96,14 @@ public final class PolicyStore {
         return whole.inForce();
     }
 
-    public Origin origin() {
-        return whole.origin();
+    /** Of the policy file that was last taken. */
+    public @Nullable String fileDigest() {
+        return whole.origin().fileDigest();
+    }
+
+    public Layers layers() {
+        Whole now = whole;
+        return Layers.of(now.inForce().policy(), now.origin().override());
     }
 
     /** Oldest first, up to the one in force. */

@@ -1,6 +1,7 @@
 package org.slotwarden.protocol.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,8 +15,12 @@ public record PolicyState(
         JsonNode policy,
         @Nullable Long sinceMillis,
         @Nullable Expiry override) {
-    /** @param policy what is in force afterwards */
-    public record Expiry(long untilMillis, JsonNode policy) {}
+    /**
+     * @param untilMillis when the last of the overridden keys expires
+     * @param keys when each does
+     * @param policy what is in force afterwards
+     */
+    public record Expiry(long untilMillis, Map<String, Long> keys, JsonNode policy) {}
 
     /** Whether configuration management owns it. */
     public boolean managed() {

@@ -1,0 +1,57 @@
+package org.slotwarden.core.policy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.model.PolicyState;
+
+/**
+ * A policy that lasts, and the one in force, which differs from it only in keys that are overridden for a time.
+ *
+ * @param untilMillis by {@link PolicyKeys key}, when each override expires
+ */
+public record Layers(Policy lasting, Policy inForce, Map<String, Long> untilMillis) {
+    public static Layers of(Policy inForce, PolicyState.@Nullable Expiry override) {
+        return override == null
+                ? new Layers(inForce, inForce, Map.of())
+                : new Layers(PolicyJson.read(override.policy()), inForce, override.keys());
+    }
+
+    /** A change that lasts. It ends the overrides of its keys, and of no others. */
+    public Layers changed(JsonNode changes) {
+        Map<String, Long> left = new TreeMap<>(untilMillis);
+        left.keySet().removeAll(PolicyKeys.named(changes));
+        return over(PolicyJson.change(lasting, changes), inForce, left);
+    }
+
+    public Layers overridden(JsonNode changes, long endMillis) {
+        Map<String, Long> more = new TreeMap<>(untilMillis);
+        PolicyKeys.named(changes).forEach(key -> more.put(key, endMillis));
+        return over(lasting, PolicyJson.change(inForce, changes), more);
+    }
+
+    /** The overrides stay on top: one may be all that keeps jobs from being held. */
+    public Layers under(Policy newLasting) {
+        return over(newLasting, inForce, untilMillis);
+    }
+
+    /** Without the overrides that have expired. */
+    public Layers at(long nowMillis) {
+        Map<String, Long> left = new TreeMap<>(untilMillis);
+        left.values().removeIf(end -> end <= nowMillis);
+        return over(lasting, inForce, left);
+    }
+
+    private static Layers over(Policy lasting, Policy values, Map<String, Long> untilMillis) {
+        return new Layers(
+                lasting, PolicyJson.change(lasting, PolicyKeys.of(values).retain(untilMillis.keySet())), untilMillis);
+    }
+
+    public PolicyState.@Nullable Expiry override() {
+        return untilMillis.isEmpty()
+                ? null
+                : new PolicyState.Expiry(Collections.max(untilMillis.values()), untilMillis, PolicyJson.write(lasting));
+    }
+}
