@@ -57,8 +57,9 @@ public final class ConsoleCommand implements Callable<Integer> {
     /** Gives the exit status. */
     public static int run(Map<String, String> environment, PrintWriter out, PrintWriter err, String... args) {
         Account account = new Account(environment);
-        CommandLine line =
-                new CommandLine(new ConsoleCommand(account)).addSubcommand(new StatusCommand(account, out, err));
+        CommandLine line = new CommandLine(new ConsoleCommand(account))
+                .addSubcommand(new StatusCommand(account, out, err))
+                .addSubcommand(new PolicyCommand(account, out, err));
         line.getCommandSpec().version(NAME + " " + Wire.RELEASE);
         int status = line.setOut(out)
                 .setErr(err)

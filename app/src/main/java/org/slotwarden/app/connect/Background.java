@@ -29,10 +29,22 @@ public final class Background {
         void run() throws IOException;
     }
 
-    public static CompletableFuture<Void> run(FileWork work) {
-        return CompletableFuture.runAsync(() -> {
+    /** The same, with a result. */
+    public interface FileQuestion<T> {
+        T answer() throws IOException;
+    }
+
+    public static CompletableFuture<?> run(FileWork work) {
+        return supply(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    public static <T> CompletableFuture<T> supply(FileQuestion<T> work) {
+        return CompletableFuture.supplyAsync(() -> {
             try {
-                work.run();
+                return work.answer();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -145,7 +145,7 @@ public final class NodeLink implements AutoCloseable {
         Request made = request.apply(id);
         long seconds = made instanceof Request.GetHeld
                 ? LIST_SECONDS
-                : made instanceof Request.ApplyFix ? FIX_SECONDS : REPLY_SECONDS;
+                : made instanceof Request.ApplyFix || made instanceof Request.SetPolicy ? FIX_SECONDS : REPLY_SECONDS;
         waiting.put(id, reply);
         sender.execute(() -> {
             try {

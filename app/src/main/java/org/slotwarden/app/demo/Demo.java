@@ -1,6 +1,7 @@
 package org.slotwarden.app.demo;
 
 import java.io.IOException;
+import java.security.KeyPair;
 import java.security.PublicKey;
 import java.util.Arrays;
 import java.util.List;
@@ -28,8 +29,9 @@ public final class Demo {
     public static Workspace open(DemoFleet simulation, String operator) {
         SimulatorSshServer server = simulation.ssh();
         Workspace workspace = Workspace.of(
-                AgentConnection.Route.standard(target -> login(target, server)),
+                route(server.hostKey(), server.userKey()),
                 Database.none(),
+                null,
                 null,
                 Target.defaults(operator, Target.SSH_PORT, null, null),
                 operator,
@@ -46,13 +48,18 @@ public final class Demo {
         return workspace;
     }
 
-    private static SSHClient login(Target target, SimulatorSshServer server) throws IOException {
+    /** To a simulator's SSH server. */
+    public static AgentConnection.Route route(PublicKey hostKey, KeyPair userKey) {
+        return AgentConnection.Route.standard(target -> login(target, hostKey, userKey));
+    }
+
+    private static SSHClient login(Target target, PublicKey hostKey, KeyPair userKey) throws IOException {
         SSHClient client = SshClients.connect(target, new HostKeyVerifier() {
             @Override
             public boolean verify(String host, int port, PublicKey key) {
                 return Arrays.equals(
                         new Buffer.PlainBuffer().putPublicKey(key).getCompactData(),
-                        new Buffer.PlainBuffer().putPublicKey(server.hostKey()).getCompactData());
+                        new Buffer.PlainBuffer().putPublicKey(hostKey).getCompactData());
             }
 
             @Override
@@ -61,7 +68,7 @@ public final class Demo {
             }
         });
         try {
-            client.authPublickey(target.user(), new KeyPairWrapper(server.userKey()));
+            client.authPublickey(target.user(), new KeyPairWrapper(userKey));
             return client;
         } catch (IOException e) {
             SshClients.drop(client);

@@ -1,6 +1,7 @@
 package org.slotwarden.app.fleet;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.time.InstantSource;
@@ -38,6 +39,16 @@ public final class Fleet implements AutoCloseable {
         Event.@Nullable Cursor last(String node);
 
         void accept(String node, Event event);
+
+        Events IGNORED = new Events() {
+            @Override
+            public Event.@Nullable Cursor last(String node) {
+                return null;
+            }
+
+            @Override
+            public void accept(String node, Event event) {}
+        };
     }
 
     private final AgentConnection.Route route;
@@ -113,6 +124,19 @@ public final class Fleet implements AutoCloseable {
         return link(name)
                 .map(link -> link.ask(request, result))
                 .orElseGet(() -> CompletableFuture.failedFuture(new IOException("it has no agent to ask")));
+    }
+
+    /** The link for what only an administrator may ask. It is refused at once where the console knows that the node would. */
+    public CompletableFuture<NodeLink> toChange(String name) {
+        String why = node(name).map(NodeState::whyReadOnly).orElse(null);
+        Optional<NodeLink> link = link(name);
+        return why != null || link.isEmpty()
+                ? CompletableFuture.failedFuture(new IOException(requireNonNullElse(why, "it has been removed")))
+                : CompletableFuture.completedFuture(link.get());
+    }
+
+    public <T> CompletableFuture<T> askToChange(String name, LongFunction<Request> request, Class<T> result) {
+        return toChange(name).thenCompose(link -> link.ask(request, result));
     }
 
     /** By name. */

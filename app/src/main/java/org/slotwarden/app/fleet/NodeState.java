@@ -78,6 +78,10 @@ public record NodeState(
         return roster.usage().getOrDefault(runId, Usage.UNKNOWN);
     }
 
+    public @Nullable Long policyRevision() {
+        return roster.node() == null ? null : roster.node().policyRevision();
+    }
+
     public @Nullable Long totalBytes() {
         return roster.node() == null ? null : roster.node().totalBytes();
     }

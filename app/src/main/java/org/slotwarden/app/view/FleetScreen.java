@@ -45,9 +45,12 @@ import org.slotwarden.app.view.frame.JobLookup;
 import org.slotwarden.app.view.frame.Notifier;
 import org.slotwarden.app.view.frame.PageTab;
 import org.slotwarden.app.view.frame.Panes;
+import org.slotwarden.app.view.frame.RolloutBadge;
 import org.slotwarden.app.view.frame.TopBar;
 import org.slotwarden.app.view.map.MapPage;
 import org.slotwarden.app.view.owners.OwnersPage;
+import org.slotwarden.app.view.policy.PolicyActions;
+import org.slotwarden.app.view.policy.PolicyPage;
 import org.slotwarden.app.view.tree.FleetTree;
 import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.app.workspace.Workspace;
@@ -76,6 +79,9 @@ public final class FleetScreen {
     private final FileActions files;
     private final RunActions runActions;
     private final NodeActions nodeActions;
+    private final PolicyActions policyActions;
+    private final PolicyPage policy;
+    private final RolloutBadge badge;
     private final IncidentActions incidentActions;
     private PageTab tab = PageTab.FLEET;
     private Theme theme;
@@ -88,7 +94,8 @@ public final class FleetScreen {
         theme = workspace.settings().get("theme", Theme.class).orElse(Theme.LIGHT);
         files = new FileActions(workspace, picker, status::say);
         runActions = new RunActions(workspace, stage, status::say);
-        nodeActions = new NodeActions(workspace, stage, status::say);
+        policyActions = new PolicyActions(workspace, stage, files, status::say, id -> showRollouts());
+        nodeActions = new NodeActions(workspace, stage, status::say, policyActions::edit);
         incidentActions = new IncidentActions(workspace, stage, status::say);
         details = new DetailPane(workspace, this::take);
         tree = new FleetTree(workspace, this::followTree, this::selectionCommands);
@@ -100,13 +107,26 @@ public final class FleetScreen {
                 this::feedCommands);
         spotlight = new Spotlight(workspace, details, tree, feed);
         OwnersPage owners = new OwnersPage(workspace, status, this::showJobsOf);
-        pages = Map.of(PageTab.FLEET, tree, PageTab.MAP, map, PageTab.INCIDENTS, feed, PageTab.OWNERS, owners);
+        policy = new PolicyPage(policyActions, status, this::followNode);
+        badge = new RolloutBadge(workspace.rollouts(), this::showRollouts);
+        pages = Map.of(
+                PageTab.FLEET,
+                tree,
+                PageTab.MAP,
+                map,
+                PageTab.INCIDENTS,
+                feed,
+                PageTab.OWNERS,
+                owners,
+                PageTab.POLICY,
+                policy);
         filter = new FilterBox(workspace, this::applyFilter, this::filterEntered, status::say);
         top = new TopBar(
                 workspace,
                 filter.view(),
+                badge.view(),
                 this::open,
-                () -> nodeActions.openPolicy(selectedNodes()),
+                () -> policyActions.edit(selectedNodes()),
                 this::menuCommands);
         panes = new Panes(
                 workspace.settings(),
@@ -167,7 +187,8 @@ public final class FleetScreen {
             case 6 -> {
                 top.refresh();
                 status.tick();
-                status.complain(workspace.database().problem());
+                badge.refresh();
+                status.complain(workspace.problem());
                 notifier.check();
             }
             default -> {}
@@ -194,6 +215,11 @@ public final class FleetScreen {
     private void applyFilter(Filter next) {
         Stream.of(tree, feed, page()).distinct().forEach(page -> page.setFilter(next));
         if (!jobs.follow(next) && spotlight.row() == null) followTree();
+    }
+
+    private void showRollouts() {
+        open(PageTab.POLICY);
+        policy.showRollouts();
     }
 
     private void showJobsOf(String term) {
@@ -245,6 +271,7 @@ public final class FleetScreen {
     }
 
     private List<String> selectedNodes() {
+        if (tab == PageTab.POLICY) return policy.selectedNodes();
         return tab == PageTab.FLEET
                 ? tree.table().selection().stream()
                         .flatMap(row -> row.nodes().stream())
@@ -260,7 +287,7 @@ public final class FleetScreen {
         else if (offer instanceof Offer.CopyingMarkdown) {
             Widgets.copy(details.shown().markdown());
             status.say("Copied as Markdown.");
-        } else incidentActions.take(offer);
+        } else if (!(offer instanceof Offer.Fixing fixing && policyActions.take(fixing))) incidentActions.take(offer);
     }
 
     private void reveal(String name, @Nullable String runId, @Nullable Long atMillis) {

@@ -13,6 +13,10 @@ public record Places(Map<String, String> environment, Path home) {
         return base("XDG_DATA_HOME", ".local/share").resolve("slotwarden/console.db");
     }
 
+    public Path rolloutDirectory() {
+        return databaseFile().resolveSibling("rollouts");
+    }
+
     private Path base(String variable, String standard) {
         Path configured = Path.of(environment.getOrDefault(variable, ""));
         return configured.isAbsolute() ? configured : home.resolve(standard);

@@ -1,6 +1,7 @@
 package org.slotwarden.app.workspace;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -18,6 +19,8 @@ import org.slotwarden.app.incident.Alerts;
 import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.incident.Silences;
 import org.slotwarden.app.past.Contexts;
+import org.slotwarden.app.policy.Library;
+import org.slotwarden.app.rollout.Rollouts;
 import org.slotwarden.app.store.Database;
 import org.slotwarden.app.store.Settings;
 import org.slotwarden.protocol.text.BadInputException;
@@ -40,6 +43,7 @@ public record Workspace(
         Alerts alerts,
         Settings settings,
         Database database,
+        Rollouts rollouts,
         @Nullable SavedFleet saved,
         Target defaults,
         String operator,
@@ -51,7 +55,14 @@ public record Workspace(
     public static Workspace open(
             List<Target> targets, AgentConnection.Route route, Places places, Target defaults, String operator) {
         SavedFleet saved = new SavedFleet(places.fleetFile());
-        Workspace workspace = of(route, Database.open(places.databaseFile()), saved, defaults, operator, () -> {});
+        Workspace workspace = of(
+                route,
+                Database.open(places.databaseFile()),
+                places.rolloutDirectory(),
+                saved,
+                defaults,
+                operator,
+                () -> {});
         targets.forEach(workspace.fleet::add);
         return workspace;
     }
@@ -64,6 +75,7 @@ public record Workspace(
     public static Workspace of(
             AgentConnection.Route route,
             Database database,
+            @Nullable Path rolloutDirectory,
             @Nullable SavedFleet saved,
             Target defaults,
             String operator,
@@ -93,6 +105,7 @@ public record Workspace(
                 2,
                 TimeUnit.SECONDS);
         fleet.setReadOnly(settings.get(READ_ONLY, Boolean.class).orElse(false));
+        Rollouts rollouts = new Rollouts(fleet, clock, rolloutDirectory, true);
         return new Workspace(
                 fleet,
                 incidents,
@@ -101,15 +114,17 @@ public record Workspace(
                 alerts,
                 settings,
                 database,
+                rollouts,
                 saved,
                 defaults,
                 operator,
                 clock,
                 () -> {
                     try (others;
-                            database) {
+                            database;
+                            fleet;
+                            rollouts) {
                         timer.shutdownNow();
-                        fleet.close();
                     }
                 });
     }
@@ -122,6 +137,15 @@ public record Workspace(
     public void setReadOnly(boolean on) {
         fleet.setReadOnly(on);
         settings.put(READ_ONLY, on);
+    }
+
+    /** What is wrong with the console's own files, or null. */
+    public @Nullable String problem() {
+        return database.problem() != null ? database.problem() : rollouts.problem();
+    }
+
+    public Library library() {
+        return new Library(settings);
     }
 
     public boolean demo() {

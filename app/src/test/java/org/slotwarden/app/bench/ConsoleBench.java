@@ -102,6 +102,7 @@ public final class ConsoleBench {
                         nowhere,
                         Database.open(file),
                         null,
+                        null,
                         Target.defaults("bench", 22, null, null),
                         "bench",
                         () -> {}));

@@ -44,6 +44,13 @@ class ConsoleCommandTest {
                 "status wn;id|2|\"wn;id\" is not a host",
                 "status wn1:99999|2|port 99999",
                 "status -i nokey wn1|2|nokey",
+                "policy apply 127.0.0.1|2|expected --file FILE or --set",
+                "policy preview --set factor=0 127.0.0.1|2|factor is \"0\"",
+                "policy apply --set managed=true 127.0.0.1|2|own policy file",
+                "policy apply --file nofile 127.0.0.1|2|nofile: no such file",
+                "policy apply --set mode=hard --soak 5 127.0.0.1|2|--soak is \"5\"",
+                "policy apply --set mode=hard --batch 0 127.0.0.1|2|a batch is 0",
+                "policy|2|subcommand",
                 "--nope|2|--nope",
                 "--demo wn1|2|wn1",
                 "--demo|1|no display"

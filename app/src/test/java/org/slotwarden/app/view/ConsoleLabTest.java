@@ -32,22 +32,25 @@ class ConsoleLabTest {
     @ParameterizedTest
     @EnumSource(Layout.class)
     void watchARealNodeAndEnforceALimitFromTheWindow(Layout layout, @TempDir Path home) throws Exception {
-        try (Guest guest = Guest.boot(layout)) {
-            Target target =
-                    Target.parse(Guest.ADDRESS, Target.defaults("root", guest.port(), guest.key(), guest.knownHosts()));
-            try (Ui ui = new Ui(prompter -> Workspace.open(
-                    List.of(target),
-                    AgentConnection.Route.standard(new UserLogin(home, null, prompter)),
-                    new Places(Map.of(), home),
-                    target,
-                    "tester"))) {
-                Pool pool = new Pool(guest);
-                watch(ui, pool, guest);
-                ui.screenshot("lab-" + layout);
-                enforce(ui, pool);
-                ui.screenshot("lab-held-" + layout);
-            }
+        try (Guest guest = Guest.boot(layout);
+                Ui ui = open(guest, home)) {
+            Pool pool = new Pool(guest);
+            watch(ui, pool, guest);
+            ui.screenshot("lab-" + layout);
+            enforce(ui, pool);
+            ui.screenshot("lab-held-" + layout);
         }
+    }
+
+    static Ui open(Guest guest, Path home) throws Exception {
+        Target target =
+                Target.parse(Guest.ADDRESS, Target.defaults("root", guest.port(), guest.key(), guest.knownHosts()));
+        return new Ui(prompter -> Workspace.open(
+                List.of(target),
+                AgentConnection.Route.standard(new UserLogin(home, null, prompter)),
+                new Places(Map.of(), home),
+                target,
+                "tester"));
     }
 
     private static void watch(Ui ui, Pool pool, Guest guest) {
@@ -111,6 +114,7 @@ class ConsoleLabTest {
 
         ui.click("#policy");
         ui.click("#mode-hard");
+        ui.click("#confirm");
         ui.awaitText("Job " + overrunning.id() + " (bob)");
         ui.click("#cover-running");
         ui.awaitText("Apply and hold 1 job");

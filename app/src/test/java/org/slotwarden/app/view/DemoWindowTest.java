@@ -19,7 +19,6 @@ import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.MouseButton;
 import javafx.scene.layout.Region;
-import javafx.stage.Window;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -66,13 +65,8 @@ class DemoWindowTest {
 
     @AfterEach
     void tidy(TestInfo test) throws IOException {
-        ui.screenshot("after-" + test.getTestMethod().orElseThrow().getName());
-        Ui.run(() -> List.copyOf(Window.getWindows()).stream()
-                .filter(window -> !window.equals(ui.stage))
-                .forEach(Window::hide));
-        ui.filter("");
+        ui.tidy(test);
         ui.click("#tab-fleet");
-        ui.assertNoComplaints();
     }
 
     @AfterAll
@@ -264,6 +258,7 @@ class DemoWindowTest {
         ui.tree.select(job("9000.0"));
         ui.click("#policy");
         ui.click("#mode-hard");
+        ui.click("#confirm");
         ui.awaitText(" on wn010: 1,500 MiB of 1,024 MiB");
         ui.click("#confirm");
         ui.awaitText("hard 1 · observe 12");
@@ -272,9 +267,11 @@ class DemoWindowTest {
                 .as("spared, as a job that was already running")
                 .isNull();
 
+        ui.click("#tab-fleet");
         ui.keys(KeyCode.P);
         ui.click("#policy");
         ui.click("#mode-hard");
+        ui.click("#confirm");
         ui.click("#cover-running");
         ui.awaitText("Apply and hold");
         ui.click("#confirm");
@@ -285,6 +282,7 @@ class DemoWindowTest {
         ui.click("#pause");
         assertThat(ui.awaitEvent("action.hold", 30).node()).isEqualTo("wn010");
 
+        ui.click("#tab-fleet");
         ui.tree.awaitRows("its row to go", rows -> rows.stream().noneMatch(job("9000.0")));
         ui.filter("9000.0");
         ui.awaitText("Held by Slotwarden · from submit");
@@ -375,9 +373,11 @@ class DemoWindowTest {
         assertThat(Ui.clipboard())
                 .contains("## OOM: node", "| squid.service | 20.0 GiB |", "## Evidence", "`[squid](http://x)` again");
         ui.press("Reserve ");
-        ui.awaitText("It takes effect at the startd's next restart");
+        ui.awaitText("It needs a startd restart on wn009");
+        ui.click("#restart");
+        ui.awaitText("At most 1 node at a time");
         ui.click("#confirm");
-        ui.awaitText("waits for the startd's next restart.");
+        Await.until("the drain", 30, () -> !simulation.nodes().get(8).condor().takesJobs());
     }
 
     @Test
@@ -430,6 +430,7 @@ class DemoWindowTest {
         assertThat(ui.awaitText("Hold…").isDisabled()).isTrue();
         ui.click("#policy");
         ui.click("#mode-hard");
+        ui.click("#confirm");
         ui.awaitText("Left out: wn002");
         ui.press("Cancel");
         ui.command("read-only off");

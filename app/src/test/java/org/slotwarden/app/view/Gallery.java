@@ -11,14 +11,15 @@ import javafx.scene.robot.Robot;
 import org.junit.jupiter.api.Test;
 import org.slotwarden.app.demo.Demo;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.view.policy.PolicyRow;
 import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.lab.Await;
 import org.slotwarden.lab.Host;
 
 /** {@code from-source screenshots}: saves every view, light and dark and in two sizes, and renews the manual's pictures. */
 class Gallery {
-    private static final Map<String, String> IN_DOCS =
-            Map.of("slot-light-1280", "console.png", "incident-dark-1280", "incident.png");
+    private static final Map<String, String> IN_DOCS = Map.of(
+            "slot-light-1280", "console.png", "incident-dark-1280", "incident.png", "editor-light", "policy.png");
 
     @Test
     void everyView() throws Exception {
@@ -40,6 +41,7 @@ class Gallery {
                     views(ui, "-" + theme + "-" + size[0]);
                 }
                 dialogs(ui, "-" + theme);
+                policy(ui, "-" + theme);
                 ui.command("theme");
             }
         }
@@ -107,10 +109,7 @@ class Gallery {
         ui.robot.push(KeyCode.ESCAPE);
         ui.filter("");
         ui.command("go to wn007");
-        ui.click("#policy");
-        ui.click("#mode-hard");
-        save(ui, "policy" + look);
-        ui.press("Cancel");
+
         ui.command("close to new");
         save(ui, "fix" + look);
         ui.press("Cancel");
@@ -118,5 +117,56 @@ class Gallery {
         ui.press("Held jobs…");
         save(ui, "held" + look);
         ui.press("Close");
+    }
+
+    private static void policy(Ui ui, String look) throws IOException {
+        Ui.run(() -> {
+            ui.stage.setWidth(1280);
+            ui.stage.setHeight(800);
+        });
+        UiTable<PolicyRow> nodes = new UiTable<>(ui, "#policies");
+        ui.click("#tab-policy");
+        ui.click("#part-nodes");
+        ui.command("new named policy…");
+        ui.answer("Batch" + look);
+        ui.press("Share the node");
+        save(ui, "named" + look);
+        ui.press("Save");
+        nodes.select(row -> row.name().equals("rack-a"));
+        ui.command("assign “batch" + look);
+        save(ui, "policies" + look);
+        nodes.selectAll(row -> row.group() && row.name().startsWith("rack"));
+        ui.click("#policy");
+        ui.press("Lenient");
+        save(ui, "editor" + look);
+        ui.press("Add an override");
+        ui.type("#factor", "0.5");
+        save(ui, "editor-errors" + look);
+        ui.type("#override-owner", "grid");
+        ui.press("Strict");
+        ui.click("#section-node");
+        save(ui, "editor-node" + look);
+        ui.click("#section-knobs");
+        ui.type("#RESERVED_MEMORY", "3g");
+        save(ui, "editor-knobs" + look);
+        ui.click("#confirm");
+        ui.click("#restart");
+        save(ui, "preview" + look);
+        ui.click("#restart");
+        ui.answer("Trying hard limits");
+        ui.click("#confirm");
+        ui.awaitText("Soaking for");
+        save(ui, "rollout" + look);
+        ui.press("Halt");
+        save(ui, "halted" + look);
+        ui.press("Roll back");
+        ui.click("#part-audit");
+        save(ui, "audit" + look);
+        ui.click("#part-nodes");
+        nodes.select(row -> !row.group() && row.revision() > 1);
+        ui.press("Revisions…");
+        save(ui, "revisions" + look);
+        ui.press("Close");
+        ui.click("#tab-fleet");
     }
 }

@@ -38,6 +38,7 @@ import javafx.scene.robot.Robot;
 import javafx.stage.Stage;
 import javafx.stage.Window;
 import javax.imageio.ImageIO;
+import org.junit.jupiter.api.TestInfo;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.view.feed.FeedRow;
 import org.slotwarden.app.view.tree.Row;
@@ -210,9 +211,23 @@ public final class Ui implements AutoCloseable {
     }
 
     void answer(String text) {
+        type("#answer", text);
+    }
+
+    void type(String selector, String text) {
         TextInputControl field =
-                (TextInputControl) await("the field", () -> nodes("#answer").findFirst());
+                (TextInputControl) await(selector, () -> nodes(selector).findFirst());
         run(() -> field.setText(text));
+    }
+
+    /** After one of the tests that share a window. */
+    void tidy(TestInfo test) throws IOException {
+        screenshot("after-" + test.getTestMethod().orElseThrow().getName());
+        run(() -> List.copyOf(Window.getWindows()).stream()
+                .filter(window -> !window.equals(stage))
+                .forEach(Window::hide));
+        filter("");
+        assertNoComplaints();
     }
 
     /** With no window manager, nothing gives the focus back when a dialog has closed. */

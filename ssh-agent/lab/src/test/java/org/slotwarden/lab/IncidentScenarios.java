@@ -193,6 +193,7 @@ abstract class IncidentScenarios extends LabTest {
                                 + "fork repeat child sleep 2"),
                 Pool.Spec.of("bob", 128, "name half sleep 600"));
         LabJob job = jobs.get(0);
+        Await.until("the jobs to have named themselves", 60, () -> guest.succeeds("pgrep -x runaway && pgrep -x half"));
         String leftover = job.cgroup().replaceFirst("slot1_\\d+", "slot1_16");
         guest.run(
                 "mkdir " + leftover

@@ -19,6 +19,7 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
+import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Fix;
@@ -59,7 +60,7 @@ final class FixDialog {
         dialog = Widgets.dialog(
                 owner,
                 label,
-                Widgets.text(label + " · " + Nodes.names(nodes), Styles.TITLE_4),
+                Widgets.text(label + " · " + NodeNames.of(nodes), Styles.TITLE_4),
                 scroll,
                 new VBox(
                         4,
@@ -97,11 +98,10 @@ final class FixDialog {
                 FixResult.class,
                 (node, result) -> done.put(node, result.summary()),
                 () -> {
-                    Nodes.byValue(done).forEach((summary, where) -> status.accept(Nodes.names(where) + ": " + summary));
-                    // What became of a knob, or of one node among many, needs reading.
-                    if (round.problems().isEmpty()
-                            && fix.knobs() == null
-                            && Set.copyOf(done.values()).size() == 1) dialog.close();
+                    NodeNames.byValue(done)
+                            .forEach((summary, where) -> status.accept(NodeNames.of(where) + ": " + summary));
+                    // What became of one node among many needs reading.
+                    if (round.problems().isEmpty() && Set.copyOf(done.values()).size() == 1) dialog.close();
                     else ((Button) dialog.getDialogPane().lookupButton(ButtonType.CANCEL)).setText("Close");
                 });
     }
@@ -110,11 +110,11 @@ final class FixDialog {
         List<Node> cards = new ArrayList<>();
         if (round.waiting() > 0)
             cards.add(Widgets.text("Waiting for " + Widgets.count(round.waiting(), "node") + "…", "hint"));
-        Nodes.byValue(round.problems())
+        NodeNames.byValue(round.problems())
                 .forEach((cause, where) -> cards.add(Widgets.card(Tone.WARNING, "Not done" + on(where), cause, null)));
-        Nodes.byValue(done)
+        NodeNames.byValue(done)
                 .forEach((summary, where) -> cards.add(Widgets.card(Tone.PLAIN, "Done" + on(where), summary, null)));
-        Nodes.byValue(plans).forEach((plan, where) -> {
+        NodeNames.byValue(plans).forEach((plan, where) -> {
             cards.add(Widgets.card(Tone.PLAIN, "What will happen" + on(where), String.join(" ", plan.steps()), null));
             if (!plan.warnings().isEmpty())
                 cards.add(Widgets.card(Tone.WARNING, "Before you do", String.join(" ", plan.warnings()), null));
@@ -126,6 +126,6 @@ final class FixDialog {
     }
 
     private String on(List<String> where) {
-        return nodes.size() == 1 ? "" : " on " + Nodes.names(where);
+        return nodes.size() == 1 ? "" : " on " + NodeNames.of(where);
     }
 }

@@ -100,7 +100,7 @@ final class HeldJobsDialog {
         table.getItems().clear();
         table.setPlaceholder(Widgets.text("Asking the schedd. With a large queue that takes minutes.", "hint"));
         Widgets.onUi(
-                Nodes.ask(workspace, node, Request.GetHeld::new, HeldGroup[].class),
+                workspace.fleet().askToChange(node, Request.GetHeld::new, HeldGroup[].class),
                 groups -> {
                     table.getItems().setAll(groups);
                     table.setPlaceholder(Widgets.text("No job is held.", "hint"));
@@ -127,11 +127,10 @@ final class HeldJobsDialog {
     private void stopOrResume() {
         Fix fix = new Fix(running() ? Fix.CANCEL_CLEANUP : Fix.RESUME_CLEANUP, null, null, null);
         Widgets.onUi(
-                Nodes.ask(
-                        workspace,
-                        node,
-                        id -> new Request.ApplyFix(id, fix, null, workspace.operator()),
-                        FixResult.class),
+                workspace
+                        .fleet()
+                        .askToChange(
+                                node, id -> new Request.ApplyFix(id, fix, null, workspace.operator()), FixResult.class),
                 result -> status.accept(result.summary()),
                 status);
     }

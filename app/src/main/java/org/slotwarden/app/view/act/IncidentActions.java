@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import javafx.stage.Window;
 import org.slotwarden.app.connect.NodeLink;
+import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.incident.Silences;
 import org.slotwarden.app.past.Canvass;
 import org.slotwarden.app.view.common.Kinds;
@@ -43,7 +44,7 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
     private void acknowledge(String title, List<Offer.Numbered> incidents) {
         Map<String, List<Offer.Numbered>> byNode =
                 incidents.stream().collect(groupingBy(Offer.Numbered::node, TreeMap::new, Collectors.toList()));
-        String what = "“" + title + "” on " + Nodes.names(List.copyOf(byNode.keySet()));
+        String what = "“" + title + "” on " + NodeNames.of(List.copyOf(byNode.keySet()));
         Asking.show(
                 owner,
                 "Acknowledge",
@@ -57,8 +58,9 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
                         .result()
                         .thenAccept(result -> {
                             byNode.keySet().removeAll(result.answers().keySet());
-                            Nodes.byValue(result.problems()).forEach((cause, nodes) -> {
-                                throw new BadInputException("Not acknowledged on " + Nodes.names(nodes) + ": " + cause);
+                            NodeNames.byValue(result.problems()).forEach((cause, nodes) -> {
+                                throw new BadInputException(
+                                        "Not acknowledged on " + NodeNames.of(nodes) + ": " + cause);
                             });
                         }),
                 () -> status.accept("Acknowledged " + what + "."));
@@ -66,7 +68,7 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
 
     /** An agent drops a client that sends many requests without waiting. */
     private CompletableFuture<NodeLink> inTurn(String node, List<Offer.Numbered> incidents, String note) {
-        CompletableFuture<NodeLink> chain = Nodes.toChange(workspace, node);
+        CompletableFuture<NodeLink> chain = workspace.fleet().toChange(node);
         for (Offer.Numbered one : incidents)
             chain = chain.thenCompose(
                     link -> link.tell(id -> new Request.Acknowledge(id, one.incident(), note, workspace.operator()))

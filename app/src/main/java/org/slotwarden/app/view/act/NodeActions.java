@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import javafx.stage.Window;
 import org.slotwarden.app.connect.Background;
 import org.slotwarden.app.connect.NodeLink;
+import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.SavedFleet;
 import org.slotwarden.app.view.common.Command;
@@ -15,7 +16,8 @@ import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Fix;
 
 /** What can be done to the selected nodes. */
-public record NodeActions(Workspace workspace, Window owner, Consumer<String> status) {
+public record NodeActions(
+        Workspace workspace, Window owner, Consumer<String> status, Consumer<List<String>> openPolicy) {
     public List<Command> commands(List<String> nodes) {
         if (nodes.isEmpty()) return List.of();
         List<NodeState> states = nodes.stream()
@@ -25,7 +27,7 @@ public record NodeActions(Workspace workspace, Window owner, Consumer<String> st
                 ? null
                 : states.get(0).whyReadOnly();
         List<Command> commands = new ArrayList<>(List.of(
-                Command.of("Policy…", () -> openPolicy(nodes)).off(whyOff),
+                Command.of("Policy…", () -> openPolicy.accept(nodes)).off(whyOff),
                 Command.of("Close to new jobs…", () -> fix(nodes, Fix.CLOSE_NODE, "Close to new jobs"))
                         .off(whyOff),
                 Command.of("Reopen…", () -> fix(nodes, Fix.REOPEN_NODE, "Reopen"))
@@ -39,18 +41,6 @@ public record NodeActions(Workspace workspace, Window owner, Consumer<String> st
         return commands;
     }
 
-    /** With no nodes, for all of them. */
-    public void openPolicy(List<String> nodes) {
-        List<String> names = !nodes.isEmpty()
-                ? nodes
-                : workspace.fleet().nodes().stream()
-                        .filter(node -> node.origin() == NodeState.Origin.LIVE)
-                        .map(NodeState::name)
-                        .toList();
-        if (names.isEmpty()) status.accept("There is no node to set a policy on.");
-        else new PolicyDialog(workspace, owner, names, status).show();
-    }
-
     private void fix(List<String> nodes, String action, String label) {
         new FixDialog(workspace, owner, nodes, Fix.of(action, label, null), status).show();
     }
@@ -59,7 +49,7 @@ public record NodeActions(Workspace workspace, Window owner, Consumer<String> st
         Asking.show(
                 owner,
                 "Move",
-                "Move " + Nodes.names(nodes) + "?",
+                "Move " + NodeNames.of(nodes) + "?",
                 "Groups order the tree and the map. With none, a node is grouped by the start of its name.",
                 "Group",
                 "",
@@ -68,14 +58,14 @@ public record NodeActions(Workspace workspace, Window owner, Consumer<String> st
                     nodes.forEach(name -> workspace.fleet().setGroup(name, group));
                     return saving(saved -> saved.setGroup(nodes, group));
                 },
-                () -> status.accept("Moved " + Nodes.names(nodes) + "."));
+                () -> status.accept("Moved " + NodeNames.of(nodes) + "."));
     }
 
     private void remove(List<String> nodes) {
         Asking.show(
                 owner,
                 "Remove",
-                "Remove " + Nodes.names(nodes) + " from this console?",
+                "Remove " + NodeNames.of(nodes) + " from this console?",
                 "Nothing changes on the nodes, and their incidents stay in the feed.",
                 null,
                 "",
@@ -83,7 +73,7 @@ public record NodeActions(Workspace workspace, Window owner, Consumer<String> st
                     nodes.forEach(workspace.fleet()::remove);
                     return saving(saved -> saved.remove(nodes));
                 },
-                () -> status.accept("Removed " + Nodes.names(nodes) + "."));
+                () -> status.accept("Removed " + NodeNames.of(nodes) + "."));
     }
 
     private interface Change {

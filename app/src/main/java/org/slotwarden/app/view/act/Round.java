@@ -41,7 +41,7 @@ final class Round {
         };
         for (String node : nodes)
             Widgets.onUi(
-                    Nodes.ask(workspace, node, request.apply(node), type),
+                    workspace.fleet().askToChange(node, request.apply(node), type),
                     answer -> settle.accept(() -> answered.accept(node, answer)),
                     problem -> settle.accept(() -> problems.put(node, problem)));
         progressed.run();

@@ -166,6 +166,6 @@ public final class RunActions {
     }
 
     private CompletableFuture<AgentMessage.Reply> send(Subject to, LongFunction<Request> request) {
-        return Nodes.toChange(workspace, to.node().name()).thenCompose(link -> link.tell(request));
+        return workspace.fleet().toChange(to.node().name()).thenCompose(link -> link.tell(request));
     }
 }

@@ -75,6 +75,9 @@ public final class Kinds {
             case "action.checked" -> "Fix checked";
             case "action.failed" -> "Fix failed";
             case "policy.changed" -> "Policy";
+            case "action.policy-refused" -> "Policy refused";
+            case "agent.policy-file" -> "Bad policy file";
+            case "agent.override-overdue" -> "Override overdue";
             case "console.gap" -> "Events missed";
             default -> kind;
         };

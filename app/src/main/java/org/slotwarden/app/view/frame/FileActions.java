@@ -1,11 +1,13 @@
 package org.slotwarden.app.view.frame;
 
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javafx.stage.FileChooser;
 import javafx.stage.Window;
@@ -16,7 +18,7 @@ import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.workspace.Workspace;
 
-/** Opening captures and saving exports. The files are read and written off the UI thread. */
+/** Opening files and saving exports. The files are read and written off the UI thread. */
 public record FileActions(Workspace workspace, Picker picker, Consumer<String> status) {
     /** Asks the operator for a file. */
     public interface Picker {
@@ -26,7 +28,7 @@ public record FileActions(Workspace workspace, Picker picker, Consumer<String> s
         static Picker standard(Window owner) {
             return toSave -> {
                 FileChooser chooser = new FileChooser();
-                chooser.setTitle(toSave == null ? "Open a capture" : "Export");
+                chooser.setTitle(toSave == null ? "Open" : "Export");
                 chooser.setInitialFileName(toSave);
                 return Optional.ofNullable(
                                 toSave == null ? chooser.showOpenDialog(owner) : chooser.showSaveDialog(owner))
@@ -35,25 +37,36 @@ public record FileActions(Workspace workspace, Picker picker, Consumer<String> s
         }
     }
 
-    public void openCapture(Consumer<NodeState> opened) {
+    /** Writes a file, and gives a sentence that says so. */
+    public interface Writing {
+        String to(Path file) throws IOException;
+    }
+
+    public <T> void open(Function<Path, T> reading, Consumer<T> opened) {
         picker.pick(null).ifPresent(file -> {
             status.accept("Opening " + file + "…");
             Widgets.onUi(
-                    CompletableFuture.supplyAsync(() -> Captures.open(file)),
-                    capture -> {
-                        workspace.addCapture(capture);
+                    CompletableFuture.supplyAsync(() -> reading.apply(file)),
+                    read -> {
                         status.accept("Opened " + file + ".");
-                        opened.accept(capture);
+                        opened.accept(read);
                     },
                     status);
         });
     }
 
+    public void openCapture(Consumer<NodeState> opened) {
+        open(Captures::open, capture -> {
+            workspace.addCapture(capture);
+            opened.accept(capture);
+        });
+    }
+
+    public void save(String name, Writing writing) {
+        picker.pick(name).ifPresent(file -> Widgets.onUi(Background.supply(() -> writing.to(file)), status, status));
+    }
+
     public void export(String name, Supplier<String> text) {
-        picker.pick(name)
-                .ifPresent(file -> Widgets.onUi(
-                        Background.run(() -> Files.writeString(file, text.get())),
-                        done -> status.accept("Saved " + file + "."),
-                        status));
+        save(name, file -> "Saved " + Files.writeString(file, text.get()) + ".");
     }
 }

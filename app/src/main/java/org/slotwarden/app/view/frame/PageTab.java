@@ -5,7 +5,8 @@ public enum PageTab {
     FLEET("Fleet"),
     MAP("Map"),
     INCIDENTS("Incidents"),
-    OWNERS("Owners");
+    OWNERS("Owners"),
+    POLICY("Policy");
 
     private final String label;
 

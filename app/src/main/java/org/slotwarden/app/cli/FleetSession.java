@@ -1,0 +1,134 @@
+package org.slotwarden.app.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.connect.Target;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.past.Canvass;
+import org.slotwarden.app.policy.NodePreview;
+import org.slotwarden.app.policy.Proposal;
+import org.slotwarden.app.rollout.Driver;
+import org.slotwarden.app.rollout.Plan;
+import org.slotwarden.app.rollout.Rollout;
+import org.slotwarden.app.rollout.Rollouts;
+import org.slotwarden.app.rollout.Step;
+import org.slotwarden.app.rollout.Steps;
+import org.slotwarden.app.workspace.Places;
+import org.slotwarden.protocol.text.BadInputException;
+
+/** Some nodes, connected for the length of one command. */
+final class FleetSession implements AutoCloseable {
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final int CONNECT_POLLS = 6000;
+    private static final int HALT_POLLS = 50;
+
+    final Fleet fleet;
+    final Rollouts rollouts;
+    final InstantSource clock = InstantSource.system();
+
+    /** Waits until each node has answered or failed. */
+    FleetSession(Account account, PolicyOptions.Hosts hosts) {
+        List<Target> targets = hosts.ssh.targets(hosts.names, account);
+        fleet = new Fleet(
+                account.route(new TerminalPrompter(hosts.acceptNew)), clock, Fleet.Events.IGNORED, target -> {});
+        targets.forEach(fleet::add);
+        rollouts =
+                new Rollouts(fleet, clock, new Places(account.environment(), account.home()).rolloutDirectory(), false);
+        await(
+                CONNECT_POLLS,
+                () -> fleet.nodes().stream()
+                        .allMatch(
+                                node -> node.problem() != null || node.roster().node() != null));
+    }
+
+    private static void await(int polls, BooleanSupplier done) {
+        for (int i = 0; i < polls && !done.getAsBoolean(); i++) LockSupport.parkNanos(POLL_NANOS);
+    }
+
+    List<String> names() {
+        return fleet.nodes().stream().map(NodeState::name).toList();
+    }
+
+    /** Why it cannot be changed now, or null. */
+    @Nullable
+    String trouble(String name) {
+        NodeState node = fleet.node(name).orElse(null);
+        if (node == null) return "it was not named";
+        return node.problem() != null ? node.problem() : node.whyReadOnly();
+    }
+
+    /** A node that cannot be reached is an error here: nobody would expect a command's change to arrive days after it. */
+    Canvass.Result<NodePreview> preview(Proposal proposal) {
+        Canvass.Result<NodePreview> result =
+                NodePreview.of(fleet, proposal).result().join();
+        Map<String, NodePreview> answers = new HashMap<>(result.answers());
+        Map<String, String> problems = new HashMap<>(result.problems());
+        for (NodeState node : fleet.nodes()) {
+            NodePreview preview = answers.get(node.name());
+            if (preview == null ? node.connected() : preview.state() != null) continue;
+            answers.remove(node.name());
+            problems.put(node.name(), requireNonNullElse(node.problem(), "not connected"));
+        }
+        return new Canvass.Result<>(answers, problems);
+    }
+
+    String start(Proposal proposal, Plan plan) {
+        return rollouts.start(proposal.title(), plan, Steps.of(fleet, preview(proposal), plan))
+                .join();
+    }
+
+    Rollout find(@Nullable String id) {
+        rollouts.loaded().join();
+        return rollouts.all().stream()
+                .filter(rollout -> id == null
+                        ? rollout.steps().stream()
+                                .anyMatch(step -> fleet.node(step.node()).isPresent())
+                        : rollout.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException(requireNonNullElse(
+                        rollouts.problem(), id == null ? "no rollout has these nodes" : "there is no rollout " + id)));
+    }
+
+    /** Until it has finished or halted, or only nodes that cannot be reached are left. An interrupt halts it. */
+    Rollout follow(String id, Consumer<Rollout> progress) {
+        Thread halter = new Thread(() -> {
+            rollouts.ask(id, Driver.Wish.HALT).join();
+            await(HALT_POLLS, () -> !rollouts.busyWith(id));
+        });
+        Runtime.getRuntime().addShutdownHook(halter);
+        while (true) {
+            Rollout rollout = rollouts.get(id).orElseThrow();
+            progress.accept(rollout);
+            if (!rollouts.busyWith(id) && rollout.equals(rollouts.get(id).orElseThrow()) && !canGoOn(rollout)) {
+                Runtime.getRuntime().removeShutdownHook(halter);
+                return rollout;
+            }
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+    }
+
+    private boolean canGoOn(Rollout rollout) {
+        if (rollout.phase() != Rollout.Phase.RUNNING && rollout.phase() != Rollout.Phase.ROLLING_BACK) return false;
+        List<Step> open = rollout.open();
+        return open.isEmpty()
+                || open.stream().anyMatch(step -> step.is(Step.State.SOAKING) || trouble(step.node()) == null);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (fleet) {
+            rollouts.close();
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package org.slotwarden.app.policy;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.past.Canvass;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.wire.Request;
+
+/** A change or an action on a node. */
+public record AuditEntry(String node, Event event) {
+    private static final int PAGE_EVENTS = 2000;
+    private static final int MAX_PAGES = 10;
+    private static final int KEPT_PER_NODE = 500;
+
+    /** Each node's last few hundred since a time, and all of its operators'. */
+    public static Canvass<List<Event>> since(Fleet fleet, long fromMillis) {
+        return new Canvass<>(
+                fleet.nodes().stream()
+                        .filter(node -> node.origin() == NodeState.Origin.LIVE)
+                        .map(NodeState::name)
+                        .toList(),
+                node -> read(fleet, node, fromMillis, List.of(), MAX_PAGES));
+    }
+
+    private static CompletableFuture<List<Event>> read(
+            Fleet fleet, String node, long fromMillis, List<Event> before, int pagesLeft) {
+        return fleet.ask(node, id -> new Request.GetAudit(id, fromMillis), Event[].class)
+                .thenCompose(page -> {
+                    List<Event> all = Stream.concat(before.stream(), Stream.of(page))
+                            .distinct()
+                            .toList();
+                    List<Event> kept = IntStream.range(0, all.size())
+                            .filter(i -> i >= all.size() - KEPT_PER_NODE || !automatic(all.get(i)))
+                            .mapToObj(all::get)
+                            .toList();
+                    return page.length < PAGE_EVENTS || pagesLeft == 1
+                            ? CompletableFuture.completedFuture(kept)
+                            : read(fleet, node, page[page.length - 1].atMillis(), kept, pagesLeft - 1);
+                });
+    }
+
+    /** Whether the agent did it in the course of enforcing, and not to the policy. */
+    public static boolean automatic(Event event) {
+        return event.actor() == null
+                && !event.type().equals(Event.POLICY)
+                && !event.finding().kind().equals("action.checked");
+    }
+
+    public String key() {
+        return node + " " + event.seq() + " " + event.atMillis();
+    }
+
+    public String who() {
+        return event.actor() == null ? "The agent" : event.actor().describe();
+    }
+
+    /** Without the name that a policy change begins with. */
+    public String what() {
+        String summary = event.finding().summary();
+        if (event.type().equals(Event.ACKNOWLEDGED)) return "Acknowledged: " + summary;
+        return summary.startsWith(who() + " changed ")
+                ? "Changed " + summary.substring((who() + " changed ").length())
+                : summary;
+    }
+
+    public String result() {
+        Finding finding = event.finding();
+        return switch (finding.kind()) {
+            case "action.policy-refused" -> "refused";
+            case "action.failed", "action.abandoned" -> "failed";
+            case "action.would-hold" -> "dry run";
+            case "action.hold", "action.requeue" -> "begun";
+            case "action.checked" -> finding.severity() == Severity.ADVICE ? "it helped" : "no help";
+            case "policy.changed" -> "revision " + finding.evidence().get("revision");
+            default -> "done";
+        };
+    }
+
+    public boolean wentWrong() {
+        return Set.of("refused", "failed", "no help").contains(result());
+    }
+}

@@ -1,0 +1,82 @@
+package org.slotwarden.app.policy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.store.Settings;
+import org.slotwarden.core.policy.Policy;
+import org.slotwarden.core.policy.PolicyJson;
+import org.slotwarden.protocol.text.BadInputException;
+
+/** The console's named policies, and the groups and nodes that they are assigned to. Assigning one changes no node. */
+public record Library(Settings settings) {
+    private static final String POLICY = "policy:";
+    private static final String GROUP = "policy-of-group:";
+    private static final String NODE = "policy-of-node:";
+    private static final int MAX_NAME_CHARS = 60;
+
+    /** Policy documents, by name. */
+    public Map<String, JsonNode> all() {
+        return settings.all(POLICY, JsonNode.class);
+    }
+
+    public Optional<JsonNode> get(String name) {
+        return settings.get(POLICY + name, JsonNode.class);
+    }
+
+    /**
+     * Gives the name as it was saved.
+     *
+     * @param oldName null for a new policy; no other is ever replaced
+     */
+    public String save(@Nullable String oldName, String typedName, Policy policy) {
+        String name = typedName.strip();
+        if (name.isEmpty() || name.length() > MAX_NAME_CHARS)
+            throw new BadInputException("a policy needs a name of 1 to " + MAX_NAME_CHARS + " characters");
+        if (!name.equals(oldName) && get(name).isPresent())
+            throw new BadInputException("there is already a policy named \"" + name + "\"");
+        settings.put(POLICY + name, PolicyJson.write(policy.withManaged(false)));
+        if (oldName != null && !oldName.equals(name)) replace(oldName, name);
+        return name;
+    }
+
+    public void delete(String name) {
+        replace(name, null);
+    }
+
+    private void replace(String name, @Nullable String successor) {
+        for (String prefix : List.of(GROUP, NODE)) {
+            settings.all(prefix, String.class).forEach((holder, assigned) -> {
+                if (assigned.equals(name)) set(prefix + holder, successor);
+            });
+        }
+        settings.remove(POLICY + name);
+    }
+
+    /** @param name null for none */
+    public void assignToGroup(String group, @Nullable String name) {
+        set(GROUP + group, name);
+    }
+
+    /** @param name null for its group's */
+    public void assignToNode(String node, @Nullable String name) {
+        set(NODE + node, name);
+    }
+
+    private void set(String key, @Nullable String name) {
+        if (name == null) settings.remove(key);
+        else settings.put(key, name);
+    }
+
+    public Optional<String> ofGroup(String group) {
+        return settings.get(GROUP + group, String.class);
+    }
+
+    /** Its own, or else its group's. */
+    public Optional<String> of(NodeState node) {
+        return settings.get(NODE + node.name(), String.class).or(() -> ofGroup(node.group()));
+    }
+}

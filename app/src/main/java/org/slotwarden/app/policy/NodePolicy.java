@@ -1,0 +1,81 @@
+package org.slotwarden.app.policy;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.core.policy.PolicyKeys;
+import org.slotwarden.core.reserve.RestartPending;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.PolicyState;
+
+/**
+ * How a node's policy stands.
+ *
+ * @param state null until it has been read
+ * @param drift how it differs from its assigned policy; empty if it does not, and null if there is nothing to compare
+ */
+public record NodePolicy(
+        NodeState node,
+        @Nullable PolicyState state,
+        @Nullable String assigned,
+        @Nullable String drift) {
+    /** The findings which say that a policy is not working as it was meant to. */
+    public static final Set<String> TROUBLES = Set.of(
+            "agent.hold-route",
+            "agent.ending-cap",
+            "agent.ceiling-failed",
+            "agent.knobs-failed",
+            "config.knob-overridden",
+            "agent.policy-file",
+            "agent.policy-unreadable",
+            "agent.override-overdue");
+
+    public static NodePolicy of(NodeState node, KnownPolicies known, Library library) {
+        PolicyState state = known.of(node).orElse(null);
+        Optional<String> name = library.of(node);
+        String drift = state == null
+                ? null
+                : name.flatMap(library::get)
+                        .map(wanted -> PolicyKeys.differences(state.policy(), PolicyKeys.of(wanted)).stream()
+                                .map(one -> one.key() + " is " + one.before() + ", not " + one.after())
+                                .collect(joining("; ")))
+                        .orElse(null);
+        return new NodePolicy(node, state, name.orElse(null), drift);
+    }
+
+    public boolean drifted() {
+        return drift != null && !drift.isEmpty();
+    }
+
+    public boolean awaitsRestart() {
+        return node.roster().findings().stream()
+                .anyMatch(finding -> finding.kind().equals(RestartPending.KIND));
+    }
+
+    /** Whose memory limit a new job gets. */
+    public String limitInForce() {
+        if (state == null) return "";
+        List<String> kinds =
+                node.roster().findings().stream().map(Finding::kind).toList();
+        if (node.roster().health().schedd() != null && node.roster().health().reserve() == null) return "Runs no jobs";
+        String mode = state.policy().path("mode").asText();
+        Set<String> modes = new TreeSet<>(Set.of(mode));
+        state.policy()
+                .path(Setting.OVERRIDES)
+                .forEach(override -> modes.add(override.path("mode").asText(mode)));
+        if (modes.equals(Set.of("observe"))) {
+            if (kinds.contains("containment.none")) return "None: no slot cgroups";
+            if (kinds.contains("config.no-limit")) return "None";
+            if (kinds.contains("config.hard-limit")) return "HTCondor's hard";
+            return kinds.contains("config.soft-limit") ? "HTCondor's soft" : "HTCondor's, if any";
+        }
+        return modes.remove("observe")
+                ? "Slotwarden's " + String.join("/", modes) + " or HTCondor's"
+                : "Slotwarden's " + String.join("/", modes);
+    }
+}

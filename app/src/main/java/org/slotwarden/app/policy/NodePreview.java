@@ -1,0 +1,81 @@
+package org.slotwarden.app.policy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.past.Canvass;
+import org.slotwarden.core.policy.Policy;
+import org.slotwarden.core.policy.PolicyJson;
+import org.slotwarden.core.policy.PolicyKeys;
+import org.slotwarden.protocol.model.PolicyPreview;
+import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.wire.Request;
+
+/**
+ * What a proposal would do to one node.
+ *
+ * @param changes the keys that it would change, or all that are wanted if the node could not be asked
+ * @param state null, as is the preview, if it is not connected
+ */
+public record NodePreview(
+        ObjectNode changes,
+        @Nullable PolicyState state,
+        @Nullable PolicyPreview preview) {
+    private static final int REPLAY_HOURS = 24;
+
+    public static Canvass<NodePreview> of(Fleet fleet, Proposal proposal) {
+        return new Canvass<>(
+                proposal.nodes(), name -> proposal.wanted().apply(name).thenCompose(wanted -> of(fleet, name, wanted)));
+    }
+
+    private static CompletableFuture<NodePreview> of(Fleet fleet, String name, ObjectNode wanted) {
+        if (fleet.node(name).map(NodeState::stale).orElse(false))
+            return CompletableFuture.completedFuture(new NodePreview(wanted, null, null));
+        return fleet.ask(name, Request.GetPolicy::new, PolicyState.class).thenCompose(state -> {
+            ObjectNode changes = PolicyKeys.missing(state, wanted);
+            return fleet.ask(name, id -> new Request.PreviewPolicy(id, changes, REPLAY_HOURS), PolicyPreview.class)
+                    .thenApply(preview -> {
+                        if (preview.revision() != state.revision())
+                            throw new BadInputException("its policy changed during the preview");
+                        return new NodePreview(changes, state, preview);
+                    });
+        });
+    }
+
+    public List<PolicyKeys.Difference> differences() {
+        return state == null ? List.of() : PolicyKeys.differences(state.policy(), changes);
+    }
+
+    public String describe() {
+        if (!differences().isEmpty())
+            return differences().stream().map(PolicyKeys.Difference::describe).collect(joining(", "));
+        return changes.isEmpty() ? "nothing" : "what an override has now is made to last";
+    }
+
+    public List<PolicyPreview.OverLimit> overLimit() {
+        return preview == null ? List.of() : preview.overLimit();
+    }
+
+    public boolean needsRestart() {
+        return preview != null && preview.restart() != null;
+    }
+
+    /** Whether the node would take this only as an override. */
+    public boolean needsOverride() {
+        return state != null
+                && state.managed()
+                && !PolicyKeys.missing(state.lasting(), changes).isEmpty();
+    }
+
+    /** The file that makes this change for good on a managed node. */
+    public Policy asFile() {
+        return PolicyJson.change(PolicyJson.read(requireNonNull(state).lasting()), changes);
+    }
+}

@@ -1,0 +1,158 @@
+package org.slotwarden.app.policy;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NaturalOrder;
+import org.slotwarden.app.fleet.NodeNames;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.PolicyPreview;
+import org.slotwarden.protocol.model.Replay;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.PreviewText;
+
+/** The previews of many nodes as short sections, for the window and the command line. */
+public final class PreviewReport {
+    private static final int MAX_LINES = 200;
+
+    /** @param severity null where nothing needs attention */
+    public record Section(@Nullable Severity severity, String title, String summary, List<String> lines) {}
+
+    private final Map<String, NodePreview> nodes = new TreeMap<>(NaturalOrder::compare);
+    private final Map<String, String> leftOut = new TreeMap<>(NaturalOrder::compare);
+
+    /** @param leftOut why, by node */
+    public PreviewReport(Map<String, NodePreview> previews, Map<String, String> leftOut) {
+        nodes.putAll(previews);
+        nodes.keySet().removeAll(leftOut.keySet());
+        this.leftOut.putAll(leftOut);
+    }
+
+    public List<Section> sections(boolean coverRunning) {
+        List<Section> sections = new ArrayList<>();
+        NodeNames.byValue(leftOut)
+                .forEach((cause, where) ->
+                        sections.add(section(Severity.WARNING, "Left out: " + NodeNames.of(where), cause, List.of())));
+        List<String> away = where(node -> node.preview() == null);
+        if (!away.isEmpty())
+            sections.add(section(
+                    Severity.WARNING,
+                    "Not connected: " + NodeNames.of(away),
+                    "They stay pending. Each gets the change, for new jobs only, when it is back, unless someone has changed its policy unseen.",
+                    List.of()));
+        if (away.size() == nodes.size()) return sections;
+        sections.add(differences());
+        sections.add(running(coverRunning));
+        sections.addAll(warnings());
+        List<String> restarting = where(NodePreview::needsRestart);
+        if (!restarting.isEmpty())
+            sections.add(section(
+                    Severity.ADVICE,
+                    "It needs a startd restart on " + NodeNames.of(restarting),
+                    "It waits for the next one, unless you ask for one. "
+                            + PreviewText.restart(previews()
+                                    .map(PolicyPreview::restart)
+                                    .filter(Objects::nonNull)
+                                    .toList()),
+                    List.of()));
+        sections.add(replay());
+        return sections;
+    }
+
+    private Section differences() {
+        Map<String, String> byNode = new LinkedHashMap<>();
+        nodes.forEach((name, node) -> {
+            if (node.state() != null) byNode.put(name, node.describe());
+        });
+        return section(
+                null,
+                "What changes",
+                "",
+                NodeNames.byValue(byNode).entrySet().stream()
+                        .map(group -> NodeNames.of(group.getValue()) + ": " + group.getKey())
+                        .toList());
+    }
+
+    private Section running(boolean covered) {
+        List<String> lines = new ArrayList<>();
+        nodes.forEach((name, node) ->
+                node.overLimit().forEach(job -> lines.add(PreviewText.job(job, job.slot() + " on " + name, covered))));
+        if (lines.isEmpty())
+            return section(
+                    null, "No running job would be held", "None is over a limit that Slotwarden would enforce.", lines);
+        return section(
+                covered ? Severity.WARNING : Severity.ADVICE,
+                "Running jobs over the limit: " + lines.size(),
+                covered ? "The change will cover them." : "They are spared unless the change covers running jobs.",
+                lines);
+    }
+
+    private List<Section> warnings() {
+        Map<Finding, List<String>> warnings = new LinkedHashMap<>();
+        nodes.forEach((name, node) -> {
+            if (node.preview() != null)
+                node.preview()
+                        .warnings()
+                        .forEach(warning -> warnings.computeIfAbsent(warning, unused -> new ArrayList<>())
+                                .add(name));
+        });
+        return warnings.entrySet().stream()
+                .map(warning -> section(
+                        warning.getKey().severity(),
+                        "On " + NodeNames.of(warning.getValue()),
+                        warning.getKey().summary(),
+                        Stream.ofNullable(warning.getKey().remedy()).toList()))
+                .toList();
+    }
+
+    private Section replay() {
+        List<Replay> replays =
+                previews().map(PolicyPreview::replay).filter(Objects::nonNull).toList();
+        List<String> lines = new ArrayList<>();
+        List<Replay.Owner> owners = PreviewText.owners(replays);
+        owners.forEach(owner -> lines.add(PreviewText.owner(owner)));
+        nodes.forEach((name, node) -> {
+            if (node.preview() != null && node.preview().replay() != null)
+                node.preview().replay().jobs().forEach(job -> lines.add(name + ": " + PreviewText.verdict(job)));
+        });
+        return section(
+                owners.stream().anyMatch(owner -> owner.heldJobs() > 0) ? Severity.ADVICE : null,
+                "The last 24 hours, replayed",
+                (owners.isEmpty() && !replays.isEmpty() ? "No job would have been held or spared. " : "")
+                        + PreviewText.basis(replays)
+                        + (owners.stream().anyMatch(owner -> owner.sparedJobs() > 0)
+                                ? " A job that was held might have grown further."
+                                : ""),
+                lines);
+    }
+
+    private Stream<PolicyPreview> previews() {
+        return nodes.values().stream().map(NodePreview::preview).filter(Objects::nonNull);
+    }
+
+    private List<String> where(Predicate<NodePreview> test) {
+        return nodes.entrySet().stream()
+                .filter(node -> test.test(node.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    private static Section section(@Nullable Severity severity, String title, String summary, List<String> lines) {
+        return new Section(
+                severity,
+                title,
+                summary,
+                lines.size() <= MAX_LINES
+                        ? lines
+                        : Stream.concat(
+                                        lines.stream().limit(MAX_LINES),
+                                        Stream.of("and " + (lines.size() - MAX_LINES) + " more"))
+                                .toList());
+    }
+}

@@ -1,0 +1,114 @@
+package org.slotwarden.app.policy;
+
+import java.util.Arrays;
+import java.util.List;
+import org.slotwarden.core.condor.Knob;
+import org.slotwarden.core.policy.PolicyJson;
+import org.slotwarden.protocol.model.Fix;
+
+/**
+ * One key of a policy, as the editor shows it.
+ *
+ * @param unit empty if the value has none
+ * @param choices empty for a value that is typed
+ */
+public record Setting(String key, String title, String unit, List<String> choices, String help) {
+    public static final String OVERRIDES = "overrides";
+    public static final String FIXES = "automaticFixes";
+
+    private static final List<String> FLAG = List.of("false", "true");
+    private static final String SIZE = "size";
+
+    /** Those that an override can set too. */
+    public static final List<Setting> RULE = List.of(
+            choice(
+                    "mode",
+                    "Slotwarden's mode",
+                    List.of("observe", "soft", "hard"),
+                    "Only record an overrun, allow it while the node has room, or hold the job."),
+            typed("factor", "Factor", "× provisioned", "A job's limit starts from its slot's memory times this."),
+            typed("allowance", "Allowance", SIZE, "Added to every job's limit."),
+            typed("allowancePerCore", "Allowance per core", SIZE, "Added once for each of the job's cores."),
+            typed("graceSeconds", "Grace time", "seconds", "How long a job may stay over its limit in hard mode."),
+            choice(
+                    "swap",
+                    "Swap",
+                    List.of("ignore", "count", "forbid"),
+                    "Whether swap counts towards the limit. To forbid it also gives the job no more."));
+
+    public static final List<Setting> NODE = List.of(
+            typed("nodeReserve", "Reserve", SIZE, "The node is short when less than this is available…"),
+            typed(
+                    "nodeReservePercent",
+                    "Reserve, as a share",
+                    "% of memory",
+                    "…or less than this, whichever is larger."),
+            choice(
+                    "requeueWhenShort",
+                    "Requeue when short",
+                    FLAG,
+                    "If no job is over its limit, requeue the one that loses least work."),
+            typed(
+                    "maxEndingsPerHour",
+                    "Most endings",
+                    "an hour",
+                    "Past this many holds and requeues, jobs are left to their kernel ceilings."),
+            typed(
+                    "holdTimeoutSeconds",
+                    "Time for a hold",
+                    "seconds",
+                    "After this the kernel's OOM killer takes the job instead."),
+            typed(
+                    "overcommitRatio",
+                    "Overcommit",
+                    "× memory",
+                    "How much HTCondor may hand out before that is a finding."),
+            typed("heldFloodJobs", "A flood is", "held jobs", "How many held jobs on a schedd raise a finding."),
+            choice(FIXES, "Automatic fixes", Fix.HARMLESS, "Made without an operator. None of them ends a job."));
+
+    public static final List<Setting> KNOBS =
+            Arrays.stream(Knob.values()).map(Setting::of).toList();
+
+    private static Setting typed(String key, String title, String unit, String help) {
+        return new Setting(key, title, unit, List.of(), help);
+    }
+
+    private static Setting choice(String key, String title, List<String> choices, String help) {
+        return new Setting(key, title, "", choices, help);
+    }
+
+    private static Setting of(Knob knob) {
+        String key = PolicyJson.KNOB_PREFIX + knob;
+        String name = knob.name();
+        return switch (knob) {
+            case RESERVED_MEMORY ->
+                typed(key, name, SIZE, "Kept back from jobs for the node's services. It needs a startd restart.");
+            case MEMORY -> typed(key, name, SIZE, "What the startd takes the node to have. It needs a startd restart.");
+            case CGROUP_MEMORY_LIMIT_POLICY ->
+                choice(
+                        key,
+                        name,
+                        List.of("none", "soft", "hard"),
+                        "HTCondor's own limit, for jobs that Slotwarden only observes.");
+            case CGROUP_IGNORE_CACHE_MEMORY ->
+                choice(key, name, FLAG, "Leaves most page cache out of MemoryUsage, in versions that count it.");
+            case BASE_CGROUP -> typed(key, name, "path", "Where slots get their cgroups.");
+            case MAX_JOBS_SUBMITTED ->
+                typed(key, name, "jobs", "The most that a schedd's queue may have, held jobs included.");
+            case MAX_JOBS_PER_OWNER -> typed(key, name, "jobs", "The most that one owner may have in the queue.");
+            case MAX_JOBS_PER_SUBMISSION -> typed(key, name, "jobs", "The most that one condor_submit may queue.");
+            case SCHEDD_QUERY_WORKERS ->
+                typed(key, name, "processes", "How many copies of the schedd may answer queries at once.");
+            case REMOVE_HELD_AFTER_HOURS ->
+                typed(key, name, "hours", "Jobs that have been held this long are removed for good.");
+        };
+    }
+
+    public boolean knob() {
+        return key.startsWith(PolicyJson.KNOB_PREFIX);
+    }
+
+    public boolean size() {
+        return unit.equals(SIZE);
+    }
+}

@@ -1,0 +1,216 @@
+package org.slotwarden.app.rollout;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.policy.NodePolicy;
+import org.slotwarden.core.policy.PolicyKeys;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.model.RunRecord;
+import org.slotwarden.protocol.model.StartdRestart;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.wire.Request;
+
+/**
+ * What a rollout asks of one node. Each gives the step as it then stands, and fails only if the node did not answer. Each
+ * may be repeated after a crash: the node's revision says what has happened, and it refuses a change over any other.
+ */
+record NodeCalls(Fleet fleet, Plan plan, InstantSource clock) {
+    private static final long HOUR_MILLIS = 3_600_000;
+
+    private CompletableFuture<PolicyState> read(Step step) {
+        return fleet.ask(step.node(), Request.GetPolicy::new, PolicyState.class);
+    }
+
+    /** Finds out whether a change that was sent has arrived. */
+    CompletableFuture<Step> settle(Step step) {
+        return read(step).thenApply(state -> placed(step, state));
+    }
+
+    private Step placed(Step step, PolicyState state) {
+        long ahead = state.revision() - step.fromRevision();
+        JsonNode undo = step.undo();
+        if (ahead == 0 && !step.is(Step.State.SOAKING, Step.State.CHANGED, Step.State.REVERTING))
+            return step.is(Step.State.SENT) ? step.in(Step.State.PENDING, null) : step;
+        if (ahead == 1
+                && undo != null
+                && PolicyKeys.missing(state.policy(), step.changes()).isEmpty()) {
+            if (step.is(Step.State.SOAKING, Step.State.CHANGED, Step.State.REVERTING)) return step;
+            Step.Watch before = requireNonNull(step.watch());
+            return step.in(Step.State.SOAKING, null)
+                    .with(new Step.Watch(
+                            requireNonNullElse(state.sinceMillis(), before.consoleMillis()),
+                            before.consoleMillis(),
+                            before.usualHoldsPerHour(),
+                            before.troubles(),
+                            0));
+        }
+        if (ahead == 2
+                && undo != null
+                && step.is(Step.State.REVERTING)
+                && PolicyKeys.missing(state.policy(), undo).isEmpty()) return step.in(Step.State.REVERTED, null);
+        return step.in(
+                Step.State.CONFLICT,
+                "it is at revision " + state.revision()
+                        + (ahead == 0 || undo == null ? ", and the console had seen " + step.fromRevision() : ""));
+    }
+
+    /** Notes all that an undo and the soak will need. A step that comes back {@code SENT} must be saved before it is sent. */
+    CompletableFuture<Step> prepare(Step step) {
+        return read(step).thenCompose(state -> {
+            Step now = placed(step, state);
+            if (!now.is(Step.State.PENDING)) return CompletableFuture.completedFuture(now);
+            ObjectNode changes = PolicyKeys.missing(state, step.changes());
+            if (step.expectedRuns() == null && (changes.isEmpty() || state.managed()))
+                return CompletableFuture.completedFuture(
+                        changes.isEmpty()
+                                ? step.in(Step.State.SAME, null)
+                                : step.in(Step.State.LEFT_OUT, "its policy is managed"));
+            long millis = clock.millis();
+            return holdsSince(step, millis - HOUR_MILLIS)
+                    .exceptionally(noHistory -> 0)
+                    .thenApply(usual -> step.sending(
+                            changes,
+                            PolicyKeys.values(state.lasting(), changes),
+                            new Step.Watch(millis, millis, usual, troubles(step), 0)));
+        });
+    }
+
+    CompletableFuture<Step> send(Step step) {
+        boolean cover = plan.coverRunning() && step.expectedRuns() != null;
+        return set(
+                step,
+                step.changes(),
+                step.fromRevision(),
+                cover,
+                plan.reason(),
+                (now, refusal) -> now.is(Step.State.PENDING) ? now.in(Step.State.FAILED, refusal) : now);
+    }
+
+    CompletableFuture<Step> revert(Step step) {
+        String reason = "Rolled back" + (plan.reason() == null ? "." : ": " + plan.reason());
+        return settle(step)
+                .thenCompose(now -> !now.is(Step.State.REVERTING)
+                        ? CompletableFuture.completedFuture(now)
+                        : set(
+                                now,
+                                requireNonNull(now.undo()),
+                                now.fromRevision() + 1,
+                                false,
+                                reason,
+                                (still, refusal) -> still.is(Step.State.REVERTING)
+                                        ? still.in(Step.State.CHANGED, "not rolled back: " + refusal)
+                                        : still));
+    }
+
+    /** @param refused given the step as it stands after an error, and the error */
+    private CompletableFuture<Step> set(
+            Step step,
+            JsonNode changes,
+            long overRevision,
+            boolean cover,
+            @Nullable String reason,
+            BiFunction<Step, String, Step> refused) {
+        return read(step)
+                .thenCompose(before -> fleet.toChange(step.node())
+                        .thenCompose(link -> link.ask(
+                                        id -> new Request.SetPolicy(
+                                                id,
+                                                changes,
+                                                overRevision,
+                                                cover,
+                                                plan.operator(),
+                                                reason,
+                                                before.managed()
+                                                                && !PolicyKeys.missing(before.lasting(), changes)
+                                                                        .isEmpty()
+                                                        ? plan.overrideSeconds()
+                                                        : null),
+                                        PolicyState.class)
+                                .thenApply(state -> placed(step, state))
+                                .exceptionallyCompose(
+                                        error -> settle(step).thenApply(now -> refused.apply(now, Causes.of(error))))));
+    }
+
+    /** Counts its holds since the change. */
+    CompletableFuture<Step> check(Step step) {
+        Step.Watch watch = requireNonNull(step.watch());
+        return read(step)
+                .thenCompose(alive -> holdsSince(step, watch.nodeMillis()).exceptionally(noHistory -> watch.holds()))
+                .thenApply(holds -> step.with(new Step.Watch(
+                        watch.nodeMillis(),
+                        watch.consoleMillis(),
+                        watch.usualHoldsPerHour(),
+                        watch.troubles(),
+                        holds)));
+    }
+
+    /** HTCondor holds a job that the kernel has killed. */
+    private CompletableFuture<Integer> holdsSince(Step step, long fromMillis) {
+        List<String> expected = requireNonNullElse(step.expectedRuns(), List.of());
+        return fleet.ask(step.node(), id -> new Request.GetRuns(id, fromMillis, null), RunRecord[].class)
+                .thenApply(runs -> (int) Stream.of(runs)
+                        .filter(run -> ("held".equals(run.end()) || "oom-killed".equals(run.end()))
+                                && !expected.contains(run.runId()))
+                        .count());
+    }
+
+    /** Takes what has gone wrong so far as known, and counts from now. */
+    Step afresh(Step step) {
+        Step.Watch watch = step.watch();
+        long now = clock.millis();
+        return watch == null
+                ? step
+                : step.with(new Step.Watch(
+                        watch.nodeMillis() + now - watch.consoleMillis(),
+                        now,
+                        watch.usualHoldsPerHour(),
+                        troubles(step),
+                        0));
+    }
+
+    Optional<Finding> newTrouble(Step step) {
+        return findings(step)
+                .filter(finding -> !requireNonNull(step.watch()).troubles().contains(finding.kind()))
+                .findFirst();
+    }
+
+    private List<String> troubles(Step step) {
+        return findings(step).map(Finding::kind).distinct().toList();
+    }
+
+    private Stream<Finding> findings(Step step) {
+        return fleet.node(step.node()).stream()
+                .flatMap(node -> node.roster().findings().stream())
+                .filter(finding -> NodePolicy.TROUBLES.contains(finding.kind()));
+    }
+
+    /** Asks for the restart if that is still to do, and sees whether it has happened. A refusal comes back as {@code NONE}. */
+    CompletableFuture<Step> restart(Step step) {
+        return fleet.ask(step.node(), Request.GetRestart::new, StartdRestart.class)
+                .thenCompose(startd -> {
+                    if (!startd.needed()) return CompletableFuture.completedFuture(step.with(Step.Restart.DONE));
+                    if (step.restart() == Step.Restart.DRAINING) return CompletableFuture.completedFuture(step);
+                    Fix fix = new Fix(Fix.RESTART_STARTD, null, null, null);
+                    return fleet.toChange(step.node())
+                            .thenCompose(link -> link.tell(
+                                            id -> new Request.ApplyFix(id, fix, plan.reason(), plan.operator()))
+                                    .thenApply(reply -> step.with(Step.Restart.DRAINING))
+                                    .exceptionallyCompose(error -> read(step)
+                                            .thenApply(alive -> step.with(Step.Restart.NONE)
+                                                    .in(step.state(), "not restarted: " + Causes.of(error)))));
+                });
+    }
+}

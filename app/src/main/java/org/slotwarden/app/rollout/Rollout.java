@@ -1,0 +1,111 @@
+package org.slotwarden.app.rollout;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.text.Sizes;
+
+/**
+ * A change on its way through the fleet. All that is needed to go on after a crash is here.
+ *
+ * @param cause why it is halted
+ * @param soakUntilMillis when the nodes that are soaking have done so for long enough
+ * @param steps in the order of their turns
+ */
+public record Rollout(
+        String id,
+        long startedMillis,
+        String title,
+        Plan plan,
+        Phase phase,
+        @Nullable String cause,
+        long soakUntilMillis,
+        List<Step> steps) {
+    /** Where the whole of it stands. */
+    public enum Phase {
+        RUNNING,
+        HALTED,
+        ROLLING_BACK,
+        DONE,
+        ROLLED_BACK,
+        /** The operator has given up on the rest. */
+        ENDED
+    }
+
+    public boolean finished() {
+        return phase == Phase.DONE || phase == Phase.ROLLED_BACK || phase == Phase.ENDED;
+    }
+
+    public List<Step> steps(Step.State... states) {
+        return steps.stream().filter(step -> step.is(states)).toList();
+    }
+
+    /** The steps that it has still to finish. */
+    public List<Step> open() {
+        if (finished()) return List.of();
+        if (phase == Phase.ROLLING_BACK) return steps(Step.State.SENT, Step.State.SOAKING, Step.State.REVERTING);
+        return steps.stream()
+                .filter(step -> step.is(Step.State.PENDING, Step.State.SENT, Step.State.SOAKING)
+                        || step.draining()
+                        || step.mayRestart())
+                .toList();
+    }
+
+    public boolean canRollBack() {
+        return phase != Phase.ROLLING_BACK
+                && !steps(Step.State.SENT, Step.State.SOAKING, Step.State.CHANGED, Step.State.REVERTING)
+                        .isEmpty();
+    }
+
+    Rollout in(Phase next, @Nullable String why) {
+        return new Rollout(id, startedMillis, title, plan, next, why, soakUntilMillis, steps);
+    }
+
+    Rollout soakingUntil(long millis) {
+        return new Rollout(id, startedMillis, title, plan, phase, cause, millis, steps);
+    }
+
+    Rollout map(UnaryOperator<Step> change) {
+        return new Rollout(
+                id,
+                startedMillis,
+                title,
+                plan,
+                phase,
+                cause,
+                soakUntilMillis,
+                steps.stream().map(change).toList());
+    }
+
+    /** Such as "new 190 · old 9 · other 1". */
+    public String tally() {
+        Map<String, Long> counts = steps.stream().collect(groupingBy(Step::policy, TreeMap::new, counting()));
+        return counts.entrySet().stream()
+                .map(count -> count.getKey() + " " + count.getValue())
+                .collect(joining(" · "));
+    }
+
+    public String describe(long nowMillis) {
+        return switch (phase) {
+            case HALTED -> "Halted: " + cause;
+            case ROLLING_BACK -> "Rolling back";
+            case DONE -> "Done";
+            case ROLLED_BACK -> "Rolled back";
+            case ENDED -> "Ended by the operator";
+            case RUNNING -> {
+                if (!steps(Step.State.SOAKING).isEmpty())
+                    yield nowMillis < soakUntilMillis
+                            ? "Soaking for another " + Sizes.duration(soakUntilMillis - nowMillis)
+                            : "Checking the last batch";
+                int left = steps(Step.State.PENDING, Step.State.SENT).size();
+                yield left > 0 ? left + " pending" : "Restarting startds";
+            }
+        };
+    }
+}

@@ -1,0 +1,94 @@
+package org.slotwarden.app.rollout;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
+import java.util.Map;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.wire.Wire;
+
+/** A file for each rollout, and a lock that says which process drives it. The system frees the lock when that process dies. */
+final class RolloutFiles {
+    private static final int FORMAT = 1;
+    private static final String JSON = ".json";
+
+    private record Stored(int format, JsonNode rollout) {}
+
+    private final Path directory;
+    private final Map<String, FileChannel> locks = new HashMap<>();
+
+    RolloutFiles(Path directory) {
+        this.directory = directory;
+    }
+
+    /** When each was last written, by id. */
+    Map<String, FileTime> list() throws IOException {
+        Map<String, FileTime> found = new HashMap<>();
+        if (Files.notExists(directory)) return found;
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + JSON)) {
+            for (Path file : files)
+                found.put(file.getFileName().toString().replace(JSON, ""), Files.getLastModifiedTime(file));
+        }
+        return found;
+    }
+
+    Rollout read(String id) throws IOException {
+        Path file = directory.resolve(id + JSON);
+        try {
+            Stored stored = Wire.read(Files.readAllBytes(file), Stored.class);
+            if (stored.format() != FORMAT)
+                throw new IOException("format " + stored.format() + " needs a newer Slotwarden");
+            Rollout rollout = Wire.read(stored.rollout(), Rollout.class);
+            if (!rollout.id().equals(id)) throw new IOException("it is a copy of rollout " + rollout.id());
+            return rollout;
+        } catch (IOException e) {
+            throw new IOException(file + ": " + Causes.of(e), e);
+        }
+    }
+
+    /** Whole or not at all, and on the disk before it returns. */
+    void write(Rollout rollout) throws IOException {
+        Path draft = directory.resolve(rollout.id() + ".new");
+        Files.write(
+                draft,
+                Wire.line(new Stored(FORMAT, new POJONode(rollout))),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.TRUNCATE_EXISTING,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.SYNC);
+        Files.move(draft, directory.resolve(rollout.id() + JSON), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** Tells whether this process now has it. */
+    synchronized boolean lock(String id) throws IOException {
+        if (locks.containsKey(id)) return true;
+        FileChannel channel = FileChannel.open(
+                Files.createDirectories(directory).resolve(id + ".lock"),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.WRITE);
+        try {
+            if (channel.tryLock() != null) locks.put(id, channel);
+        } finally {
+            if (!locks.containsKey(id)) channel.close();
+        }
+        return locks.containsKey(id);
+    }
+
+    synchronized void unlock(String id) throws IOException {
+        FileChannel channel = locks.remove(id);
+        if (channel != null) channel.close();
+    }
+
+    void delete(String id) throws IOException {
+        Files.deleteIfExists(directory.resolve(id + JSON));
+        Files.deleteIfExists(directory.resolve(id + ".lock"));
+    }
+}

@@ -1,0 +1,230 @@
+package org.slotwarden.app.rollout;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.connect.Background;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.protocol.text.Causes;
+
+/** The rollouts of this user's consoles: those that this process drives, and those that it only shows. No public call blocks but {@link #close}. */
+public final class Rollouts implements AutoCloseable {
+    private static final long TICK_MILLIS = 200;
+    private static final long SCAN_MILLIS = 2000;
+    private static final int MAX_DRIVEN = 32;
+    private static final int KEPT_FINISHED = 30;
+
+    private final Fleet fleet;
+    private final InstantSource clock;
+    private final @Nullable RolloutFiles files;
+    private final boolean adopting;
+    private final ScheduledExecutorService desk =
+            Executors.newSingleThreadScheduledExecutor(task -> Background.daemon("rollouts", task));
+    private final Map<String, Driver> driven = new ConcurrentHashMap<>();
+    private final Map<String, Rollout> shown = new ConcurrentHashMap<>();
+    private final Map<String, FileTime> readAt = new HashMap<>();
+    private final Map<String, String> problems = new ConcurrentHashMap<>();
+    private final CompletableFuture<Void> loaded = new CompletableFuture<>();
+    private final Object draining = new Object();
+    private volatile boolean closed;
+
+    /**
+     * @param directory null to keep nothing
+     * @param adopting whether to go on with those that a process left unfinished
+     */
+    public Rollouts(Fleet fleet, InstantSource clock, @Nullable Path directory, boolean adopting) {
+        this.fleet = fleet;
+        this.clock = clock;
+        this.adopting = adopting;
+        files = directory == null ? null : new RolloutFiles(directory);
+        Future<?> unused = desk.scheduleWithFixedDelay(this::scan, 0, SCAN_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /** Completes once the stored ones have been read. */
+    public CompletableFuture<Void> loaded() {
+        return loaded;
+    }
+
+    /** Newest first. */
+    public List<Rollout> all() {
+        Map<String, Rollout> all = new HashMap<>(shown);
+        driven.forEach((id, driver) -> all.put(id, driver.rollout()));
+        return all.values().stream()
+                .sorted(Comparator.comparingLong(Rollout::startedMillis).reversed())
+                .toList();
+    }
+
+    public Optional<Rollout> get(String id) {
+        return Optional.ofNullable(driven.get(id)).map(Driver::rollout).or(() -> Optional.ofNullable(shown.get(id)));
+    }
+
+    /** Why a stored rollout cannot be read, or null. */
+    public @Nullable String problem() {
+        return problems.values().stream().findFirst().orElse(null);
+    }
+
+    /** Gives its id once it has been saved. */
+    public CompletableFuture<String> start(String title, Plan plan, List<Step> steps) {
+        return onDesk(() -> {
+            String id = UUID.randomUUID().toString().substring(0, 8);
+            Rollout rollout = new Rollout(id, clock.millis(), title, plan, Rollout.Phase.RUNNING, null, 0, steps);
+            requireRoom();
+            if (files != null && files.lock(id)) files.write(rollout);
+            drive(rollout, null);
+            return id;
+        });
+    }
+
+    /** Completes when the wish has been passed on. */
+    public CompletableFuture<String> ask(String id, Driver.Wish wish) {
+        return onDesk(() -> {
+            Driver driver = driven.get(id);
+            if (driver != null) driver.ask(wish);
+            else if (!adopt(id, wish)) throw new IOException("another console is driving this rollout");
+            return id;
+        });
+    }
+
+    /** Whether this process has a wish for it still to grant, or progress to save. */
+    public boolean busyWith(String id) {
+        Driver driver = driven.get(id);
+        return driver != null && driver.busy();
+    }
+
+    private <T> CompletableFuture<T> onDesk(Callable<T> work) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        desk.execute(() -> {
+            try {
+                result.complete(work.call());
+            } catch (Exception e) {
+                result.completeExceptionally(e);
+            }
+        });
+        return result;
+    }
+
+    private void requireRoom() throws IOException {
+        if (driven.size() >= MAX_DRIVEN) throw new IOException(MAX_DRIVEN + " rollouts are unfinished; end some first");
+    }
+
+    private boolean adopt(String id, Driver.@Nullable Wish wish) throws IOException {
+        requireRoom();
+        if (files != null && !files.lock(id)) return false;
+        drive(files == null ? get(id).orElseThrow() : files.read(id), wish);
+        return true;
+    }
+
+    private void drive(Rollout rollout, Driver.@Nullable Wish wish) {
+        Driver driver = new Driver(rollout, fleet, clock, new Driver.Keeper() {
+            @Override
+            public void save(Rollout now) throws IOException {
+                if (closed) throw new IOException("the console has closed");
+                if (files != null) files.write(now);
+            }
+
+            @Override
+            public void claimDraining(IntConsumer claim) {
+                synchronized (draining) {
+                    claim.accept((int) all().stream()
+                            .filter(one -> !one.finished())
+                            .flatMap(one -> one.steps().stream())
+                            .filter(Step::draining)
+                            .map(Step::node)
+                            .distinct()
+                            .count());
+                }
+            }
+        });
+        if (wish != null) driver.ask(wish);
+        driven.put(rollout.id(), driver);
+        Background.daemon("rollout-" + rollout.id(), () -> run(driver)).start();
+    }
+
+    private void run(Driver driver) {
+        while (!closed) {
+            driver.advance();
+            // On the desk, so that no wish can come between the last look and the end.
+            if (driver.atRest()
+                    && !closed
+                    && onDesk(() -> retire(driver))
+                            .exceptionally(stuck -> false)
+                            .join()) return;
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(TICK_MILLIS));
+        }
+    }
+
+    private boolean retire(Driver driver) throws IOException {
+        if (!driver.atRest()) return false;
+        String id = driver.rollout().id();
+        if (files != null) files.unlock(id);
+        shown.put(id, driver.rollout());
+        driven.remove(id);
+        for (Rollout old :
+                all().stream().filter(Rollout::finished).skip(KEPT_FINISHED).toList()) {
+            if (driven.containsKey(old.id())) continue;
+            shown.remove(old.id());
+            if (files != null) files.delete(old.id());
+        }
+        return true;
+    }
+
+    private void scan() {
+        try {
+            Map<String, FileTime> stored = files == null ? Map.of() : files.list();
+            problems.keySet().retainAll(stored.keySet());
+            stored.forEach(this::follow);
+        } catch (IOException e) {
+            problems.put("", "Rollouts cannot be read: " + Causes.of(e));
+        }
+        loaded.complete(null);
+    }
+
+    private void follow(String id, FileTime written) {
+        try {
+            if (driven.containsKey(id)) return;
+            if (!written.equals(readAt.put(id, written))) {
+                shown.put(id, requireNonNull(files).read(id));
+                problems.remove(id);
+            }
+            Rollout rollout = shown.get(id);
+            if (adopting && rollout != null && !rollout.finished() && ours(rollout)) adopt(id, null);
+        } catch (IOException e) {
+            problems.put(id, "A rollout cannot be read, and is left as it is. " + Causes.of(e));
+        }
+    }
+
+    /** A console on other nodes would take their silence for trouble. */
+    private boolean ours(Rollout rollout) {
+        Predicate<Step> known = step -> fleet.node(step.node()).isPresent();
+        return rollout.steps().stream().anyMatch(known)
+                && rollout.steps(Step.State.SENT, Step.State.SOAKING).stream().allMatch(known);
+    }
+
+    /** Leaves each as it was last saved, for the next console. */
+    @Override
+    public void close() throws IOException {
+        closed = true;
+        desk.shutdown();
+        for (String id : driven.keySet()) if (files != null) files.unlock(id);
+    }
+}

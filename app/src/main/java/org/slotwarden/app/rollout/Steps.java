@@ -1,0 +1,100 @@
+package org.slotwarden.app.rollout;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.fleet.NaturalOrder;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.past.Canvass;
+import org.slotwarden.app.policy.NodePreview;
+import org.slotwarden.protocol.model.PolicyPreview;
+import org.slotwarden.protocol.wire.Wire;
+
+/** Makes a rollout's steps from its previews. */
+public final class Steps {
+    private Steps() {}
+
+    /** Why each node that a rollout would leave out is left out. */
+    public static Map<String, String> leftOut(Fleet fleet, Canvass.Result<NodePreview> previews, boolean overriding) {
+        Map<String, String> causes = new HashMap<>(previews.problems());
+        previews.answers().forEach((name, preview) -> {
+            String why = fleet.node(name)
+                    .filter(node -> !node.stale())
+                    .map(NodeState::whyReadOnly)
+                    .orElse(null);
+            if (why != null) causes.put(name, why);
+            else if (preview.needsOverride() && !overriding)
+                causes.put(name, "its policy is managed: export the change, or set an override");
+        });
+        return causes;
+    }
+
+    /** The busiest node is first, since a canary with no jobs shows nothing. */
+    public static List<Step> of(Fleet fleet, Canvass.Result<NodePreview> previews, Plan plan) {
+        Map<String, String> leftOut = leftOut(fleet, previews, plan.overrideSeconds() != null);
+        List<Step> steps = new ArrayList<>();
+        previews.answers().forEach((name, preview) -> {
+            if (!leftOut.containsKey(name)) steps.add(of(fleet, name, preview, plan));
+        });
+        steps.sort(Comparator.comparing(Step::node, NaturalOrder::compare));
+        steps.stream()
+                .filter(step -> step.is(Step.State.PENDING) && step.expectedRuns() != null)
+                .max(Comparator.comparingInt(step -> fleet.node(step.node())
+                        .map(node -> node.roster().runs().size())
+                        .orElse(0)))
+                .ifPresent(busiest -> Collections.rotate(steps.subList(0, steps.indexOf(busiest) + 1), 1));
+        leftOut.keySet().stream()
+                .sorted(NaturalOrder::compare)
+                .forEach(name -> steps.add(new Step(
+                        name,
+                        Step.State.LEFT_OUT,
+                        seen(fleet, name),
+                        Optional.ofNullable(previews.answers().get(name))
+                                .map(NodePreview::changes)
+                                .orElseGet(Wire.JSON::createObjectNode),
+                        null,
+                        null,
+                        null,
+                        Step.Restart.NONE,
+                        leftOut.get(name))));
+        return steps;
+    }
+
+    private static Step of(Fleet fleet, String name, NodePreview preview, Plan plan) {
+        if (preview.state() == null)
+            return new Step(
+                    name,
+                    Step.State.PENDING,
+                    seen(fleet, name),
+                    preview.changes(),
+                    null,
+                    null,
+                    null,
+                    Step.Restart.NONE,
+                    null);
+        return new Step(
+                name,
+                preview.changes().isEmpty() && !plan.coverRunning() ? Step.State.SAME : Step.State.PENDING,
+                preview.state().revision(),
+                preview.changes(),
+                null,
+                plan.coverRunning()
+                        ? preview.overLimit().stream()
+                                .map(PolicyPreview.OverLimit::runId)
+                                .toList()
+                        : List.of(),
+                null,
+                preview.needsRestart() && plan.drainingNodes() > 0 ? Step.Restart.WAITING : Step.Restart.NONE,
+                null);
+    }
+
+    /** A node that has never answered takes the change only if nobody has ever changed its policy. */
+    private static long seen(Fleet fleet, String name) {
+        return fleet.node(name).map(NodeState::policyRevision).orElse(0L);
+    }
+}

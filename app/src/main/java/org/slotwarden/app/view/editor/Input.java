@@ -1,0 +1,93 @@
+package org.slotwarden.app.view.editor;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.Region;
+import org.controlsfx.control.SegmentedButton;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.policy.Setting;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.core.policy.PolicyKeys;
+
+/** The control for one setting's value, as text. An empty text is no value. */
+final class Input {
+    private final Setting setting;
+    private final Map<String, ToggleButton> buttons = new LinkedHashMap<>();
+    private final TextField field = new TextField();
+    private final Region view;
+    private boolean loading;
+
+    /**
+     * @param none what no value means, or null if there must be one
+     * @param edited told when the operator changes it
+     */
+    Input(Setting setting, String id, @Nullable String none, Runnable edited) {
+        this.setting = setting;
+        if (setting.choices().isEmpty()) {
+            field.setId(id);
+            field.setAccessibleText(setting.title());
+            field.setPromptText(requireNonNullElse(none, ""));
+            field.textProperty().addListener(observable -> {
+                if (loading) return;
+                field.setPromptText(requireNonNullElse(none, ""));
+                edited.run();
+            });
+            field.setPrefWidth(130);
+            view = field;
+            return;
+        }
+        for (String choice : Stream.concat(none == null ? Stream.empty() : Stream.of(""), setting.choices().stream())
+                .toList()) {
+            ToggleButton button = new ToggleButton(choice.isEmpty() ? none : choice);
+            button.setId(id + "-" + choice);
+            button.setAccessibleText(setting.title() + ": " + button.getText());
+            button.setOnAction(event -> {
+                if (!many()) button.setSelected(true);
+                edited.run();
+            });
+            buttons.put(choice, button);
+        }
+        SegmentedButton segments = Widgets.segments(buttons.values().toArray(ToggleButton[]::new));
+        if (many()) segments.setToggleGroup(null);
+        view = segments;
+    }
+
+    private boolean many() {
+        return setting.key().equals(Setting.FIXES);
+    }
+
+    Region view() {
+        return view;
+    }
+
+    String text() {
+        return buttons.isEmpty()
+                ? field.getText().strip()
+                : buttons.entrySet().stream()
+                        .filter(button -> button.getValue().isSelected())
+                        .map(Map.Entry::getKey)
+                        .collect(joining(","));
+    }
+
+    /** @param value null where nodes differ */
+    void show(@Nullable JsonNode value) {
+        List<String> words = value == null
+                ? List.of()
+                : value.isArray()
+                        ? value.valueStream().map(JsonNode::asText).toList()
+                        : List.of(PolicyKeys.text(value));
+        buttons.forEach((choice, button) -> button.setSelected(words.contains(choice)));
+        loading = true;
+        field.setText(String.join(",", words));
+        loading = false;
+        if (value == null) field.setPromptText("differs");
+    }
+}

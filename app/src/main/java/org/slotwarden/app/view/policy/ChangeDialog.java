@@ -1,0 +1,125 @@
+package org.slotwarden.app.view.policy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javafx.scene.Node;
+import javafx.stage.Window;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.NodeNames;
+import org.slotwarden.app.past.Canvass;
+import org.slotwarden.app.policy.NodePreview;
+import org.slotwarden.app.policy.Proposal;
+import org.slotwarden.app.rollout.Plan;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.view.editor.Editor;
+import org.slotwarden.app.view.frame.FileActions;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.protocol.wire.Request;
+
+/** Takes a change from the editor, through its preview, to the start of its rollout. */
+final class ChangeDialog {
+    private final Workspace workspace;
+    private final FileActions files;
+    private final Consumer<String> started;
+    private final Sheet sheet;
+    private Runnable next = () -> {};
+    private @Nullable Runnable back;
+    private @Nullable Editor editor;
+
+    /** @param started given the rollout's id */
+    ChangeDialog(Workspace workspace, Window owner, FileActions files, Consumer<String> started) {
+        this.workspace = workspace;
+        this.files = files;
+        this.started = started;
+        sheet = new Sheet(owner, "Preview", () -> next.run());
+    }
+
+    /** @param entered keys to start with; with any, it goes straight on to the preview */
+    void edit(List<String> nodes, ObjectNode entered) {
+        String title = "Policy of " + NodeNames.of(nodes);
+        sheet.await(
+                title,
+                new Canvass<>(nodes, node -> workspace.fleet().ask(node, Request.GetPolicy::new, PolicyState.class)),
+                states -> {
+                    Editor made = new Editor(
+                            states.answers().values().stream()
+                                    .map(PolicyState::policy)
+                                    .toList(),
+                            this::edited);
+                    editor = made;
+                    back = () -> {
+                        sheet.show(title, made.view());
+                        sheet.confirm.setText("Preview");
+                        next = () -> preview(Proposal.of(nodes, made.changes()), false);
+                        edited();
+                    };
+                    made.enter(entered);
+                    back.run();
+                    if (!entered.isEmpty() && made.problem() == null) next.run();
+                });
+    }
+
+    private void edited() {
+        Editor form = requireNonNull(editor);
+        sheet.complain(form.problem());
+        sheet.confirm.setDisable(form.problem() != null || form.changes().isEmpty());
+    }
+
+    /** @param restarting whether the operator has come to restart startds */
+    void preview(Proposal proposal, boolean restarting) {
+        String title = proposal.title() + " · " + NodeNames.of(proposal.nodes());
+        sheet.await(title, NodePreview.of(workspace.fleet(), proposal), previews -> {
+            List<Node> links = new ArrayList<>();
+            if (back != null) links.add(Widgets.small("← Edit", back));
+            offers(previews)
+                    .forEach((fix, where) -> links.add(Widgets.small(
+                            "Also: " + Printable.of(requireNonNullElse(fix.label(), fix.action())),
+                            () -> preview(proposal.with(Proposal.keysOf(fix), where), restarting))));
+            PreviewPane pane = new PreviewPane(workspace, sheet, previews, files, links);
+            sheet.show(title, pane.view());
+            if (restarting) pane.form().askForRestart();
+            pane.refresh();
+            next = () -> start(proposal.title(), pane);
+        });
+    }
+
+    /** The knobs that warnings offer, with the nodes on which they do. */
+    private static Map<Fix, List<String>> offers(Canvass.Result<NodePreview> previews) {
+        Map<Fix, List<String>> offers = new LinkedHashMap<>();
+        previews.answers()
+                .forEach((name, node) -> Stream.ofNullable(node.preview())
+                        .flatMap(preview -> preview.warnings().stream())
+                        .map(Finding::fix)
+                        .filter(fix -> fix != null && fix.knobs() != null)
+                        .forEach(fix -> offers.computeIfAbsent(fix, unused -> new ArrayList<>())
+                                .add(name)));
+        return offers;
+    }
+
+    private void start(String title, PreviewPane pane) {
+        Plan plan = pane.plan();
+        sheet.confirm.setDisable(true);
+        Widgets.onUi(
+                workspace.rollouts().start(title, plan, pane.steps(plan)),
+                id -> {
+                    sheet.dialog.close();
+                    started.accept(id);
+                },
+                cause -> {
+                    sheet.confirm.setDisable(false);
+                    sheet.complain("Nothing was changed: " + cause);
+                });
+    }
+}

@@ -1,0 +1,193 @@
+package org.slotwarden.app.view.policy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+
+import atlantafx.base.theme.Styles;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javafx.scene.Node;
+import javafx.scene.control.MenuButton;
+import javafx.scene.layout.Region;
+import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.fleet.NaturalOrder;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.policy.KnownPolicies;
+import org.slotwarden.app.policy.NodePolicy;
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.view.table.Branch;
+import org.slotwarden.app.view.table.LiveTree;
+import org.slotwarden.app.view.table.Opened;
+import org.slotwarden.app.workspace.Workspace;
+
+/** Each node's policy: what is assigned to it, whether it has drifted, and whose limit is in force. */
+final class NodesPage extends TablePage<PolicyRow> {
+    private final Workspace workspace;
+    private final PolicyActions policies;
+    private final LibraryActions library;
+    private final KnownPolicies known;
+    private final Consumer<String> followed;
+    private final CommandButtons buttons;
+
+    /** @param followed told of a node that is selected */
+    NodesPage(PolicyActions policies, Consumer<String> followed) {
+        super(
+                "policies",
+                "Each node's policy",
+                PolicyRow.COLUMNS,
+                row -> row.group()
+                        ? LiveTree.Weight.STRONG
+                        : row.stale() ? LiveTree.Weight.FAINT : LiveTree.Weight.NORMAL);
+        this.policies = policies;
+        this.followed = followed;
+        workspace = policies.workspace();
+        library = new LibraryActions(policies, this::rebuild);
+        known = new KnownPolicies(workspace.fleet());
+        buttons = new CommandButtons(this::onNodes);
+        table.view().setPlaceholder(Widgets.text("No nodes. Clear the filter, or add some from the menu.", "hint"));
+    }
+
+    @Override
+    Supplier<List<Branch<PolicyRow>>> work() {
+        Filter through = filter;
+        Opened open = opened;
+        Comparator<PolicyRow> order = table.columns().order().orElse((a, b) -> 0);
+        return () -> {
+            known.catchUp();
+            long now = workspace.clock().millis();
+            Map<String, List<NodePolicy>> groups = all(through).stream()
+                    .collect(groupingBy(
+                            policy -> policy.node().group(),
+                            () -> new TreeMap<>(NaturalOrder::compare),
+                            Collectors.toList()));
+            return groups.entrySet().stream()
+                    .map(group -> {
+                        String key = "group " + group.getKey();
+                        return Branch.of(
+                                key,
+                                PolicyRow.of(
+                                        group.getKey(),
+                                        workspace
+                                                .library()
+                                                .ofGroup(group.getKey())
+                                                .orElse(""),
+                                        group.getValue()),
+                                open.is(key, true),
+                                () -> group.getValue().stream()
+                                        .map(policy -> PolicyRow.of(policy, now))
+                                        .sorted(order)
+                                        .map(row -> Branch.leaf("node " + row.name(), row))
+                                        .toList());
+                    })
+                    .toList();
+        };
+    }
+
+    private List<NodePolicy> all(Filter through) {
+        return workspace.fleet().nodes().stream()
+                .filter(node -> node.origin() == NodeState.Origin.LIVE && through.shows(node))
+                .map(node -> NodePolicy.of(node, known, workspace.library()))
+                .toList();
+    }
+
+    List<NodePolicy> selected() {
+        Map<String, NodePolicy> byName = new LinkedHashMap<>();
+        table.selection()
+                .forEach(row ->
+                        row.nodes().forEach(node -> byName.put(node.node().name(), node)));
+        return List.copyOf(byName.values());
+    }
+
+    private List<Command> onNodes() {
+        List<NodePolicy> nodes = selected();
+        List<String> names = nodes.stream().map(node -> node.node().name()).toList();
+        List<String> waiting = nodes.stream()
+                .filter(NodePolicy::awaitsRestart)
+                .map(node -> node.node().name())
+                .toList();
+        String none = nodes.isEmpty() ? "select nodes first" : null;
+        String readOnly =
+                nodes.isEmpty() || nodes.stream().anyMatch(node -> node.node().whyReadOnly() == null)
+                        ? none
+                        : nodes.get(0).node().whyReadOnly();
+        return List.of(
+                Command.of("Edit…", "e", () -> policies.edit(names)).off(none),
+                Command.of("Apply assigned…", () -> library.applyAssigned(nodes))
+                        .off(
+                                nodes.stream().anyMatch(node -> node.assigned() != null)
+                                        ? null
+                                        : "select nodes that have a policy assigned"),
+                Command.of(nodes.size() > 1 ? "Undo…" : "Undo", () -> policies.undo(names))
+                        .off(
+                                readOnly == null
+                                                && nodes.stream()
+                                                        .allMatch(node -> Objects.equals(
+                                                                node.node().policyRevision(), 0L))
+                                        ? "it has never been changed"
+                                        : readOnly),
+                Command.of("Restart…", () -> policies.restart(waiting))
+                        .off(waiting.isEmpty() ? "no selected startd awaits a restart" : readOnly),
+                Command.of("Revisions…", () -> policies.showRevisions(names.get(0)))
+                        .off(nodes.size() == 1 ? null : "select one node first"));
+    }
+
+    private List<Command> assignments() {
+        Map<Boolean, List<String>> chosen = table.selection().stream()
+                .collect(Collectors.partitioningBy(PolicyRow::group, mapping(PolicyRow::name, Collectors.toList())));
+        return library.assignments(requireNonNull(chosen.get(true)), requireNonNull(chosen.get(false)));
+    }
+
+    private List<Command> upkeep() {
+        return library.upkeep(selected().stream().findFirst());
+    }
+
+    @Override
+    List<Command> actions() {
+        return Stream.concat(onNodes().stream(), assignments().stream()).toList();
+    }
+
+    @Override
+    public List<Command> commands() {
+        return Stream.concat(super.commands().stream(), upkeep().stream()).toList();
+    }
+
+    @Override
+    List<Node> tools() {
+        return List.of(
+                buttons.view(),
+                Widgets.spring(),
+                menu("assign", "Assign", this::assignments),
+                menu("named", "Named policies", this::upkeep));
+    }
+
+    private static Node menu(String id, String title, Supplier<List<Command>> commands) {
+        MenuButton menu = new MenuButton(title);
+        menu.setId(id);
+        menu.getStyleClass().add(Styles.SMALL);
+        menu.setMinWidth(Region.USE_PREF_SIZE);
+        Widgets.fillWhenShown(
+                menu, () -> commands.get().stream().map(Command::menuItem).toList());
+        return menu;
+    }
+
+    @Override
+    void onSelection() {
+        shown();
+        table.first().filter(row -> !row.group()).ifPresent(row -> followed.accept(row.name()));
+    }
+
+    @Override
+    void shown() {
+        buttons.refresh();
+    }
+}

@@ -1,0 +1,141 @@
+package org.slotwarden.app.view.policy;
+
+import java.util.Collection;
+import java.util.stream.Stream;
+import javafx.geometry.Insets;
+import javafx.geometry.Pos;
+import javafx.scene.Node;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.RadioButton;
+import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleGroup;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+import org.slotwarden.app.policy.NodePreview;
+import org.slotwarden.app.rollout.Plan;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.DurationInput;
+import org.slotwarden.protocol.wire.Request;
+
+/** The choices of a rollout. It shows only those that the previews call for. */
+final class PlanForm {
+    private final RadioButton newOnly = new RadioButton("New jobs only, where it is stricter");
+    private final RadioButton runningToo = new RadioButton("Running jobs too");
+    private final CheckBox restart = new CheckBox("Restart startds peacefully");
+    private final CheckBox override = new CheckBox("Set an override that expires");
+    private final TextField batch;
+    private final TextField soak;
+    private final TextField haltAfter = field("halt-after", "" + Plan.HALT_AFTER_HOLDS);
+    private final TextField drain = field("drain", "" + Plan.DRAIN_PERCENT);
+    private final TextField overrideFor = field("override-for", "4 h");
+    private final TextField reason = field("answer", "");
+    private final Label draining = Widgets.text("", "hint", "help");
+    private final int fleetNodes;
+    private final VBox view = new VBox(6);
+
+    /** @param forManaged what else can be done about managed nodes */
+    PlanForm(Collection<NodePreview> previews, int fleetNodes, Node forManaged, Runnable changed) {
+        this.fleetNodes = fleetNodes;
+        batch = field("batch", "" + Plan.usualBatch(previews.size()));
+        soak = field("soak", Plan.usualSoak(previews.size()));
+        new ToggleGroup().getToggles().addAll(newOnly, runningToo);
+        newOnly.setSelected(true);
+        runningToo.setId("cover-running");
+        restart.setId("restart");
+        override.setId("override");
+        drain.disableProperty().bind(restart.selectedProperty().not());
+        overrideFor.disableProperty().bind(override.selectedProperty().not());
+        reason.setAccessibleText("Reason");
+        reason.setPromptText("For the audit record");
+        add("IT COVERS", newOnly, runningToo);
+        if (previews.size() > 1) add("ONE NODE FIRST, THEN BATCHES", row("Nodes in a batch", batch));
+        else add("AFTERWARDS");
+        view.getChildren().addAll(row("Watch each for", soak), row("Halt at this many extra holds", haltAfter));
+        if (previews.stream().anyMatch(NodePreview::needsRestart))
+            add("RESTART", restart, row("% of the fleet draining at once", drain), draining);
+        if (previews.stream().anyMatch(NodePreview::needsOverride))
+            add("MANAGED NODES", override, row("For", overrideFor), forManaged);
+        add("WHY", reason);
+        Stream.of(
+                        runningToo.selectedProperty(),
+                        restart.selectedProperty(),
+                        override.selectedProperty(),
+                        batch.textProperty(),
+                        soak.textProperty(),
+                        haltAfter.textProperty(),
+                        drain.textProperty(),
+                        overrideFor.textProperty(),
+                        reason.textProperty())
+                .forEach(property -> property.addListener(observable -> changed.run()));
+        view.getStyleClass().add("plan");
+    }
+
+    private static TextField field(String id, String text) {
+        TextField field = new TextField(text);
+        field.setId(id);
+        field.setPrefWidth(80);
+        return field;
+    }
+
+    private static Node row(String title, TextField field) {
+        field.setAccessibleText(title);
+        HBox row = new HBox(8, Widgets.line(title), Widgets.spring(), field);
+        row.setAlignment(Pos.CENTER_LEFT);
+        return row;
+    }
+
+    private void add(String title, Node... parts) {
+        Label heading = Widgets.line(title, "section");
+        if (!view.getChildren().isEmpty()) VBox.setMargin(heading, new Insets(6, 0, 0, 0));
+        view.getChildren().add(heading);
+        view.getChildren().addAll(parts);
+    }
+
+    Node view() {
+        return view;
+    }
+
+    void askForRestart() {
+        restart.setSelected(true);
+    }
+
+    boolean coversRunning() {
+        return runningToo.isSelected();
+    }
+
+    boolean overrides() {
+        return override.isSelected();
+    }
+
+    /** It throws {@link BadInputException}. */
+    Plan plan(String operator) {
+        int drainingNodes = restart.isSelected() ? Plan.share(whole(drain), fleetNodes) : 0;
+        draining.setText(
+                drainingNodes == 0
+                        ? "It waits for each startd's next restart."
+                        : "At most " + Widgets.count(drainingNodes, "node") + " at a time.");
+        return new Plan(
+                operator,
+                reason.getText().isBlank() ? null : reason.getText().strip(),
+                coversRunning(),
+                overrides()
+                        ? DurationInput.seconds(
+                                "the override's time", overrideFor.getText(), Request.SetPolicy.MAX_DAYS)
+                        : null,
+                true,
+                whole(batch),
+                DurationInput.seconds("the time to watch", soak.getText(), Plan.MAX_SOAK_DAYS),
+                whole(haltAfter),
+                drainingNodes);
+    }
+
+    private static int whole(TextField field) {
+        String text = field.getText().strip().replaceFirst("\\h*%$", "");
+        if (!text.matches("\\d{1,6}"))
+            throw new BadInputException(
+                    "“" + field.getAccessibleText() + "” is \"" + field.getText() + "\"; expected a whole number");
+        return Integer.parseInt(text);
+    }
+}

@@ -1,0 +1,148 @@
+package org.slotwarden.app.view.policy;
+
+import static java.util.Objects.requireNonNull;
+
+import atlantafx.base.theme.Styles;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import javafx.scene.Node;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.layout.FlowPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+import org.slotwarden.app.fleet.NaturalOrder;
+import org.slotwarden.app.fleet.NodeNames;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.past.Canvass;
+import org.slotwarden.app.policy.NodePreview;
+import org.slotwarden.app.policy.PolicyExport;
+import org.slotwarden.app.policy.PreviewReport;
+import org.slotwarden.app.rollout.Plan;
+import org.slotwarden.app.rollout.Step;
+import org.slotwarden.app.rollout.Steps;
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.view.frame.FileActions;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.core.policy.Policy;
+import org.slotwarden.protocol.model.PolicyPreview;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.styles.Tone;
+
+/** What a change would do, beside the choices of its rollout. */
+final class PreviewPane {
+    private final Workspace workspace;
+    private final Sheet sheet;
+    private final Canvass.Result<NodePreview> previews;
+    private final PlanForm form;
+    private final VBox cards = new VBox(8);
+    private final HBox view;
+    private List<PreviewReport.Section> shown = List.of();
+
+    /** @param links to put above the cards */
+    PreviewPane(
+            Workspace workspace,
+            Sheet sheet,
+            Canvass.Result<NodePreview> previews,
+            FileActions files,
+            List<Node> links) {
+        this.workspace = workspace;
+        this.sheet = sheet;
+        this.previews = previews;
+        int fleetNodes = (int) workspace.fleet().nodes().stream()
+                .filter(node -> node.origin() == NodeState.Origin.LIVE)
+                .count();
+        form = new PlanForm(previews.answers().values(), fleetNodes, exports(files), this::refresh);
+        cards.setId("preview");
+        VBox left = new VBox(8, new FlowPane(8, 6, links.toArray(Node[]::new)), scrolling(cards));
+        HBox.setHgrow(left, Priority.ALWAYS);
+        ScrollPane side = scrolling(form.view());
+        side.setMinWidth(330);
+        side.setPrefWidth(330);
+        view = new HBox(16, left, side);
+    }
+
+    private static ScrollPane scrolling(Node content) {
+        ScrollPane scroll = new ScrollPane(content);
+        scroll.setFitToWidth(true);
+        VBox.setVgrow(scroll, Priority.ALWAYS);
+        return scroll;
+    }
+
+    /** Managed nodes may have different files, and each kind needs its own. */
+    private Node exports(FileActions files) {
+        Map<String, Policy> wanted = new TreeMap<>(NaturalOrder::compare);
+        previews.answers().forEach((name, preview) -> {
+            if (preview.needsOverride()) wanted.put(name, preview.asFile());
+        });
+        MenuButton menu = new MenuButton("Export the change");
+        menu.setId("export-change");
+        menu.getStyleClass().add(Styles.SMALL);
+        NodeNames.byValue(wanted)
+                .forEach((policy, where) -> menu.getItems()
+                        .add(Command.of(
+                                        "For " + NodeNames.of(where) + "…",
+                                        () -> files.save("policy.json", file -> PolicyExport.write(file, policy)))
+                                .menuItem()));
+        return menu;
+    }
+
+    Node view() {
+        return view;
+    }
+
+    PlanForm form() {
+        return form;
+    }
+
+    void refresh() {
+        Map<String, String> leftOut = Steps.leftOut(workspace.fleet(), previews, form.overrides());
+        List<PreviewReport.Section> sections =
+                new PreviewReport(previews.answers(), leftOut).sections(form.coversRunning());
+        if (!sections.equals(shown))
+            cards.getChildren().setAll(sections.stream().map(PreviewPane::card).toList());
+        shown = sections;
+        try {
+            List<Step> steps = steps(plan());
+            List<Step> work = steps.stream()
+                    .filter(step -> step.is(Step.State.PENDING) || step.restart() == Step.Restart.WAITING)
+                    .toList();
+            long holds = !form.coversRunning()
+                    ? 0
+                    : work.stream()
+                            .flatMap(step -> requireNonNull(previews.answers().get(step.node())).overLimit().stream())
+                            .filter(PolicyPreview.OverLimit::atOnce)
+                            .count();
+            sheet.confirm.setText((work.size() > 1 ? "Roll out to " + work.size() + " nodes" : "Apply")
+                    + (holds == 0 ? "" : " and hold " + Widgets.count((int) holds, "job")));
+            sheet.confirm.setDisable(work.isEmpty());
+            sheet.complain(work.isEmpty() ? "No node would change." : null);
+        } catch (BadInputException e) {
+            sheet.confirm.setDisable(true);
+            sheet.complain(Causes.of(e));
+        }
+    }
+
+    Plan plan() {
+        return form.plan(workspace.operator());
+    }
+
+    List<Step> steps(Plan plan) {
+        return Steps.of(workspace.fleet(), previews, plan);
+    }
+
+    private static Node card(PreviewReport.Section section) {
+        VBox card = Widgets.card(
+                section.severity() == null ? Tone.PLAIN : Widgets.tone(section.severity()),
+                section.title(),
+                section.summary(),
+                null);
+        if (section.summary().isEmpty()) card.getChildren().remove(1);
+        section.lines().forEach(line -> card.getChildren().add(Widgets.text(line, "hint")));
+        return card;
+    }
+}

@@ -1,0 +1,186 @@
+package org.slotwarden.app.view.policy;
+
+import static java.util.Objects.requireNonNull;
+
+import atlantafx.base.theme.Styles;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javafx.geometry.Pos;
+import javafx.scene.Node;
+import javafx.scene.control.Label;
+import javafx.scene.control.ProgressBar;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.policy.Proposal;
+import org.slotwarden.app.rollout.Driver;
+import org.slotwarden.app.rollout.Rollout;
+import org.slotwarden.app.rollout.Step;
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.view.table.Branch;
+import org.slotwarden.app.view.table.LiveTree;
+import org.slotwarden.app.view.table.Opened;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.styles.Tone;
+
+/** The rollouts, with the progress of each node, and a banner for the one that is selected or else the newest. */
+final class RolloutsPage extends TablePage<RolloutRow> {
+    private final Workspace workspace;
+    private final PolicyActions policies;
+    private final Consumer<String> followed;
+    private final CommandButtons buttons = new CommandButtons(this::actions);
+    private final Label title = Widgets.line("", Styles.TEXT_BOLD);
+    private final Label state = Widgets.text("", "toned");
+    private final ProgressBar progress = new ProgressBar(0);
+    private final VBox banner;
+    private final VBox view;
+
+    RolloutsPage(PolicyActions policies, Consumer<String> followed) {
+        super(
+                "rollouts",
+                "Rollouts",
+                RolloutRow.COLUMNS,
+                row -> row.node().isEmpty() ? LiveTree.Weight.STRONG : LiveTree.Weight.NORMAL);
+        this.policies = policies;
+        this.followed = followed;
+        workspace = policies.workspace();
+        progress.setAccessibleText("Nodes on the new policy");
+        progress.setMinWidth(160);
+        HBox top = new HBox(12, title, Widgets.spring(), progress);
+        top.setAlignment(Pos.CENTER_LEFT);
+        banner = new VBox(top, state);
+        banner.getStyleClass().add("finding-card");
+        banner.managedProperty().bind(banner.visibleProperty());
+        view = new VBox(banner, table.view());
+        table.view()
+                .setPlaceholder(Widgets.text("No rollouts yet. Select nodes under Nodes, and choose Edit.", "hint"));
+    }
+
+    @Override
+    public Node view() {
+        return view;
+    }
+
+    void showNewest() {
+        table.view().getSelectionModel().clearSelection();
+        table.view().scrollTo(0);
+        rebuild();
+    }
+
+    @Override
+    Supplier<List<Branch<RolloutRow>>> work() {
+        Filter through = filter;
+        Opened open = opened;
+        Comparator<RolloutRow> order = table.columns()
+                .order()
+                .orElse(Comparator.comparing(RolloutRow::tone).reversed());
+        return () -> {
+            List<Rollout> all = workspace.rollouts().all();
+            long now = workspace.clock().millis();
+            return all.stream()
+                    .map(rollout -> Branch.of(
+                            rollout.id(),
+                            RolloutRow.of(rollout, now),
+                            open.is(rollout.id(), rollout.id().equals(all.get(0).id())),
+                            () -> rollout.steps().stream()
+                                    .filter(step -> workspace
+                                            .fleet()
+                                            .node(step.node())
+                                            .map(through::shows)
+                                            .orElse(through.isEmpty()))
+                                    .map(step -> RolloutRow.of(
+                                            rollout,
+                                            step,
+                                            workspace.fleet().node(step.node()).orElse(null)))
+                                    .sorted(order)
+                                    .map(row -> Branch.leaf(row.rollout() + " " + row.node(), row))
+                                    .toList()))
+                    .toList();
+        };
+    }
+
+    private Optional<Rollout> current() {
+        return table.first()
+                .flatMap(row -> workspace.rollouts().get(row.rollout()))
+                .or(() -> workspace.rollouts().all().stream().findFirst());
+    }
+
+    @Override
+    List<Command> actions() {
+        Rollout rollout = current().orElse(null);
+        if (rollout == null) return List.of();
+        String locked = workspace.fleet().readOnly() ? "the read-only switch is on" : null;
+        List<Command> commands = new ArrayList<>();
+        if (rollout.phase() == Rollout.Phase.RUNNING) commands.add(wish("Halt", rollout, Driver.Wish.HALT));
+        if (rollout.phase() == Rollout.Phase.HALTED)
+            commands.add(wish("Go on", rollout, Driver.Wish.GO_ON).off(locked));
+        if (rollout.canRollBack())
+            commands.add(wish("Roll back", rollout, Driver.Wish.ROLL_BACK).off(locked));
+        if (!rollout.finished()) commands.add(wish("End here", rollout, Driver.Wish.END));
+        Map<String, JsonNode> missed = new LinkedHashMap<>();
+        rollout.steps(Step.State.CONFLICT, Step.State.FAILED, Step.State.LEFT_OUT).stream()
+                .filter(step -> !step.changes().isEmpty())
+                .forEach(step -> missed.put(step.node(), step.changes()));
+        if (!missed.isEmpty()
+                && rollout.phase() != Rollout.Phase.ROLLED_BACK
+                && rollout.phase() != Rollout.Phase.ROLLING_BACK) {
+            commands.add(Command.of(
+                    "Preview again for " + Widgets.count(missed.size(), "node") + "…",
+                    () -> policies.preview(new Proposal(
+                            rollout.title(),
+                            List.copyOf(missed.keySet()),
+                            node -> CompletableFuture.completedFuture(
+                                    (ObjectNode) requireNonNull(missed.get(node)))))));
+        }
+        return commands;
+    }
+
+    private Command wish(String label, Rollout rollout, Driver.Wish wish) {
+        return Command.of(
+                label,
+                () -> Widgets.onUi(workspace.rollouts().ask(rollout.id(), wish), id -> rebuild(), policies.status()));
+    }
+
+    @Override
+    List<Node> tools() {
+        return List.of(buttons.view());
+    }
+
+    @Override
+    void onSelection() {
+        shown();
+        table.first().filter(row -> !row.node().isEmpty()).ifPresent(row -> followed.accept(row.node()));
+    }
+
+    @Override
+    void shown() {
+        buttons.refresh();
+        banner.setVisible(current().isPresent());
+        current().ifPresent(rollout -> {
+            Tone tone = rollout.phase() == Rollout.Phase.HALTED ? Tone.CRITICAL : Tone.PLAIN;
+            title.setText(Printable.of(rollout.title()
+                    + (rollout.plan().reason() == null
+                            ? ""
+                            : " · " + rollout.plan().reason())));
+            state.setText(
+                    tone.signed(Printable.of(rollout.describe(workspace.clock().millis())
+                                    .replaceFirst("\\.$", "") + ". Nodes by policy: " + rollout.tally() + ".")));
+            progress.setProgress((double) rollout.steps(Step.State.SAME, Step.State.SOAKING, Step.State.CHANGED)
+                            .size()
+                    / Math.max(1, rollout.steps().size()));
+            tone.apply(state);
+            tone.apply(banner);
+        });
+    }
+}

@@ -1,0 +1,91 @@
+package org.slotwarden.app.view.policy;
+
+import atlantafx.base.theme.Styles;
+import java.util.function.Consumer;
+import javafx.animation.Animation;
+import javafx.animation.KeyFrame;
+import javafx.animation.Timeline;
+import javafx.event.ActionEvent;
+import javafx.geometry.Pos;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.ButtonType;
+import javafx.scene.control.Dialog;
+import javafx.scene.control.Label;
+import javafx.scene.control.ProgressBar;
+import javafx.scene.layout.BorderPane;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import javafx.stage.Window;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.past.Canvass;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.styles.Tone;
+
+/** The large dialog in which a policy is edited and previewed. */
+final class Sheet {
+    final Dialog<ButtonType> dialog;
+    final Button confirm;
+    private final Label heading = Widgets.line("", Styles.TITLE_4);
+    private final Label problem = Widgets.text("", "toned");
+    private final BorderPane body = new BorderPane();
+
+    /** @param confirmed the dialog stays open */
+    Sheet(Window owner, String verb, Runnable confirmed) {
+        Tone.WARNING.apply(problem);
+        body.setPrefHeight(520);
+        body.setMinHeight(200);
+        VBox.setVgrow(body, Priority.ALWAYS);
+        dialog = Widgets.dialog(owner, "Policy", heading, body, problem);
+        dialog.setResizable(true);
+        ((Region) dialog.getDialogPane().getContent()).setPrefWidth(1020);
+        confirm = Widgets.confirmButton(dialog, verb);
+        // Enter in a field must not start a rollout.
+        confirm.setDefaultButton(false);
+        confirm.getStyleClass().add(Styles.ACCENT);
+        confirm.addEventFilter(ActionEvent.ACTION, event -> {
+            event.consume();
+            confirmed.run();
+        });
+    }
+
+    void show(String title, Node content) {
+        heading.setText(Printable.of(title));
+        body.setCenter(content);
+        complain(null);
+        if (!dialog.isShowing()) dialog.show();
+    }
+
+    void complain(@Nullable String text) {
+        problem.setText(text == null ? "" : Tone.WARNING.signed(Printable.of(text)));
+    }
+
+    /** Shows a canvass's progress, and hands over its result unless the dialog has closed. */
+    <T> void await(String title, Canvass<T> canvass, Consumer<Canvass.Result<T>> done) {
+        ProgressBar bar = new ProgressBar(0);
+        bar.setAccessibleText(title);
+        VBox waiting = new VBox(
+                10,
+                Widgets.line("Asking " + Widgets.count(canvass.size(), "node") + "…", "hint"),
+                bar,
+                Widgets.small("Go on without the rest", canvass::cancel));
+        waiting.setAlignment(Pos.CENTER);
+        confirm.setDisable(true);
+        show(title, waiting);
+        Timeline pulse = new Timeline(new KeyFrame(javafx.util.Duration.millis(150), event -> {
+            bar.setProgress((double) canvass.answered() / Math.max(1, canvass.size()));
+            if (!dialog.isShowing()) canvass.cancel();
+        }));
+        pulse.setCycleCount(Animation.INDEFINITE);
+        pulse.play();
+        Widgets.onUi(
+                canvass.result(),
+                result -> {
+                    pulse.stop();
+                    if (dialog.isShowing()) done.accept(result);
+                },
+                this::complain);
+    }
+}

@@ -1,0 +1,118 @@
+package org.slotwarden.app.view.policy;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import javafx.scene.Node;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.Page;
+import org.slotwarden.app.view.common.Recomputer;
+import org.slotwarden.app.view.table.Branch;
+import org.slotwarden.app.view.table.Column;
+import org.slotwarden.app.view.table.LiveTree;
+import org.slotwarden.app.view.table.Opened;
+
+/** One of the policy page's tables, with its tools. Its rows are made off the UI thread. */
+abstract class TablePage<R> implements Page {
+    private final List<Column<R>> columns;
+    private final Recomputer<List<Branch<R>>> rows;
+    final LiveTree<R> table;
+    Opened opened = Opened.NONE;
+    Filter filter = Filter.NONE;
+
+    TablePage(String id, String name, List<Column<R>> columns, Function<R, LiveTree.Weight> weight) {
+        this.columns = columns;
+        table = new LiveTree<>(id, name, columns, weight, new LiveTree.Listener<>() {
+            @Override
+            public void toggled(String key, boolean open) {
+                opened = opened.with(key, open);
+                rebuild();
+            }
+
+            @Override
+            public void selected() {
+                onSelection();
+            }
+
+            @Override
+            public List<Command> commands() {
+                return actions();
+            }
+        });
+        rows = new Recomputer<>(id, (branches, asked) -> {
+            table.show(branches, asked);
+            shown();
+        });
+
+        VBox.setVgrow(table.view(), Priority.ALWAYS);
+    }
+
+    /** Takes what it needs of the page's state now, and gives the work for another thread. */
+    abstract Supplier<List<Branch<R>>> work();
+
+    /** For the row of tools. */
+    abstract List<Node> tools();
+
+    /** For the context menu and the palette. */
+    abstract List<Command> actions();
+
+    void onSelection() {}
+
+    /** After the table has taken new rows. */
+    void shown() {}
+
+    final void rebuild() {
+        rows.ask(work());
+    }
+
+    @Override
+    public Node view() {
+        return table.view();
+    }
+
+    @Override
+    public void focus() {
+        table.view().requestFocus();
+    }
+
+    @Override
+    public void setFilter(Filter next) {
+        filter = next;
+        rebuild();
+    }
+
+    @Override
+    public void refresh() {
+        refreshed();
+    }
+
+    /** Tells whether it began to. */
+    final boolean refreshed() {
+        return rows.refresh();
+    }
+
+    @Override
+    public List<Command> commands() {
+        return Stream.concat(actions().stream(), table.columns().commands().stream())
+                .toList();
+    }
+
+    /** The rows that are open. */
+    @Override
+    public Supplier<String> csv() {
+        Supplier<List<Branch<R>>> work = work();
+        return () -> Column.csv(columns, flat(work.get()));
+    }
+
+    private Stream<R> flat(List<Branch<R>> branches) {
+        return branches.stream()
+                .flatMap(branch ->
+                        Stream.concat(Stream.of(branch.row()), flat(requireNonNullElse(branch.children(), List.of()))));
+    }
+}

@@ -1,0 +1,180 @@
+package org.slotwarden.app.rollout;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.core.policy.PolicyKeys;
+import org.slotwarden.lab.Await;
+import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.simulator.model.ModelCondor;
+import org.slotwarden.simulator.model.ModelJob;
+import org.slotwarden.simulator.model.Workload;
+
+@Timeout(120)
+class RolloutTest {
+    @TempDir
+    Path directory;
+
+    private SimulatedPool pool;
+    private Fleet fleet;
+    private Rollouts rollouts;
+    private String id;
+
+    @BeforeEach
+    void connect() throws IOException {
+        pool = new SimulatedPool(5);
+        fleet = SimulatedPool.connect(pool.route(), pool.ssh.port(), pool.nodes.keySet());
+        rollouts = new Rollouts(fleet, InstantSource.system(), directory, true);
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        rollouts.close();
+        fleet.close();
+        pool.close();
+    }
+
+    private Rollout await(Predicate<Rollout> test) {
+        return Await.value("the rollout", 60, 20, () -> rollouts.get(id).filter(test));
+    }
+
+    private Rollout await(Rollout.Phase phase) {
+        return await(rollout -> rollout.phase() == phase);
+    }
+
+    private List<String> modes() {
+        return pool.nodes.keySet().stream()
+                .map(name -> pool.stored(name).policy().get("mode").asText())
+                .toList();
+    }
+
+    private ModelJob run(String node, String job, Workload work) {
+        return pool.nodes.get(node).kernel().start(work, job);
+    }
+
+    private void awaitUsed(String node, long mib) {
+        Await.until("the job on " + node, 30, () -> {
+            NodeState state = fleet.node(node).orElseThrow();
+            return state.roster().runs().values().stream()
+                    .anyMatch(run -> run.limitBytes() != null
+                            && Objects.equals(state.usage(run.runId()).privateMiB(), mib));
+        });
+    }
+
+    @Test
+    void holdsThatThePreviewDidNotNameHaltItAtTheCanaryAndItRollsBack() {
+        ModelJob named = run("wn003", "1.0", Workload.of("alice", 256, 400, 4000));
+        awaitUsed("wn003", 400);
+        id = SimulatedPool.start(fleet, rollouts, new Plan("ops", null, true, null, true, 2, 10, 1, 0), "mode=hard");
+        await(rollout -> !rollout.steps(Step.State.SOAKING).isEmpty());
+        run("wn003", "2.0", Workload.of("bob", 256, 400, 200));
+        assertThat(await(Rollout.Phase.HALTED).cause()).startsWith("1 job was held or killed on wn003");
+        assertThat(named.fate()).startsWith("held");
+        Await.pause(1000);
+        assertThat(modes()).containsExactly("observe", "observe", "hard", "observe", "observe");
+
+        rollouts.ask(id, Driver.Wish.ROLL_BACK).join();
+        assertThat(await(Rollout.Phase.ROLLED_BACK).tally()).isEqualTo("old 5");
+        assertThat(modes()).containsOnly("observe");
+    }
+
+    @Test
+    void aRefusalHaltsItAndTheOperatorCanGoOnAndLaterRollBackAllButWhatOthersHaveChanged() {
+        pool.nodes.get("wn002").state().setFull(true);
+        id = SimulatedPool.start(fleet, rollouts, new Plan("ops", null, false, null, true, 2, 0, 3, 0), "mode=soft");
+        assertThat(await(Rollout.Phase.HALTED).cause())
+                .startsWith("wn002 refused the change")
+                .contains("No space left");
+        assertThat(modes()).containsExactly("soft", "observe", "soft", "observe", "observe");
+        rollouts.ask(id, Driver.Wish.GO_ON).join();
+        assertThat(await(Rollout.Phase.DONE).tally()).isEqualTo("new 4 · old 1");
+
+        fleet.askToChange(
+                        "wn005",
+                        request -> new Request.SetPolicy(
+                                request, PolicyKeys.typed(List.of("mode=hard")), null, false, "other", null, null),
+                        PolicyState.class)
+                .join();
+        rollouts.ask(id, Driver.Wish.ROLL_BACK).join();
+        assertThat(await(Rollout.Phase.ROLLED_BACK).tally()).isEqualTo("old 4 · other 1");
+        assertThat(modes()).containsExactly("observe", "observe", "observe", "observe", "hard");
+    }
+
+    @Test
+    void aNodeThatCannotHoldJobsAfterTheChangeHaltsIt() {
+        pool.nodes.get("wn001").condor().setHealth(ModelCondor.Health.OVERRIDDEN);
+        id = SimulatedPool.start(fleet, rollouts, new Plan("ops", null, false, null, true, 2, 20, 3, 0), "mode=hard");
+        assertThat(await(Rollout.Phase.HALTED).cause()).startsWith("wn001: No job can be held");
+        assertThat(modes()).containsOnlyOnce("hard");
+    }
+
+    @Test
+    void noMoreThanTheCapDrainAtOnceWhateverTheRollout() {
+        for (String node : List.of("wn001", "wn002", "wn003", "wn004", "wn005"))
+            run(node, "1.0", Workload.of("alice", 256, 100, 4000));
+        awaitUsed("wn005", 100);
+        id = SimulatedPool.start(
+                fleet, rollouts, new Plan("ops", null, false, null, true, 5, 0, 3, 2), "htcondor.RESERVED_MEMORY=3G");
+        await(rollout -> rollout.steps(Step.State.CHANGED).size() == 5);
+        id = SimulatedPool.start(
+                fleet, rollouts, new Plan("ops", null, false, null, true, 5, 0, 3, 2), "htcondor.RESERVED_MEMORY=4G");
+        await(rollout -> rollout.steps(Step.State.CHANGED).size() == 5);
+        Await.pause(1500);
+        assertThat(pool.nodes.values())
+                .filteredOn(node -> !node.condor().takesJobs())
+                .hasSize(2);
+    }
+
+    @Test
+    void aRolloutOfFormatOneGoesOnWithoutRepeatingAChangeAndADamagedOneIsLeftAlone() throws IOException {
+        fleet.askToChange(
+                        "wn001",
+                        request -> new Request.SetPolicy(
+                                request, PolicyKeys.typed(List.of("mode=soft")), null, false, "ops", null, null),
+                        PolicyState.class)
+                .join();
+        Files.writeString(directory.resolve("torn.json"), "{\"format\":1,");
+        String sent =
+                "'state':'SENT','fromRevision':0,'changes':{'mode':'soft'},'undo':{'mode':'observe'},'expectedRuns':[],'restart':'NONE',"
+                        + "'watch':{'nodeMillis':1,'consoleMillis':1,'usualHoldsPerHour':0,'troubles':[],'holds':0}}";
+        id = "a1";
+        Path draft = Files.writeString(
+                directory.resolve("draft"),
+                ("{'format':1,'rollout':{'id':'a1','startedMillis':1,'title':'Soft','phase':'RUNNING','soakUntilMillis':0,"
+                                + "'plan':{'operator':'ops','coverRunning':false,'canary':true,'batchNodes':2,'soakSeconds':0,'haltAfterHolds':3,'drainingNodes':0},"
+                                + "'steps':[{'node':'wn001'," + sent + ",{'node':'wn002'," + sent + "]}}")
+                        .replace('\'', '"'));
+        Files.move(draft, directory.resolve("a1.json"));
+        assertThat(await(Rollout.Phase.DONE).tally()).isEqualTo("new 2");
+        assertThat(Stream.of("wn001", "wn002", "wn003")
+                        .map(name -> pool.stored(name).revision()))
+                .containsExactly(1L, 1L, 0L);
+        assertThat(rollouts.problem()).contains("torn.json");
+        assertThat(directory.resolve("torn.json")).hasContent("{\"format\":1,");
+    }
+
+    @Test
+    void theUsualHoldsOfALargeBatchAreNoRise() {
+        Step step = new Step("wn", Step.State.SOAKING, 0, PolicyKeys.UNSET, null, null, null, Step.Restart.NONE, null);
+        Plan plan = new Plan("ops", null, false, null, true, 1, 1800, 3, 0);
+        assertThat(Soak.riseInHolds(List.of(step.with(new Step.Watch(0, 0, 100, List.of(), 102))), plan, 1_800_000))
+                .isEmpty();
+        assertThat(Soak.riseInHolds(List.of(step.with(new Step.Watch(0, 0, 100, List.of(), 103))), plan, 1_800_000))
+                .contains("103 jobs were held or killed on wn since the change; the hour before it suggested 50");
+    }
+}

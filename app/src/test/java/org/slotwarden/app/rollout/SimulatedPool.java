@@ -1,0 +1,102 @@
+package org.slotwarden.app.rollout;
+
+import static org.slotwarden.protocol.text.Sizes.GIB;
+
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slotwarden.app.connect.AgentConnection;
+import org.slotwarden.app.connect.Target;
+import org.slotwarden.app.demo.Demo;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.policy.NodePreview;
+import org.slotwarden.app.policy.Proposal;
+import org.slotwarden.core.policy.PolicyKeys;
+import org.slotwarden.daemon.record.PolicyStore;
+import org.slotwarden.daemon.serve.Server;
+import org.slotwarden.lab.Await;
+import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.simulator.SimulatedNode;
+import org.slotwarden.simulator.SimulatorSshServer;
+import org.slotwarden.simulator.model.NodeSetup;
+import org.slotwarden.simulator.time.SharedScheduler;
+
+/** Simulated nodes behind one SSH server. One that is offline refuses logins. */
+public final class SimulatedPool implements AutoCloseable {
+    public final Map<String, SimulatedNode> nodes = new TreeMap<>();
+    public final SimulatorSshServer ssh;
+    private final SharedScheduler scheduler = new SharedScheduler(2);
+    private final Map<String, Server> agents = new HashMap<>();
+    private final Map<String, Server> online = new ConcurrentHashMap<>();
+
+    public SimulatedPool(int size) throws IOException {
+        for (int i = 1; i <= size; i++) {
+            SimulatedNode node = SimulatedNode.create(
+                    name(i), NodeSetup.of(8 * GIB).with("CGROUP_MEMORY_LIMIT_POLICY", "none"), scheduler);
+            nodes.put(name(i), node);
+            agents.put(name(i), node.startAgent(scheduler).server());
+        }
+        online.putAll(agents);
+        ssh = new SimulatorSshServer(online);
+    }
+
+    public static String name(int number) {
+        return "wn%03d".formatted(number);
+    }
+
+    public static Target target(String name, int port) {
+        return new Target(name, name, SimulatorSshServer.ADDRESS, port, null, null, null);
+    }
+
+    public void setOnline(String name, boolean on) {
+        if (on) online.put(name, agents.get(name));
+        else online.remove(name);
+    }
+
+    /** What the node has on its disk; with nothing, the default policy at revision 0. */
+    public PolicyState stored(String name) {
+        return new PolicyStore(nodes.get(name).state()).state();
+    }
+
+    public AgentConnection.Route route() {
+        return Demo.route(ssh.hostKey(), ssh.userKey());
+    }
+
+    /** Waits until each has answered or failed. */
+    public static Fleet connect(AgentConnection.Route route, int port, Collection<String> names) {
+        Fleet fleet = new Fleet(route, InstantSource.system(), Fleet.Events.IGNORED, target -> {});
+        names.forEach(name -> fleet.add(target(name, port)));
+        Await.value(
+                "the nodes",
+                150,
+                50,
+                () -> Optional.of(fleet.nodes())
+                        .filter(all ->
+                                all.stream().allMatch(node -> node.problem() != null || node.totalBytes() != null)));
+        return fleet;
+    }
+
+    public static String start(Fleet fleet, Rollouts rollouts, Plan plan, String... settings) {
+        Proposal proposal = Proposal.of(
+                fleet.nodes().stream().map(NodeState::name).toList(),
+                PolicyKeys.canonical(PolicyKeys.typed(List.of(settings))));
+        return rollouts.start(
+                        proposal.title(),
+                        plan,
+                        Steps.of(fleet, NodePreview.of(fleet, proposal).result().join(), plan))
+                .join();
+    }
+
+    @Override
+    public void close() throws IOException {
+        scheduler.close();
+        ssh.close();
+    }
+}
