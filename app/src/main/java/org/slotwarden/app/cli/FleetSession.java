@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.connect.Target;
@@ -31,7 +30,7 @@ import org.slotwarden.protocol.text.BadInputException;
 final class FleetSession implements AutoCloseable {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final int CONNECT_POLLS = 6000;
-    private static final int HALT_POLLS = 50;
+    private static final int HALT_SECONDS = 10;
 
     final Fleet fleet;
     final Rollouts rollouts;
@@ -45,15 +44,12 @@ final class FleetSession implements AutoCloseable {
         targets.forEach(fleet::add);
         rollouts =
                 new Rollouts(fleet, clock, new Places(account.environment(), account.home()).rolloutDirectory(), false);
-        await(
-                CONNECT_POLLS,
-                () -> fleet.nodes().stream()
-                        .allMatch(
-                                node -> node.problem() != null || node.roster().node() != null));
-    }
-
-    private static void await(int polls, BooleanSupplier done) {
-        for (int i = 0; i < polls && !done.getAsBoolean(); i++) LockSupport.parkNanos(POLL_NANOS);
+        for (int i = 0;
+                i < CONNECT_POLLS
+                        && fleet.nodes().stream()
+                                .anyMatch(node ->
+                                        node.problem() == null && node.roster().node() == null);
+                i++) LockSupport.parkNanos(POLL_NANOS);
     }
 
     List<String> names() {
@@ -102,15 +98,14 @@ final class FleetSession implements AutoCloseable {
 
     /** Until it has finished or halted, or only nodes that cannot be reached are left. An interrupt halts it. */
     Rollout follow(String id, Consumer<Rollout> progress) {
-        Thread halter = new Thread(() -> {
-            rollouts.ask(id, Driver.Wish.HALT).join();
-            await(HALT_POLLS, () -> !rollouts.busyWith(id));
-        });
+        Thread halter = new Thread(() -> rollouts.ask(id, Driver.Wish.HALT)
+                .completeOnTimeout(id, HALT_SECONDS, TimeUnit.SECONDS)
+                .join());
         Runtime.getRuntime().addShutdownHook(halter);
         while (true) {
             Rollout rollout = rollouts.get(id).orElseThrow();
             progress.accept(rollout);
-            if (!rollouts.busyWith(id) && rollout.equals(rollouts.get(id).orElseThrow()) && !canGoOn(rollout)) {
+            if (!canGoOn(rollout)) {
                 Runtime.getRuntime().removeShutdownHook(halter);
                 return rollout;
             }
@@ -121,8 +116,13 @@ final class FleetSession implements AutoCloseable {
     private boolean canGoOn(Rollout rollout) {
         if (rollout.phase() != Rollout.Phase.RUNNING && rollout.phase() != Rollout.Phase.ROLLING_BACK) return false;
         List<Step> open = rollout.open();
+        // Nothing here follows another rollout's drains, so they would hold the cap for ever.
+        boolean capped = open.stream().noneMatch(Step::draining)
+                && rollouts.drainingNodes() >= rollout.plan().drainingNodes();
         return open.isEmpty()
-                || open.stream().anyMatch(step -> step.is(Step.State.SOAKING) || trouble(step.node()) == null);
+                || open.stream()
+                        .anyMatch(step -> step.is(Step.State.SOAKING)
+                                || (trouble(step.node()) == null && !(capped && step.mayRestart())));
     }
 
     @Override

@@ -106,7 +106,8 @@ final class PolicyOutput {
                     .put("restart", word(step.restart()))
                     .put("detail", words);
             if (!json) out.println(Printable.of(step.node() + "  " + step.policy() + "  " + words));
-            if (!step.policy().equals(wanted) && !step.is(Step.State.SAME)) missed.put(step.node(), words);
+            boolean aside = step.is(Step.State.SAME) || (step.is(Step.State.LEFT_OUT) && wanted.equals("old"));
+            if (open.contains(step.node()) || (!step.policy().equals(wanted) && !aside)) missed.put(step.node(), words);
         }
         if (json) print(result);
         if (rollout.phase() == Rollout.Phase.HALTED)
@@ -114,7 +115,7 @@ final class PolicyOutput {
                     + "; see policy resume and policy rollback");
         return missed.isEmpty()
                 ? 0
-                : fail("not on the " + wanted + " policy: " + NodeNames.of(List.copyOf(missed.keySet())) + " ("
+                : fail("not done on " + NodeNames.of(List.copyOf(missed.keySet())) + " ("
                         + missed.values().iterator().next() + ")");
     }
 

@@ -1,11 +1,11 @@
 package org.slotwarden.app.policy;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
@@ -54,9 +54,16 @@ public record NodePreview(
     }
 
     public String describe() {
-        if (!differences().isEmpty())
-            return differences().stream().map(PolicyKeys.Difference::describe).collect(joining(", "));
-        return changes.isEmpty() ? "nothing" : "what an override has now is made to last";
+        List<String> overridden = state == null || state.override() == null
+                ? List.of()
+                : state.override().keys().keySet().stream().filter(changes::has).toList();
+        List<String> parts = Stream.concat(
+                        differences().stream().map(PolicyKeys.Difference::describe),
+                        overridden.isEmpty()
+                                ? Stream.empty()
+                                : Stream.of("its override of " + String.join(" and ", overridden) + " ends"))
+                .toList();
+        return parts.isEmpty() ? "nothing" : String.join(", ", parts);
     }
 
     public List<PolicyPreview.OverLimit> overLimit() {

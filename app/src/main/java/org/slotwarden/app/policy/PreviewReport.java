@@ -37,8 +37,8 @@ public final class PreviewReport {
     public List<Section> sections(boolean coverRunning) {
         List<Section> sections = new ArrayList<>();
         NodeNames.byValue(leftOut)
-                .forEach((cause, where) ->
-                        sections.add(section(Severity.WARNING, "Left out: " + NodeNames.of(where), cause, List.of())));
+                .forEach((cause, where) -> sections.add(section(
+                        Severity.WARNING, "Left out: " + NodeNames.of(where), "Because " + cause + ".", List.of())));
         List<String> away = where(node -> node.preview() == null);
         if (!away.isEmpty())
             sections.add(section(

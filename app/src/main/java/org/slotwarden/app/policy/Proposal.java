@@ -17,6 +17,7 @@ import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.core.policy.PolicyKeys;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.PolicyRevision;
+import org.slotwarden.protocol.model.PolicyState;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
@@ -43,6 +44,33 @@ public record Proposal(String title, List<String> nodes, Function<String, Comple
                 .limit(4)
                 .collect(joining(", ", "Set ", keys.size() > 4 ? " and " + (keys.size() - 4) + " more" : ""));
         return of(title, nodes, keys);
+    }
+
+    /**
+     * The overrides are replaced whole, so they go only to a node that still has those which the editor showed.
+     *
+     * @param read the policies that it showed
+     */
+    public static Proposal edited(Fleet fleet, List<String> nodes, ObjectNode keys, Map<String, PolicyState> read) {
+        ObjectNode differing = Wire.JSON.createObjectNode();
+        read.values().forEach(state -> differing.setAll(PolicyKeys.missing(state, keys)));
+        Proposal plain = of(of(nodes, differing.isEmpty() ? keys : differing).title, nodes, keys);
+        return !keys.has(Setting.OVERRIDES)
+                ? plain
+                : new Proposal(
+                        plain.title,
+                        nodes,
+                        node -> fleet.ask(node, Request.GetPolicy::new, PolicyState.class)
+                                .thenApply(now -> {
+                                    PolicyState shown = read.get(node);
+                                    if (shown == null
+                                            || !shown.policy()
+                                                    .path(Setting.OVERRIDES)
+                                                    .equals(now.policy().path(Setting.OVERRIDES)))
+                                        throw new BadInputException(
+                                                "its overrides are not those that the editor showed; open the editor again");
+                                    return keys;
+                                }));
     }
 
     /** Each node's revision before the one that the console knows of now. */

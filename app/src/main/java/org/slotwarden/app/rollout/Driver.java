@@ -2,16 +2,17 @@ package org.slotwarden.app.rollout;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.time.InstantSource;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
@@ -22,10 +23,10 @@ import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.past.Canvass;
 import org.slotwarden.protocol.text.Causes;
 
-/** Moves one rollout on. One thread at a time calls {@link #advance}; the rest is safe for any. */
+/** Moves one rollout on. One thread calls {@link #advance}; the rest is safe for any. */
 public final class Driver {
     private static final long MAX_CHECK_MILLIS = 30_000;
-    private static final long RESTART_CHECK_MILLIS = 5000;
+    private static final long SLOW_CHECK_MILLIS = 5000;
     /** How long a node that has just been changed may fail to answer. */
     private static final long SILENCE_MILLIS = 120_000;
 
@@ -34,6 +35,7 @@ public final class Driver {
         HALT,
         GO_ON,
         ROLL_BACK,
+        /** Give up on the rest; for one that has finished, on the restarts that it still waits for. */
         END
     }
 
@@ -49,13 +51,14 @@ public final class Driver {
     private final InstantSource clock;
     private final Keeper keeper;
     private final NodeCalls calls;
-    private final AtomicReference<@Nullable Wish> wish = new AtomicReference<>();
     private final AtomicReference<Rollout> rollout;
+    /** Whether a rollback has yet to pick its nodes. That waits for the calls that are under way. */
+    private final AtomicBoolean turning = new AtomicBoolean(true);
+
     private volatile @Nullable Rollout saved;
-    private volatile boolean unsavable;
-    private long checkAtMillis;
-    private long restartAtMillis;
-    private long answeredMillis;
+    private volatile long answeredMillis;
+    private long checkedMillis;
+    private long slowAtMillis;
 
     Driver(Rollout start, Fleet fleet, InstantSource clock, Keeper keeper) {
         this.fleet = fleet;
@@ -70,80 +73,71 @@ public final class Driver {
         return requireNonNull(rollout.get());
     }
 
-    /** No further node is sent the change while one is waiting. */
-    void ask(Wish next) {
-        wish.set(next);
+    /** It holds, and is saved, before this returns, however long a node takes to answer. */
+    void grant(Wish wish) {
+        if (wish == Wish.ROLL_BACK) turning.set(true);
+        if (wish == Wish.GO_ON) answeredMillis = clock.millis();
+        update(now -> switch (wish) {
+            case HALT -> now.halted("the operator asked");
+            case ROLL_BACK -> now.in(Rollout.Phase.ROLLING_BACK, null);
+            case END ->
+                now.finished()
+                        ? now.map(step -> step.draining() ? step.with(Step.Restart.NONE) : step)
+                        : now.in(Rollout.Phase.ENDED, null);
+            case GO_ON ->
+                now.phase() != Rollout.Phase.HALTED
+                        ? now
+                        : now.in(Rollout.Phase.RUNNING, null)
+                                .soakingUntil(soakEndMillis())
+                                .map(this::excused);
+        });
+        save();
     }
 
-    /** Whether a wish is waiting, or something has yet to be saved. */
-    boolean busy() {
-        return wish.get() != null || (!rollout().equals(saved) && !unsavable);
+    /** Going on accepts what has gone wrong so far, and the nodes that are silent. */
+    private Step excused(Step step) {
+        if (step.is(Step.State.SENT)) return step.in(Step.State.SENT, "passed over");
+        return calls.afresh(
+                step.is(Step.State.SOAKING) && !connected(step)
+                        ? step.in(Step.State.CHANGED, "it was not checked")
+                        : step);
     }
 
     boolean atRest() {
-        return rollout().finished() && !busy();
+        return rollout().settled() && rollout().equals(saved);
     }
 
     /** Does whatever is due. It waits for nodes. */
     void advance() {
-        try {
-            Wish wanted = wish.get();
-            if (wanted != null) grant(wanted);
-            wish.compareAndSet(wanted, null);
-            save();
-            each(rollout().steps(Step.State.SENT), calls::settle);
-            if (rollout().phase() == Rollout.Phase.ROLLING_BACK) rollBack();
-            if (running()) soak();
-            if (running() && rollout().steps(Step.State.SOAKING).isEmpty()) nextBatch();
-            if (!rollout().finished()) restart();
-            if (running() && rollout().open().isEmpty()) update(now -> now.in(Rollout.Phase.DONE, null));
-            save();
-        } catch (IOException e) {
-            unsavable = true;
-            // Going on unrecorded would leave nothing to roll back from after a crash.
-            if (rollout().phase() == Rollout.Phase.RUNNING) halt("its progress cannot be saved: " + Causes.of(e));
-        }
+        boolean slow = clock.millis() >= slowAtMillis;
+        if (slow) slowAtMillis = clock.millis() + SLOW_CHECK_MILLIS;
+        // A change whose answer timed out can still be made.
+        each(
+                slow && !rollout().finished()
+                        ? rollout().steps(Step.State.SENT, Step.State.FAILED)
+                        : rollout().steps(Step.State.SENT),
+                calls::settle);
+        if (rollout().phase() == Rollout.Phase.ROLLING_BACK) rollBack();
+        if (running()) soak();
+        if (running() && rollout().steps(Step.State.SOAKING).isEmpty()) nextBatch();
+        if (claimRestarts() || slow) restart();
+        update(now ->
+                now.phase() == Rollout.Phase.RUNNING && now.open().isEmpty() ? now.in(Rollout.Phase.DONE, null) : now);
+        save();
     }
 
     private boolean running() {
-        return rollout().phase() == Rollout.Phase.RUNNING && wish.get() == null;
+        return rollout().phase() == Rollout.Phase.RUNNING;
     }
 
-    private void grant(Wish wanted) {
-        Rollout.Phase phase = rollout().phase();
-        if (wanted == Wish.HALT && phase == Rollout.Phase.RUNNING) halt("the operator asked");
-        if (wanted == Wish.END && !rollout().finished()) update(now -> now.in(Rollout.Phase.ENDED, null));
-        if (wanted == Wish.ROLL_BACK) {
-            update(now -> now.in(Rollout.Phase.ROLLING_BACK, null)
-                    .map(step -> step.restart() == Step.Restart.WAITING
-                            ? step.with(Step.Restart.NONE)
-                            : step.restart() == Step.Restart.ASKED ? step.with(Step.Restart.DRAINING) : step)
-                    .map(step -> step.is(Step.State.SOAKING, Step.State.CHANGED)
-                            ? step.in(Step.State.REVERTING, null)
-                            : step)
-                    // A change that seemed not to arrive may have been slow.
-                    .map(step -> step.is(Step.State.PENDING, Step.State.FAILED) && step.undo() != null
-                            ? step.in(Step.State.SENT, null)
-                            : step));
-        }
-        if (wanted == Wish.GO_ON && phase == Rollout.Phase.HALTED) {
-            update(now -> now.in(Rollout.Phase.RUNNING, null)
-                    .map(calls::afresh)
-                    .map(step -> step.is(Step.State.SOAKING) && !connected(step)
-                            ? step.in(Step.State.CHANGED, "it was not checked")
-                            : step));
-            answeredMillis = clock.millis();
-        }
-    }
-
-    private void nextBatch() throws IOException {
-        Plan plan = rollout().plan();
-        boolean canary = plan.canary() && rollout().steps(Step.State.CHANGED).isEmpty();
-        // A canary that may or may not have the change is still the canary.
-        if (canary && !rollout().steps(Step.State.SENT).isEmpty()) {
-            requireAnswer(rollout().steps(Step.State.SENT));
+    private void nextBatch() {
+        List<Step> unconfirmed = unconfirmed();
+        if (!unconfirmed.isEmpty()) {
+            requireAnswer(unconfirmed);
             return;
         }
+        Plan plan = rollout().plan();
+        boolean canary = plan.canary() && rollout().steps(Step.State.CHANGED).isEmpty();
         List<Step> batch = rollout().steps(Step.State.PENDING).stream()
                 .filter(this::changeable)
                 .limit(canary ? 1 : plan.batchNodes())
@@ -155,43 +149,66 @@ public final class Driver {
         answeredMillis = clock.millis();
         each(
                         ready,
-                        step -> wish.get() == null
+                        step -> running()
                                 ? calls.send(step)
                                 : CompletableFuture.completedFuture(step.in(Step.State.PENDING, null)))
                 .stream()
                 .filter(step -> step.is(Step.State.FAILED))
                 .findFirst()
-                .ifPresent(step -> halt(step.node() + " refused the change: " + step.note()));
+                .ifPresent(step -> halt(step.node() + " did not take the change: " + step.note()));
+    }
+
+    private List<Step> unconfirmed() {
+        return rollout().steps(Step.State.SENT).stream()
+                .filter(step -> step.note() == null)
+                .toList();
     }
 
     /** While a batch soaks it alone is asked. Before the next one goes, every changed node is. */
     private void soak() {
         List<Step> soaking = rollout().steps(Step.State.SOAKING);
         long now = clock.millis();
-        boolean over = now >= rollout().soakUntilMillis();
-        if (soaking.isEmpty() || now < checkAtMillis) return;
-        List<Step> checked =
-                each(over ? rollout().steps(Step.State.SOAKING, Step.State.CHANGED) : soaking, calls::check);
-        long pause = Math.min(MAX_CHECK_MILLIS, Math.max(1000, rollout().plan().soakSeconds() * 100L));
-        checkAtMillis = over ? now + pause : Math.min(now + pause, rollout().soakUntilMillis());
-        Set<String> answered = checked.stream().map(Step::node).collect(toSet());
-        List<Step> silent =
-                soaking.stream().filter(step -> !answered.contains(step.node())).toList();
-        Optional<String> trouble = checked.stream()
-                .flatMap(step -> calls.newTrouble(step).stream().map(finding -> step.node() + ": " + finding.summary()))
-                .findFirst()
-                .or(() -> Soak.riseInHolds(
-                        rollout().steps(Step.State.SOAKING), rollout().plan(), now))
-                .or(() -> over ? Soak.riseInHolds(checked, rollout().plan(), now) : Optional.empty());
+        long until = rollout().soakUntilMillis();
+        boolean over = now >= until;
+        long pause = Math.min(
+                MAX_CHECK_MILLIS, Math.max(SLOW_CHECK_MILLIS, rollout().plan().soakSeconds() * 100L));
+        if (soaking.isEmpty() || (Math.abs(now - checkedMillis) < pause && !(over && checkedMillis < until))) return;
+        checkedMillis = now;
+        Map<String, Step> checked =
+                each(over ? rollout().steps(Step.State.SOAKING, Step.State.CHANGED) : soaking, calls::check).stream()
+                        .collect(toMap(Step::node, step -> step));
+        List<Step> silent = soaking.stream()
+                .filter(step -> !checked.containsKey(step.node()))
+                .toList();
+        Optional<String> trouble = trouble(soaking, checked, now);
         if (trouble.isPresent()) {
             halt(trouble.get());
         } else if (!silent.isEmpty()) {
             requireAnswer(silent);
         } else {
-            answeredMillis = now;
-            if (over)
-                update(all -> all.map(step -> step.is(Step.State.SOAKING) ? step.in(Step.State.CHANGED, null) : step));
+            if (unconfirmed().isEmpty()) answeredMillis = now;
+            // Going on after a halt starts the soak again, and may have done so meanwhile.
+            update(all -> over && all.soakUntilMillis() == until
+                    ? all.map(step -> step.is(Step.State.SOAKING) ? step.in(Step.State.CHANGED, null) : step)
+                    : all);
         }
+    }
+
+    private Optional<String> trouble(List<Step> soaking, Map<String, Step> checked, long now) {
+        List<Step> changed = checked.values().stream()
+                .filter(step -> !step.is(Step.State.CONFLICT))
+                .toList();
+        return soaking.stream()
+                .filter(step -> checked.getOrDefault(step.node(), step).is(Step.State.CONFLICT))
+                .findFirst()
+                .map(step -> "the policy of " + step.node() + " was changed again while it soaked")
+                .or(() -> changed.stream()
+                        .flatMap(step ->
+                                calls.newTrouble(step).stream().map(finding -> step.node() + ": " + finding.summary()))
+                        .findFirst())
+                .or(() -> Soak.riseInHolds(
+                        rollout().steps(Step.State.SOAKING), rollout().plan(), now))
+                .or(() -> Soak.riseInHolds(changed, rollout().plan(), now));
     }
 
     private void requireAnswer(List<Step> silent) {
@@ -200,7 +217,9 @@ public final class Driver {
                     + NodeNames.of(silent.stream().map(Step::node).toList()));
     }
 
-    private void rollBack() throws IOException {
+    /** It needs no disk: each node refuses an undo over any revision but ours. */
+    private void rollBack() {
+        if (turning.getAndSet(false)) update(now -> now.map(Step::turnedBack));
         update(now -> now.map(step -> step.is(Step.State.SOAKING) ? step.in(Step.State.REVERTING, null) : step));
         save();
         each(
@@ -208,31 +227,30 @@ public final class Driver {
                         .filter(this::changeable)
                         .toList(),
                 calls::revert);
-        if (rollout().open().isEmpty()) update(now -> now.in(Rollout.Phase.ROLLED_BACK, null));
+        update(now -> now.phase() == Rollout.Phase.ROLLING_BACK
+                        && !turning.get()
+                        && now.open().isEmpty()
+                ? now.in(Rollout.Phase.ROLLED_BACK, null)
+                : now);
     }
 
-    private void restart() throws IOException {
-        if (running()) {
-            keeper.claimDraining(draining -> {
-                Set<String> next = rollout().steps().stream()
-                        .filter(step -> step.mayRestart() && changeable(step))
-                        .limit(Math.max(0, rollout().plan().drainingNodes() - draining))
-                        .map(Step::node)
-                        .collect(toSet());
-                if (next.isEmpty()) return;
-                update(now -> now.map(step -> next.contains(step.node()) ? step.with(Step.Restart.ASKED) : step));
-                restartAtMillis = 0;
-            });
-        }
-        if (clock.millis() < restartAtMillis) return;
-        restartAtMillis = clock.millis() + RESTART_CHECK_MILLIS;
+    /** Tells whether any node's turn has come. */
+    private boolean claimRestarts() {
+        Set<String> next = new HashSet<>();
+        if (!running()) return false;
+        keeper.claimDraining(draining -> {
+            rollout().steps().stream()
+                    .filter(step -> step.mayRestart() && changeable(step))
+                    .limit(Math.max(0, rollout().plan().drainingNodes() - draining))
+                    .forEach(step -> next.add(step.node()));
+            update(now -> now.map(step -> next.contains(step.node()) ? step.askedToRestart(clock.millis()) : step));
+        });
+        return !next.isEmpty();
+    }
+
+    private void restart() {
         save();
-        each(
-                        rollout().steps().stream()
-                                .filter(step ->
-                                        step.restart() == Step.Restart.DRAINING || (step.draining() && running()))
-                                .toList(),
-                        calls::restart)
+        each(rollout().steps().stream().filter(Step::draining).toList(), step -> calls.restart(step, running()))
                 .stream()
                 .filter(step -> step.restart() == Step.Restart.NONE)
                 .findFirst()
@@ -247,18 +265,18 @@ public final class Driver {
         Canvass<Step> canvass = new Canvass<>(List.copyOf(byNode.keySet()), node -> {
             Step before = requireNonNull(byNode.get(node));
             return call.apply(before).thenApply(after -> {
-                long until = after.is(Step.State.SOAKING) && !before.is(Step.State.SOAKING)
-                        ? clock.millis() + rollout().plan().soakSeconds() * 1000L
-                        : 0;
+                long until = after.is(Step.State.SOAKING) && !before.is(Step.State.SOAKING) ? soakEndMillis() : 0;
                 if (!after.equals(before))
                     update(now -> now.map(step -> step.node().equals(node) ? after : step)
                             .soakingUntil(Math.max(until, now.soakUntilMillis())));
                 return after;
             });
         });
-        List<Step> answers = List.copyOf(canvass.result().join().answers().values());
-        checkAtMillis = Math.min(checkAtMillis, Math.max(rollout().soakUntilMillis(), clock.millis()));
-        return answers;
+        return List.copyOf(canvass.result().join().answers().values());
+    }
+
+    private long soakEndMillis() {
+        return clock.millis() + rollout().plan().soakSeconds() * 1000L;
     }
 
     private boolean connected(Step step) {
@@ -275,17 +293,21 @@ public final class Driver {
     }
 
     private void halt(String cause) {
-        update(now -> now.in(Rollout.Phase.HALTED, cause));
+        update(now -> now.halted(cause));
     }
 
     private void update(UnaryOperator<Rollout> change) {
         rollout.updateAndGet(change);
     }
 
-    private void save() throws IOException {
+    /** Going on unrecorded would leave nothing to roll back from after a crash, so a failure halts it. */
+    synchronized void save() {
         Rollout now = rollout();
-        if (!now.equals(saved)) keeper.save(now);
-        saved = now;
-        unsavable = false;
+        try {
+            if (!now.equals(saved)) keeper.save(now);
+            saved = now;
+        } catch (IOException e) {
+            halt("its progress cannot be saved: " + Causes.of(e));
+        }
     }
 }

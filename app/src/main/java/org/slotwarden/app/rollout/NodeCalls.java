@@ -80,11 +80,8 @@ record NodeCalls(Fleet fleet, Plan plan, InstantSource clock) {
                                 : step.in(Step.State.LEFT_OUT, "its policy is managed"));
             long millis = clock.millis();
             return holdsSince(step, millis - HOUR_MILLIS)
-                    .exceptionally(noHistory -> 0)
-                    .thenApply(usual -> step.sending(
-                            changes,
-                            PolicyKeys.values(state.lasting(), changes),
-                            new Step.Watch(millis, millis, usual, troubles(step), 0)));
+                    .thenApply(usual ->
+                            step.sending(changes, state, new Step.Watch(millis, millis, usual, troubles(step), 0)));
         });
     }
 
@@ -144,27 +141,30 @@ record NodeCalls(Fleet fleet, Plan plan, InstantSource clock) {
                                         error -> settle(step).thenApply(now -> refused.apply(now, Causes.of(error))))));
     }
 
-    /** Counts its holds since the change. */
+    /** Sees that it still has the change, and counts its holds since. */
     CompletableFuture<Step> check(Step step) {
         Step.Watch watch = requireNonNull(step.watch());
-        return read(step)
-                .thenCompose(alive -> holdsSince(step, watch.nodeMillis()).exceptionally(noHistory -> watch.holds()))
-                .thenApply(holds -> step.with(new Step.Watch(
-                        watch.nodeMillis(),
-                        watch.consoleMillis(),
-                        watch.usualHoldsPerHour(),
-                        watch.troubles(),
-                        holds)));
+        return settle(step)
+                .thenCompose(now -> holdsSince(step, watch.nodeMillis())
+                        .thenApply(holds -> now.with(new Step.Watch(
+                                watch.nodeMillis(),
+                                watch.consoleMillis(),
+                                watch.usualHoldsPerHour(),
+                                watch.troubles(),
+                                holds))));
     }
 
-    /** HTCondor holds a job that the kernel has killed. */
+    /** HTCondor holds a job that the kernel has killed. An agent from before there was history counts none. */
     private CompletableFuture<Integer> holdsSince(Step step, long fromMillis) {
         List<String> expected = requireNonNullElse(step.expectedRuns(), List.of());
         return fleet.ask(step.node(), id -> new Request.GetRuns(id, fromMillis, null), RunRecord[].class)
                 .thenApply(runs -> (int) Stream.of(runs)
                         .filter(run -> ("held".equals(run.end()) || "oom-killed".equals(run.end()))
                                 && !expected.contains(run.runId()))
-                        .count());
+                        .count())
+                .exceptionallyCompose(error -> Causes.of(error).endsWith("does not know this request")
+                        ? CompletableFuture.completedFuture(0)
+                        : CompletableFuture.failedFuture(error));
     }
 
     /** Takes what has gone wrong so far as known, and counts from now. */
@@ -198,11 +198,17 @@ record NodeCalls(Fleet fleet, Plan plan, InstantSource clock) {
     }
 
     /** Asks for the restart if that is still to do, and sees whether it has happened. A refusal comes back as {@code NONE}. */
-    CompletableFuture<Step> restart(Step step) {
+    CompletableFuture<Step> restart(Step step, boolean mayAsk) {
         return fleet.ask(step.node(), Request.GetRestart::new, StartdRestart.class)
                 .thenCompose(startd -> {
-                    if (!startd.needed()) return CompletableFuture.completedFuture(step.with(Step.Restart.DONE));
-                    if (step.restart() == Step.Restart.DRAINING) return CompletableFuture.completedFuture(step);
+                    // An undo makes the restart needless, but the node goes on draining until its earlier jobs have
+                    // gone.
+                    boolean drained = startd.runningJobs() == 0
+                            || startd.oldestJobMillis() < clock.millis() - step.restartMillis();
+                    if (!startd.needed() && (drained || step.restart() == Step.Restart.ASKED))
+                        return CompletableFuture.completedFuture(step.with(Step.Restart.DONE));
+                    if (step.restart() == Step.Restart.DRAINING || !mayAsk)
+                        return CompletableFuture.completedFuture(step);
                     Fix fix = new Fix(Fix.RESTART_STARTD, null, null, null);
                     return fleet.toChange(step.node())
                             .thenCompose(link -> link.tell(

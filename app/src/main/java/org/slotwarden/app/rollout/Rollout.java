@@ -42,6 +42,11 @@ public record Rollout(
         return phase == Phase.DONE || phase == Phase.ROLLED_BACK || phase == Phase.ENDED;
     }
 
+    /** A drain cannot be called off, so it outlasts a rollback. */
+    public boolean settled() {
+        return finished() && steps.stream().noneMatch(Step::draining);
+    }
+
     public List<Step> steps(Step.State... states) {
         return steps.stream().filter(step -> step.is(states)).toList();
     }
@@ -59,12 +64,21 @@ public record Rollout(
 
     public boolean canRollBack() {
         return phase != Phase.ROLLING_BACK
-                && !steps(Step.State.SENT, Step.State.SOAKING, Step.State.CHANGED, Step.State.REVERTING)
+                && !steps(
+                                Step.State.SENT,
+                                Step.State.SOAKING,
+                                Step.State.CHANGED,
+                                Step.State.FAILED,
+                                Step.State.REVERTING)
                         .isEmpty();
     }
 
     Rollout in(Phase next, @Nullable String why) {
         return new Rollout(id, startedMillis, title, plan, next, why, soakUntilMillis, steps);
+    }
+
+    Rollout halted(String why) {
+        return phase == Phase.RUNNING ? in(Phase.HALTED, why) : this;
     }
 
     Rollout soakingUntil(long millis) {

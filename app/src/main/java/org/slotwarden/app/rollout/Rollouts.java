@@ -95,20 +95,24 @@ public final class Rollouts implements AutoCloseable {
         });
     }
 
-    /** Completes when the wish has been passed on. */
+    /** Completes once the wish holds. */
     public CompletableFuture<String> ask(String id, Driver.Wish wish) {
         return onDesk(() -> {
             Driver driver = driven.get(id);
-            if (driver != null) driver.ask(wish);
+            if (driver != null) driver.grant(wish);
             else if (!adopt(id, wish)) throw new IOException("another console is driving this rollout");
             return id;
         });
     }
 
-    /** Whether this process has a wish for it still to grant, or progress to save. */
-    public boolean busyWith(String id) {
-        Driver driver = driven.get(id);
-        return driver != null && driver.busy();
+    /** How many nodes are draining, for any rollout. */
+    public int drainingNodes() {
+        return (int) all().stream()
+                .flatMap(one -> one.steps().stream())
+                .filter(Step::draining)
+                .map(Step::node)
+                .distinct()
+                .count();
     }
 
     private <T> CompletableFuture<T> onDesk(Callable<T> work) {
@@ -145,17 +149,11 @@ public final class Rollouts implements AutoCloseable {
             @Override
             public void claimDraining(IntConsumer claim) {
                 synchronized (draining) {
-                    claim.accept((int) all().stream()
-                            .filter(one -> !one.finished())
-                            .flatMap(one -> one.steps().stream())
-                            .filter(Step::draining)
-                            .map(Step::node)
-                            .distinct()
-                            .count());
+                    claim.accept(drainingNodes());
                 }
             }
         });
-        if (wish != null) driver.ask(wish);
+        if (wish != null) driver.grant(wish);
         driven.put(rollout.id(), driver);
         Background.daemon("rollout-" + rollout.id(), () -> run(driver)).start();
     }
@@ -180,7 +178,7 @@ public final class Rollouts implements AutoCloseable {
         shown.put(id, driver.rollout());
         driven.remove(id);
         for (Rollout old :
-                all().stream().filter(Rollout::finished).skip(KEPT_FINISHED).toList()) {
+                all().stream().filter(Rollout::settled).skip(KEPT_FINISHED).toList()) {
             if (driven.containsKey(old.id())) continue;
             shown.remove(old.id());
             if (files != null) files.delete(old.id());
@@ -207,7 +205,7 @@ public final class Rollouts implements AutoCloseable {
                 problems.remove(id);
             }
             Rollout rollout = shown.get(id);
-            if (adopting && rollout != null && !rollout.finished() && ours(rollout)) adopt(id, null);
+            if (adopting && rollout != null && !rollout.settled() && ours(rollout)) adopt(id, null);
         } catch (IOException e) {
             problems.put(id, "A rollout cannot be read, and is left as it is. " + Causes.of(e));
         }
@@ -220,9 +218,10 @@ public final class Rollouts implements AutoCloseable {
                 && rollout.steps(Step.State.SENT, Step.State.SOAKING).stream().allMatch(known);
     }
 
-    /** Leaves each as it was last saved, for the next console. */
+    /** Leaves each for the next console. */
     @Override
     public void close() throws IOException {
+        driven.values().forEach(Driver::save);
         closed = true;
         desk.shutdown();
         for (String id : driven.keySet()) if (files != null) files.unlock(id);

@@ -3,6 +3,8 @@ package org.slotwarden.app.rollout;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.policy.PolicyKeys;
+import org.slotwarden.protocol.model.PolicyState;
 
 /**
  * One node's part in a rollout.
@@ -10,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param fromRevision the revision that the operator saw; the change is made over that one or not at all
  * @param undo what it had for those keys; null until the change is about to be sent
  * @param expectedRuns those that the preview said would be held; null if there was no preview, and running jobs are then spared
+ * @param endsOverride whether the change replaces an override, which a rollback does not bring back
+ * @param restartMillis when its restart was asked for
  * @param note why it is as it is
  */
 public record Step(
@@ -18,9 +22,11 @@ public record Step(
         long fromRevision,
         JsonNode changes,
         @Nullable JsonNode undo,
+        boolean endsOverride,
         @Nullable List<String> expectedRuns,
         @Nullable Watch watch,
         Restart restart,
+        long restartMillis,
         @Nullable String note) {
     /** Where the node stands. */
     public enum State {
@@ -62,7 +68,7 @@ public record Step(
         return List.of(states).contains(state);
     }
 
-    boolean mayRestart() {
+    public boolean mayRestart() {
         return restart == Restart.WAITING && is(State.CHANGED, State.SAME);
     }
 
@@ -70,26 +76,90 @@ public record Step(
         return restart == Restart.ASKED || restart == Restart.DRAINING;
     }
 
-    Step in(State next, @Nullable String why) {
-        return new Step(node, next, fromRevision, changes, undo, expectedRuns, watch, restart, why);
+    static Step of(String node, State state, long fromRevision, JsonNode changes, @Nullable List<String> expectedRuns) {
+        return new Step(node, state, fromRevision, changes, null, false, expectedRuns, null, Restart.NONE, 0, null);
     }
 
-    Step sending(JsonNode exactly, JsonNode undoing, Watch before) {
-        return new Step(node, State.SENT, fromRevision, exactly, undoing, expectedRuns, before, restart, null);
+    Step in(State next, @Nullable String why) {
+        return new Step(
+                node,
+                next,
+                fromRevision,
+                changes,
+                undo,
+                endsOverride,
+                expectedRuns,
+                watch,
+                restart,
+                restartMillis,
+                why);
+    }
+
+    Step sending(JsonNode exactly, PolicyState over, Watch before) {
+        boolean overridden = over.override() != null
+                && over.override().keys().keySet().stream().anyMatch(exactly::has);
+        return new Step(
+                node,
+                State.SENT,
+                fromRevision,
+                exactly,
+                PolicyKeys.values(over.lasting(), exactly),
+                overridden,
+                expectedRuns,
+                before,
+                restart,
+                restartMillis,
+                null);
     }
 
     Step with(Watch next) {
-        return new Step(node, state, fromRevision, changes, undo, expectedRuns, next, restart, note);
+        return new Step(
+                node,
+                state,
+                fromRevision,
+                changes,
+                undo,
+                endsOverride,
+                expectedRuns,
+                next,
+                restart,
+                restartMillis,
+                note);
     }
 
     Step with(Restart next) {
-        return new Step(node, state, fromRevision, changes, undo, expectedRuns, watch, next, note);
+        return new Step(
+                node, state, fromRevision, changes, undo, endsOverride, expectedRuns, watch, next, restartMillis, note);
     }
 
-    /** Which policy the rollout has left it on: "old", "new", "other" or "unknown". */
+    Step askedToRestart(long nowMillis) {
+        return new Step(
+                node,
+                state,
+                fromRevision,
+                changes,
+                undo,
+                endsOverride,
+                expectedRuns,
+                watch,
+                Restart.ASKED,
+                nowMillis,
+                note);
+    }
+
+    /** At the start of a rollback. A change that seemed not to arrive may have been slow, so its node is asked again. */
+    Step turnedBack() {
+        Step step = restart == Restart.WAITING ? with(Restart.NONE) : this;
+        if (is(State.SOAKING, State.CHANGED)) return step.in(State.REVERTING, null);
+        return is(State.PENDING, State.FAILED) && undo != null ? step.in(State.SENT, null) : step;
+    }
+
+    /** Which policy the rollout has left it on: "old", "new", "other", "untouched" or "unknown". */
     public String policy() {
         return switch (state) {
-            case LEFT_OUT, PENDING, FAILED, REVERTED -> "old";
+            case LEFT_OUT -> "untouched";
+            case PENDING, FAILED -> "old";
+            case REVERTED -> endsOverride ? "other" : "old";
             case SAME, SOAKING, CHANGED -> "new";
             case CONFLICT -> "other";
             case SENT, REVERTING -> "unknown";
@@ -105,9 +175,9 @@ public record Step(
             case SOAKING -> "Soaking";
             case CHANGED -> "Changed";
             case CONFLICT -> "Someone else changed it";
-            case FAILED -> "Refused";
+            case FAILED -> "Failed";
             case REVERTING -> "Rolling back";
-            case REVERTED -> "Rolled back";
+            case REVERTED -> endsOverride ? "Rolled back, without the override that it had" : "Rolled back";
         };
         String startd = switch (restart) {
             case NONE -> "";

@@ -50,47 +50,32 @@ public final class Steps {
                 .ifPresent(busiest -> Collections.rotate(steps.subList(0, steps.indexOf(busiest) + 1), 1));
         leftOut.keySet().stream()
                 .sorted(NaturalOrder::compare)
-                .forEach(name -> steps.add(new Step(
-                        name,
-                        Step.State.LEFT_OUT,
-                        seen(fleet, name),
-                        Optional.ofNullable(previews.answers().get(name))
-                                .map(NodePreview::changes)
-                                .orElseGet(Wire.JSON::createObjectNode),
-                        null,
-                        null,
-                        null,
-                        Step.Restart.NONE,
-                        leftOut.get(name))));
+                .forEach(name -> steps.add(Step.of(
+                                name,
+                                Step.State.LEFT_OUT,
+                                seen(fleet, name),
+                                Optional.ofNullable(previews.answers().get(name))
+                                        .map(NodePreview::changes)
+                                        .orElseGet(Wire.JSON::createObjectNode),
+                                null)
+                        .in(Step.State.LEFT_OUT, leftOut.get(name))));
         return steps;
     }
 
     private static Step of(Fleet fleet, String name, NodePreview preview, Plan plan) {
         if (preview.state() == null)
-            return new Step(
-                    name,
-                    Step.State.PENDING,
-                    seen(fleet, name),
-                    preview.changes(),
-                    null,
-                    null,
-                    null,
-                    Step.Restart.NONE,
-                    null);
-        return new Step(
-                name,
-                preview.changes().isEmpty() && !plan.coverRunning() ? Step.State.SAME : Step.State.PENDING,
-                preview.state().revision(),
-                preview.changes(),
-                null,
-                plan.coverRunning()
-                        ? preview.overLimit().stream()
-                                .map(PolicyPreview.OverLimit::runId)
-                                .toList()
-                        : List.of(),
-                null,
-                preview.needsRestart() && plan.drainingNodes() > 0 ? Step.Restart.WAITING : Step.Restart.NONE,
-                null);
+            return Step.of(name, Step.State.PENDING, seen(fleet, name), preview.changes(), null);
+        return Step.of(
+                        name,
+                        preview.changes().isEmpty() && !plan.coverRunning() ? Step.State.SAME : Step.State.PENDING,
+                        preview.state().revision(),
+                        preview.changes(),
+                        plan.coverRunning()
+                                ? preview.overLimit().stream()
+                                        .map(PolicyPreview.OverLimit::runId)
+                                        .toList()
+                                : List.of())
+                .with(preview.needsRestart() && plan.drainingNodes() > 0 ? Step.Restart.WAITING : Step.Restart.NONE);
     }
 
     /** A node that has never answered takes the change only if nobody has ever changed its policy. */

@@ -122,12 +122,7 @@ public final class FleetScreen {
                 policy);
         filter = new FilterBox(workspace, this::applyFilter, this::filterEntered, status::say);
         top = new TopBar(
-                workspace,
-                filter.view(),
-                badge.view(),
-                this::open,
-                () -> policyActions.edit(selectedNodes()),
-                this::menuCommands);
+                workspace, filter.view(), this::open, () -> policyActions.edit(selectedNodes()), this::menuCommands);
         panes = new Panes(
                 workspace.settings(),
                 stage,
@@ -151,6 +146,7 @@ public final class FleetScreen {
 
     private void build() {
         details.view().setBottom(runActions.view());
+        status.add(badge.view());
         modal.setFocusTraversable(false);
         modal.setAlignment(Pos.TOP_CENTER);
         modal.setInTransitionFactory(null);

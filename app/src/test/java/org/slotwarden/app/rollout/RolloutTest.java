@@ -80,7 +80,7 @@ class RolloutTest {
     void holdsThatThePreviewDidNotNameHaltItAtTheCanaryAndItRollsBack() {
         ModelJob named = run("wn003", "1.0", Workload.of("alice", 256, 400, 4000));
         awaitUsed("wn003", 400);
-        id = SimulatedPool.start(fleet, rollouts, new Plan("ops", null, true, null, true, 2, 10, 1, 0), "mode=hard");
+        id = SimulatedPool.start(fleet, rollouts, new Plan("ops", null, true, null, true, 2, 30, 1, 0), "mode=hard");
         await(rollout -> !rollout.steps(Step.State.SOAKING).isEmpty());
         run("wn003", "2.0", Workload.of("bob", 256, 400, 200));
         assertThat(await(Rollout.Phase.HALTED).cause()).startsWith("1 job was held or killed on wn003");
@@ -98,7 +98,7 @@ class RolloutTest {
         pool.nodes.get("wn002").state().setFull(true);
         id = SimulatedPool.start(fleet, rollouts, new Plan("ops", null, false, null, true, 2, 0, 3, 0), "mode=soft");
         assertThat(await(Rollout.Phase.HALTED).cause())
-                .startsWith("wn002 refused the change")
+                .startsWith("wn002 did not take the change")
                 .contains("No space left");
         assertThat(modes()).containsExactly("soft", "observe", "soft", "observe", "observe");
         rollouts.ask(id, Driver.Wish.GO_ON).join();
@@ -124,13 +124,20 @@ class RolloutTest {
     }
 
     @Test
-    void noMoreThanTheCapDrainAtOnceWhateverTheRollout() {
+    void noMoreThanTheCapDrainAtOnceEvenAfterARollback() {
         for (String node : List.of("wn001", "wn002", "wn003", "wn004", "wn005"))
             run(node, "1.0", Workload.of("alice", 256, 100, 4000));
         awaitUsed("wn005", 100);
         id = SimulatedPool.start(
                 fleet, rollouts, new Plan("ops", null, false, null, true, 5, 0, 3, 2), "htcondor.RESERVED_MEMORY=3G");
-        await(rollout -> rollout.steps(Step.State.CHANGED).size() == 5);
+        await(rollout -> rollout.steps(Step.State.CHANGED).size() == 5
+                && rollout.steps().stream()
+                                .filter(step -> step.restart() == Step.Restart.DRAINING)
+                                .count()
+                        == 2);
+        rollouts.ask(id, Driver.Wish.ROLL_BACK).join();
+        await(Rollout.Phase.ROLLED_BACK);
+        Await.pause(5500);
         id = SimulatedPool.start(
                 fleet, rollouts, new Plan("ops", null, false, null, true, 5, 0, 3, 2), "htcondor.RESERVED_MEMORY=4G");
         await(rollout -> rollout.steps(Step.State.CHANGED).size() == 5);
@@ -170,11 +177,46 @@ class RolloutTest {
 
     @Test
     void theUsualHoldsOfALargeBatchAreNoRise() {
-        Step step = new Step("wn", Step.State.SOAKING, 0, PolicyKeys.UNSET, null, null, null, Step.Restart.NONE, null);
+        Step step = Step.of("wn", Step.State.SOAKING, 0, PolicyKeys.UNSET, null);
         Plan plan = new Plan("ops", null, false, null, true, 1, 1800, 3, 0);
         assertThat(Soak.riseInHolds(List.of(step.with(new Step.Watch(0, 0, 100, List.of(), 102))), plan, 1_800_000))
                 .isEmpty();
         assertThat(Soak.riseInHolds(List.of(step.with(new Step.Watch(0, 0, 100, List.of(), 103))), plan, 1_800_000))
                 .contains("103 jobs were held or killed on wn since the change; the hour before it suggested 50");
+    }
+
+    @Test
+    void aHaltIsOnDiskAtOnceGoingOnSoaksAgainAndAnUndoneCanaryIsNotPassed() throws IOException {
+        id = SimulatedPool.start(fleet, rollouts, new Plan("ops", null, false, null, true, 5, 3, 3, 0), "mode=soft");
+        await(rollout -> !rollout.steps(Step.State.SOAKING).isEmpty());
+        rollouts.ask(id, Driver.Wish.HALT).join();
+        assertThat(new RolloutFiles(directory).read(id).phase()).isEqualTo(Rollout.Phase.HALTED);
+        Await.pause(3200);
+        rollouts.ask(id, Driver.Wish.GO_ON).join();
+        Await.pause(500);
+        fleet.askToChange(
+                        "wn001",
+                        request -> new Request.SetPolicy(
+                                request, PolicyKeys.typed(List.of("mode=observe")), null, false, "other", null, null),
+                        PolicyState.class)
+                .join();
+        assertThat(await(Rollout.Phase.HALTED).cause())
+                .isEqualTo("the policy of wn001 was changed again while it soaked");
+        assertThat(modes()).containsOnly("observe");
+    }
+
+    @Test
+    void aConsoleThatCannotSaveHaltsAndCanStillRollBack() {
+        id = SimulatedPool.start(fleet, rollouts, new Plan("ops", null, false, null, true, 5, 2, 3, 0), "mode=soft");
+        await(rollout -> !rollout.steps(Step.State.SOAKING).isEmpty());
+        Await.until(
+                "its draft's name to be taken",
+                10,
+                () -> directory.resolve(id + ".new").toFile().mkdir());
+        assertThat(await(Rollout.Phase.HALTED).cause()).startsWith("its progress cannot be saved");
+        assertThat(modes()).containsOnlyOnce("soft");
+        rollouts.ask(id, Driver.Wish.ROLL_BACK).join();
+        await(Rollout.Phase.ROLLED_BACK);
+        assertThat(modes()).containsOnly("observe");
     }
 }

@@ -3,6 +3,7 @@ package org.slotwarden.app.view;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,8 @@ import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyFiles;
 import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.core.policy.PolicyKeys;
+import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.wire.Request;
 
 /** Policy by mouse, on the demo fleet. */
 @Timeout(200)
@@ -146,11 +149,11 @@ class PolicyWindowTest {
         ui.press("Apply assigned…");
         ui.awaitText("Left out: wn006");
         ui.press("Roll out to 5 nodes");
-        ui.awaitText("Soaking for another 9 min. Nodes by policy: new 1 · old 5.");
+        ui.awaitText("Soaking for another 9 min. Nodes by policy: new 1 · old 4 · untouched 1.");
         ui.press("Halt");
         ui.awaitText("Rollout halted");
         ui.press("Roll back");
-        ui.awaitText("Rolled back. Nodes by policy: old 6.");
+        ui.awaitText("Rolled back. Nodes by policy: old 5 · untouched 1.");
 
         ui.click("#part-nodes");
         ui.file = directory.resolve("out.json");
@@ -185,5 +188,29 @@ class PolicyWindowTest {
         ui.awaitText("Undo: factor from 3 to 1");
         ui.click("#part-nodes");
         nodes.await("its end", named("wn006").and(row -> row.source().equals("Its managed file")));
+    }
+
+    @Test
+    void whereNodesDifferAnEditThatIsTakenBackLeavesEachItsOwn() {
+        ObjectNode own = PolicyKeys.typed(
+                List.of("overrides=[{\"owner\":\"vip\",\"mode\":\"observe\"}]", "htcondor.MEMORY=30G"));
+        ui.workspace
+                .fleet()
+                .askToChange(
+                        "wn012",
+                        id -> new Request.SetPolicy(id, own, null, false, "other", null, null),
+                        PolicyState.class)
+                .join();
+        nodes.await("the rows", named("wn012"));
+        nodes.selectAll(named("wn011").or(named("wn012")));
+        ui.click("#policy");
+        ui.press("Add an override");
+        ui.press("Remove");
+        ui.type("#factor", "2");
+        ui.click("#section-knobs");
+        ui.type("#MEMORY", "5");
+        ui.type("#MEMORY", "");
+        ui.click("#confirm");
+        assertThat(ui.awaitText("wn011, wn012: ").getText()).endsWith(": factor from 1 to 2");
     }
 }

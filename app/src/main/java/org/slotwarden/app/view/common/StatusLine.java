@@ -39,6 +39,11 @@ public final class StatusLine {
         return view;
     }
 
+    /** Something that is always there to be seen. */
+    public void add(Node item) {
+        work.getChildren().add(item);
+    }
+
     public void say(String text) {
         view.setText(Printable.of(text));
     }

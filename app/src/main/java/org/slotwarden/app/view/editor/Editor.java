@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import javafx.application.Platform;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
@@ -82,6 +83,9 @@ public final class Editor {
         }
         form.getChildren().addAll(more);
         ScrollPane scroll = new ScrollPane(form);
+        form.heightProperty().addListener((observable, before, now) -> {
+            if (more.length > 0 && overrides.takeAdded()) Platform.runLater(() -> scroll.setVvalue(scroll.getVmax()));
+        });
         scroll.setFitToWidth(true);
         Tab tab = new Tab(title, scroll);
         tab.setId("section-" + id);

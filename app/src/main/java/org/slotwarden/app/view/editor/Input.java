@@ -20,6 +20,7 @@ import org.slotwarden.core.policy.PolicyKeys;
 /** The control for one setting's value, as text. An empty text is no value. */
 final class Input {
     private final Setting setting;
+    private final String prompt;
     private final Map<String, ToggleButton> buttons = new LinkedHashMap<>();
     private final TextField field = new TextField();
     private final Region view;
@@ -31,14 +32,13 @@ final class Input {
      */
     Input(Setting setting, String id, @Nullable String none, Runnable edited) {
         this.setting = setting;
+        prompt = requireNonNullElse(none, "");
         if (setting.choices().isEmpty()) {
             field.setId(id);
             field.setAccessibleText(setting.title());
-            field.setPromptText(requireNonNullElse(none, ""));
+
             field.textProperty().addListener(observable -> {
-                if (loading) return;
-                field.setPromptText(requireNonNullElse(none, ""));
-                edited.run();
+                if (!loading) edited.run();
             });
             field.setPrefWidth(130);
             view = field;
@@ -77,6 +77,11 @@ final class Input {
                         .collect(joining(","));
     }
 
+    /** Whether nothing is typed or chosen. */
+    boolean blank() {
+        return field.getText().isBlank() && buttons.values().stream().noneMatch(ToggleButton::isSelected);
+    }
+
     /** @param value null where nodes differ */
     void show(@Nullable JsonNode value) {
         List<String> words = value == null
@@ -88,6 +93,6 @@ final class Input {
         loading = true;
         field.setText(String.join(",", words));
         loading = false;
-        if (value == null) field.setPromptText("differs");
+        field.setPromptText(value == null ? "differs" : prompt);
     }
 }

@@ -41,11 +41,14 @@ final class OverrideRows {
     private final Label help = Widgets.text("", "hint", "help");
     private final VBox view;
     private boolean touched;
+    private boolean differing;
+    private boolean added;
 
     OverrideRows(Runnable changed) {
         this.changed = changed;
         view = new VBox(8, help, cards, Widgets.small("Add an override", () -> {
             entries.add(new Entry(Wire.JSON.createObjectNode()));
+            added = true;
             rearranged();
         }));
     }
@@ -56,6 +59,7 @@ final class OverrideRows {
 
     /** @param overrides null where nodes differ */
     void load(@Nullable JsonNode overrides) {
+        differing = overrides == null;
         help.setText("Other rules for an owner or an accounting group. The first that matches a job applies."
                 + (overrides == null ? " The nodes have different ones now; any that you add replace them all." : ""));
         if (overrides != null) overrides.forEach(override -> entries.add(new Entry(override)));
@@ -68,8 +72,15 @@ final class OverrideRows {
     }
 
     private void edited() {
-        touched = true;
+        touched = !differing || !entries.isEmpty();
         changed.run();
+    }
+
+    /** Tells, once, that a card has been added at the end. */
+    boolean takeAdded() {
+        boolean was = added;
+        added = false;
+        return was;
     }
 
     boolean touched() {

@@ -4,6 +4,7 @@ import atlantafx.base.theme.Styles;
 import com.fasterxml.jackson.databind.JsonNode;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
+import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
@@ -27,8 +28,10 @@ final class SettingRow {
     private final Label title;
     private final Label unit = Widgets.line("", "hint");
     private final Label help = Widgets.text("", "hint", "toned", "help");
+    private final Button unset;
     private final VBox view;
     private @Nullable JsonNode value;
+    private boolean differing;
     private boolean touched;
     private boolean wrong;
 
@@ -39,13 +42,18 @@ final class SettingRow {
                 setting.key().replace(PolicyJson.KNOB_PREFIX, ""),
                 setting.knob() ? "the site's" : null,
                 () -> {
-                    read();
+                    edited();
                     changed.run();
                 });
         title = Widgets.line(setting.title(), "setting-title");
         title.setLabelFor(input.view());
         title.setMinWidth(setting.knob() ? 250 : 150);
-        HBox row = new HBox(8, title, input.view(), unit);
+        unset = Widgets.small("Unset on all", () -> {
+            enter(PolicyKeys.UNSET);
+            changed.run();
+        });
+        unset.managedProperty().bind(unset.visibleProperty());
+        HBox row = new HBox(8, title, input.view(), unit, unset);
         row.setAlignment(Pos.CENTER_LEFT);
         view = new VBox(2, row, help);
     }
@@ -57,6 +65,8 @@ final class SettingRow {
     /** @param now null where nodes differ */
     void load(@Nullable JsonNode now) {
         value = now;
+        differing = now == null;
+        unset.setVisible(differing && setting.knob() && setting.choices().isEmpty());
         input.show(now);
         describe(null);
     }
@@ -64,6 +74,16 @@ final class SettingRow {
     void enter(JsonNode typed) {
         input.show(typed);
         read();
+    }
+
+    /** Where nodes differ, an emptied control leaves each its own. */
+    private void edited() {
+        if (!differing || !input.blank()) {
+            read();
+            return;
+        }
+        touched = false;
+        load(null);
     }
 
     private void read() {

@@ -42,7 +42,6 @@ public final class TopBar {
     public TopBar(
             Workspace workspace,
             Node filter,
-            Node rollouts,
             Consumer<PageTab> chosen,
             Runnable openPolicy,
             Supplier<List<Command>> menuCommands) {
@@ -70,7 +69,7 @@ public final class TopBar {
         readOnly.setMinWidth(Region.USE_PREF_SIZE);
         HBox.setHgrow(filter, Priority.ALWAYS);
         view.getStyleClass().add("top-bar");
-        view.getChildren().addAll(row, filter, counts, readOnly, rollouts, policy, menu);
+        view.getChildren().addAll(row, filter, counts, readOnly, policy, menu);
         if (workspace.demo()) {
             Label demo = Widgets.line("Simulated", "badge");
             demo.setMinWidth(Region.USE_PREF_SIZE);

@@ -11,12 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.Region;
-import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.filter.Subjects;
@@ -31,7 +29,6 @@ import org.slotwarden.app.view.table.Column;
 import org.slotwarden.app.view.table.LiveTree;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Event;
-import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
 
 /** Every change and action across the fleet: the nodes' own records, and what this console has heard. */
@@ -44,9 +41,9 @@ final class AuditPage extends TablePage<AuditEntry> {
     private final Map<ToggleButton, Integer> periods = new LinkedHashMap<>();
     private final ToggleButton automatic = new ToggleButton("Enforcement too");
     private final Label basis = Widgets.line("", "hint");
-    private final Label detail = Widgets.text("");
+
     private final Node periodButtons;
-    private final VBox view;
+
     private Map<String, List<Event>> read = Map.of();
     private long fromMillis;
     private @Nullable Canvass<?> asking;
@@ -65,9 +62,7 @@ final class AuditPage extends TablePage<AuditEntry> {
         periodButtons = Widgets.segments(periods.keySet().toArray(ToggleButton[]::new));
         automatic.setMinWidth(Region.USE_PREF_SIZE);
         automatic.setOnAction(event -> rebuild());
-        detail.setPadding(new Insets(6, 10, 6, 10));
-        detail.managedProperty().bind(detail.textProperty().isNotEmpty());
-        view = new VBox(table.view(), detail);
+
         table.view()
                 .setPlaceholder(Widgets.text(
                         "No change or action in this period. Choose a longer one, or clear the filter.", "hint"));
@@ -88,11 +83,6 @@ final class AuditPage extends TablePage<AuditEntry> {
                         .stretching(),
                 Column.text("Result", 92, AuditEntry::result)
                         .toned(entry -> entry.wentWrong() ? Tone.WARNING : Tone.PLAIN));
-    }
-
-    @Override
-    public Node view() {
-        return view;
     }
 
     void reload() {
@@ -163,13 +153,9 @@ final class AuditPage extends TablePage<AuditEntry> {
     }
 
     @Override
-    void onSelection() {
-        detail.setText(table.first()
-                .map(entry -> Printable.of(entry.who() + ": " + entry.what()
-                        + (entry.event().note() == null
-                                ? ""
-                                : " Why: " + entry.event().note())))
-                .orElse(""));
+    String inFull(AuditEntry entry) {
+        return entry.who() + ": " + entry.what()
+                + (entry.event().note() == null ? "" : " Why: " + entry.event().note());
     }
 
     @Override

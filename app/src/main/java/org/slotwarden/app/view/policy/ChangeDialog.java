@@ -62,7 +62,8 @@ final class ChangeDialog {
                     back = () -> {
                         sheet.show(title, made.view());
                         sheet.confirm.setText("Preview");
-                        next = () -> preview(Proposal.of(nodes, made.changes()), false);
+                        next = () -> preview(
+                                Proposal.edited(workspace.fleet(), nodes, made.changes(), states.answers()), false);
                         edited();
                     };
                     made.enter(entered);

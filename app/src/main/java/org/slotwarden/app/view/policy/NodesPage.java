@@ -61,7 +61,8 @@ final class NodesPage extends TablePage<PolicyRow> {
     Supplier<List<Branch<PolicyRow>>> work() {
         Filter through = filter;
         Opened open = opened;
-        Comparator<PolicyRow> order = table.columns().order().orElse((a, b) -> 0);
+        Comparator<PolicyRow> order =
+                table.columns().order().orElse(Comparator.comparing(PolicyRow::name, NaturalOrder::compare));
         return () -> {
             known.catchUp();
             long now = workspace.clock().millis();
@@ -181,8 +182,12 @@ final class NodesPage extends TablePage<PolicyRow> {
     }
 
     @Override
+    String inFull(PolicyRow row) {
+        return row.group() || row.standing().isEmpty() ? "" : row.name() + ": " + row.standing();
+    }
+
+    @Override
     void onSelection() {
-        shown();
         table.first().filter(row -> !row.group()).ifPresent(row -> followed.accept(row.name()));
     }
 

@@ -20,8 +20,8 @@ public record RolloutRow(
         String rollout, String node, String name, String policy, String revision, Tone tone, String state) {
     static final List<Column<RolloutRow>> COLUMNS = List.of(
             Column.text("Rollout", 300, RolloutRow::name).stretching(),
-            Column.text("Policy", 170, RolloutRow::policy),
-            Column.text("Revision", 100, RolloutRow::revision),
+            Column.text("Policy", 200, RolloutRow::policy),
+            Column.text("Revision", 84, RolloutRow::revision),
             Column.text("State", 330, RolloutRow::state).toned(RolloutRow::tone).stretching());
 
     static RolloutRow of(Rollout rollout, long nowMillis) {

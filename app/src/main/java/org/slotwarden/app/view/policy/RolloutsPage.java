@@ -44,7 +44,6 @@ final class RolloutsPage extends TablePage<RolloutRow> {
     private final Label state = Widgets.text("", "toned");
     private final ProgressBar progress = new ProgressBar(0);
     private final VBox banner;
-    private final VBox view;
 
     RolloutsPage(PolicyActions policies, Consumer<String> followed) {
         super(
@@ -62,14 +61,9 @@ final class RolloutsPage extends TablePage<RolloutRow> {
         banner = new VBox(top, state);
         banner.getStyleClass().add("finding-card");
         banner.managedProperty().bind(banner.visibleProperty());
-        view = new VBox(banner, table.view());
+        view.getChildren().add(0, banner);
         table.view()
                 .setPlaceholder(Widgets.text("No rollouts yet. Select nodes under Nodes, and choose Edit.", "hint"));
-    }
-
-    @Override
-    public Node view() {
-        return view;
     }
 
     void showNewest() {
@@ -127,7 +121,8 @@ final class RolloutsPage extends TablePage<RolloutRow> {
             commands.add(wish("Go on", rollout, Driver.Wish.GO_ON).off(locked));
         if (rollout.canRollBack())
             commands.add(wish("Roll back", rollout, Driver.Wish.ROLL_BACK).off(locked));
-        if (!rollout.finished()) commands.add(wish("End here", rollout, Driver.Wish.END));
+        if (!rollout.settled())
+            commands.add(wish(rollout.finished() ? "Stop counting its drains" : "End here", rollout, Driver.Wish.END));
         Map<String, JsonNode> missed = new LinkedHashMap<>();
         rollout.steps(Step.State.CONFLICT, Step.State.FAILED, Step.State.LEFT_OUT).stream()
                 .filter(step -> !step.changes().isEmpty())
@@ -158,8 +153,12 @@ final class RolloutsPage extends TablePage<RolloutRow> {
     }
 
     @Override
+    String inFull(RolloutRow row) {
+        return row.node().isEmpty() ? "" : row.node() + ": " + row.state();
+    }
+
+    @Override
     void onSelection() {
-        shown();
         table.first().filter(row -> !row.node().isEmpty()).ifPresent(row -> followed.accept(row.node()));
     }
 

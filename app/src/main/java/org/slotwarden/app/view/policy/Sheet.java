@@ -35,7 +35,7 @@ final class Sheet {
     /** @param confirmed the dialog stays open */
     Sheet(Window owner, String verb, Runnable confirmed) {
         Tone.WARNING.apply(problem);
-        body.setPrefHeight(520);
+        body.setPrefHeight(550);
         body.setMinHeight(200);
         VBox.setVgrow(body, Priority.ALWAYS);
         dialog = Widgets.dialog(owner, "Policy", heading, body, problem);

@@ -7,22 +7,29 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.scene.Node;
+import javafx.scene.control.Label;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Page;
 import org.slotwarden.app.view.common.Recomputer;
+import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Branch;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.app.view.table.LiveTree;
 import org.slotwarden.app.view.table.Opened;
+import org.slotwarden.protocol.text.Printable;
 
 /** One of the policy page's tables, with its tools. Its rows are made off the UI thread. */
 abstract class TablePage<R> implements Page {
+    private static final int MAX_DETAIL_CHARS = 600;
+
     private final List<Column<R>> columns;
     private final Recomputer<List<Branch<R>>> rows;
+    private final Label detail = Widgets.text("", "selected-row");
     final LiveTree<R> table;
+    final VBox view;
     Opened opened = Opened.NONE;
     Filter filter = Filter.NONE;
 
@@ -38,6 +45,7 @@ abstract class TablePage<R> implements Page {
             @Override
             public void selected() {
                 onSelection();
+                update();
             }
 
             @Override
@@ -47,11 +55,25 @@ abstract class TablePage<R> implements Page {
         });
         rows = new Recomputer<>(id, (branches, asked) -> {
             table.show(branches, asked);
-            shown();
+            update();
         });
 
         VBox.setVgrow(table.view(), Priority.ALWAYS);
+        detail.managedProperty().bind(detail.textProperty().isNotEmpty());
+        detail.visibleProperty().bind(detail.managedProperty());
+        detail.setMaxWidth(Double.MAX_VALUE);
+        view = new VBox(table.view(), detail);
     }
+
+    private void update() {
+        String text = table.first().map(this::inFull).orElse("");
+        detail.setText(
+                Printable.of(text.length() > MAX_DETAIL_CHARS ? text.substring(0, MAX_DETAIL_CHARS) + "…" : text));
+        shown();
+    }
+
+    /** What of a row its columns may cut short. It stands under the table while the row is selected. */
+    abstract String inFull(R row);
 
     /** Takes what it needs of the page's state now, and gives the work for another thread. */
     abstract Supplier<List<Branch<R>>> work();
@@ -64,7 +86,7 @@ abstract class TablePage<R> implements Page {
 
     void onSelection() {}
 
-    /** After the table has taken new rows. */
+    /** After the rows or the selection have changed. */
     void shown() {}
 
     final void rebuild() {
@@ -73,7 +95,7 @@ abstract class TablePage<R> implements Page {
 
     @Override
     public Node view() {
-        return table.view();
+        return view;
     }
 
     @Override
