@@ -29,6 +29,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = ConsoleCommand.NAME,
         mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
         description = "Opens the console on some nodes. With none: on the saved fleet, or else the demo.")
 public final class ConsoleCommand implements Callable<Integer> {
     static final String NAME = "slotwarden";
@@ -59,7 +60,8 @@ public final class ConsoleCommand implements Callable<Integer> {
         Account account = new Account(environment);
         CommandLine line = new CommandLine(new ConsoleCommand(account))
                 .addSubcommand(new StatusCommand(account, out, err))
-                .addSubcommand(new PolicyCommand(account, out, err));
+                .addSubcommand(new PolicyCommand(account, out, err))
+                .addSubcommand(new HostsCommand(out));
         line.getCommandSpec().version(NAME + " " + Wire.RELEASE);
         int status = line.setOut(out)
                 .setErr(err)

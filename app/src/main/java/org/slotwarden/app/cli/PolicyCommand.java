@@ -12,7 +12,6 @@ import org.slotwarden.app.policy.NodePreview;
 import org.slotwarden.app.policy.Proposal;
 import org.slotwarden.app.rollout.Driver;
 import org.slotwarden.app.rollout.Plan;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -25,14 +24,6 @@ final class PolicyCommand {
     private final Account account;
     private final PrintWriter out;
     private final PrintWriter err;
-
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            scope = CommandLine.ScopeType.INHERIT,
-            description = "Show this help message and exit.")
-    @SuppressWarnings("UnusedVariable") // picocli acts on it.
-    private boolean help;
 
     PolicyCommand(Account account, PrintWriter out, PrintWriter err) {
         this.account = account;

@@ -39,13 +39,6 @@ final class StatusCommand implements Callable<Integer> {
     @Mixin
     private final SshOptions ssh = new SshOptions();
 
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help message and exit.")
-    @SuppressWarnings("UnusedVariable") // picocli acts on it.
-    private boolean help;
-
     @Option(names = "--json", description = "Print a JSON array, with an object for each node.")
     private boolean json;
 

@@ -326,7 +326,13 @@ public final class FleetScreen {
                                 Stream.of(commands(), tree.commands())
                                         .flatMap(List::stream)
                                         .toList())),
-                Command.of("Add nodes…", () -> AddNodesDialog.show(workspace, stage))
+                Command.of(
+                                "Add nodes…",
+                                () -> new AddNodesDialog(
+                                                workspace,
+                                                stage,
+                                                () -> files.picker().pick(null))
+                                        .show())
                         .off(workspace.demo() ? "this is the demo" : null),
                 Command.of(
                         "Open a capture…",

@@ -83,7 +83,12 @@ class PolicyLabTest {
         ui.press("Undo");
         ui.awaitText("Undo: RESERVED_MEMORY from");
         ui.click("#part-nodes");
-        nodes.select(row -> row.standing().equals("Awaits a restart"));
+        AgentClient.of(guest)
+                .awaitOpen(
+                        "config.restart-pending",
+                        120,
+                        finding -> finding.evidence().get("nextBytes").equals(before * MIB));
+        nodes.select(row -> row.standing().equals("Awaits a restart") && row.revision() == 2);
         ui.press("Restart…");
         ui.click("#confirm");
         awaitTotal(guest, before);

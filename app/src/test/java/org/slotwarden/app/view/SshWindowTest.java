@@ -38,9 +38,13 @@ class SshWindowTest {
                 ui.click("#menu");
                 ui.press("Add nodes…");
                 ui.answer("127.0.0.1, not/a/host");
-                ui.click("#confirm");
                 ui.awaitText("\"not/a/host\" is not a host");
-                ui.answer("127.0.0.1,\n");
+                ui.answer("wn[1-3000]");
+                ui.awaitText("That is 3,000 hosts");
+                ui.file = Files.writeString(directory.resolve("hosts.csv"), "Note;Host\r\nnew;127.0.0.1\r\n");
+                ui.press("Open a file instead");
+                ui.awaitText("1 new node: 127.0.0.1");
+                ui.screenshot("add-nodes");
                 ui.click("#confirm");
                 ui.awaitText("is not in known_hosts");
                 assertThat(ui.robot

@@ -1,52 +1,116 @@
 package org.slotwarden.app.view.act;
 
-import java.util.regex.Pattern;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import javafx.event.ActionEvent;
+import javafx.geometry.Pos;
+import javafx.scene.control.Button;
 import javafx.scene.control.ButtonType;
 import javafx.scene.control.Dialog;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextArea;
 import javafx.stage.Window;
-import org.slotwarden.app.connect.Target;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.connect.Background;
+import org.slotwarden.app.fleet.NodeNames;
+import org.slotwarden.app.hosts.HostList;
+import org.slotwarden.app.hosts.Listed;
+import org.slotwarden.app.view.common.Recomputer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
 
-/** Adds nodes to the fleet by name. */
+/** Adds nodes to the fleet from a list that is typed, pasted or opened. */
 public final class AddNodesDialog {
-    private AddNodesDialog() {}
+    /** Each has a connection of its own. */
+    private static final int MAX_NODES = 2000;
 
-    public static void show(Workspace workspace, Window owner) {
-        TextArea hosts = new TextArea();
-        hosts.setId("answer");
-        hosts.setAccessibleText("Hosts");
-        hosts.setPrefRowCount(6);
-        Label error = Widgets.text("", "toned");
-        Tone.WARNING.apply(error);
-        Dialog<ButtonType> dialog = Widgets.dialog(
+    private final Workspace workspace;
+    private final TextArea typed = new TextArea();
+    private final Label outcome = Widgets.text("", "toned");
+    private final Dialog<ButtonType> dialog;
+    private final Button add;
+    private final Recomputer<Reading> reader = new Recomputer<>("hosts", (reading, asked) -> show(reading));
+    private List<Listed> hosts = List.of();
+
+    private record Reading(List<Listed> hosts, @Nullable String problem) {}
+
+    /** @param chooseFile asks the operator for one */
+    public AddNodesDialog(Workspace workspace, Window owner, Supplier<Optional<Path>> chooseFile) {
+        this.workspace = workspace;
+        typed.setId("answer");
+        typed.setAccessibleText("Hosts");
+        typed.setPrefRowCount(8);
+        typed.setPromptText("root@wn[001-120,130].example.org");
+        typed.textProperty().addListener((observable, before, text) -> read(() -> HostList.parse(text, "The list")));
+        outcome.setMinHeight(54);
+        outcome.setAlignment(Pos.TOP_LEFT);
+        dialog = Widgets.dialog(
                 owner,
                 "Add nodes",
                 Widgets.text(
-                        "Nodes that run slotwarden-agent, as [user@]host[:port], with spaces, commas or lines between them."),
-                hosts,
-                error);
-        Widgets.confirmButton(dialog, "Add").addEventFilter(ActionEvent.ACTION, event -> {
+                        "Nodes that run slotwarden-agent: names and ranges, an Ansible inventory, cells from a spreadsheet with their header, or the output of condor_status -json."),
+                typed,
+                Widgets.small(
+                        "Open a file instead…",
+                        () -> chooseFile.get().ifPresent(file -> {
+                            typed.clear();
+                            read(() -> HostList.read(file));
+                        })),
+                outcome);
+        add = Widgets.confirmButton(dialog, "Add");
+        add.setDisable(true);
+        add.addEventFilter(ActionEvent.ACTION, event -> {
+            List<Listed> chosen = hosts;
+            Background.daemon(
+                            "add-nodes",
+                            () -> chosen.forEach(host -> workspace.fleet().add(host.target(workspace.defaults()))))
+                    .start();
+        });
+    }
+
+    public void show() {
+        dialog.show();
+        typed.requestFocus();
+    }
+
+    private void read(Supplier<List<Listed>> list) {
+        add.setDisable(true);
+        reader.ask(() -> {
             try {
-                Pattern.compile("[\\s\\h,;]+")
-                        .splitAsStream(hosts.getText())
-                        .filter(host -> !host.isEmpty())
-                        .map(host -> Target.parse(host, workspace.defaults()))
-                        .toList()
-                        .forEach(workspace.fleet()::add);
+                return new Reading(list.get(), null);
             } catch (BadInputException e) {
-                error.setText(Tone.WARNING.signed(Printable.of(Causes.of(e))));
-                event.consume();
+                return new Reading(List.of(), Causes.of(e));
             }
         });
-        dialog.show();
-        hosts.requestFocus();
+    }
+
+    private void show(Reading reading) {
+        hosts = reading.hosts().stream()
+                .limit(2L * MAX_NODES + 1)
+                .filter(host -> workspace
+                        .fleet()
+                        .node(host.target(workspace.defaults()).name())
+                        .isEmpty())
+                .toList();
+        String problem = hosts.size() + workspace.fleet().nodes().size() > MAX_NODES && !hosts.isEmpty()
+                ? "That is " + Widgets.count(reading.hosts().size(), "host") + ", and one console connects to at most "
+                        + Sizes.count((long) MAX_NODES) + "."
+                : reading.problem();
+        int known = reading.hosts().size() - hosts.size();
+        String found = (hosts.isEmpty()
+                        ? ""
+                        : Widgets.count(hosts.size(), "new node") + ": "
+                                + NodeNames.of(hosts.stream().map(Listed::label).toList()) + ". ")
+                + (known == 0 ? "" : "In the fleet already: " + known + ".");
+        outcome.setText(Printable.of(problem == null ? found : Tone.WARNING.signed(problem)));
+        (problem == null ? Tone.PLAIN : Tone.WARNING).apply(outcome);
+        add.setDisable(problem != null || hosts.isEmpty());
     }
 }

@@ -52,7 +52,10 @@ final class PlanForm {
         add("IT COVERS", newOnly, runningToo);
         if (previews.size() > 1) add("ONE NODE FIRST, THEN BATCHES", row("Nodes in a batch", batch));
         else add("AFTERWARDS");
-        view.getChildren().addAll(row("Watch each for", soak), row("Halt at this many extra holds", haltAfter));
+        view.getChildren()
+                .addAll(
+                        row(previews.size() > 1 ? "Watch each for" : "Watch it for", soak),
+                        row("Halt at this many extra holds", haltAfter));
         if (previews.stream().anyMatch(NodePreview::needsRestart))
             add("RESTART", restart, row("% of the fleet draining at once", drain), draining);
         if (previews.stream().anyMatch(NodePreview::needsOverride))

@@ -1,6 +1,7 @@
 package org.slotwarden.protocol.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.slotwarden.protocol.text.Sizes.GIB;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
@@ -49,15 +50,20 @@ class TextTest {
                 .containsExactly("?", "0 MiB", "<1 MiB", "300 MiB", "3.0 GiB");
     }
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', value = {"0|0", "90s|90", " 10 Min |600", "1,5 hours|5400", "2d|172800"})
-void aTimeReadsAsPeopleTypeIt(String text, int seconds) {
-assertThat(DurationInput.seconds("the time", text, 2)).isEqualTo(seconds);
-}
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"0|0", "90s|90", " 10 Min |600", "1,5 hours|5400", "2d|172800"})
+    void aTimeReadsAsPeopleTypeIt(String text, int seconds) {
+        assertThat(DurationInput.seconds("the time", text, 2)).isEqualTo(seconds);
+    }
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', value = {"10", "1,000 s", "-1h", "3 days", "1 month"})
-void aTimeThatIsUnclearOrTooLongIsRefused(String text) {
-assertThatThrownBy(() -> DurationInput.seconds("the time", text, 2)).hasMessageStartingWith("the time is \"" + text);
-}
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"10", "1,000 s", "-1h", "3 days", "1 month"})
+    void aTimeThatIsUnclearOrTooLongIsRefused(String text) {
+        assertThatThrownBy(() -> DurationInput.seconds("the time", text, 2))
+                .hasMessageStartingWith("the time is \"" + text);
+    }
 }

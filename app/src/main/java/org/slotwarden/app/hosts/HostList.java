@@ -1,0 +1,63 @@
+package org.slotwarden.app.hosts;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BoundedReader;
+import org.apache.commons.io.input.XmlStreamReader;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Causes;
+
+/** Reads a list of hosts in any of the forms that sites keep one. Whatever is wrong with it is bad input. */
+public final class HostList {
+    private static final int MAX_CHARS = 64 << 20;
+
+    private HostList() {}
+
+    public static List<Listed> read(Path file) {
+        List<Listed> hosts = parse(text(file), file.toString());
+        if (hosts.isEmpty()) throw new BadInputException(file + ": it names no host");
+        return hosts;
+    }
+
+    /** Spreadsheets save with byte-order marks, which this reader follows whatever the content. */
+    private static String text(Path file) {
+        try (Reader reader = new BoundedReader(
+                XmlStreamReader.builder().setPath(file).setLenient(true).get(), MAX_CHARS + 1)) {
+            String text = IOUtils.toString(reader);
+            if (text.length() > MAX_CHARS)
+                throw new IOException("it is larger than " + (MAX_CHARS >> 20)
+                        + " MiB; from condor_status, ask for -attributes Machine");
+            return text;
+        } catch (IOException e) {
+            throw new BadInputException(e instanceof FileSystemException ? Causes.of(e) : file + ": " + Causes.of(e));
+        }
+    }
+
+    /** Each host once, in the order of the list. */
+    public static List<Listed> parse(String raw, String source) {
+        String text = raw.replaceAll("\\p{Cf}", "");
+        Lines lines = new Lines(source);
+        if (StatusAds.is(text)) {
+            StatusAds.read(text, lines);
+            return lines.hosts();
+        }
+        List<String> all = text.lines().toList();
+        Optional<Sheet> sheet = Sheet.find(all);
+        if (sheet.isPresent()) {
+            sheet.get().read(all, lines);
+        } else if (Inventory.is(all)) {
+            Inventory.read(all, lines);
+        } else {
+            for (int i = 0; i < all.size(); i++) {
+                String line = Lines.withoutComment(all.get(i));
+                lines.at(i + 1, () -> lines.addAll(line, null));
+            }
+        }
+        return lines.hosts();
+    }
+}

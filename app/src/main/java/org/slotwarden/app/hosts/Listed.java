@@ -1,0 +1,84 @@
+package org.slotwarden.app.hosts;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.connect.Target;
+import org.slotwarden.protocol.text.BadInputException;
+
+/**
+ * A host, as a list names it. What the list does not say is null.
+ *
+ * @param name in lower case
+ * @param address where to connect, if that is not its name
+ */
+public record Listed(
+        String name,
+        @Nullable String address,
+        @Nullable String user,
+        @Nullable Integer port,
+        @Nullable String group) {
+    private static final Pattern FORM =
+            Pattern.compile("(?:([^\\s:/]+)@)?(?:\\[([\\p{XDigit}:.]+)]|([^:@]+))(?::(\\d{1,5}))?");
+    private static final Pattern LABEL = Pattern.compile("[a-z0-9_](?:[a-z0-9_-]{0,61}[a-z0-9_])?");
+    private static final String BYTE = "(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
+    private static final Pattern IPV4 = Pattern.compile(BYTE + "(?:\\." + BYTE + "){3}");
+    private static final Pattern IPV6 =
+            Pattern.compile("(?=.*::|(?:.*:){7})(?:\\p{XDigit}{0,4}:){2,7}[\\p{XDigit}.]{0,15}");
+    private static final int MAX_CHARS = 253;
+
+    /** Reads "[user@]host[:port]". */
+    static Listed parse(String text, @Nullable String group) {
+        Matcher match = FORM.matcher(text);
+        if (!match.matches()) return new Listed(hostName(text), null, null, null, group);
+        return new Listed(
+                hostName(requireNonNullElse(match.group(2), match.group(3))),
+                null,
+                match.group(1),
+                match.group(4) == null ? null : port(match.group(4)),
+                group);
+    }
+
+    static String hostName(String text) {
+        String name = text.toLowerCase(Locale.ROOT).replaceFirst("\\.$", "");
+        boolean valid = name.length() <= MAX_CHARS
+                && (name.matches("[\\d.]+")
+                        ? IPV4.matcher(name).matches()
+                        : IPV6.matcher(name).matches()
+                                || Stream.of(name.split("\\.", -1)).allMatch(LABEL.asMatchPredicate()));
+        if (!valid) throw new BadInputException(Lines.quoted(text) + " is not a host name");
+        return name;
+    }
+
+    static int port(String text) {
+        int port = text.matches("\\d{1,5}") ? Integer.parseInt(text) : 0;
+        if (port < 1 || port > 65_535)
+            throw new BadInputException("port " + Lines.quoted(text) + " is not from 1 to 65535");
+        return port;
+    }
+
+    /** With its port, if that is not SSH's own. */
+    public String label() {
+        return label(requireNonNullElse(port, Target.SSH_PORT));
+    }
+
+    private String label(int onPort) {
+        return (name.contains(":") ? "[" + name + "]" : name) + (onPort == Target.SSH_PORT ? "" : ":" + onPort);
+    }
+
+    public Target target(Target defaults) {
+        int onPort = requireNonNullElse(port, defaults.port());
+        return new Target(
+                label(onPort),
+                requireNonNullElse(user, defaults.user()),
+                requireNonNullElse(address, name),
+                onPort,
+                defaults.identityFile(),
+                defaults.knownHostsFile(),
+                group);
+    }
+}
