@@ -94,7 +94,7 @@ record Sheet(int headerIndex, char separator, int hostColumn, int groupColumn) {
     }
 
     void read(List<String> text, Lines lines) {
-        long line = headerIndex + 1;
+        long line = headerIndex + 1L;
         try (CSVParser parser =
                 CSVParser.parse(String.join("\n", text.subList(headerIndex, text.size())) + "\n", format(separator))) {
             List<String> header = null;
