@@ -67,6 +67,15 @@
                 </data>
                 <data>
                   <type>file</type>
+                  <src>${project.basedir}/agent/files/alerts.yml</src>
+                  <mapper>
+                    <type>perm</type>
+                    <prefix>/usr/share/slotwarden</prefix>
+                    <filemode>644</filemode>
+                  </mapper>
+                </data>
+                <data>
+                  <type>file</type>
                   <src>${project.basedir}/agent/files/default</src>
                   <dst>slotwarden-agent</dst>
                   <conffile>true</conffile>

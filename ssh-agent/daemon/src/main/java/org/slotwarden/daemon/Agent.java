@@ -73,7 +73,8 @@ public final class Agent {
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
     private volatile Snapshot snapshot;
 
-    public Agent(Machine node, Scheduler scheduler) {
+    /** @param notes what clients should always be told of this agent */
+    public Agent(Machine node, Scheduler scheduler, List<String> notes) {
         this.scheduler = scheduler;
         facts = node.source().facts();
         Lane sampling = scheduler.lane("sampler");
@@ -92,7 +93,7 @@ public final class Agent {
         kills = new KillWatch(node, sampler, surveys, incidents, scheduler, sampling);
         threads = new ThreadWatch(node.source(), sampler, surveys, kills, scheduler);
         guard = new Guard(node, policies, journal, scheduler, sampler::condorVersion);
-        troubles = new OwnTroubles(facts, policies, journal, history, sampler, kills);
+        troubles = new OwnTroubles(facts, policies, journal, history, sampler, kills, notes);
         republish = new Trigger(sampling, this::publish);
 
         OperatorActions actions = new OperatorActions(guard, scheduler);
@@ -196,6 +197,10 @@ public final class Agent {
                 surveyed.health().withWork(cleaner.current(), knobs.closure()));
         fixes.published(snapshot);
         server.push();
+    }
+
+    public Snapshot snapshot() {
+        return snapshot;
     }
 
     public Server server() {

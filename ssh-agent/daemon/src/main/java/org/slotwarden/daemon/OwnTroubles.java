@@ -14,7 +14,13 @@ import org.slotwarden.protocol.model.Severity;
 
 /** What the agent has to say about itself: what it cannot store, and what it cannot see. */
 record OwnTroubles(
-        NodeFacts facts, PolicyStore policies, Journal journal, Chronicle history, Sampler sampler, KillWatch kills) {
+        NodeFacts facts,
+        PolicyStore policies,
+        Journal journal,
+        Chronicle history,
+        Sampler sampler,
+        KillWatch kills,
+        List<String> standing) {
     List<Finding> findings() {
         List<Finding> findings = new ArrayList<>();
         if (policies.problem() != null)
@@ -36,7 +42,7 @@ record OwnTroubles(
     }
 
     List<String> notes() {
-        List<String> notes = new ArrayList<>();
+        List<String> notes = new ArrayList<>(standing);
         if (sampler.startdProblem() != null)
             notes.add(
                     "The startd does not answer, so new jobs and their owners are unknown: " + sampler.startdProblem());

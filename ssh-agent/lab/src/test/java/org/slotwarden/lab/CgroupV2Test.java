@@ -53,6 +53,13 @@ class CgroupV2Test {
     }
 
     @Nested
+    class Monitoring extends MonitoringScenarios {
+        Monitoring() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
     class FailingSafe extends FailSafeScenarios {
         FailingSafe() {
             super(GUEST);

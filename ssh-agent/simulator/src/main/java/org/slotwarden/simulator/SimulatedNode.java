@@ -1,16 +1,17 @@
 package org.slotwarden.simulator;
 
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.slotwarden.daemon.Agent;
 import org.slotwarden.daemon.node.Machine;
 import org.slotwarden.daemon.runtime.Scheduler;
-import org.slotwarden.simulator.model.MemoryStore;
 import org.slotwarden.simulator.model.ModelActuator;
 import org.slotwarden.simulator.model.ModelCondor;
 import org.slotwarden.simulator.model.ModelKernel;
 import org.slotwarden.simulator.model.ModelPolicyFile;
 import org.slotwarden.simulator.model.ModelSchedd;
 import org.slotwarden.simulator.model.ModelSource;
+import org.slotwarden.simulator.model.ModelStore;
 import org.slotwarden.simulator.model.ModelSurvey;
 import org.slotwarden.simulator.model.NodeSetup;
 
@@ -20,8 +21,8 @@ public record SimulatedNode(
         ModelKernel kernel,
         ModelCondor condor,
         ModelSchedd schedd,
-        MemoryStore state,
-        MemoryStore untilReboot,
+        ModelStore state,
+        ModelStore untilReboot,
         ModelPolicyFile policyFile) {
     public static SimulatedNode create(String host, NodeSetup setup, Scheduler scheduler) {
         ModelKernel kernel = new ModelKernel(host, setup, scheduler);
@@ -30,8 +31,8 @@ public record SimulatedNode(
                 kernel,
                 new ModelCondor(kernel, scheduler),
                 new ModelSchedd(scheduler),
-                new MemoryStore(),
-                new MemoryStore(),
+                new ModelStore(),
+                new ModelStore(),
                 new ModelPolicyFile());
     }
 
@@ -50,7 +51,8 @@ public record SimulatedNode(
                         state,
                         untilReboot,
                         policyFile),
-                scheduler);
+                scheduler,
+                List.of());
         CompletableFuture<Void> unused = agent.start(event -> {});
         return agent;
     }

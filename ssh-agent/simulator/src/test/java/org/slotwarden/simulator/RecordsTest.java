@@ -24,8 +24,8 @@ import org.slotwarden.protocol.model.History;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
-import org.slotwarden.simulator.model.MemoryStore;
 import org.slotwarden.simulator.model.ModelJob;
+import org.slotwarden.simulator.model.ModelStore;
 import org.slotwarden.simulator.model.Workload;
 
 /** What the agent remembers. */
@@ -154,7 +154,7 @@ class RecordsTest {
 
     @Test
     void segmentsKeepTheirCapAndSurviveATornLineAndAClockStep() throws IOException {
-        MemoryStore store = new MemoryStore();
+        ModelStore store = new ModelStore();
         Segments log = new Segments(store, "t", 3);
         for (int i = 0; i < 40; i++) log.add(i, Wire.line(new Actor("" + i, "x".repeat(200_000))));
         log.flush();

@@ -28,9 +28,11 @@ public enum Knob {
     MAX_JOBS_PER_SUBMISSION(Reader.SCHEDD, 1, Integer.MAX_VALUE),
     SCHEDD_QUERY_WORKERS(Reader.SCHEDD, 0, 256),
     /** Our name for a term of SYSTEM_PERIODIC_REMOVE. */
-    REMOVE_HELD_AFTER_HOURS(Reader.SCHEDD, 1, 8760);
+    REMOVE_HELD_AFTER_HOURS(Reader.SCHEDD, 1, 8760),
+    /** Our name for the {@link HealthCron} job. */
+    PUBLISH_HEALTH(Reader.STARTD, 0, 0);
 
-    /** Who reads a knob, and so when a change takes effect: at a restart, for each new job, or at a reconfig. */
+    /** Who reads a knob. A starter does so for each new job, and the others at a reconfig. */
     public enum Reader {
         STARTD,
         STARTER,
@@ -53,12 +55,18 @@ public enum Knob {
         return reader;
     }
 
+    /** Whether it sizes the slots, which a reconfig leaves as they are. */
+    public boolean needsRestart() {
+        return this == MEMORY || this == RESERVED_MEMORY;
+    }
+
     /** The value as HTCondor is to read it, or null if this is none. */
     public @Nullable String parse(String text) {
         String word = text.toLowerCase(Locale.ROOT);
         return switch (this) {
             case CGROUP_MEMORY_LIMIT_POLICY -> List.of("none", "soft", "hard").contains(word) ? word : null;
-            case CGROUP_IGNORE_CACHE_MEMORY -> List.of("true", "false").contains(word) ? word : null;
+            case CGROUP_IGNORE_CACHE_MEMORY, PUBLISH_HEALTH ->
+                List.of("true", "false").contains(word) ? word : null;
             case BASE_CGROUP -> PATH.matcher(text).matches() ? text : null;
             case RESERVED_MEMORY, MEMORY -> {
                 Long bytes = SizeInput.parse(text);
@@ -78,7 +86,7 @@ public enum Knob {
     public String expected() {
         return switch (this) {
             case CGROUP_MEMORY_LIMIT_POLICY -> "one of none, soft, hard";
-            case CGROUP_IGNORE_CACHE_MEMORY -> "true or false";
+            case CGROUP_IGNORE_CACHE_MEMORY, PUBLISH_HEALTH -> "true or false";
             case BASE_CGROUP -> "a relative cgroup path such as \"htcondor\"";
             case RESERVED_MEMORY, MEMORY -> "a size such as \"512 MiB\" or \"2G\"" + (least > 0 ? ", above zero" : "");
             default -> "a whole number from " + least + " to " + most;
@@ -89,7 +97,7 @@ public enum Knob {
     public JsonNode toJson(String value) {
         return switch (this) {
             case CGROUP_MEMORY_LIMIT_POLICY, BASE_CGROUP -> TextNode.valueOf(value);
-            case CGROUP_IGNORE_CACHE_MEMORY -> BooleanNode.valueOf(Boolean.parseBoolean(value));
+            case CGROUP_IGNORE_CACHE_MEMORY, PUBLISH_HEALTH -> BooleanNode.valueOf(Boolean.parseBoolean(value));
             case RESERVED_MEMORY, MEMORY -> TextNode.valueOf(SizeInput.format(Long.parseLong(value) * MIB));
             default -> LongNode.valueOf(Long.parseLong(value));
         };
@@ -97,11 +105,16 @@ public enum Knob {
 
     /** The name under which HTCondor has it. */
     public String condorName() {
-        return this == REMOVE_HELD_AFTER_HOURS ? "SYSTEM_PERIODIC_REMOVE" : name();
+        return switch (this) {
+            case REMOVE_HELD_AFTER_HOURS -> "SYSTEM_PERIODIC_REMOVE";
+            case PUBLISH_HEALTH -> HealthCron.JOB_LIST;
+            default -> name();
+        };
     }
 
     /** Its line of configuration. The site's own removal rule stays in force beside ours. */
     public String line(String value) {
+        if (this == PUBLISH_HEALTH) return Boolean.parseBoolean(value) ? HealthCron.lines() : "# No health attributes.";
         return condorName() + " = "
                 + (this == REMOVE_HELD_AFTER_HOURS
                         ? heldTooLong(value) + " || ($(SYSTEM_PERIODIC_REMOVE:false))"
@@ -110,6 +123,7 @@ public enum Knob {
 
     /** Whether what HTCondor reports is what {@link #line} set. */
     public boolean shows(String value, String reported) {
+        if (this == PUBLISH_HEALTH) return HealthCron.listed(reported) == Boolean.parseBoolean(value);
         return this == REMOVE_HELD_AFTER_HOURS
                 ? reported.contains(heldTooLong(value))
                 : reported.strip().equals(value);

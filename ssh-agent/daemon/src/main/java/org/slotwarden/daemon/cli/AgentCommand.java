@@ -51,8 +51,11 @@ final class AgentCommand {
         int status = line.setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
-                .setParameterExceptionHandler((e, unused) ->
-                        Exit.usage(e.getCommandLine().getCommandSpec().qualifiedName(), Causes.of(e), err))
+                .setParameterExceptionHandler(
+                        (e, unused) -> e.getCommandLine().getCommandName().equals("check")
+                                        && e.getCommandLine().getParent().getParent() == null
+                                ? new Check(Check.UNKNOWN, Check.words(Causes.of(e))).print(out)
+                                : Exit.usage(e.getCommandLine().getCommandSpec().qualifiedName(), Causes.of(e), err))
                 .setExecutionExceptionHandler((e, command, parsed) -> Exit.failure(NAME, e, err))
                 .execute(args);
         out.flush();
@@ -103,6 +106,18 @@ final class AgentCommand {
     @Command(description = "Speaks the agent's protocol on standard input and output.")
     void attach() throws IOException {
         LocalAgent.relay(places, new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
+    }
+
+    @Command(
+            description =
+                    "Speaks the protocol as an agent of its own, which only watches, needs no root and ends with its input.")
+    void look() throws IOException {
+        Look.run(places, new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
+    }
+
+    @Command(description = "Prints one line and exits as a Nagios plug-in: 0 OK, 1 warning, 2 critical, 3 unknown.")
+    int check() {
+        return Check.ask(places).print(out);
     }
 
     @Command(description = "Runs the agent. The systemd service calls this.")

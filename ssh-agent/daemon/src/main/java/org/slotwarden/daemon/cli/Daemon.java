@@ -5,6 +5,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -20,6 +21,7 @@ import org.slotwarden.daemon.node.KernelSignals;
 import org.slotwarden.daemon.node.LiveFiles;
 import org.slotwarden.daemon.node.Machine;
 import org.slotwarden.daemon.node.PolicyFile;
+import org.slotwarden.daemon.publish.Publisher;
 import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.daemon.runtime.Systemd;
 import org.slotwarden.daemon.runtime.ThreadScheduler;
@@ -45,14 +47,19 @@ final class Daemon {
             if (lock.tryLock() == null)
                 throw new IOException("another agent is already running in " + places.runDirectory());
             ThreadScheduler scheduler = new ThreadScheduler();
-            Agent agent = new Agent(node(places), scheduler);
+            Agent agent = new Agent(node(places), scheduler, List.of());
+            Publisher publisher = new Publisher(places.runDirectory(), places.metricsDirectory(), scheduler);
             // A first sample that never comes must not keep operators from connecting.
-            agent.start(Log::event)
+            agent.start(event -> {
+                        Log.event(event);
+                        publisher.happened(event);
+                    })
                     .completeOnTimeout(null, 30, TimeUnit.SECONDS)
                     .join();
             SocketServer sockets =
                     new SocketServer(agent.server(), places.runDirectory(), places.watchGroup(), places.adminGroup());
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(agent, sockets)));
+            publisher.start(agent::snapshot, agent::healthy);
             Systemd.tell("READY=1");
             while (true) {
                 Thread.sleep(WATCHDOG_MILLIS);

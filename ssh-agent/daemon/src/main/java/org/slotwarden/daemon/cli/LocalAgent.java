@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousCloseException;
@@ -51,10 +52,8 @@ final class LocalAgent {
                                     .getName(),
                     failure);
         }
-        throw new IOException(
-                "the agent is not running (no answer at " + socket
-                        + "); start it with: systemctl start slotwarden-agent",
-                failure);
+        throw new ConnectException("the agent is not running (no answer at " + socket
+                + "); start it with: systemctl start slotwarden-agent");
     }
 
     /** The name to claim: under sudo, that of whoever ran it. */

@@ -67,7 +67,7 @@ public record CondorFixes(Condor condor, PolicyDesk desk, KnobKeeper knobs, Sche
     }
 
     private static List<String> costs(Knob knob, @Nullable String value, Snapshot now) {
-        if (knob.reader() == Knob.Reader.STARTD)
+        if (knob.needsRestart())
             return List.of("It takes effect at the startd's next restart, which this does not cause.");
         if (knob.reader() == Knob.Reader.STARTER) return List.of("It applies to jobs that start from now on.");
         return value == null

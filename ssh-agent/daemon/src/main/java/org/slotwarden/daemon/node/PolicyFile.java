@@ -12,6 +12,19 @@ import org.slotwarden.core.policy.PolicyFiles;
 public interface PolicyFile {
     String NAME = "policy.json";
 
+    /** Never there. */
+    PolicyFile NONE = new PolicyFile() {
+        @Override
+        public String name() {
+            return NAME;
+        }
+
+        @Override
+        public Optional<byte[]> read() {
+            return Optional.empty();
+        }
+    };
+
     String name();
 
     Optional<byte[]> read() throws IOException;

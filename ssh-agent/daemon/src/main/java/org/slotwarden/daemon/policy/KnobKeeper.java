@@ -164,7 +164,9 @@ public final class KnobKeeper {
                             ? fault(config)
                             : null;
             if (fault != null) throw new IOException(fault);
-            if (config.runs("STARTD") && differs(before, text, START)) reconfigsOwed.add(Knob.Reader.STARTD);
+            if (config.runs("STARTD")
+                    && (differs(before, text, START) || differs(before, text, Knob.PUBLISH_HEALTH.condorName())))
+                reconfigsOwed.add(Knob.Reader.STARTD);
             if (config.runs("SCHEDD")
                     && Arrays.stream(Knob.values())
                             .anyMatch(knob ->

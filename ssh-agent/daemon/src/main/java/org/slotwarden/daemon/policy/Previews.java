@@ -72,7 +72,7 @@ public record Previews(
         }
         shortWarning(now.policy(), policy, node.node().memory()).ifPresent(warnings::add);
         boolean restarts = node.ads() != null
-                && (changed.stream().anyMatch(knob -> knob.reader() == Knob.Reader.STARTD)
+                && (changed.stream().anyMatch(Knob::needsRestart)
                         || node.findings().stream()
                                 .anyMatch(finding -> finding.kind().equals(RestartPending.KIND)));
         CompletableFuture<Optional<Replay>> replay = hours == null

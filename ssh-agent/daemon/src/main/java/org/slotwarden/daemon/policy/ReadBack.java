@@ -5,6 +5,7 @@ import static org.slotwarden.protocol.text.Sizes.MIB;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,13 +30,13 @@ import org.slotwarden.protocol.text.Causes;
 record ReadBack(Condor condor, Map<Knob.Reader, String> failures, Consumer<Knob.Reader> behind) {
     List<KnobState> knobs(Map<Knob, String> knobs, @Nullable StartdAds ads) {
         List<KnobState> states = new ArrayList<>();
-        for (Knob.Reader reader : Knob.Reader.values()) {
-            Map<Knob, String> own = new EnumMap<>(Knob.class);
-            knobs.forEach((knob, value) -> {
-                if (knob.reader() == reader) own.put(knob, value);
-            });
+        Map<String, Map<Knob, String>> alike = new LinkedHashMap<>();
+        knobs.forEach((knob, value) -> alike.computeIfAbsent(
+                        knob.reader().name() + knob.needsRestart(), key -> new EnumMap<>(Knob.class))
+                .put(knob, value));
+        for (Map<Knob, String> own : alike.values()) {
             try {
-                if (!own.isEmpty()) states.addAll(read(reader, own, ads));
+                states.addAll(read(own, ads));
             } catch (IOException e) {
                 own.forEach((knob, value) ->
                         states.add(new KnobState(knob.name(), value, KnobState.UNCONFIRMED, Causes.of(e))));
@@ -44,35 +45,35 @@ record ReadBack(Condor condor, Map<Knob.Reader, String> failures, Consumer<Knob.
         return List.copyOf(states);
     }
 
-    private List<KnobState> read(Knob.Reader reader, Map<Knob, String> knobs, @Nullable StartdAds ads)
-            throws IOException {
+    /** @param knobs which take effect in one way */
+    private List<KnobState> read(Map<Knob, String> knobs, @Nullable StartdAds ads) throws IOException {
+        Knob first = knobs.keySet().iterator().next();
+        Knob.Reader reader = first.reader();
         List<String> names = knobs.keySet().stream().map(Knob::condorName).toList();
         Map<String, Condor.Setting> files = condor.settings(reader, false, names);
         Map<Knob, String> standing = new EnumMap<>(knobs);
         standing.entrySet().removeIf(knob -> !shows(files, knob.getKey(), knob.getValue()));
-        String state = switch (reader) {
-            case STARTER -> KnobState.NEW_JOBS;
+        String state = KnobState.IN_FORCE;
+        if (reader == Knob.Reader.STARTER) {
+            state = KnobState.NEW_JOBS;
+        } else if (first.needsRestart()) {
             // After a reconfig the startd reports the new value, though its slots have not changed.
-            case STARTD ->
-                ads != null
-                                && ads.advertisedBytes() != null
-                                && Objects.equals(
-                                        StartdMemory.advertisedMiB(condor.config(), ads.detectedBytes()),
-                                        ads.advertisedBytes() / MIB)
-                        ? KnobState.IN_FORCE
-                        : KnobState.AWAITS_RESTART;
-            case SCHEDD -> {
-                requireRunning(
-                        reader,
-                        names,
-                        running -> standing.entrySet().stream()
-                                .allMatch(knob -> shows(running, knob.getKey(), knob.getValue())));
-                yield KnobState.IN_FORCE;
-            }
-        };
+            if (ads == null
+                    || ads.advertisedBytes() == null
+                    || !Objects.equals(
+                            StartdMemory.advertisedMiB(condor.config(), ads.detectedBytes()),
+                            ads.advertisedBytes() / MIB)) state = KnobState.AWAITS_RESTART;
+        } else if (first != Knob.PUBLISH_HEALTH || condor.config().runs("STARTD")) {
+            requireRunning(
+                    reader,
+                    names,
+                    running -> standing.entrySet().stream()
+                            .allMatch(knob -> shows(running, knob.getKey(), knob.getValue())));
+        }
+        String shared = state;
         return knobs.entrySet().stream()
                 .map(knob -> standing.containsKey(knob.getKey())
-                        ? new KnobState(knob.getKey().name(), knob.getValue(), state, null)
+                        ? new KnobState(knob.getKey().name(), knob.getValue(), shared, null)
                         : overridden(
                                 knob.getKey().name(),
                                 knob.getValue(),
@@ -104,7 +105,7 @@ record ReadBack(Condor condor, Map<Knob.Reader, String> failures, Consumer<Knob.
 
     private static boolean shows(Map<String, Condor.Setting> settings, Knob knob, String value) {
         Condor.Setting setting = settings.get(knob.condorName());
-        return setting != null && knob.shows(value, setting.value());
+        return knob.shows(value, setting == null ? "" : setting.value());
     }
 
     private static KnobState overridden(String name, String value, Condor.@Nullable Setting other) {

@@ -27,7 +27,7 @@ class AgentCommandTest {
     private Result run(String... args) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        Places places = new Places(temp.resolve("root"), temp, temp, temp, "slotwarden", "slotwarden-admin");
+        Places places = new Places(temp.resolve("root"), temp, temp, temp, temp, "slotwarden", "slotwarden-admin");
         return new Result(
                 AgentCommand.run(places, new PrintWriter(out), new PrintWriter(err), args),
                 out.toString(),
@@ -73,6 +73,19 @@ class AgentCommandTest {
                         "check",
                         Files.writeString(temp.resolve("p.json"), shown.out()).toString()))
                 .isEqualTo(shown);
+    }
+
+    @Test
+    void checkAnswersInOneLineWithANagiosStatusEvenWhenItFails() {
+        assertThat(run("check"))
+                .satisfies(result -> assertThat(result.out())
+                        .hasLineCount(1)
+                        .startsWith("SLOTWARDEN CRITICAL - the agent is not running"))
+                .extracting(Result::status)
+                .isEqualTo(2);
+        assertThat(run("check", "--loud"))
+                .isEqualTo(new Result(3, "SLOTWARDEN UNKNOWN - Unknown option: '--loud'\n", ""));
+        assertThat(run("policy", "check").status()).isEqualTo(2);
     }
 
     @ParameterizedTest

@@ -1,4 +1,4 @@
-package org.slotwarden.simulator.model;
+package org.slotwarden.daemon.store;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -6,16 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.slotwarden.daemon.store.Store;
 
-/** A store in memory, which can be made to act as a full disk. */
-public final class MemoryStore implements Store {
+/** A store that ends with the process. */
+public class MemoryStore implements Store {
     private final Map<String, byte[]> files = new ConcurrentHashMap<>();
-    private volatile boolean full;
-
-    public void setFull(boolean full) {
-        this.full = full;
-    }
 
     @Override
     public Optional<byte[]> read(String name) {
@@ -24,7 +18,6 @@ public final class MemoryStore implements Store {
 
     @Override
     public void replace(String name, byte[] content) throws IOException {
-        if (full) throw new IOException("No space left on device");
         files.put(name, content);
     }
 

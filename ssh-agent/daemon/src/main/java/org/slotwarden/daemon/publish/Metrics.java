@@ -1,0 +1,116 @@
+package org.slotwarden.daemon.publish;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.run.Run;
+import org.slotwarden.daemon.watch.Snapshot;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.RunStates;
+import org.slotwarden.protocol.model.ScheddReport;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.wire.Wire;
+
+/** A node in Prometheus's text format. Every label's values are our own words, so no job can add a series. */
+final class Metrics {
+    private final Map<String, Long> incidents = new TreeMap<>();
+    private final Map<String, Long> actions = new TreeMap<>();
+
+    Metrics() {
+        // A counter that first shows at 1 has no increase.
+        for (String kind : List.of("job-limit", "nested", "parent-limit", "node", "unknown"))
+            incidents.put("oom." + kind, 0L);
+        for (String kind : List.of("hold", "requeue")) actions.put("action." + kind, 0L);
+    }
+
+    void count(Event event) {
+        if (event.type().equals(Event.OPENED)) incidents.merge(event.finding().kind(), 1L, Long::sum);
+        if (event.type().equals(Event.ACTION)) actions.merge(event.finding().kind(), 1L, Long::sum);
+    }
+
+    /** @param enforcing whether samples still reach the enforcement loop */
+    String text(Snapshot snapshot, boolean enforcing) {
+        Text text = new Text();
+        text.family("info", "The agent's release and mode.").add(1L, "version", Wire.RELEASE, "mode", snapshot.mode());
+        text.family("sample_timestamp_seconds", "When the agent last sampled the node.")
+                .add(snapshot.atMillis() / 1000);
+        text.family("loop_healthy", "Whether samples reach the enforcement loop.")
+                .add(enforcing ? 1L : 0L);
+        text.family("policy_revision", "The revision in force.")
+                .add(snapshot.policy().revision());
+        text.family("node_closed", "Whether an operator has closed the node to new jobs.")
+                .add(snapshot.health().closed() == null ? 0L : 1L);
+
+        text.family("findings", "Open findings.");
+        for (Severity severity : Severity.values())
+            snapshot.findings().stream()
+                    .filter(finding -> finding.severity() == severity)
+                    .collect(groupingBy(Finding::kind, TreeMap::new, Collectors.counting()))
+                    .forEach((kind, count) -> text.add(count, "kind", kind, "severity", severity.label()));
+        text.family("incidents_total", "Incidents opened since the agent started.");
+        incidents.forEach((kind, count) -> text.add(count, "kind", kind));
+        text.family("actions_total", "Actions taken since the agent started.");
+        actions.forEach((kind, count) -> text.add(count, "kind", kind));
+
+        Map<String, Long> states = new TreeMap<>(Map.of(RunStates.RUNNING, 0L));
+        snapshot.runs().forEach(run -> states.merge(snapshot.state(run), 1L, Long::sum));
+        text.family("jobs", "Jobs on the node.");
+        states.forEach((state, count) -> text.add(count, "state", state));
+        text.family("jobs_provisioned_bytes", "What the jobs were given, where that is known.")
+                .add(sum(snapshot, Run::provisionedBytes));
+        text.family("jobs_memory_bytes", "What the jobs have, where that is known.")
+                .add(sum(snapshot, run -> run.shownMemory().privateBytes()), "type", "private")
+                .add(sum(snapshot, run -> run.shownMemory().sharedBytes()), "type", "shared")
+                .add(sum(snapshot, run -> run.shownMemory().swapBytes()), "type", "swap")
+                .add(sum(snapshot, run -> run.shownMemory().cacheBytes()), "type", "cache");
+
+        ScheddReport schedd = snapshot.health().schedd();
+        if (schedd != null) {
+            text.family("schedd_jobs", "Jobs in the schedd's queue.")
+                    .add(schedd.heldJobs(), "status", "held")
+                    .add(schedd.idleJobs(), "status", "idle")
+                    .add(schedd.runningJobs(), "status", "running");
+            text.family("schedd_queue_log_bytes", "The size of job_queue.log.").add(schedd.queueLogBytes());
+            text.family("schedd_query_workers", "The schedd's forked query workers.")
+                    .add((long) schedd.workers());
+        }
+        return text.lines.toString();
+    }
+
+    /** Null if there are jobs and none has the figure. */
+    private static @Nullable Long sum(Snapshot snapshot, Function<Run, @Nullable Long> figure) {
+        return snapshot.runs().stream()
+                .map(figure)
+                .filter(Objects::nonNull)
+                .reduce(Long::sum)
+                .orElse(snapshot.runs().isEmpty() ? 0L : null);
+    }
+
+    private static final class Text {
+        final StringBuilder lines = new StringBuilder();
+        private String name = "";
+
+        Text family(String suffix, String help) {
+            name = "slotwarden_" + suffix;
+            lines.append("# HELP " + name + " " + help + "\n# TYPE " + name
+                    + (name.endsWith("_total") ? " counter\n" : " gauge\n"));
+            return this;
+        }
+
+        /** An unknown value has no series. */
+        Text add(@Nullable Long value, String... labels) {
+            StringJoiner pairs = new StringJoiner(",", "{", "}").setEmptyValue("");
+            for (int i = 0; i < labels.length; i += 2) pairs.add(labels[i] + "=\"" + labels[i + 1] + "\"");
+            if (value != null) lines.append(name + pairs + " " + value + "\n");
+            return this;
+        }
+    }
+}
