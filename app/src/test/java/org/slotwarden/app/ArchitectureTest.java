@@ -92,6 +92,7 @@ class ArchitectureTest {
                 .resideInAPackage("javafx..")
                 .check(CLASSES);
         forbid("..app.connect..", "..app.fleet..", "..app.view..");
+        forbid("..app.ssh..", "..app.connect..", "..app.fleet..", "..app.view..");
         noClasses()
                 .that()
                 .resideOutsideOfPackages("..app.view..", "..app.cli..")

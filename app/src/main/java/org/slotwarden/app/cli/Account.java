@@ -3,8 +3,8 @@ package org.slotwarden.app.cli;
 import java.nio.file.Path;
 import java.util.Map;
 import org.slotwarden.app.connect.AgentConnection;
-import org.slotwarden.app.connect.Prompter;
-import org.slotwarden.app.connect.UserLogin;
+import org.slotwarden.app.ssh.Prompter;
+import org.slotwarden.app.ssh.UserLogin;
 
 /** The person who runs the console. */
 record Account(Map<String, String> environment) {
@@ -17,6 +17,6 @@ record Account(Map<String, String> environment) {
     }
 
     AgentConnection.Route route(Prompter prompter) {
-        return AgentConnection.Route.standard(new UserLogin(home(), environment.get("SSH_AUTH_SOCK"), prompter));
+        return AgentConnection.Route.standard(new UserLogin(home(), environment, prompter));
     }
 }

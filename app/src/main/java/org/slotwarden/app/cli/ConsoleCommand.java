@@ -7,13 +7,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import org.slotwarden.app.connect.Target;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.slotwarden.app.demo.Demo;
 import org.slotwarden.app.fleet.Captures;
 import org.slotwarden.app.fleet.NodeState;
-import org.slotwarden.app.fleet.SavedFleet;
+import org.slotwarden.app.pool.Pool;
+import org.slotwarden.app.ssh.Target;
 import org.slotwarden.app.view.ConsoleWindow;
 import org.slotwarden.app.workspace.Places;
+import org.slotwarden.app.workspace.SavedFleet;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
@@ -48,7 +51,13 @@ public final class ConsoleCommand implements Callable<Integer> {
             description = "Open a capture, alone or beside the hosts. It can be given many times.")
     private List<Path> captures = new ArrayList<>();
 
-    @Parameters(paramLabel = "[user@]HOST[:port]", description = "Nodes that run slotwarden-agent.")
+    @Option(
+            names = "--pool",
+            paramLabel = "[user@]HOST",
+            description = "Open the nodes that condor_status lists on this host, and keep that list fresh.")
+    private List<String> poolHosts = new ArrayList<>();
+
+    @Parameters(paramLabel = "[user@]HOST[:port]", description = "The nodes, as you would name them to ssh.")
     private List<String> hosts = new ArrayList<>();
 
     private ConsoleCommand(Account account) {
@@ -61,7 +70,8 @@ public final class ConsoleCommand implements Callable<Integer> {
         CommandLine line = new CommandLine(new ConsoleCommand(account))
                 .addSubcommand(new StatusCommand(account, out, err))
                 .addSubcommand(new PolicyCommand(account, out, err))
-                .addSubcommand(new HostsCommand(out));
+                .addSubcommand(new InstallCommand(account, out, err))
+                .addSubcommand(new HostsCommand(account, out));
         line.getCommandSpec().version(NAME + " " + Wire.RELEASE);
         int status = line.setOut(out)
                 .setErr(err)
@@ -76,30 +86,40 @@ public final class ConsoleCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        if (demo && !hosts.isEmpty())
-            throw new BadInputException("--demo takes no hosts, but was given " + hosts.get(0));
+        List<String> given = Stream.concat(hosts.stream(), poolHosts.stream()).toList();
+        if (demo && !given.isEmpty())
+            throw new BadInputException("--demo takes no hosts, but was given " + given.get(0));
         Places places = new Places(account.environment(), account.home());
         SavedFleet saved = new SavedFleet(places.fleetFile());
         List<NodeState> captured = captures.stream().map(Captures::open).toList();
-        List<Target> targets = !hosts.isEmpty() ? named(saved) : demo || !captured.isEmpty() ? List.of() : saved.load();
-        Target defaults = ssh.defaults(account);
+        boolean asSaved = given.isEmpty() && !demo && captured.isEmpty();
+        List<Target> targets = asSaved ? saved.load() : hosts.isEmpty() ? List.of() : named(saved);
+        Target defaults = ssh.defaults();
+        List<Pool> pools = asSaved
+                ? saved.pools()
+                : ssh.targets(poolHosts).stream()
+                        .map(host -> Pool.through(host, defaults))
+                        .toList();
         if (System.getProperty("os.name").equals("Linux")
                 && account.environment().getOrDefault("DISPLAY", "").isEmpty()) {
             throw new IOException(
                     "there is no display to open a window on; without one, use: slotwarden status HOST...");
         }
         ConsoleWindow.showAndWait(prompter -> {
-            Workspace workspace = demo || (targets.isEmpty() && captured.isEmpty())
+            Workspace workspace = demo || (targets.isEmpty() && pools.isEmpty() && captured.isEmpty())
                     ? Demo.open(account.name())
                     : Workspace.open(targets, account.route(prompter), places, defaults, account.name());
             captured.forEach(workspace::addCapture);
+            for (Pool pool : pools) {
+                CompletableFuture<?> unused = workspace.discover(pool, true);
+            }
             return workspace;
         });
         return 0;
     }
 
     private List<Target> named(SavedFleet saved) {
-        List<Target> targets = ssh.targets(hosts, account);
+        List<Target> targets = ssh.targets(hosts);
         try {
             return saved.grouped(targets);
         } catch (BadInputException damaged) {

@@ -11,7 +11,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.connect.Target;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.past.Canvass;
@@ -23,6 +22,7 @@ import org.slotwarden.app.rollout.Rollout;
 import org.slotwarden.app.rollout.Rollouts;
 import org.slotwarden.app.rollout.Step;
 import org.slotwarden.app.rollout.Steps;
+import org.slotwarden.app.ssh.Target;
 import org.slotwarden.app.workspace.Places;
 import org.slotwarden.protocol.text.BadInputException;
 
@@ -38,7 +38,7 @@ final class FleetSession implements AutoCloseable {
 
     /** Waits until each node has answered or failed. */
     FleetSession(Account account, PolicyOptions.Hosts hosts) {
-        List<Target> targets = hosts.ssh.targets(hosts.names, account);
+        List<Target> targets = hosts.ssh.targets(hosts.names);
         fleet = new Fleet(
                 account.route(new TerminalPrompter(hosts.acceptNew)), clock, Fleet.Events.IGNORED, target -> {});
         targets.forEach(fleet::add);

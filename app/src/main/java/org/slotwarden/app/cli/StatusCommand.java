@@ -14,8 +14,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.slotwarden.app.connect.AgentConnection;
-import org.slotwarden.app.connect.Background;
-import org.slotwarden.app.connect.Target;
+import org.slotwarden.app.ssh.Target;
+import org.slotwarden.app.threads.Background;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Exit;
@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
 /** {@code slotwarden status}. */
 @Command(name = "status", description = "Prints the slots and findings of some nodes. It needs no display.")
 final class StatusCommand implements Callable<Integer> {
-    private static final int LOGINS_AT_ONCE = 8;
+    private static final int NODES_AT_ONCE = 64;
 
     private final Account account;
     private final PrintWriter out;
@@ -45,7 +45,10 @@ final class StatusCommand implements Callable<Integer> {
     @Option(names = "--accept-new", description = "Trust hosts that known_hosts does not have, without asking.")
     private boolean acceptNew;
 
-    @Parameters(arity = "1..*", paramLabel = "[user@]HOST[:port]", description = "Nodes that run slotwarden-agent.")
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "[user@]HOST[:port]",
+            description = "The nodes, as you would name them to ssh.")
     private List<String> hosts = new ArrayList<>();
 
     StatusCommand(Account account, PrintWriter out, PrintWriter err) {
@@ -56,13 +59,13 @@ final class StatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        List<Target> targets = ssh.targets(hosts, account);
+        List<Target> targets = ssh.targets(hosts);
         AgentConnection.Route route = account.route(new TerminalPrompter(acceptNew));
-        ExecutorService pool = Executors.newFixedThreadPool(LOGINS_AT_ONCE, task -> Background.daemon("status", task));
+        ExecutorService pool = Executors.newFixedThreadPool(NODES_AT_ONCE, task -> Background.daemon("status", task));
         Map<Target, Future<NodeReport>> reports = new LinkedHashMap<>();
         for (Target target : targets) {
             reports.put(target, pool.submit(() -> {
-                try (AgentConnection connection = route.open(target)) {
+                try (AgentConnection connection = route.open(target, true)) {
                     return connection.ask(new Request.GetReport(1), NodeReport.class);
                 }
             }));
@@ -82,6 +85,7 @@ final class StatusCommand implements Callable<Integer> {
                         Exit.failure(ConsoleCommand.NAME + ": " + entry.getKey().name(), e, err);
             }
         }
+        route.login().close();
         if (json) out.println(Wire.pretty(all));
         return status;
     }

@@ -1,19 +1,21 @@
 package org.slotwarden.app.connect;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import net.schmizz.sshj.SSHClient;
-import net.schmizz.sshj.common.SSHPacket;
-import net.schmizz.sshj.connection.ConnectionException;
-import net.schmizz.sshj.connection.channel.Channel;
-import net.schmizz.sshj.connection.channel.direct.AbstractDirectChannel;
-import net.schmizz.sshj.connection.channel.direct.Session;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.slotwarden.app.deploy.NoAgentException;
+import org.slotwarden.app.deploy.Payloads;
+import org.slotwarden.app.deploy.Visitor;
+import org.slotwarden.app.ssh.Connection;
+import org.slotwarden.app.ssh.Login;
+import org.slotwarden.app.ssh.Output;
+import org.slotwarden.app.ssh.Pipe;
+import org.slotwarden.app.ssh.RefusedException;
+import org.slotwarden.app.ssh.Target;
+import org.slotwarden.app.threads.Background;
+import org.slotwarden.app.threads.Deadline;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.MessageReader;
@@ -22,114 +24,111 @@ import org.slotwarden.protocol.wire.Wire;
 
 /** One conversation with a node's agent, over SSH. It is dropped when the agent has been silent for too long. */
 public final class AgentConnection implements AutoCloseable {
-    private static final ScheduledThreadPoolExecutor TIMER =
-            new ScheduledThreadPoolExecutor(1, task -> Background.daemon("link-timer", task));
+    /** As sh, bash, csh, zsh, fish and sudo say it. */
+    private static final Pattern NOT_INSTALLED =
+            Pattern.compile("(?i)slotwarden-agent: (command )?not found|(not found|unknown command): slotwarden-agent");
 
-    private final SSHClient client;
+    /** A Java that has yet to start, on a node that may be busy. */
+    private static final long GREETING_MILLIS = 60_000;
+
+    private final Connection connection;
     private final long silenceMillis;
-    private final Channel channel;
+    private final Pipe pipe;
     private final MessageReader reader;
     private final AgentMessage.Hello hello;
-    private volatile long heardNanos = System.nanoTime();
-    private volatile boolean silent;
+    private final boolean visiting;
 
     /** How to reach agents. */
-    public record Route(Login login, String runDirectory, long silenceMillis) {
+    public record Route(Login login, String runDirectory, long silenceMillis, Visitor visitor) {
         /** Three missed heartbeats mean a dead link. */
         public static Route standard(Login login) {
-            return new Route(login, Wire.RUN_DIRECTORY, 3 * Wire.HEARTBEAT_MILLIS + 5000);
+            return new Route(
+                    login, Wire.RUN_DIRECTORY, 3 * Wire.HEARTBEAT_MILLIS + 5000, new Visitor(Payloads.shipped()));
         }
 
-        public AgentConnection open(Target target) throws IOException {
-            SSHClient client = login.open(target);
+        /** @param mayVisit whether to run an agent of our own where none is installed */
+        public AgentConnection open(Target target, boolean mayVisit) throws IOException {
+            Connection connection = login.open(target);
             try {
-                return new AgentConnection(client, this);
+                try {
+                    return new AgentConnection(
+                            connection, attach(connection, target.way().sudo()), silenceMillis, false);
+                } catch (NoAgentException e) {
+                    if (!mayVisit || target.way().noUpload()) throw e;
+                    return new AgentConnection(connection, visitor.start(connection), silenceMillis, true);
+                }
             } catch (IOException | RuntimeException e) {
-                SshClients.drop(client);
+                connection.close();
                 throw e;
             }
         }
-    }
 
-    private AgentConnection(SSHClient client, Route route) throws IOException {
-        this.client = client;
-        silenceMillis = route.silenceMillis();
-        watch(client);
-        channel = openChannel(client, route.runDirectory());
-        reader = new MessageReader(channel.getInputStream());
-        try {
-            hello = reader.hello();
-        } catch (EOFException e) {
-            throw channel instanceof Session.Command command ? whyNoAgent(command) : e;
-        } catch (IOException e) {
-            throw explain(e);
-        }
-    }
-
-    /** The sockets cost the node nothing. Where sshd forbids them, attach relays, and can say what is wrong. */
-    private static Channel openChannel(SSHClient client, String runDirectory) throws IOException {
-        for (String name : List.of(Wire.ADMIN_SOCKET, Wire.WATCH_SOCKET)) {
-            AbstractDirectChannel socket =
-                    new AbstractDirectChannel(client.getConnection(), "direct-streamlocal@openssh.com") {
-                        @Override
-                        protected SSHPacket buildOpenReq() {
-                            return super.buildOpenReq()
-                                    .putString(runDirectory + "/" + name)
-                                    .putString("")
-                                    .putUInt32(0);
-                        }
-                    };
-            try {
-                socket.open();
-                return socket;
-            } catch (ConnectionException refused) {
-                // No such socket, no right to it, or no forwarding.
+        /** The sockets cost the node nothing. Where sshd forbids them, attach relays, and can say what is wrong. */
+        private Pipe attach(Connection connection, boolean sudo) throws IOException {
+            for (String name : sudo ? List.of(Wire.ADMIN_SOCKET) : List.of(Wire.ADMIN_SOCKET, Wire.WATCH_SOCKET)) {
+                Optional<Pipe> socket = connection.socket(runDirectory + "/" + name);
+                if (socket.isPresent()) return socket.get();
             }
+            // Asked for a command that is not there, sudo would want a password, and log the attempt.
+            return connection.exec(
+                    sudo
+                            ? Output.inSh("command -v slotwarden-agent >/dev/null && exec sudo -n "
+                                    + Wire.ATTACH_COMMAND + "; " + Wire.ATTACH_COMMAND)
+                            : Wire.ATTACH_COMMAND);
         }
-        return client.startSession().exec(Wire.ATTACH_COMMAND);
     }
 
-    private static IOException whyNoAgent(Session.Command command) throws IOException {
-        String said = new String(command.getErrorStream().readNBytes(4096), UTF_8)
-                .strip()
-                .lines()
-                .reduce((first, last) -> last)
-                .orElse("attach ended without a word");
-        return new IOException(said.endsWith("not found") ? "slotwarden-agent is not installed on this node" : said);
+    private AgentConnection(Connection connection, Pipe pipe, long silenceMillis, boolean visiting) throws IOException {
+        this.connection = connection;
+        this.pipe = pipe;
+        this.silenceMillis = silenceMillis;
+        this.visiting = visiting;
+        reader = new MessageReader(pipe.in());
+        try {
+            hello = within(visiting ? Math.max(silenceMillis, GREETING_MILLIS) : silenceMillis, reader::hello);
+        } catch (EOFException e) {
+            pipe.close();
+            throw whyNoAgent(pipe.ending(), e);
+        }
     }
 
-    private void watch(SSHClient watched) {
-        Future<?> unused = TIMER.schedule(
-                () -> {
-                    silent = System.nanoTime() - heardNanos > TimeUnit.MILLISECONDS.toNanos(silenceMillis);
-                    if (silent) SshClients.drop(watched);
-                    else if (watched.isConnected()) watch(watched);
-                },
-                silenceMillis / 8,
-                TimeUnit.MILLISECONDS);
+    private IOException whyNoAgent(Pipe.Ending ending, IOException closed) {
+        String said = ending.lastLine();
+        if (said.isEmpty()) return closed;
+        if (NOT_INSTALLED.matcher(said).find()) return new NoAgentException("", false);
+        if (visiting) return new NoAgentException("the one that was uploaded does not run: " + said, false);
+        // Each further try would be one more alarm in the site's logs.
+        if (said.startsWith("sudo:") || said.contains("sudoers") || said.contains("is not allowed to execute"))
+            return new RefusedException(
+                    said + "; allow \"" + Wire.ATTACH_COMMAND + "\" with NOPASSWD, or leave out --sudo");
+        return new IOException(said);
     }
 
-    private IOException explain(IOException e) {
-        return silent ? new IOException("no word from the agent for " + Sizes.duration(silenceMillis), e) : e;
+    private <T> T within(long millis, Background.FileQuestion<T> read) throws IOException {
+        Deadline deadline = new Deadline(millis, connection::close);
+        try (deadline) {
+            return read.answer();
+        } catch (IOException e) {
+            throw deadline.passed() ? new IOException("no word from the agent for " + Sizes.duration(millis), e) : e;
+        }
     }
 
     public AgentMessage.Hello hello() {
         return hello;
     }
 
+    /** Whether the agent was started for this connection. */
+    public boolean visiting() {
+        return visiting;
+    }
+
     public AgentMessage next() throws IOException {
-        try {
-            AgentMessage message = reader.next();
-            heardNanos = System.nanoTime();
-            return message;
-        } catch (IOException e) {
-            throw explain(e);
-        }
+        return within(silenceMillis, reader::next);
     }
 
     public synchronized void send(Request request) throws IOException {
-        channel.getOutputStream().write(Wire.line(request));
-        channel.getOutputStream().flush();
+        pipe.out().write(Wire.line(request));
+        pipe.out().flush();
     }
 
     /** For a connection that is used for this one question. */
@@ -144,6 +143,6 @@ public final class AgentConnection implements AutoCloseable {
 
     @Override
     public void close() {
-        SshClients.drop(client);
+        connection.close();
     }
 }

@@ -12,8 +12,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.deploy.NoAgentException;
+import org.slotwarden.app.ssh.RefusedException;
+import org.slotwarden.app.ssh.Target;
+import org.slotwarden.app.threads.Background;
 import org.slotwarden.protocol.model.Event;
-import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
@@ -22,22 +25,24 @@ import org.slotwarden.protocol.wire.Wire;
 public final class NodeLink implements AutoCloseable {
     private static final long FIRST_RETRY_MILLIS = 500;
     private static final long MAX_RETRY_MILLIS = 30_000;
+    private static final long NO_AGENT_RETRY_MILLIS = 300_000;
     private static final long REPLY_SECONDS = 60;
     private static final long FIX_SECONDS = 180;
     private static final long LIST_SECONDS = 630;
 
     /** Told on the link's thread. */
     public interface Listener {
-        void connected(AgentMessage.Hello hello);
+        /** @param visiting whether the agent was started for this connection */
+        void connected(AgentMessage.Hello hello, boolean visiting);
 
-        void disconnected(String cause);
+        void disconnected(Exception cause);
 
         void received(AgentMessage message);
     }
 
     private final Target target;
     private final AgentConnection.Route route;
-    private final Semaphore connecting;
+
     private final Listener listener;
     private final Executor sender;
     private final Semaphore nudge = new Semaphore(0);
@@ -45,14 +50,15 @@ public final class NodeLink implements AutoCloseable {
     private final Map<Long, CompletableFuture<AgentMessage.Reply>> waiting = new ConcurrentHashMap<>();
     private volatile @Nullable AgentConnection connection;
     private volatile boolean watching;
+    private volatile boolean mayVisit;
+    private volatile boolean uninvited;
     private volatile boolean closed;
     private Event.@Nullable Cursor cursor;
 
-    /** @param connecting shared by all links, to bound the logins under way at once */
-    public NodeLink(Target target, AgentConnection.Route route, Semaphore connecting, Listener listener) {
+    public NodeLink(Target target, AgentConnection.Route route, Listener listener) {
         this.target = target;
         this.route = route;
-        this.connecting = connecting;
+
         this.listener = listener;
         sender = Background.serial("send-" + target.name());
     }
@@ -69,20 +75,21 @@ public final class NodeLink implements AutoCloseable {
                     !closed;
                     retryMillis = Math.min(MAX_RETRY_MILLIS, retryMillis * 2)) {
                 long startNanos = System.nanoTime();
+                boolean visit = mayVisit;
                 try {
-                    converse();
+                    converse(visit);
                 } catch (IOException | RuntimeException e) {
                     if (closed) return;
                     boolean retrying = !(e instanceof RefusedException);
-                    listener.disconnected(Causes.of(e));
+                    listener.disconnected(e);
+                    uninvited = e instanceof NoAgentException && !visit;
+                    if (uninvited && mayVisit) continue;
                     if (System.nanoTime() - startNanos > TimeUnit.MILLISECONDS.toNanos(2 * MAX_RETRY_MILLIS))
                         retryMillis = FIRST_RETRY_MILLIS;
                     // Jitter keeps a fleet that lost its bastion from coming back all at once.
-                    long pause = retrying
-                            ? retryMillis + ThreadLocalRandom.current().nextLong(retryMillis / 2)
-                            : Long.MAX_VALUE;
-                    if (nudge.tryAcquire(pause, TimeUnit.MILLISECONDS))
-                        route.login().askAgain();
+                    long wait = e instanceof NoAgentException ? NO_AGENT_RETRY_MILLIS : retryMillis;
+                    long pause = retrying ? wait + ThreadLocalRandom.current().nextLong(wait / 2) : Long.MAX_VALUE;
+                    if (nudge.tryAcquire(pause, TimeUnit.MILLISECONDS)) retryMillis = FIRST_RETRY_MILLIS;
                     nudge.drainPermits();
                 }
             }
@@ -91,18 +98,11 @@ public final class NodeLink implements AutoCloseable {
         }
     }
 
-    private void converse() throws IOException, InterruptedException {
-        AgentConnection opened;
-        connecting.acquire();
-        try {
-            if (closed) return;
-            opened = route.open(target);
-        } finally {
-            connecting.release();
-        }
-        try (opened) {
+    private void converse(boolean visit) throws IOException {
+        try (AgentConnection opened = route.open(target, visit)) {
             connection = opened;
-            listener.connected(opened.hello());
+            if (closed) return;
+            listener.connected(opened.hello(), opened.visiting());
             opened.send(new Request.Subscribe(ids.incrementAndGet(), cursor));
             if (watching) opened.send(new Request.Watch(ids.incrementAndGet(), true));
             while (!closed) dispatch(opened.next());
@@ -169,9 +169,19 @@ public final class NodeLink implements AutoCloseable {
         CompletableFuture<?> unused = tell(id -> new Request.Watch(id, on));
     }
 
-    /** Tries at once, even after a refusal. */
+    /** Whether to run an agent of our own if none is installed. */
+    public void setMayVisit(boolean on) {
+        mayVisit = on;
+        if (on && uninvited) nudge.release();
+    }
+
+    /** Tries at once, even after a refusal. An agent of our own makes way for one that may have been installed. */
     public void reconnect() {
-        if (connection == null) nudge.release();
+        AgentConnection open = connection;
+        if (open != null && !open.visiting()) return;
+        route.login().askAgain();
+        nudge.release();
+        if (open != null) open.close();
     }
 
     @Override

@@ -5,13 +5,15 @@ import java.security.KeyPair;
 import java.security.PublicKey;
 import java.util.Arrays;
 import java.util.List;
-import net.schmizz.sshj.SSHClient;
 import net.schmizz.sshj.common.Buffer;
 import net.schmizz.sshj.transport.verification.HostKeyVerifier;
 import net.schmizz.sshj.userauth.keyprovider.KeyPairWrapper;
 import org.slotwarden.app.connect.AgentConnection;
-import org.slotwarden.app.connect.SshClients;
-import org.slotwarden.app.connect.Target;
+import org.slotwarden.app.ssh.Connection;
+import org.slotwarden.app.ssh.LibraryConnection;
+import org.slotwarden.app.ssh.Pace;
+import org.slotwarden.app.ssh.SocketPipe;
+import org.slotwarden.app.ssh.Target;
 import org.slotwarden.app.store.Database;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.simulator.DemoFleet;
@@ -50,28 +52,37 @@ public final class Demo {
 
     /** To a simulator's SSH server. */
     public static AgentConnection.Route route(PublicKey hostKey, KeyPair userKey) {
-        return AgentConnection.Route.standard(target -> login(target, hostKey, userKey));
-    }
-
-    private static SSHClient login(Target target, PublicKey hostKey, KeyPair userKey) throws IOException {
-        SSHClient client = SshClients.connect(target, new HostKeyVerifier() {
-            @Override
-            public boolean verify(String host, int port, PublicKey key) {
-                return Arrays.equals(
-                        new Buffer.PlainBuffer().putPublicKey(key).getCompactData(),
-                        new Buffer.PlainBuffer().putPublicKey(hostKey).getCompactData());
-            }
-
-            @Override
-            public List<String> findExistingAlgorithms(String host, int port) {
-                return List.of();
+        Pace pace = new Pace();
+        return AgentConnection.Route.standard(target -> {
+            try (Pace.Turn unused = pace.await(target.host())) {
+                return login(target, hostKey, userKey);
             }
         });
+    }
+
+    private static Connection login(Target target, PublicKey hostKey, KeyPair userKey) throws IOException {
+        LibraryConnection connection = new LibraryConnection(
+                SocketPipe.connect(target.host(), target.port()),
+                target.host(),
+                new HostKeyVerifier() {
+                    @Override
+                    public boolean verify(String host, int port, PublicKey key) {
+                        return Arrays.equals(
+                                new Buffer.PlainBuffer().putPublicKey(key).getCompactData(),
+                                new Buffer.PlainBuffer().putPublicKey(hostKey).getCompactData());
+                    }
+
+                    @Override
+                    public List<String> findExistingAlgorithms(String host, int port) {
+                        return List.of();
+                    }
+                },
+                false);
         try {
-            client.authPublickey(target.user(), new KeyPairWrapper(userKey));
-            return client;
+            connection.client().authPublickey(target.user(), new KeyPairWrapper(userKey));
+            return connection;
         } catch (IOException e) {
-            SshClients.drop(client);
+            connection.close();
             throw e;
         }
     }

@@ -20,7 +20,14 @@ public final class Completions {
     private static final int MAX = 50;
     private static final Pattern LAST = Pattern.compile("(.*?)([-!]?)(\\p{Alpha}+)(?::([^\\s\"]*))?");
     private static final List<String> STATES = List.of(
-            "D", RunStates.OVER_LIMIT, RunStates.FROZEN, RunStates.HOLDING, RunStates.RUNNING, "closed", "offline");
+            "D",
+            RunStates.OVER_LIMIT,
+            RunStates.FROZEN,
+            RunStates.HOLDING,
+            RunStates.RUNNING,
+            "closed",
+            "collector",
+            "offline");
 
     private Completions() {}
 

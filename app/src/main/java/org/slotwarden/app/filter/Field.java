@@ -14,6 +14,7 @@ public enum Field {
     SCHEDD,
     SLOT,
     MODE,
+    AGENT,
     SEVERITY,
     USED,
     CACHE,
@@ -30,6 +31,6 @@ public enum Field {
 
     /** An incident has no figures, and knows little of its job. */
     boolean ofIncidents() {
-        return !figure() && this != MODE && this != ACCT && this != SCHEDD;
+        return !figure() && this != MODE && this != AGENT && this != ACCT && this != SCHEDD;
     }
 }

@@ -2,12 +2,14 @@ package org.slotwarden.app.filter;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.model.RunSummary;
+import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.model.Usage;
 
 /** The things of a fleet as a filter sees them. */
@@ -65,7 +67,20 @@ public final class Subjects {
                     node.roster().node() == null
                             ? List.of()
                             : List.of(node.roster().node().mode());
+                case AGENT -> node.agent().names();
                 case STATE -> nodeStates(node);
+                case KIND ->
+                    node.hint() == null
+                            ? null
+                            : node.hint().kinds().stream()
+                                    .flatMap(kind -> dotted(kind).stream())
+                                    .toList();
+                case SEVERITY ->
+                    node.hint() == null
+                            ? null
+                            : Stream.ofNullable(node.hint().worst())
+                                    .map(Severity::label)
+                                    .toList();
                 default -> null;
             };
         }
@@ -138,6 +153,7 @@ public final class Subjects {
     private static List<String> nodeStates(NodeState node) {
         List<String> states = new ArrayList<>(2);
         if (node.stale()) states.add("offline");
+        if (node.hint() != null) states.add("collector");
         if (node.roster().health().closed() != null) states.add("closed");
         return states;
     }

@@ -1,37 +1,44 @@
 package org.slotwarden.app.fleet;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.connect.AgentConnection;
 import org.slotwarden.app.connect.NodeLink;
-import org.slotwarden.app.connect.Target;
+import org.slotwarden.app.deploy.Visitor;
+import org.slotwarden.app.ssh.Login;
+import org.slotwarden.app.ssh.Target;
 import org.slotwarden.protocol.model.Event;
-import org.slotwarden.protocol.model.Finding;
-import org.slotwarden.protocol.model.Severity;
-import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Request;
 
 /** The live state of all nodes. Links write to it from their threads, and reading takes no lock. */
 public final class Fleet implements AutoCloseable {
     public static final String GAP = "gap";
-    /** sshd's default MaxStartups drops logins beyond ten. */
-    private static final int LOGINS_AT_ONCE = 8;
+    public static final String NO_HISTORY = "no agent is installed, so it has no history";
+    /** Why the console connects to a node that a pool lists. */
+    public enum Interest {
+        NONE,
+        TROUBLED,
+        ALWAYS
+    }
+
+    public record Listing(Target target, Hint hint, Interest interest) {}
 
     /** Where the nodes' events go. It is told on a link's thread. */
     public interface Events {
@@ -51,50 +58,132 @@ public final class Fleet implements AutoCloseable {
         };
     }
 
-    private final AgentConnection.Route route;
-    private final InstantSource clock;
-    private final Events events;
-    private final Consumer<Target> onFirstContact;
-    private final Semaphore logins = new Semaphore(LOGINS_AT_ONCE);
+    private final Member.Context context;
     private final Map<String, Member> members = new ConcurrentHashMap<>();
-    private final List<Member> byName = new CopyOnWriteArrayList<>();
+    private volatile List<Member> byName = List.of();
     private volatile boolean readOnly;
 
-    /** @param onFirstContact told, on a link's thread, when a node answers for the first time */
+    /** @param onFirstContact told, on a link's thread, when a node that was added answers for the first time */
     public Fleet(AgentConnection.Route route, InstantSource clock, Events events, Consumer<Target> onFirstContact) {
-        this.route = route;
-        this.clock = clock;
-        this.events = events;
-        this.onFirstContact = onFirstContact;
+        context = new Member.Context(route, clock, events, onFirstContact);
     }
 
-    /** A node that is there already is left as it is. */
+    public Login login() {
+        return context.route().login();
+    }
+
+    public Visitor visitor() {
+        return context.route().visitor();
+    }
+
+    /** Adds a node, and keeps it connected. One that was added before keeps its settings; one that a pool listed takes these. */
     public synchronized void add(Target target) {
-        if (members.containsKey(target.name())) return;
-        Member member = put(NodeState.connecting(target.name(), target.groupOrStem()), target);
-        requireNonNull(member.link).start(events.last(target.name()));
+        if (!named(target.name())) remove(target.name());
+        Member member = members.get(target.name());
+        if (member == null) {
+            member = create(NodeState.connecting(target.name(), target.groupOrStem()), target);
+            insert(List.of(member));
+        }
+        member.named = true;
+        member.pin();
     }
 
     /** Adds a node that has no link. What the caller tells the listener counts as its agent's word. */
     public synchronized NodeLink.Listener addUnlinked(NodeState state) {
         remove(state.name());
-        return put(state, null);
+        Member member = create(state, null);
+        member.named = true;
+        insert(List.of(member));
+        return member.listener();
     }
 
-    private Member put(NodeState state, @Nullable Target target) {
-        Member member = new Member(state.with(state.group(), readOnly), target);
+    /** Takes in what a pool's collector says. Links open only once all the nodes are there to be seen. */
+    public void list(List<Listing> listings) {
+        synchronized (this) {
+            insert(listings.stream()
+                    .filter(listing -> !members.containsKey(listing.target().name()))
+                    .map(listing -> create(
+                            NodeState.connecting(
+                                            listing.target().name(),
+                                            listing.target().groupOrStem())
+                                    .hinted(listing.hint()),
+                            listing.target()))
+                    .toList());
+        }
+        for (Listing listing : listings) {
+            Member member = members.get(listing.target().name());
+            if (member != null) member.hinted(listing.hint(), listing.interest());
+        }
+    }
+
+    private Member create(NodeState state, @Nullable Target target) {
+        Member member = new Member(context, state.with(state.group(), readOnly), target);
         members.put(state.name(), member);
-        int at = Collections.binarySearch(
-                byName, member, (a, b) -> NaturalOrder.compare(a.state.name(), b.state.name()));
-        byName.add(-at - 1, member);
         return member;
     }
 
-    public synchronized void remove(String name) {
-        Member member = members.remove(name);
+    private void insert(List<Member> added) {
+        if (added.isEmpty()) return;
+        Comparator<Member> order = Comparator.comparing(member -> member.state.name(), NaturalOrder::compare);
+        List<Member> all = new ArrayList<>(byName);
+        added.stream().sorted(order).forEach(member -> {
+            int at = Collections.binarySearch(all, member, order);
+            all.add(at < 0 ? -at - 1 : at, member);
+        });
+        byName = all;
+    }
+
+    public void remove(String name) {
+        remove(List.of(name));
+    }
+
+    public synchronized void remove(Collection<String> names) {
+        Set<Member> gone =
+                names.stream().map(members::remove).filter(Objects::nonNull).collect(toSet());
+        gone.forEach(Member::close);
+        if (!gone.isEmpty())
+            byName = byName.stream().filter(member -> !gone.contains(member)).toList();
+    }
+
+    /** Removes those that only a pool has named. */
+    public void forget(List<String> names) {
+        remove(names.stream().filter(name -> !named(name)).toList());
+    }
+
+    /** Whether its agent is one that began with the connection. */
+    public boolean visited(String name) {
+        return node(name).filter(node -> node.agent().missing()).isPresent();
+    }
+
+    /** How many nodes are known from the collector alone. */
+    public int hintedNodes() {
+        return (int)
+                byName.stream().filter(member -> member.state.hint() != null).count();
+    }
+
+    /** Whether the operator has added it. */
+    public boolean named(String name) {
+        Member member = members.get(name);
+        return member != null && member.named;
+    }
+
+    /** Tries at once, even after a refusal; and keeps a pool's node connected from now on. */
+    public void connect(String name) {
+        Member member = members.get(name);
         if (member == null) return;
-        if (member.link != null) member.link.close();
-        byName.remove(member);
+        NodeLink link = member.link;
+        member.pin();
+        if (link != null) link.reconnect();
+    }
+
+    /** Keeps a pool's node connected for now, as work on it needs. */
+    public void need(String name) {
+        Member member = members.get(name);
+        if (member != null) member.need();
+    }
+
+    public Optional<Target> target(String name) {
+        return Optional.ofNullable(members.get(name)).map(member -> member.target);
     }
 
     /** Moves a node to a group, or with null back to that of its name. */
@@ -116,14 +205,17 @@ public final class Fleet implements AutoCloseable {
     }
 
     public Optional<NodeLink> link(String name) {
-        return Optional.ofNullable(members.get(name)).map(member -> member.link);
+        Member member = members.get(name);
+        if (member != null) member.used();
+        return Optional.ofNullable(member == null ? null : member.link);
     }
 
     /** Asks a node something that changes nothing. */
     public <T> CompletableFuture<T> ask(String name, LongFunction<Request> request, Class<T> result) {
         return link(name)
                 .map(link -> link.ask(request, result))
-                .orElseGet(() -> CompletableFuture.failedFuture(new IOException("it has no agent to ask")));
+                .orElseGet(() -> CompletableFuture.failedFuture(
+                        new IOException(target(name).isPresent() ? "not connected" : "it has no agent to ask")));
     }
 
     /** The link for what only an administrator may ask. It is refused at once where the console knows that the node would. */
@@ -155,64 +247,7 @@ public final class Fleet implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        for (Member member : byName) if (member.link != null) member.link.close();
-    }
-
-    private final class Member implements NodeLink.Listener {
-        final @Nullable NodeLink link;
-        volatile @Nullable Target target;
-        volatile NodeState state;
-        private volatile boolean lookedAt;
-        private boolean contacted;
-
-        Member(NodeState state, @Nullable Target target) {
-            this.state = state;
-            this.target = target;
-            link = target == null ? null : new NodeLink(target, route, logins, this);
-        }
-
-        void setLookedAt(boolean on) {
-            if (lookedAt == on || link == null) return;
-            lookedAt = on;
-            if (!on) update(now -> now.heard(now.heardMillis(), now.roster(), null));
-            link.setWatching(on);
-        }
-
-        synchronized void update(UnaryOperator<NodeState> change) {
-            state = change.apply(state);
-        }
-
-        @Override
-        public void connected(AgentMessage.Hello hello) {
-            update(now -> now.up(hello.admin()));
-            Target known = target;
-            if (!contacted && known != null) onFirstContact.accept(known);
-            contacted = true;
-        }
-
-        @Override
-        public void disconnected(String cause) {
-            update(now -> now.down(cause));
-        }
-
-        @Override
-        public void received(AgentMessage message) {
-            if (message instanceof AgentMessage.Summary summary) {
-                update(now -> now.heard(clock.millis(), now.roster().apply(summary), now.detail()));
-            } else if (message instanceof AgentMessage.Detail detail) {
-                update(now -> now.heard(clock.millis(), now.roster(), lookedAt ? detail.report() : null));
-            } else if (message instanceof AgentMessage.Journaled journaled) {
-                events.accept(state.name(), journaled.event());
-            } else if (message instanceof AgentMessage.Gap gap) {
-                Finding missed = Finding.ofNode(
-                        "console.gap",
-                        Severity.WARNING,
-                        (gap.lastSeq() - gap.firstSeq() + 1)
-                                + " events left this node's journal before the console could read them.",
-                        null);
-                events.accept(
-                        state.name(), new Event(gap.lastSeq(), clock.millis(), GAP, null, null, missed, null, null));
-            }
-        }
+        byName.forEach(Member::close);
+        login().close();
     }
 }

@@ -19,6 +19,7 @@ import org.slotwarden.protocol.wire.Roster;
  * @param problem why it is not connected; null while connected, and during the first try
  * @param heardMillis by the console's clock, and 0 for never; for a capture or the past, the moment shown
  * @param detail null unless someone looks at it
+ * @param hint for a node of the origin COLLECTOR
  */
 public record NodeState(
         String name,
@@ -30,36 +31,91 @@ public record NodeState(
         @Nullable String problem,
         long heardMillis,
         Roster roster,
-        @Nullable NodeReport detail) {
+        @Nullable NodeReport detail,
+        AgentKind agent,
+        @Nullable Hint hint) {
     /** Where the figures come from. */
     public enum Origin {
         LIVE,
         CAPTURE,
-        PAST
+        PAST,
+        /** The console has no link to it. */
+        COLLECTOR
+    }
+
+    public NodeState(
+            String name,
+            String group,
+            Origin origin,
+            boolean connected,
+            boolean admin,
+            boolean locked,
+            @Nullable String problem,
+            long heardMillis,
+            Roster roster,
+            @Nullable NodeReport detail) {
+        this(
+                name,
+                group,
+                origin,
+                connected,
+                admin,
+                locked,
+                problem,
+                heardMillis,
+                roster,
+                detail,
+                AgentKind.UNKNOWN,
+                null);
     }
 
     static NodeState connecting(String name, String group) {
         return new NodeState(name, group, Origin.LIVE, false, false, false, null, 0, Roster.EMPTY, null);
     }
 
-    NodeState up(boolean mayChange) {
-        return new NodeState(name, group, origin, true, mayChange, locked, null, heardMillis, roster, null);
+    NodeState hinted(Hint said) {
+        return new NodeState(
+                name,
+                group,
+                Origin.COLLECTOR,
+                false,
+                false,
+                locked,
+                null,
+                0,
+                said.roster(),
+                null,
+                said.version() == null
+                        ? AgentKind.UNKNOWN
+                        : new AgentKind(AgentKind.Presence.INSTALLED, said.version()),
+                said);
     }
 
-    NodeState down(String cause) {
-        return new NodeState(name, group, origin, false, admin, locked, cause, heardMillis, roster, detail);
+    NodeState up(boolean mayChange, AgentKind kind) {
+        return new NodeState(name, group, origin, true, mayChange, locked, null, heardMillis, roster, null, kind, hint);
+    }
+
+    NodeState down(String cause, AgentKind kind) {
+        return new NodeState(name, group, origin, false, admin, locked, cause, heardMillis, roster, detail, kind, hint);
     }
 
     NodeState heard(long nowMillis, Roster next, @Nullable NodeReport nextDetail) {
-        return new NodeState(name, group, origin, connected, admin, locked, problem, nowMillis, next, nextDetail);
+        return new NodeState(
+                name, group, origin, connected, admin, locked, problem, nowMillis, next, nextDetail, agent, hint);
     }
 
     NodeState with(String newGroup, boolean readOnly) {
-        return new NodeState(name, newGroup, origin, connected, admin, readOnly, problem, heardMillis, roster, detail);
+        return new NodeState(
+                name, newGroup, origin, connected, admin, readOnly, problem, heardMillis, roster, detail, agent, hint);
     }
 
     public NodeState asItWas(long atMillis, Roster then) {
         return new NodeState(name, group, Origin.PAST, false, false, locked, null, atMillis, then, null);
+    }
+
+    /** Whether it is a node of the pool as it is now, with a link or not. */
+    public boolean present() {
+        return origin == Origin.LIVE || origin == Origin.COLLECTOR;
     }
 
     public boolean stale() {
@@ -112,9 +168,10 @@ public record NodeState(
 
     /** Why changes cannot be made here, or null if they can. */
     public @Nullable String whyReadOnly() {
-        if (origin != Origin.LIVE) return origin == Origin.PAST ? "this is the past" : "this is a capture";
+        if (!present()) return origin == Origin.PAST ? "this is the past" : "this is a capture";
         if (!connected) return "not connected";
         if (locked) return "the read-only switch is on";
+        if (agent.missing()) return "no agent is installed";
         return admin ? null : "you may only watch it: changes take its admin group, slotwarden-admin by default";
     }
 }

@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.connect.Target;
+import org.slotwarden.app.ssh.Target;
 import org.slotwarden.protocol.text.BadInputException;
 
 /**
@@ -43,7 +43,7 @@ public record Listed(
                 group);
     }
 
-    static String hostName(String text) {
+    public static String hostName(String text) {
         String name = text.toLowerCase(Locale.ROOT).replaceFirst("\\.$", "");
         boolean valid = name.length() <= MAX_CHARS
                 && (name.matches("[\\d.]+")
@@ -63,22 +63,10 @@ public record Listed(
 
     /** With its port, if that is not SSH's own. */
     public String label() {
-        return label(requireNonNullElse(port, Target.SSH_PORT));
-    }
-
-    private String label(int onPort) {
-        return (name.contains(":") ? "[" + name + "]" : name) + (onPort == Target.SSH_PORT ? "" : ":" + onPort);
+        return Target.name(name, requireNonNullElse(port, Target.SSH_PORT));
     }
 
     public Target target(Target defaults) {
-        int onPort = requireNonNullElse(port, defaults.port());
-        return new Target(
-                label(onPort),
-                requireNonNullElse(user, defaults.user()),
-                requireNonNullElse(address, name),
-                onPort,
-                defaults.identityFile(),
-                defaults.knownHostsFile(),
-                group);
+        return defaults.at(name, requireNonNullElse(address, name), user, port, group);
     }
 }

@@ -102,7 +102,7 @@ public record FeedEntry(
     public State state(@Nullable NodeState node, long nowMillis) {
         if (!incident()) return State.DONE;
         if (resolvedMillis != null || forgotten) return State.RESOLVED;
-        if (node == null || node.stale() || node.roster().node() == null) return State.UNKNOWN;
+        if (node == null || node.stale() || node.hint() != null || node.roster().node() == null) return State.UNKNOWN;
         // The word that it was resolved can be lost with a part of the journal.
         if (nowMillis - id.atMillis() > SETTLED_MILLIS && current(node).isEmpty()) return State.RESOLVED;
         return acknowledged == null ? State.OPEN : State.ACKNOWLEDGED;

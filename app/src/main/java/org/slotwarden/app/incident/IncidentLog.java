@@ -33,7 +33,10 @@ public final class IncidentLog implements Fleet.Events {
 
     private record Numbered(String node, long seq) {}
 
+    private record Keyed(String node, String key) {}
+
     private final EventStore store;
+    private final Map<Keyed, FeedEntry.Id> byKey = new HashMap<>();
     private final NavigableMap<FeedEntry.Id, FeedEntry> entries =
             new ConcurrentSkipListMap<>(Comparator.reverseOrder());
     private final Map<Numbered, FeedEntry.Id> incidents = new HashMap<>();
@@ -127,14 +130,37 @@ public final class IncidentLog implements Fleet.Events {
         if (before != null && event.seq() <= before.seq() && event.atMillis() > before.atMillis()) forgetNumbers(node);
         if (!news(event)) return null;
         boolean resolves = event.type().equals(Event.RESOLVED);
-        if (!resolves && !event.type().equals(Event.ACKNOWLEDGED)) return add(FeedEntry.of(node, event));
+        if (!resolves && !event.type().equals(Event.ACKNOWLEDGED)) return addUnlessRetold(FeedEntry.of(node, event));
         FeedEntry.Id id = incidents.get(new Numbered(node, requireNonNullElse(event.incident(), 0L)));
         Actor actor = event.actor();
-        if (id != null && resolves) entries.computeIfPresent(id, (unused, was) -> was.resolved(event.atMillis()));
+        if (id != null && resolves)
+            entries.computeIfPresent(
+                    id, (unused, was) -> was.resolvedMillis() == null ? was.resolved(event.atMillis()) : was);
         else if (id != null && actor != null)
             entries.computeIfPresent(
                     id, (unused, was) -> was.seen(new Acknowledgement(event.atMillis(), actor, event.note())));
         version.incrementAndGet();
+        return null;
+    }
+
+    /** An agent with a new journal, as one that only looks has on each connection, tells again of old kills and of what still holds. */
+    private @Nullable FeedEntry addUnlessRetold(FeedEntry entry) {
+        String key = entry.event().key();
+        if (key == null) return add(entry);
+        FeedEntry.Id earlier = byKey.get(new Keyed(entry.node(), key));
+        FeedEntry told = earlier == null ? null : entries.get(earlier);
+        if (told != null
+                && told.forgotten()
+                && entry.finding().kind().startsWith("oom.")
+                && key.startsWith("instant:")) {
+            incidents.put(new Numbered(entry.node(), entry.id().seq()), told.id());
+            return null;
+        }
+        byKey.put(new Keyed(entry.node(), key), entry.id());
+        FeedEntry added = add(entry);
+        if (told == null || !told.forgotten() || told.resolvedMillis() != null || added == null) return added;
+        entries.remove(told.id());
+        size--;
         return null;
     }
 
@@ -149,7 +175,10 @@ public final class IncidentLog implements Fleet.Events {
         if (entry.incident())
             incidents.put(new Numbered(entry.node(), entry.id().seq()), entry.id());
         if (++size > MAX_ENTRIES) {
-            FeedEntry.Id oldest = entries.pollLastEntry().getKey();
+            FeedEntry dropped = entries.pollLastEntry().getValue();
+            FeedEntry.Id oldest = dropped.id();
+            if (dropped.event().key() != null)
+                byKey.remove(new Keyed(oldest.node(), dropped.event().key()), oldest);
             incidents.remove(new Numbered(oldest.node(), oldest.seq()), oldest);
             size--;
         }

@@ -3,6 +3,7 @@ package org.slotwarden.app.past;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -10,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +35,13 @@ public record Attempt(String node, @Nullable RunRecord run, List<FeedEntry> entr
     public static Canvass<RunRecord[]> search(Fleet fleet, String job) {
         return new Canvass<>(
                 fleet.nodes().stream()
-                        .filter(node -> node.origin() == NodeState.Origin.LIVE)
+                        .filter(node -> node.present())
                         .map(NodeState::name)
                         .toList(),
-                node -> fleet.ask(node, id -> new Request.GetRuns(id, 0, job), RunRecord[].class));
+                node -> fleet.ask(node, id -> new Request.GetRuns(id, 0, job), RunRecord[].class)
+                        .thenCompose(runs -> runs.length == 0 && fleet.visited(node)
+                                ? CompletableFuture.failedFuture(new IOException(Fleet.NO_HISTORY))
+                                : CompletableFuture.completedFuture(runs)));
     }
 
     /** Newest first. */

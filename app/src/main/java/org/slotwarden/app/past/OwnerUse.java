@@ -3,11 +3,13 @@ package org.slotwarden.app.past;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.fleet.Fleet;
@@ -42,27 +44,29 @@ public record OwnerUse(String owner, long jobs, long requestedBytes, long usedBy
     public static Canvass<Collection<OwnerUse>> since(Fleet fleet, IncidentLog incidents, long fromMillis) {
         return new Canvass<>(
                 fleet.nodes().stream()
-                        .filter(node -> node.origin() == NodeState.Origin.LIVE)
+                        .filter(node -> node.present())
                         .map(NodeState::name)
                         .toList(),
-                node -> fleet.ask(node, id -> new Request.GetRuns(id, fromMillis, null), RunRecord[].class)
-                        .thenApply(runs -> {
-                            // The kernel stops a job at its limit, so its peak never shows the overrun.
-                            Set<String> killed = incidents.of(node).stream()
-                                    .map(FeedEntry::finding)
-                                    .filter(finding -> finding.kind().equals("oom.job-limit"))
-                                    .map(Finding::runId)
-                                    .collect(toSet());
-                            Map<String, OwnerUse> sums = new HashMap<>();
-                            for (RunRecord run : runs)
-                                add(
-                                        sums,
-                                        run.owner(),
-                                        run.provisionedBytes(),
-                                        run.peakBytes(),
-                                        killed.contains(run.runId()));
-                            return sums.values();
-                        }));
+                node -> fleet.visited(node)
+                        ? CompletableFuture.failedFuture(new IOException(Fleet.NO_HISTORY))
+                        : fleet.ask(node, id -> new Request.GetRuns(id, fromMillis, null), RunRecord[].class)
+                                .thenApply(runs -> {
+                                    // The kernel stops a job at its limit, so its peak never shows the overrun.
+                                    Set<String> killed = incidents.of(node).stream()
+                                            .map(FeedEntry::finding)
+                                            .filter(finding -> finding.kind().equals("oom.job-limit"))
+                                            .map(Finding::runId)
+                                            .collect(toSet());
+                                    Map<String, OwnerUse> sums = new HashMap<>();
+                                    for (RunRecord run : runs)
+                                        add(
+                                                sums,
+                                                run.owner(),
+                                                run.provisionedBytes(),
+                                                run.peakBytes(),
+                                                killed.contains(run.runId()));
+                                    return sums.values();
+                                }));
     }
 
     public static Collection<OwnerUse> sum(Collection<Collection<OwnerUse>> parts) {

@@ -23,7 +23,7 @@ public record AuditEntry(String node, Event event) {
     public static Canvass<List<Event>> since(Fleet fleet, long fromMillis) {
         return new Canvass<>(
                 fleet.nodes().stream()
-                        .filter(node -> node.origin() == NodeState.Origin.LIVE)
+                        .filter(node -> node.present())
                         .map(NodeState::name)
                         .toList(),
                 node -> read(fleet, node, fromMillis, List.of(), MAX_PAGES));

@@ -99,8 +99,13 @@ public record Setting(String key, String title, String unit, List<String> choice
             case MAX_JOBS_PER_SUBMISSION -> typed(key, name, "jobs", "The most that one condor_submit may queue.");
             case SCHEDD_QUERY_WORKERS ->
                 typed(key, name, "processes", "How many copies of the schedd may answer queries at once.");
-            case PUBLISH_HEALTH -> choice(key, name, FLAG, "Puts the node's health in its startd's ad, so that a console can see it without logging in.");
-case REMOVE_HELD_AFTER_HOURS ->
+            case PUBLISH_HEALTH ->
+                choice(
+                        key,
+                        name,
+                        FLAG,
+                        "Puts the node's health in its startd's ad, so that a console can see it without logging in.");
+            case REMOVE_HELD_AFTER_HOURS ->
                 typed(key, name, "hours", "Jobs that have been held this long are removed for good.");
         };
     }

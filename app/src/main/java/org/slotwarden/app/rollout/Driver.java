@@ -111,6 +111,10 @@ public final class Driver {
     void advance() {
         boolean slow = clock.millis() >= slowAtMillis;
         if (slow) slowAtMillis = clock.millis() + SLOW_CHECK_MILLIS;
+        if (slow)
+            rollout().steps().stream()
+                    .filter(step -> !step.is(Step.State.LEFT_OUT) && !step.is(Step.State.SAME))
+                    .forEach(step -> fleet.need(step.node()));
         // A change whose answer timed out can still be made.
         each(
                 slow && !rollout().finished()

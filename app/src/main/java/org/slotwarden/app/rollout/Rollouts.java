@@ -23,8 +23,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.connect.Background;
 import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.threads.Background;
 import org.slotwarden.protocol.text.Causes;
 
 /** The rollouts of this user's consoles: those that this process drives, and those that it only shows. No public call blocks but {@link #close}. */

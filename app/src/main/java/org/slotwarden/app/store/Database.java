@@ -21,7 +21,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.connect.Background;
+import org.slotwarden.app.threads.Background;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
 

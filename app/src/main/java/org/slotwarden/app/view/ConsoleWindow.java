@@ -9,9 +9,10 @@ import javafx.scene.Scene;
 import javafx.scene.layout.StackPane;
 import javafx.stage.Screen;
 import javafx.stage.Stage;
-import org.slotwarden.app.connect.Prompter;
+import org.slotwarden.app.ssh.Prompter;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.frame.FileActions;
+import org.slotwarden.app.view.login.DialogPrompter;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.styles.Theme;
 

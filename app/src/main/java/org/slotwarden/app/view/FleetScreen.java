@@ -24,7 +24,7 @@ import javafx.util.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.fleet.NodeState;
-import org.slotwarden.app.view.act.AddNodesDialog;
+import org.slotwarden.app.view.act.FleetActions;
 import org.slotwarden.app.view.act.IncidentActions;
 import org.slotwarden.app.view.act.NodeActions;
 import org.slotwarden.app.view.act.RunActions;
@@ -209,6 +209,7 @@ public final class FleetScreen {
     }
 
     private void applyFilter(Filter next) {
+        top.setFiltering(!next.isEmpty());
         Stream.of(tree, feed, page()).distinct().forEach(page -> page.setFilter(next));
         if (!jobs.follow(next) && spotlight.row() == null) followTree();
     }
@@ -253,6 +254,7 @@ public final class FleetScreen {
         Set<String> names = new HashSet<>(tab == PageTab.FLEET ? tree.lookedAt() : Set.of());
         Topic topic = details.shown().topic();
         if (topic != null && topic.incident() == null && topic.untilMillis() == null) names.add(topic.node());
+        if (spotlight.node() != null) names.add(spotlight.node());
         workspace.fleet().lookAt(names);
     }
 
@@ -283,7 +285,8 @@ public final class FleetScreen {
         else if (offer instanceof Offer.CopyingMarkdown) {
             Widgets.copy(details.shown().markdown());
             status.say("Copied as Markdown.");
-        } else if (!(offer instanceof Offer.Fixing fixing && policyActions.take(fixing))) incidentActions.take(offer);
+        } else if (!nodeActions.take(offer) && !(offer instanceof Offer.Fixing fixing && policyActions.take(fixing)))
+            incidentActions.take(offer);
     }
 
     private void reveal(String name, @Nullable String runId, @Nullable Long atMillis) {
@@ -316,7 +319,7 @@ public final class FleetScreen {
 
     private List<Command> menuCommands() {
         boolean locked = workspace.fleet().readOnly();
-        return List.of(
+        List<Command> commands = new ArrayList<>(List.of(
                 Command.of("Commands…", "Shortcut+K", this::showPalette),
                 Command.of(
                         "Keys",
@@ -325,15 +328,9 @@ public final class FleetScreen {
                                 modal,
                                 Stream.of(commands(), tree.commands())
                                         .flatMap(List::stream)
-                                        .toList())),
-                Command.of(
-                                "Add nodes…",
-                                () -> new AddNodesDialog(
-                                                workspace,
-                                                stage,
-                                                () -> files.picker().pick(null))
-                                        .show())
-                        .off(workspace.demo() ? "this is the demo" : null),
+                                        .toList()))));
+        commands.addAll(new FleetActions(workspace, stage, () -> files.picker().pick(null), status::say).commands());
+        commands.addAll(List.of(
                 Command.of(
                         "Open a capture…",
                         "Shortcut+O",
@@ -347,7 +344,9 @@ public final class FleetScreen {
                         () -> files.export("incident.md", details.shown()::markdown)),
                 Command.of(theme == Theme.LIGHT ? "Dark theme" : "Light theme", "t", this::switchTheme),
                 Command.of(
-                        locked ? "Switch read-only off" : "Switch read-only on", () -> workspace.setReadOnly(!locked)));
+                        locked ? "Switch read-only off" : "Switch read-only on",
+                        () -> workspace.setReadOnly(!locked))));
+        return commands;
     }
 
     private List<Command> commands() {

@@ -30,6 +30,7 @@ final class Spotlight {
     private final Feed feed;
     private @Nullable Row row;
     private @Nullable NodeState past;
+    private @Nullable String node;
     private boolean onTree;
     private List<FeedEntry> entries = List.of();
 
@@ -46,7 +47,14 @@ final class Spotlight {
         return row;
     }
 
+    /** The node that the pane is about as it is now, if it is about one. */
+    @Nullable
+    String node() {
+        return node;
+    }
+
     void on(Supplier<Details> subject) {
+        node = null;
         row = null;
         onTree = false;
         entries = List.of();
@@ -62,12 +70,14 @@ final class Spotlight {
         else if (!chosen.node().isEmpty()) on(() -> ofNode(chosen.node(), chosen.runId()));
         else on(() -> ofGroup(chosen, grouping));
         row = chosen;
+        node = then == null && chosen != null && !chosen.node().isEmpty() ? chosen.node() : null;
         past = then;
         onTree = true;
     }
 
     void onNode(String name) {
         on(() -> ofNode(name, null));
+        node = name;
     }
 
     void onFeed() {
@@ -121,13 +131,13 @@ final class Spotlight {
     }
 
     private Details ofNode(String name, @Nullable String runId) {
-        return workspace.fleet().node(name).map(node -> ofNode(node, runId)).orElseGet(this::ofFleet);
+        return workspace.fleet().node(name).map(state -> ofNode(state, runId)).orElseGet(this::ofFleet);
     }
 
     /** When a run has gone, its node is shown. */
-    private Details ofNode(NodeState node, @Nullable String runId) {
+    private Details ofNode(NodeState state, @Nullable String runId) {
         long now = workspace.clock().millis();
-        RunSummary run = runId == null ? null : node.roster().runs().get(runId);
-        return run == null ? NodeDetails.of(node, workspace.fleet().nodes(), now) : RunDetails.of(node, run, now);
+        RunSummary run = runId == null ? null : state.roster().runs().get(runId);
+        return run == null ? NodeDetails.of(state, workspace.fleet().nodes(), now) : RunDetails.of(state, run, now);
     }
 }

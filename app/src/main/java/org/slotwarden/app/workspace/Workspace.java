@@ -4,25 +4,30 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.connect.AgentConnection;
-import org.slotwarden.app.connect.Background;
-import org.slotwarden.app.connect.Target;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
-import org.slotwarden.app.fleet.SavedFleet;
 import org.slotwarden.app.incident.Alerts;
 import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.incident.Silences;
 import org.slotwarden.app.past.Contexts;
 import org.slotwarden.app.policy.Library;
+import org.slotwarden.app.pool.Pool;
+import org.slotwarden.app.pool.Pools;
 import org.slotwarden.app.rollout.Rollouts;
+import org.slotwarden.app.ssh.Target;
 import org.slotwarden.app.store.Database;
 import org.slotwarden.app.store.Settings;
+import org.slotwarden.app.threads.Background;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
@@ -44,6 +49,7 @@ public record Workspace(
         Settings settings,
         Database database,
         Rollouts rollouts,
+        Pools pools,
         @Nullable SavedFleet saved,
         Target defaults,
         String operator,
@@ -86,7 +92,7 @@ public record Workspace(
             try {
                 if (saved != null) saved.add(target);
             } catch (IOException | BadInputException e) {
-                System.err.println("slotwarden: cannot save the fleet: " + Printable.of(Causes.of(e)));
+                cannotSave(e);
             }
         });
         Settings settings = new Settings(database);
@@ -106,6 +112,7 @@ public record Workspace(
                 TimeUnit.SECONDS);
         fleet.setReadOnly(settings.get(READ_ONLY, Boolean.class).orElse(false));
         Rollouts rollouts = new Rollouts(fleet, clock, rolloutDirectory, true);
+        Pools pools = new Pools(fleet, () -> groups(saved), clock);
         return new Workspace(
                 fleet,
                 incidents,
@@ -115,6 +122,7 @@ public record Workspace(
                 settings,
                 database,
                 rollouts,
+                pools,
                 saved,
                 defaults,
                 operator,
@@ -123,10 +131,49 @@ public record Workspace(
                     try (others;
                             database;
                             fleet;
+                            pools;
                             rollouts) {
                         timer.shutdownNow();
                     }
                 });
+    }
+
+    private static void cannotSave(Exception e) {
+        System.err.println("slotwarden: cannot save the fleet: " + Printable.of(Causes.of(e)));
+    }
+
+    private static Map<String, String> groups(@Nullable SavedFleet saved) {
+        try {
+            return saved == null ? Map.of() : saved.groups();
+        } catch (BadInputException damaged) {
+            return Map.of();
+        }
+    }
+
+    /**
+     * Follows a pool, and saves it once it has answered. Gives the number of its nodes.
+     *
+     * @param persist whether to keep asking if the first try fails
+     */
+    public CompletableFuture<Integer> discover(Pool pool, boolean persist) {
+        boolean known = pools.names().contains(pool.host().name());
+        return pools.add(pool, !persist).whenComplete((nodes, failure) -> {
+            try {
+                if (failure == null && saved != null) saved.setPool(pool.host().name(), pool);
+            } catch (IOException | BadInputException e) {
+                cannotSave(e);
+            }
+            if (failure != null && !persist && !known) {
+                CompletableFuture<?> unused = pools.remove(pool.host().name());
+            }
+        });
+    }
+
+    public CompletableFuture<?> forget(String pool) {
+        return pools.remove(pool)
+                .thenCompose(removed -> Background.run(() -> {
+                    if (saved != null) saved.setPool(pool, null);
+                }));
     }
 
     public void addCapture(NodeState capture) {
@@ -139,9 +186,12 @@ public record Workspace(
         settings.put(READ_ONLY, on);
     }
 
-    /** What is wrong with the console's own files, or null. */
+    /** What is wrong with the console's own files or with a pool's list, or null. */
     public @Nullable String problem() {
-        return database.problem() != null ? database.problem() : rollouts.problem();
+        return Stream.of(database.problem(), rollouts.problem(), pools.problem())
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
     public Library library() {

@@ -9,10 +9,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javafx.scene.control.TreeTableView;
-import org.slotwarden.app.connect.AgentConnection;
-import org.slotwarden.app.connect.Sshd;
-import org.slotwarden.app.connect.UserLogin;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.ssh.Sshd;
+import org.slotwarden.app.ssh.UserLogin;
 import org.slotwarden.app.view.Ui;
 import org.slotwarden.app.view.feed.FeedRow;
 import org.slotwarden.app.view.table.TreeLine;
@@ -41,8 +40,7 @@ final class LatencyBench {
             Files.writeString(sshd.home.resolve(".ssh/known_hosts"), sshd.hostLine());
             try (Ui ui = new Ui(prompter -> Workspace.open(
                             List.of(sshd.target()),
-                            new AgentConnection.Route(
-                                    new UserLogin(sshd.home, null, prompter), directory.toString(), 30_000),
+                            sshd.route(new UserLogin(sshd.home, Map.of(), prompter), 30_000),
                             new Places(Map.of(), sshd.home),
                             sshd.target(),
                             "bench"));

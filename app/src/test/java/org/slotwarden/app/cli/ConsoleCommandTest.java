@@ -14,9 +14,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.slotwarden.app.connect.Target;
-import org.slotwarden.app.fleet.SavedFleet;
+import org.slotwarden.app.ssh.Target;
 import org.slotwarden.app.workspace.Places;
+import org.slotwarden.app.workspace.SavedFleet;
 import org.slotwarden.protocol.text.BadInputException;
 
 class ConsoleCommandTest {
@@ -27,7 +27,7 @@ class ConsoleCommandTest {
 
     @ParameterizedTest
     @CsvSource({
-        "WN001.Example.org, wn001.example.org, me, wn001.example.org, 22",
+        "WN001.Example.org, wn001.example.org, me, WN001.Example.org, 22",
         "root@wn1:2202, wn1:2202, root, wn1, 2202",
         "a@realm@wn1, wn1, a@realm, wn1, 22",
         "[::1]:23, [::1]:23, me, ::1, 23"
@@ -44,6 +44,12 @@ class ConsoleCommandTest {
                 "status wn;id|2|\"wn;id\" is not a host",
                 "status wn1:99999|2|port 99999",
                 "status -i nokey wn1|2|nokey",
+                "status -F noconfig wn1|2|noconfig",
+                "status -J -oProxyCommand=id wn1|2|is not a host",
+                "status -p 0 wn1|2|port 0",
+                "install|2|HOST",
+                "hosts discover a/b|2|is not a host",
+                "--demo --pool cm|2|cm",
                 "policy apply 127.0.0.1|2|expected --file FILE or --set",
                 "policy preview --set factor=0 127.0.0.1|2|factor is \"0\"",
                 "policy apply --set managed=true 127.0.0.1|2|own policy file",

@@ -13,7 +13,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.slotwarden.app.connect.Sshd;
+import org.slotwarden.app.ssh.Sshd;
 import org.slotwarden.daemon.record.PolicyStore;
 import org.slotwarden.lab.Await;
 import org.slotwarden.protocol.model.KernelLimits;

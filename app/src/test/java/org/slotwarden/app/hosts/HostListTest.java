@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.slotwarden.app.cli.ConsoleCommand;
-import org.slotwarden.app.connect.Target;
+import org.slotwarden.app.ssh.Target;
 import org.slotwarden.protocol.text.BadInputException;
 
 class HostListTest {

@@ -11,6 +11,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -36,7 +37,7 @@ class IncidentLogTest {
                 atMillis,
                 Event.OPENED,
                 seq,
-                "key",
+                "key of " + owner,
                 Finding.ofNode(kind, Severity.CRITICAL, "Trouble.", null, evidence)
                         .about("slot1_1", "run", "1.0", owner),
                 null,
@@ -74,6 +75,34 @@ class IncidentLogTest {
             assertThat(log.last("wn1")).isEqualTo(new Event.Cursor(1, 9000));
             assertThat(log.of("wn1").get(0).state(null, 10_000)).isEqualTo(FeedEntry.State.UNKNOWN);
         }
+    }
+
+    @Test
+    void whatANewJournalTellsAgainIsNeitherDoubledNorAnnounced() {
+        IncidentLog log = new IncidentLog(Database.none());
+        List<FeedEntry> announced = new ArrayList<>();
+        log.onNew(announced::add);
+        for (long at : List.of(1000L, 9000L)) {
+            log.accept(
+                    "wn1",
+                    new Event(
+                            1,
+                            at,
+                            Event.OPENED,
+                            1L,
+                            "instant:kill:b:7",
+                            Finding.ofNode("oom.node", Severity.CRITICAL, "Told at " + at, null),
+                            null,
+                            null));
+            log.accept("wn1", opened(2, at + 1, "stuck.other", "alice", Map.of()));
+        }
+        NodeState node = nodeWith(
+                Finding.ofNode("oom.node", Severity.CRITICAL, "", null).inIncident(1, null),
+                Finding.ofNode("stuck.other", Severity.CRITICAL, "", null).inIncident(2, null));
+        assertThat(log.reconcile(node)).isEmpty();
+        assertThat(announced).hasSize(2);
+        assertThat(log.entries()).extracting(entry -> entry.id().atMillis()).containsExactly(9001L, 1000L);
+        assertThat(log.of("wn1").get(0).state(node, 10_000)).isEqualTo(FeedEntry.State.OPEN);
     }
 
     @Test

@@ -13,8 +13,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.slotwarden.app.connect.AgentConnection;
-import org.slotwarden.app.connect.Target;
-import org.slotwarden.app.connect.UserLogin;
+import org.slotwarden.app.ssh.Target;
+import org.slotwarden.app.ssh.UserLogin;
 import org.slotwarden.app.view.common.Bar;
 import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.app.workspace.Places;
@@ -47,7 +47,7 @@ class ConsoleLabTest {
                 Target.parse(Guest.ADDRESS, Target.defaults("root", guest.port(), guest.key(), guest.knownHosts()));
         return new Ui(prompter -> Workspace.open(
                 List.of(target),
-                AgentConnection.Route.standard(new UserLogin(home, null, prompter)),
+                AgentConnection.Route.standard(new UserLogin(home, Map.of(), prompter)),
                 new Places(Map.of(), home),
                 target,
                 "tester"));

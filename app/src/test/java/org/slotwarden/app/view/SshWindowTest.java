@@ -13,13 +13,12 @@ import javafx.scene.input.MouseButton;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.slotwarden.app.connect.AgentConnection;
-import org.slotwarden.app.connect.Sshd;
-import org.slotwarden.app.connect.Target;
-import org.slotwarden.app.connect.UserLogin;
-import org.slotwarden.app.fleet.SavedFleet;
+import org.slotwarden.app.ssh.Sshd;
+import org.slotwarden.app.ssh.Target;
+import org.slotwarden.app.ssh.UserLogin;
 import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.app.workspace.Places;
+import org.slotwarden.app.workspace.SavedFleet;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.lab.Await;
 import org.slotwarden.simulator.model.ModelJob;
@@ -47,11 +46,7 @@ class SshWindowTest {
                 ui.screenshot("add-nodes");
                 ui.click("#confirm");
                 ui.awaitText("is not in known_hosts");
-                assertThat(ui.robot
-                                .lookup("#fingerprint")
-                                .queryTextInputControl()
-                                .getText())
-                        .isEqualTo(sshd.fingerprint());
+                assertThat(ui.shows(sshd.fingerprint())).isTrue();
                 ui.screenshot("new-host");
                 ui.click("#confirm");
                 ui.answer("open sesame");
@@ -99,7 +94,7 @@ class SshWindowTest {
     private static Ui open(Sshd sshd, List<Target> targets) throws Exception {
         return new Ui(prompter -> Workspace.open(
                 targets,
-                new AgentConnection.Route(new UserLogin(sshd.home, null, prompter), sshd.directory.toString(), 30_000),
+                sshd.route(new UserLogin(sshd.home, Map.of(), prompter), 30_000),
                 new Places(Map.of(), sshd.home),
                 sshd.target(),
                 "tester"));

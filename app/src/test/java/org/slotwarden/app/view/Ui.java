@@ -41,6 +41,7 @@ import javax.imageio.ImageIO;
 import org.junit.jupiter.api.TestInfo;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.view.feed.FeedRow;
+import org.slotwarden.app.view.login.DialogPrompter;
 import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.lab.Await;

@@ -13,10 +13,10 @@ import javafx.scene.control.Label;
 import javafx.scene.control.TextArea;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.connect.Background;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.hosts.HostList;
 import org.slotwarden.app.hosts.Listed;
+import org.slotwarden.app.threads.Background;
 import org.slotwarden.app.view.common.Recomputer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.workspace.Workspace;
@@ -55,7 +55,7 @@ public final class AddNodesDialog {
                 owner,
                 "Add nodes",
                 Widgets.text(
-                        "Nodes that run slotwarden-agent: names and ranges, an Ansible inventory, cells from a spreadsheet with their header, or the output of condor_status -json."),
+                        "Names and ranges, an Ansible inventory, cells from a spreadsheet with their header, or the output of condor_status -json."),
                 typed,
                 Widgets.small(
                         "Open a file instead…",
@@ -94,14 +94,18 @@ public final class AddNodesDialog {
     private void show(Reading reading) {
         hosts = reading.hosts().stream()
                 .limit(2L * MAX_NODES + 1)
-                .filter(host -> workspace
+                .filter(host -> !workspace
                         .fleet()
-                        .node(host.target(workspace.defaults()).name())
-                        .isEmpty())
+                        .named(host.target(workspace.defaults()).name()))
                 .toList();
-        String problem = hosts.size() + workspace.fleet().nodes().size() > MAX_NODES && !hosts.isEmpty()
+        String problem = hosts.size()
+                                        + workspace.fleet().nodes().stream()
+                                                .filter(node -> node.hint() == null)
+                                                .count()
+                                > MAX_NODES
+                        && !hosts.isEmpty()
                 ? "That is " + Widgets.count(reading.hosts().size(), "host") + ", and one console connects to at most "
-                        + Sizes.count((long) MAX_NODES) + "."
+                        + Sizes.count((long) MAX_NODES) + ". Discover the pool instead."
                 : reading.problem();
         int known = reading.hosts().size() - hosts.size();
         String found = (hosts.isEmpty()

@@ -33,8 +33,7 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
         else if (offer instanceof Offer.HeldList held) new HeldJobsDialog(workspace, owner, held.node(), status).show();
         else if (offer instanceof Offer.Acknowledging seen) acknowledge(seen.title(), seen.incidents());
         else if (offer instanceof Offer.Silencing silencing) silence(silencing);
-        else if (offer instanceof Offer.Reconnecting lost)
-            workspace.fleet().link(lost.node()).ifPresent(NodeLink::reconnect);
+        else if (offer instanceof Offer.Reconnecting lost) workspace.fleet().connect(lost.node());
         else if (offer instanceof Offer.OwnerNote note) {
             Widgets.copy(Printable.of(note.text()));
             status.accept("Copied: " + note.text());

@@ -6,18 +6,23 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import javafx.stage.Window;
-import org.slotwarden.app.connect.Background;
-import org.slotwarden.app.connect.NodeLink;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.AgentKind;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.fleet.NodeState;
-import org.slotwarden.app.fleet.SavedFleet;
+import org.slotwarden.app.threads.Background;
 import org.slotwarden.app.view.common.Command;
+import org.slotwarden.app.view.common.Offer;
+import org.slotwarden.app.workspace.SavedFleet;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.text.Sizes;
 
 /** What can be done to the selected nodes. */
 public record NodeActions(
         Workspace workspace, Window owner, Consumer<String> status, Consumer<List<String>> openPolicy) {
+    private static final int MAX_CONNECTED = 1000;
+
     public List<Command> commands(List<String> nodes) {
         if (nodes.isEmpty()) return List.of();
         List<NodeState> states = nodes.stream()
@@ -33,12 +38,45 @@ public record NodeActions(
                 Command.of("Reopen…", () -> fix(nodes, Fix.REOPEN_NODE, "Reopen"))
                         .off(whyOff),
                 Command.of(
-                        "Reconnect now",
-                        () -> nodes.forEach(name -> workspace.fleet().link(name).ifPresent(NodeLink::reconnect))),
+                                states.stream().anyMatch(node -> node.hint() != null) ? "Connect" : "Reconnect now",
+                                () -> nodes.forEach(workspace.fleet()::connect))
+                        .off(
+                                states.stream()
+                                                        .filter(node -> node.hint() != null)
+                                                        .count()
+                                                > MAX_CONNECTED
+                                        ? "more than " + Sizes.count((long) MAX_CONNECTED) + " nodes"
+                                        : null),
+                Command.of("Install or upgrade the agent…", () -> install(nodes))
+                        .off(whyNoUpload()),
                 Command.of("Move to a group…", () -> regroup(nodes))));
+        if (states.stream().anyMatch(node -> node.agent().presence() == AgentKind.Presence.NO_JAVA))
+            commands.add(Command.of(
+                    "Look with our own Java…", () -> ErrandDialog.bringJava(workspace, owner, nodes, status)));
         if (!workspace.demo() || states.stream().allMatch(node -> node.origin() == NodeState.Origin.CAPTURE))
-            commands.add(Command.of("Remove from the fleet…", () -> remove(nodes)));
+            commands.add(Command.of("Remove from the fleet…", () -> remove(nodes))
+                    .off(nodes.stream().anyMatch(workspace.fleet()::named) ? null : "its pool lists it"));
         return commands;
+    }
+
+    /** Tells whether the offer was one about a node's agent. */
+    public boolean take(Offer offer) {
+        if (offer instanceof Offer.Installing installing) install(installing.nodes());
+        else if (offer instanceof Offer.BringingJava bringing)
+            ErrandDialog.bringJava(workspace, owner, bringing.nodes(), status);
+        else return false;
+        return true;
+    }
+
+    private @Nullable String whyNoUpload() {
+        return workspace.demo()
+                ? "this is the demo"
+                : workspace.fleet().readOnly() ? "the read-only switch is on" : null;
+    }
+
+    private void install(List<String> nodes) {
+        if (whyNoUpload() == null) ErrandDialog.install(workspace, owner, nodes, status);
+        else status.accept("Installing is off: " + whyNoUpload() + ".");
     }
 
     private void fix(List<String> nodes, String action, String label) {
@@ -70,7 +108,11 @@ public record NodeActions(
                 null,
                 "",
                 unused -> {
-                    nodes.forEach(workspace.fleet()::remove);
+                    workspace
+                            .fleet()
+                            .remove(nodes.stream()
+                                    .filter(workspace.fleet()::named)
+                                    .toList());
                     return saving(saved -> saved.remove(nodes));
                 },
                 () -> status.accept("Removed " + NodeNames.of(nodes) + "."));

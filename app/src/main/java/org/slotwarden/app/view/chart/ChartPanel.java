@@ -102,7 +102,7 @@ public final class ChartPanel {
         NodeState node = workspace.fleet().node(next.node()).orElse(null);
         // The node went on recording while we did not hear it.
         if (wasOffline && node != null && node.connected()) reload();
-        wasOffline = node != null && node.stale();
+        wasOffline = node != null && node.present() && !node.connected();
         if (series == null) return;
         if (node != null && next.untilMillis() == null && next.incident() == null) follow(series, node, next.runId());
         boolean all = requireNonNull(series).wholeNode();

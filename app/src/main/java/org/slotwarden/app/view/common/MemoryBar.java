@@ -66,7 +66,7 @@ public final class MemoryBar extends Region {
         HBox legend = new HBox();
         legend.getStyleClass().add("legend");
         for (String name : PARTS)
-            legend.getChildren().add(new Label(name.equals("services") ? "outside jobs" : name, part(name)));
+            legend.getChildren().add(new Label(name.equals("services") ? "other" : name, part(name)));
         legend.getChildren().add(new Label("limit", part("limit")));
         return legend;
     }

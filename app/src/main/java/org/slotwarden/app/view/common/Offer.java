@@ -72,6 +72,20 @@ public sealed interface Offer {
         }
     }
 
+    record Installing(List<String> nodes) implements Offer {
+        @Override
+        public String label() {
+            return nodes.size() == 1 ? "Install the agent…" : "Install on all " + nodes.size() + "…";
+        }
+    }
+
+    record BringingJava(List<String> nodes) implements Offer {
+        @Override
+        public String label() {
+            return "Look with our own Java…";
+        }
+    }
+
     record Reconnecting(String node) implements Offer {
         @Override
         public String label() {

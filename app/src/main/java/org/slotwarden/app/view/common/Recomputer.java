@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import javafx.application.Platform;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.connect.Background;
+import org.slotwarden.app.threads.Background;
 import org.slotwarden.protocol.text.Causes;
 
 /**

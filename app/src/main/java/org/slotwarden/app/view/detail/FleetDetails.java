@@ -53,8 +53,9 @@ public final class FleetDetails {
                 .limit(Details.MAX_CARDS)
                 .map(FleetDetails::card)
                 .collect(toCollection(ArrayList::new));
-        List<NodeState> lost =
-                nodes.stream().filter(node -> node.problem() != null).toList();
+        List<NodeState> lost = nodes.stream()
+                .filter(node -> node.problem() != null && !(node.agent().missing() && node.heardMillis() == 0))
+                .toList();
         if (!lost.isEmpty())
             cards.add(
                     0,
@@ -63,11 +64,18 @@ public final class FleetDetails {
                                     Widgets.count(lost.size(), "node") + " not connected",
                                     lost.get(0).name() + ". " + Rows.offline(lost.get(0), nowMillis))
                             .offering(new Offer.Revealing(lost.get(0).name(), null, null)));
-        String verdict = !cards.isEmpty()
+        List<Card> agents = AgentCards.of(nodes);
+        String verdict = !cards.isEmpty() || agents.stream().anyMatch(card -> card.tone() == Tone.WARNING)
                 ? "Needs attention"
                 : nodes.isEmpty()
                         ? "No nodes"
-                        : nodes.stream().anyMatch(NodeState::stale) ? "Connecting…" : "Nothing needs attention";
+                        : nodes.stream().anyMatch(node -> node.stale() && node.problem() == null)
+                                ? "Connecting…"
+                                : nodes.stream().anyMatch(node -> node.stale() || node.hint() != null)
+                                        ? "No trouble is known"
+                                        : "Nothing needs attention";
+        cards.addAll(0, agents.stream().filter(card -> card.offers().isEmpty()).toList());
+        cards.addAll(agents.stream().filter(card -> !card.offers().isEmpty()).toList());
         if (silenced > 0)
             cards.add(Card.plain(Tone.PLAIN, Widgets.count(silenced, "incident") + " silenced", "The feed has them."));
         return Details.ofCards(

@@ -2,8 +2,8 @@ package org.slotwarden.app.view.detail;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +35,7 @@ public final class NodeDetails {
     private NodeDetails() {}
 
     public static Details of(NodeState node, List<NodeState> fleet, long nowMillis) {
-        List<Card> cards = connection(node, nowMillis);
+        List<Card> cards = AgentCards.of(node, nowMillis);
         // Advice about one job is for that job's pane.
         node.findings(null).stream()
                 .filter(finding -> finding.runId() == null || finding.severity() != Severity.ADVICE)
@@ -56,8 +56,14 @@ public final class NodeDetails {
                     List.of(held),
                     node.whyReadOnly()));
         NodeSummary summary = node.roster().node();
-        if (summary == null) return Details.ofCards(node.name(), "", cards);
-        summary.notes().forEach(note -> cards.add(Card.plain(Tone.ADVICE, "Not everything is known", note)));
+        if (summary == null || node.hint() != null) return Details.ofCards(node.name(), "", cards);
+        if (!summary.notes().isEmpty())
+            cards.add(Card.plain(
+                    Tone.ADVICE,
+                    "Not everything is known",
+                    summary.notes().stream()
+                            .map(note -> note.endsWith(".") ? note : note + ".")
+                            .collect(joining(" "))));
         Map<String, Map<String, String>> sections = new LinkedHashMap<>();
         if (health.schedd() != null) sections.put("Schedd (change in 15 min)", schedd(health.schedd()));
         sections.put("Where its memory is", whereItIs(node));
@@ -86,7 +92,10 @@ public final class NodeDetails {
                 (node.origin() == NodeState.Origin.LIVE
                                 ? "Slotwarden mode " + summary.mode()
                                 : "At " + Times.full(node.heardMillis()))
-                        + " · cgroup " + (summary.cgroupVersion() == null ? "unknown" : "v" + summary.cgroupVersion()),
+                        + " · cgroup " + (summary.cgroupVersion() == null ? "unknown" : "v" + summary.cgroupVersion())
+                        + (node.agent().version() == null || node.agent().missing()
+                                ? ""
+                                : " · agent " + node.agent().version()),
                 cards,
                 Rows.node(node, nowMillis).bar(),
                 topic(node, null),
@@ -148,16 +157,5 @@ public final class NodeDetails {
                 "Query workers", schedd.workers() + ", " + Sizes.brief(schedd.workersPrivateBytes()),
                 "Queue log", Sizes.brief(schedd.queueLogBytes()),
                 "Free disk", Sizes.brief(schedd.spoolFreeBytes()));
-    }
-
-    static List<Card> connection(NodeState node, long nowMillis) {
-        List<Card> cards = new ArrayList<>();
-        if (node.problem() != null)
-            cards.add(Card.plain(
-                            Tone.WARNING,
-                            node.heardMillis() == 0 ? "Not connected" : "These figures are stale",
-                            Rows.offline(node, nowMillis))
-                    .offering(new Offer.Reconnecting(node.name())));
-        return cards;
     }
 }

@@ -2,6 +2,7 @@ package org.slotwarden.app.view.detail;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,7 @@ public final class RunDetails {
     private RunDetails() {}
 
     public static Details of(NodeState node, RunSummary run, long nowMillis) {
-        List<Card> cards = NodeDetails.connection(node, nowMillis);
+        List<Card> cards = node.problem() == null ? new ArrayList<>() : AgentCards.of(node, nowMillis);
         node.findings(run.runId()).stream()
                 .limit(Details.MAX_CARDS)
                 .forEach(finding -> cards.add(Card.of(node, finding, List.of())));

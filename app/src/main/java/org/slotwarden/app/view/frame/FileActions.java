@@ -12,9 +12,9 @@ import java.util.function.Supplier;
 import javafx.stage.FileChooser;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.connect.Background;
 import org.slotwarden.app.fleet.Captures;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.threads.Background;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.workspace.Workspace;
 

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -16,6 +17,7 @@ import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.view.common.Command;
@@ -29,7 +31,7 @@ import org.slotwarden.protocol.text.Sizes;
 /** The window's first line: the pages, the filter, and how the fleet stands. */
 public final class TopBar {
     /** @param open incidents that nobody has acknowledged or silenced */
-    private record Counts(String connected, String modes, long open) {}
+    private record Counts(String connected, String modes, long open, int hinted) {}
 
     private final Workspace workspace;
     private final Map<PageTab, ToggleButton> tabs = new EnumMap<>(PageTab.class);
@@ -37,6 +39,10 @@ public final class TopBar {
     private final Label readOnly = Widgets.line("Read-only", "badge");
     private final Button policy;
     private final HBox view = new HBox();
+    private final Label unsearched = Widgets.line("", "hint");
+    private final VBox whole = new VBox(view, unsearched);
+    private int hintedNodes;
+    private boolean filtering;
     private final Recomputer<Counts> counter = new Recomputer<>("counts", (next, asked) -> show(next));
 
     public TopBar(
@@ -65,6 +71,9 @@ public final class TopBar {
         Widgets.fillWhenShown(
                 menu, () -> menuCommands.get().stream().map(Command::menuItem).toList());
         counts.setId("counts");
+        unsearched.setVisible(false);
+        unsearched.managedProperty().bind(unsearched.visibleProperty());
+        unsearched.setPadding(new Insets(4, 10, 0, 10));
         readOnly.managedProperty().bind(readOnly.visibleProperty());
         readOnly.setMinWidth(Region.USE_PREF_SIZE);
         HBox.setHgrow(filter, Priority.ALWAYS);
@@ -83,6 +92,7 @@ public final class TopBar {
         List<NodeState> nodes = workspace.fleet().nodes().stream()
                 .filter(node -> node.origin() == NodeState.Origin.LIVE)
                 .toList();
+        int hinted = workspace.fleet().hintedNodes();
         long now = workspace.clock().millis();
         long open = workspace.incidents().entries().stream()
                 .filter(entry -> entry.finding().severity() != Severity.ADVICE
@@ -93,17 +103,28 @@ public final class TopBar {
         return new Counts(
                 nodes.stream().filter(NodeState::connected).count() + "/" + nodes.size() + " connected",
                 ModeCounts.of(nodes),
-                open);
+                open,
+                hinted);
+    }
+
+    public void setFiltering(boolean on) {
+        filtering = on;
+        unsearched.setVisible(hintedNodes > 0);
+        unsearched.setText("The jobs, incidents and policies of " + Widgets.count(hintedNodes, "node")
+                + (on ? " were not searched" : " are not shown")
+                + ": the collector gives only their health. Select a node to connect to it.");
     }
 
     private void show(Counts next) {
+        hintedNodes = next.hinted();
+        setFiltering(filtering);
         counts.setText(next.connected() + "    " + next.modes());
         requireNonNull(tabs.get(PageTab.INCIDENTS))
                 .setText(PageTab.INCIDENTS.label() + (next.open() == 0 ? "" : " (" + Sizes.count(next.open()) + ")"));
     }
 
     public Node view() {
-        return view;
+        return whole;
     }
 
     public void select(PageTab chosen) {

@@ -39,6 +39,10 @@ public record PolicyActions(
                         .filter(node -> node.origin() == NodeState.Origin.LIVE)
                         .map(NodeState::name)
                         .toList();
+        int unlinked = workspace.fleet().hintedNodes();
+        if (nodes.isEmpty() && unlinked > 0)
+            status.accept("This leaves out " + Widgets.count(unlinked, "node")
+                    + " known from the collector alone. Connect to those that you want.");
         if (names.isEmpty()) status.accept("There is no node to set a policy on.");
         else dialog().edit(names, Wire.JSON.createObjectNode());
     }

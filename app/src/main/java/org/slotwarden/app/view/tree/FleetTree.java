@@ -34,6 +34,7 @@ public final class FleetTree implements Page {
     private final LiveTree<Row> tree;
     private final ComboBox<Grouping> grouping = new ComboBox<>(FXCollections.observableArrayList(Grouping.values()));
     private final Label matches = Widgets.line("", "hint");
+
     private final Label empty = Widgets.text("", "hint");
     private final TimeBar time;
     private final VBox view;
@@ -127,6 +128,7 @@ public final class FleetTree implements Page {
         lookedAt = result.lookedAt();
         String found = Widgets.count(result.jobs(), "job") + " on " + Widgets.count(result.nodes(), "node");
         matches.setText(time.travelling() ? "" : filter.isEmpty() ? found : found + " match");
+
         empty.setText(
                 !filter.isEmpty()
                         ? "Nothing that runs now matches the filter. Esc clears it."

@@ -1,5 +1,6 @@
 package org.slotwarden.app.view.tree;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.Collections;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Subjects;
+import org.slotwarden.app.fleet.Hint;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.view.common.Bar;
@@ -34,6 +36,7 @@ public final class Rows {
     private Rows() {}
 
     public static Row node(NodeState node, long nowMillis) {
+        if (node.hint() != null) return hinted(node, node.hint());
         List<Finding> troubles = node.troubles();
         Tone tone = node.stale()
                 ? (node.problem() == null ? Tone.MUTED : Tone.WARNING)
@@ -46,6 +49,9 @@ public final class Rows {
                                 + (troubles.size() > 1 ? " +" + (troubles.size() - 1) : "");
         if (node.connected() && node.roster().health().closed() != null)
             state = state.isEmpty() ? "Closed" : "Closed · " + state;
+        if (node.connected() && (node.agent().missing() || node.agent().outdated()))
+            state = (state.isEmpty() ? "" : state + " · ")
+                    + (node.agent().missing() ? "No agent: only looking" : "Older agent");
         NodeSummary summary = node.roster().node();
         int jobs = node.roster().runs().size();
         String count = summary == null
@@ -65,6 +71,44 @@ public final class Rows {
                 summary == null ? "" : summary.mode());
     }
 
+    /** The collector's word is shown as that, and never as a verdict. */
+    private static Row hinted(NodeState node, Hint hint) {
+        String state = hint.gone()
+                ? "Has left the collector"
+                : hint.mode() == null
+                        ? "Collector: no health published"
+                        : hint.silent()
+                                ? "Collector: agent silent"
+                                : hint.kinds().isEmpty()
+                                        ? "From the collector"
+                                        : "Collector: "
+                                                + Kinds.title(hint.kinds().get(0))
+                                                + (hint.kinds().size() > 1
+                                                        ? " +" + (hint.kinds().size() - 1)
+                                                        : "");
+        Long used = node.usedBytes();
+        Long total = node.totalBytes();
+        return new Row(
+                Row.Level.NODE,
+                List.of(node.name()),
+                null,
+                node.name(),
+                hint.jobs() == null || hint.silent()
+                        ? ""
+                        : Widgets.count((int) Math.min(hint.jobs(), 1_000_000), "job"),
+                "",
+                new Row.Figures(
+                        used == null || total == null ? null : new Tally().ofMachines(used, total),
+                        used,
+                        total,
+                        null,
+                        null),
+                state,
+                hint.trouble() == null ? Tone.MUTED : Widgets.tone(requireNonNull(hint.trouble())),
+                false,
+                requireNonNullElse(hint.mode(), ""));
+    }
+
     private static Row.Figures figures(NodeState node) {
         if (node.roster().node() == null) return Row.Figures.UNKNOWN;
         Tally jobs = new Tally();
@@ -81,6 +125,7 @@ public final class Rows {
 
     public static String offline(NodeState node, long nowMillis) {
         if (node.problem() == null) return "Connecting…";
+        if (node.agent().missing() && node.heardMillis() == 0) return "No agent: " + node.problem();
         return (node.heardMillis() == 0
                         ? "Not connected: "
                         : "Lost " + Sizes.duration(nowMillis - node.heardMillis()) + " ago: ")

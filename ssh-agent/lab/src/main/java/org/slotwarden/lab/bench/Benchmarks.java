@@ -37,14 +37,13 @@ public final class Benchmarks {
         all.put("cleanup", inGuest(Layout.V2, CleanupBench::run));
         List<String> chosen = new ArrayList<>(args.length == 0 ? all.keySet() : List.of());
         for (String name : args) {
-            // from-source has run it: it needs the console, which this module cannot see.
-            if (name.equals("console")) continue;
+
             List<String> named = all.keySet().stream()
                     .filter(known -> all.containsKey(name) ? known.equals(name) : known.startsWith(name + "-"))
                     .toList();
             if (named.isEmpty()) {
                 System.err.println("from-source: there is no benchmark \"" + name
-                        + "\"; there are console, enforcement,  " + String.join(", ", all.keySet()));
+                        + "\"; there are console, fleet, enforcement, " + String.join(", ", all.keySet()));
                 System.exit(Exit.BAD_INPUT);
             }
             chosen.addAll(named);

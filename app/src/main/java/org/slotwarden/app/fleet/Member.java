@@ -1,0 +1,182 @@
+package org.slotwarden.app.fleet;
+
+import java.time.InstantSource;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.connect.AgentConnection;
+import org.slotwarden.app.connect.NodeLink;
+import org.slotwarden.app.deploy.NoAgentException;
+import org.slotwarden.app.ssh.Target;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.wire.AgentMessage;
+
+/** One node of the fleet: its state, and its link for as long as it has one. */
+final class Member {
+    /** A link that is no longer wanted stays this long, since what was looked at is often looked at again. */
+    private static final long LINGER_MILLIS = 300_000;
+
+    /** What all members share. */
+    record Context(
+            AgentConnection.Route route, InstantSource clock, Fleet.Events events, Consumer<Target> onFirstContact) {}
+
+    private final Context context;
+    volatile @Nullable NodeLink link;
+    volatile @Nullable Target target;
+    volatile NodeState state;
+
+    /** Whether the operator named it. Otherwise a pool did. */
+    volatile boolean named;
+
+    private volatile boolean lookedAt;
+    private volatile long neededMillis;
+    private Hint hint = Hint.NONE;
+    private boolean invited;
+    private boolean pinned;
+    private boolean contacted;
+    private boolean removed;
+
+    Member(Context context, NodeState state, @Nullable Target target) {
+        this.context = context;
+        this.state = state;
+        this.target = target;
+    }
+
+    synchronized void update(UnaryOperator<NodeState> change) {
+        state = change.apply(state);
+    }
+
+    /** Keeps it connected from now on. */
+    synchronized void pin() {
+        pinned = true;
+        connect(true);
+    }
+
+    synchronized void need() {
+        connect(false);
+    }
+
+    /** Puts off the end of its link. */
+    void used() {
+        neededMillis = context.clock().millis();
+    }
+
+    synchronized void hinted(Hint next, Fleet.Interest interest) {
+        boolean changed = !next.equals(hint);
+        hint = next;
+        if (pinned) return;
+        if (interest != Fleet.Interest.NONE || lookedAt) {
+            connect(interest == Fleet.Interest.ALWAYS || lookedAt);
+        } else if (link != null && context.clock().millis() - neededMillis > LINGER_MILLIS) {
+            link.close();
+            link = null;
+            invited = false;
+            changed = true;
+        }
+        if (link == null && changed) state = state.hinted(next);
+    }
+
+    /** @param mayUpload false where nothing but a hint has led here */
+    private void connect(boolean mayUpload) {
+        used();
+        Target known = target;
+        if (known == null || removed) return;
+        NodeLink open = link;
+        if (open == null) {
+            state = NodeState.connecting(state.name(), state.group()).with(state.group(), state.locked());
+            Feed feed = new Feed();
+            open = new NodeLink(known, context.route(), feed);
+            feed.source = open;
+            link = open;
+            open.setMayVisit(mayUpload || invited);
+            open.start(context.events().last(known.name()));
+        } else if (mayUpload && !invited) {
+            open.setMayVisit(true);
+        }
+        invited |= mayUpload;
+    }
+
+    void setLookedAt(boolean on) {
+        if (lookedAt == on || target == null) return;
+        synchronized (this) {
+            lookedAt = on;
+            used();
+            if (on) connect(true);
+            else state = state.heard(state.heardMillis(), state.roster(), null);
+            if (link != null) link.setWatching(on);
+        }
+    }
+
+    synchronized void close() {
+        removed = true;
+        if (link != null) link.close();
+    }
+
+    /** For a node with no link: what it is told counts as the agent's word. */
+    NodeLink.Listener listener() {
+        return new Feed();
+    }
+
+    private final class Feed implements NodeLink.Listener {
+        volatile @Nullable NodeLink source;
+
+        /** A link that has been closed may yet have a last word. */
+        private void apply(UnaryOperator<NodeState> change) {
+            update(now -> Objects.equals(source, link) ? change.apply(now) : now);
+        }
+
+        @Override
+        public void connected(AgentMessage.Hello hello, boolean visiting) {
+            apply(now -> now.up(
+                    hello.admin(),
+                    new AgentKind(
+                            visiting ? AgentKind.Presence.VISITING : AgentKind.Presence.INSTALLED,
+                            hello.agentVersion())));
+            answered();
+        }
+
+        private void answered() {
+            Target known = target;
+            if (!contacted && named && known != null) context.onFirstContact().accept(known);
+            contacted = named;
+        }
+
+        @Override
+        public void disconnected(Exception cause) {
+            apply(now -> now.down(
+                    Causes.of(cause),
+                    cause instanceof NoAgentException none
+                            ? new AgentKind(
+                                    none.needsJava() ? AgentKind.Presence.NO_JAVA : AgentKind.Presence.MISSING, null)
+                            : now.agent().missing() ? AgentKind.UNKNOWN : now.agent()));
+            if (cause instanceof NoAgentException) answered();
+        }
+
+        @Override
+        public void received(AgentMessage message) {
+            long nowMillis = context.clock().millis();
+            if (message instanceof AgentMessage.Summary summary) {
+                apply(now -> now.heard(nowMillis, now.roster().apply(summary), now.detail()));
+            } else if (message instanceof AgentMessage.Detail detail) {
+                apply(now -> now.heard(nowMillis, now.roster(), lookedAt ? detail.report() : null));
+            } else if (message instanceof AgentMessage.Journaled journaled) {
+                context.events().accept(state.name(), journaled.event());
+            } else if (message instanceof AgentMessage.Gap gap) {
+                Finding missed = Finding.ofNode(
+                        "console.gap",
+                        Severity.WARNING,
+                        (gap.lastSeq() - gap.firstSeq() + 1)
+                                + " events left this node's journal before the console could read them.",
+                        null);
+                context.events()
+                        .accept(
+                                state.name(),
+                                new Event(gap.lastSeq(), nowMillis, Fleet.GAP, null, null, missed, null, null));
+            }
+        }
+    }
+}

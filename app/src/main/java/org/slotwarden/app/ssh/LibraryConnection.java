@@ -1,0 +1,138 @@
+package org.slotwarden.app.ssh;
+
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.SocketTimeoutException;
+import java.util.Optional;
+import net.schmizz.keepalive.KeepAliveRunner;
+import net.schmizz.sshj.SSHClient;
+import net.schmizz.sshj.common.SSHPacket;
+import net.schmizz.sshj.connection.ConnectionException;
+import net.schmizz.sshj.connection.channel.OpenFailException;
+import net.schmizz.sshj.connection.channel.direct.AbstractDirectChannel;
+import net.schmizz.sshj.transport.verification.HostKeyVerifier;
+import org.slotwarden.app.threads.Deadline;
+import org.slotwarden.protocol.text.Causes;
+
+/** A connection that sshj makes, over any pipe. */
+public final class LibraryConnection implements Connection {
+    static final int TIMEOUT_MILLIS = 30_000;
+    private static final int KEEP_ALIVE_SECONDS = 10;
+
+    private final Pipe carrier;
+    private final SSHClient client;
+
+    /**
+     * Exchanges keys, and checks the host's. Nobody is logged in yet. A failure closes the carrier.
+     *
+     * @param keepAlive whether to probe it, which takes a thread. A node's agent has its own heartbeat
+     */
+    public LibraryConnection(Pipe carrier, String host, HostKeyVerifier verifier, boolean keepAlive)
+            throws IOException {
+        this.carrier = carrier;
+        client = new SSHClient(Algorithms.CONFIG) {
+            @Override
+            public String getRemoteHostname() {
+                return host;
+            }
+        };
+        client.addHostKeyVerifier(verifier);
+        client.getTransport().setTimeoutMs(TIMEOUT_MILLIS);
+        client.getTransport().setDisconnectListener((reason, message) -> carrier.close());
+        client.getConnection().setTimeoutMs(TIMEOUT_MILLIS);
+        client.getConnection().setWindowSize(256 << 10);
+        if (keepAlive && client.getConnection().getKeepAlive() instanceof KeepAliveRunner probe) {
+            probe.setKeepAliveInterval(KEEP_ALIVE_SECONDS);
+            probe.setMaxAliveCount(3);
+        }
+        Deadline deadline = new Deadline(TIMEOUT_MILLIS, carrier::close);
+        try (deadline) {
+            client.connectVia(carrier.in(), bounded(carrier));
+        } catch (IOException | RuntimeException e) {
+            carrier.close();
+            if (deadline.passed())
+                throw new SocketTimeoutException(
+                        "sshd did not answer in " + TIMEOUT_MILLIS / 1000 + " s; the host may be overloaded or hung");
+            if (Causes.of(e).contains("settlement"))
+                throw new RefusedException(
+                        "its sshd offers only algorithms that are weak or unknown here; let it use curve25519-sha256, aes128-ctr and an Ed25519 host key");
+            throw new IOException(
+                    "the connection ended before the login (" + Causes.of(e)
+                            + "); sshd may be past its MaxStartups, or blocking this address",
+                    e);
+        }
+    }
+
+    /** A write to a dead link would hold sshj's locks, and so its keep-alive, until TCP gave up. */
+    private static OutputStream bounded(Pipe carrier) {
+        return new FilterOutputStream(carrier.out()) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                try (Deadline unused = new Deadline(2L * TIMEOUT_MILLIS, carrier::close)) {
+                    out.write(bytes, offset, length);
+                    out.flush();
+                }
+            }
+        };
+    }
+
+    public SSHClient client() {
+        return client;
+    }
+
+    @Override
+    public Pipe exec(String command) throws IOException {
+        return new ChannelPipe(client.startSession().exec(command));
+    }
+
+    @Override
+    public Optional<Pipe> socket(String path) throws IOException {
+        AbstractDirectChannel socket =
+                new AbstractDirectChannel(client.getConnection(), "direct-streamlocal@openssh.com") {
+                    @Override
+                    protected SSHPacket buildOpenReq() {
+                        return super.buildOpenReq()
+                                .putString(path)
+                                .putString("")
+                                .putUInt32(0);
+                    }
+                };
+        try {
+            socket.open();
+            return Optional.of(new ChannelPipe(socket));
+        } catch (OpenFailException refused) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public Pipe tunnel(String host, int port) throws IOException {
+        try {
+            return new ChannelPipe(client.newDirectConnection(host, port));
+        } catch (OpenFailException e) {
+            throw new IOException(
+                    e.getReason() == OpenFailException.Reason.ADMINISTRATIVELY_PROHIBITED
+                            ? "the bastion may not forward to it; see AllowTcpForwarding and PermitOpen there"
+                            : "the bastion cannot reach " + host + " on port " + port + ": " + e.getMessage(),
+                    e);
+        } catch (ConnectionException e) {
+            throw new IOException(
+                    alive()
+                            ? "no answer on port " + port + ", through the bastion; the host may be down"
+                            : "the bastion's connection was lost",
+                    e);
+        }
+    }
+
+    @Override
+    public boolean alive() {
+        return client.getTransport().isRunning();
+    }
+
+    /** It says no goodbye, since the other end may be gone. */
+    @Override
+    public void close() {
+        carrier.close();
+    }
+}

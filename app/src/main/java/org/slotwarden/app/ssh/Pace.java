@@ -1,0 +1,47 @@
+package org.slotwarden.app.ssh;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slotwarden.app.threads.Deadline;
+
+/** Spaces logins out. */
+public final class Pace {
+    /** By default sshd drops logins beyond ten at once. */
+    private static final int AT_ONE_SERVER = 8;
+
+    /** This spares our own processor. A login that is only waiting gives up its place, so that stalled hosts delay no others. */
+    private static final int AT_ONCE = 12;
+
+    private static final long PLACE_MILLIS = 500;
+
+    private final Semaphore places = new Semaphore(AT_ONCE, true);
+    private final Map<String, Semaphore> servers = new ConcurrentHashMap<>();
+
+    /** A login under way. It can be closed more than once. */
+    public interface Turn extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /** @param server names the sshd that it will reach first */
+    public Turn await(String server) {
+        Runnable leaveServer = take(servers.computeIfAbsent(server, unused -> new Semaphore(AT_ONE_SERVER, true)));
+        Runnable leavePlace = take(places);
+        Deadline deadline = new Deadline(PLACE_MILLIS, leavePlace);
+        return () -> {
+            deadline.close();
+            leavePlace.run();
+            leaveServer.run();
+        };
+    }
+
+    private static Runnable take(Semaphore permits) {
+        permits.acquireUninterruptibly();
+        AtomicBoolean held = new AtomicBoolean(true);
+        return () -> {
+            if (held.getAndSet(false)) permits.release();
+        };
+    }
+}

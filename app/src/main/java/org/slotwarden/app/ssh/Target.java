@@ -1,0 +1,127 @@
+package org.slotwarden.app.ssh;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.text.BadInputException;
+
+/**
+ * A host, and what the operator has said of logging in to it. ssh's configuration supplies the rest.
+ *
+ * @param name what the console calls it
+ * @param user empty if it was not said
+ * @param port 0 if it was not said
+ * @param identityFile a private key to try first
+ * @param knownHostsFile to use instead of the user's and the system's
+ * @param group the operator's choice, if there is one
+ */
+public record Target(
+        String name,
+        String user,
+        String host,
+        int port,
+        @Nullable String identityFile,
+        @Nullable String knownHostsFile,
+        @Nullable String group,
+        @Nullable Access access) {
+    public static final int SSH_PORT = 22;
+    private static final Pattern FORM =
+            Pattern.compile("(?:([^\\s:/]+)@)?(?:([a-zA-Z0-9_][\\w.-]{0,252})|\\[([\\p{XDigit}:.]+)])(?::(\\d{1,5}))?");
+
+    /**
+     * @param jump as ssh's -J
+     * @param configFile as ssh's -F
+     * @param sudo whether to reach the agent as root
+     * @param noUpload whether to leave a node that has no agent alone
+     */
+    public record Access(@Nullable String jump, @Nullable String configFile, boolean sudo, boolean noUpload) {
+        public static final Access PLAIN = new Access(null, null, false, false);
+    }
+
+    public Target(
+            String name,
+            String user,
+            String host,
+            int port,
+            @Nullable String identityFile,
+            @Nullable String knownHostsFile,
+            @Nullable String group) {
+        this(name, user, host, port, identityFile, knownHostsFile, group, null);
+    }
+
+    /** Reads "[user@]host[:port]". What it leaves out comes from {@code defaults}. The host keeps its case, as ssh's Host lines need. */
+    public static Target parse(String text, Target defaults) {
+        Matcher match = FORM.matcher(text.strip());
+        if (!match.matches())
+            throw new BadInputException("\"" + text + "\" is not a host; expected [user@]host[:port]");
+        String host = requireNonNullElse(match.group(2), match.group(3));
+        int port = match.group(4) == null ? defaults.port : Integer.parseInt(match.group(4));
+        if (port < (match.group(4) == null ? 0 : 1) || port > 65_535)
+            throw new BadInputException("\"" + text + "\": port " + port + " is not from 1 to 65535");
+        return defaults.at(host, host, match.group(1), port, null);
+    }
+
+    /** No node, but the settings that {@link #parse} fills in from. */
+    public static Target defaults(String user, int port, @Nullable Path identityFile, @Nullable Path knownHostsFile) {
+        return new Target("", user, "", port, absolute(identityFile), absolute(knownHostsFile), null);
+    }
+
+    /** Another host, with these settings for what is null. */
+    public Target at(
+            String label,
+            String address,
+            @Nullable String otherUser,
+            @Nullable Integer otherPort,
+            @Nullable String inGroup) {
+        int onPort = requireNonNullElse(otherPort, port);
+        return new Target(
+                name(label, onPort),
+                requireNonNullElse(otherUser, user),
+                address,
+                onPort,
+                identityFile,
+                knownHostsFile,
+                inGroup,
+                access);
+    }
+
+    /** With its port, if that is not SSH's own. */
+    public static String name(String host, int port) {
+        return (host.contains(":") ? "[" + host + "]" : host).toLowerCase(Locale.ROOT)
+                + (port == SSH_PORT || port == 0 ? "" : ":" + port);
+    }
+
+    public Target inGroup(@Nullable String chosen) {
+        return new Target(name, user, host, port, identityFile, knownHostsFile, chosen, access);
+    }
+
+    public Target with(Access way) {
+        return new Target(
+                name, user, host, port, identityFile, knownHostsFile, group, way.equals(Access.PLAIN) ? null : way);
+    }
+
+    public Access way() {
+        return requireNonNullElse(access, Access.PLAIN);
+    }
+
+    /** Without a chosen group, "wn017.example.org" is in "wn", and "rack3-07" in "rack3". */
+    public String groupOrStem() {
+        if (group != null) return group;
+        int dot = host.indexOf('.');
+        int end = dot < 0 ? host.length() : dot;
+        int stem = end;
+        while (stem > 0 && Character.isDigit(host.charAt(stem - 1))) stem--;
+        if (stem > 0 && stem < end && "-_".indexOf(host.charAt(stem - 1)) >= 0) stem--;
+        return stem == 0 || host.contains(":")
+                ? "nodes"
+                : host.substring(0, stem).toLowerCase(Locale.ROOT);
+    }
+
+    public static @Nullable String absolute(@Nullable Path path) {
+        return path == null ? null : path.toAbsolutePath().toString();
+    }
+}

@@ -1,0 +1,204 @@
+package org.slotwarden.app.ssh;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.text.Causes;
+
+/** Logs in as the operator's own ssh would. sshj does it where it can, since a thousand of ssh would be heavy; the system's ssh does the rest. */
+public final class UserLogin implements Login {
+    private static final String BY_SSH = "ssh ";
+    private static final int MAX_HOPS = 8;
+    private static final int MAX_RECONNECTS = 8;
+
+    private final Prompter prompter;
+    private final SshConfigs configs;
+    private final KeyFiles keys;
+    private final Kerberos kerberos;
+    private final Challenges challenges;
+    private final HostKeyFiles hostKeys = new HostKeyFiles();
+    private final Pace pace = new Pace();
+    private final Map<String, Gate> gates = new ConcurrentHashMap<>();
+
+    private final Map<String, ProxyCommand> proxies = new ConcurrentHashMap<>();
+
+    /** @param environment the operator's, for SSH_AUTH_SOCK and the programs that are run */
+    public UserLogin(Path home, Map<String, String> environment, Prompter prompter) {
+        this.prompter = prompter;
+        configs = new SshConfigs(home, environment);
+        keys = new KeyFiles(prompter);
+        kerberos = new Kerberos(environment);
+        challenges = new Challenges(prompter);
+    }
+
+    @Override
+    public Connection open(Target target) throws IOException {
+        HostConfig config = configs.of(target);
+        return gates.containsKey(config.key()) || gates.containsKey(BY_SSH + config.key())
+                ? share(target)
+                : logIn(config, false, false);
+    }
+
+    @Override
+    public Connection share(Target target) throws IOException {
+        return new Borrowed(shared(configs.of(target), false));
+    }
+
+    @Override
+    public void askAgain() {
+        configs.forget();
+        keys.forgetRefusals();
+        kerberos.forget();
+        challenges.askAgain();
+        proxies.values().forEach(ProxyCommand::forgetRefusal);
+        gates.values().forEach(Gate::forgetFailure);
+    }
+
+    @Override
+    public void close() {
+        gates.values().forEach(Gate::close);
+    }
+
+    /** @param bySsh whether ssh is to go through it, which it can do only through a master of its own kind */
+    private Connection shared(HostConfig config, boolean bySsh) throws IOException {
+        boolean master = config.get("controlpath") != null
+                && (config.on("controlmaster", false) || SystemConnection.hasMaster(config));
+        String key = BY_SSH + config.key();
+        Gate plain = gates.get(config.key());
+        Connection open = plain == null ? null : plain.current();
+        if (open != null && (!bySsh || open instanceof SystemConnection)) return open;
+        boolean system = bySsh || master || mayNeedSsh(config) || gates.containsKey(key);
+        return gates.computeIfAbsent(system ? key : config.key(), unused -> new Gate())
+                .get(() -> logIn(config, true, system));
+    }
+
+    /** Known beforehand, this spares a second login at the bastion. */
+    private boolean mayNeedSsh(HostConfig config) {
+        String tickets = config.on("gssapiauthentication", false) ? kerberos.cache() : null;
+        return (tickets != null && !tickets.startsWith("FILE:"))
+                || config.get("pkcs11provider") != null
+                || config.files("identityfile").stream()
+                        .anyMatch(file -> file.toString().endsWith("_sk") && Files.exists(file));
+    }
+
+    private @Nullable Connection bastion(HostConfig config, boolean bySsh) throws IOException {
+        Target via = config.via();
+        if (via == null) return null;
+        try {
+            int hops = 0;
+            for (Target hop = via; hop != null; hop = configs.of(hop).via())
+                if (++hops > MAX_HOPS)
+                    throw new IOException("its ProxyJump goes in a circle; give the bastion itself ProxyJump none");
+            return shared(configs.of(via), bySsh);
+        } catch (IOException e) {
+            // No refusal of the node's: it keeps asking the gate, so one new try brings all of them back.
+            throw new IOException("bastion " + via.name() + ": " + Causes.of(e), e);
+        }
+    }
+
+    private Connection logIn(HostConfig config, boolean shared, boolean bySsh) throws IOException {
+        if (bySsh || config.onlySshCanConnect()) return bySsh(config, shared);
+        Connection bastion = bastion(config, mayNeedSsh(config));
+        KnownHosts hosts = new KnownHosts(config, hostKeys);
+        // A code that is typed while the host is down would be wasted. An exchange of keys rings no phone.
+        if (challenges.waitsForPerson(config) && (bastion != null || config.get("proxycommand") == null)) {
+            try {
+                connect(config, bastion, hosts, false).close();
+            } catch (IOException e) {
+                if (!hosts.askAndAdd(prompter)) throw e;
+            }
+        }
+        try (Challenges.Attempt attempt = challenges.begin(config, shared)) {
+            for (int round = 0; ; round++) {
+                if (round == MAX_RECONNECTS)
+                    throw new RefusedException("the login does not get anywhere; try ssh "
+                            + config.target().host() + " in a terminal");
+                Identities identities;
+                LibraryConnection connection = null;
+                Authenticator.Outcome outcome;
+                try (Pace.Turn turn = pace.await(server(config))) {
+                    identities = new Identities(config, keys);
+                    connection = connect(config, bastion, hosts, shared);
+                    outcome = new Authenticator(connection, config, identities, kerberos, keys, attempt)
+                            .run(!hosts.changed() && !config.on("batchmode", false), turn::close);
+                } catch (IOException | RuntimeException e) {
+                    if (connection != null) connection.close();
+                    else if (hosts.askAndAdd(prompter)) continue;
+                    throw e;
+                }
+                if (outcome == Authenticator.Outcome.LOGGED_IN) {
+                    attempt.loggedIn();
+                    return connection;
+                }
+                connection.close();
+                if (outcome == Authenticator.Outcome.USE_SSH) return handOver(config, shared, attempt);
+                identities.locked().stream().filter(keys::mayAsk).findFirst().ifPresent(keys::unlock);
+            }
+        }
+    }
+
+    private static String server(HostConfig config) {
+        String proxy = config.via() == null ? config.get("proxycommand") : null;
+        return proxy != null ? proxy : config.hostName() + ":" + config.port();
+    }
+
+    private LibraryConnection connect(HostConfig config, @Nullable Connection bastion, KnownHosts hosts, boolean shared)
+            throws IOException {
+        String proxy = bastion == null ? config.get("proxycommand") : null;
+        ProxyCommand.Handshake handshake = carrier -> new LibraryConnection(carrier, config.hostName(), hosts, shared);
+        if (proxy != null)
+            return proxies.computeIfAbsent(proxy, unused -> new ProxyCommand()).connect(config, proxy, handshake);
+        Pipe carrier = bastion != null
+                ? bastion.tunnel(config.hostName(), config.port())
+                : SocketPipe.connect(config.hostName(), config.port());
+        try {
+            return handshake.over(carrier);
+        } catch (IOException e) {
+            // Through the system's ssh, a tunnel fails only once it is read.
+            String said = carrier.ending().errors().lines().findFirst().orElse("");
+            throw e instanceof RefusedException || said.isEmpty()
+                    ? e
+                    : new IOException(
+                            "the bastion cannot reach " + config.hostName() + " on port " + config.port() + ": " + said,
+                            e);
+        }
+    }
+
+    /** Answers that were given ahead of the login go with it, unless the bastion has first to be asked for. */
+    private Connection handOver(HostConfig config, boolean shared, Challenges.Attempt attempt) throws IOException {
+        if (config.via() == null) return start(config, null, attempt);
+        attempt.close();
+        return bySsh(config, shared);
+    }
+
+    private Connection bySsh(HostConfig config, boolean shared) throws IOException {
+        if (SystemConnection.hasMaster(config)) return start(config, null, null);
+        SystemConnection bastion = (SystemConnection) bastion(config, true);
+        try (Challenges.Attempt attempt = challenges.begin(config, shared)) {
+            return start(config, bastion, attempt);
+        }
+    }
+
+    private Connection start(
+            HostConfig config, @Nullable SystemConnection bastion, Challenges.@Nullable Attempt attempt)
+            throws IOException {
+        if (attempt == null || SystemConnection.hasMaster(config))
+            return new SystemConnection(requireNonNull(config.get("controlpath")), config.environment(), null);
+        try (Pace.Turn turn = pace.await(server(config))) {
+            Master master = new Master(config, bastion);
+            try {
+                master.awaitLogin(config, prompter, attempt, turn::close);
+                attempt.loggedIn();
+            } catch (IOException | RuntimeException e) {
+                master.close();
+                throw e;
+            }
+            return new SystemConnection(master.socket(), config.environment(), master);
+        }
+    }
+}

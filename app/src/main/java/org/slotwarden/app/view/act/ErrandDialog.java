@@ -1,0 +1,148 @@
+package org.slotwarden.app.view.act;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import atlantafx.base.theme.Styles;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import javafx.animation.Animation;
+import javafx.animation.KeyFrame;
+import javafx.animation.Timeline;
+import javafx.event.ActionEvent;
+import javafx.scene.control.Button;
+import javafx.scene.control.ButtonType;
+import javafx.scene.control.Dialog;
+import javafx.scene.control.Label;
+import javafx.scene.control.ProgressBar;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+import javafx.stage.Window;
+import org.slotwarden.app.connect.NodeLink;
+import org.slotwarden.app.deploy.Errands;
+import org.slotwarden.app.deploy.Installer;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.fleet.NodeNames;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.styles.Tone;
+
+/** Says what an errand will do on some nodes, runs it, and shows each node's progress. */
+final class ErrandDialog {
+    private final Dialog<ButtonType> dialog;
+    private final ProgressBar bar = new ProgressBar(0);
+    private final Label count = Widgets.line("", "hint");
+    private final VBox outcome = new VBox(8);
+    private Map<String, Errands.Progress> shown = Map.of();
+
+    private ErrandDialog(
+            Workspace workspace,
+            Window owner,
+            List<String> nodes,
+            String verb,
+            String title,
+            String effect,
+            Errands.Errand errand,
+            Consumer<String> status) {
+        bar.setMaxWidth(Double.MAX_VALUE);
+        bar.setAccessibleText("Nodes done");
+        bar.setVisible(false);
+        ScrollPane scroll = new ScrollPane(outcome);
+        scroll.setFitToWidth(true);
+        scroll.setPrefHeight(170);
+        VBox.setVgrow(scroll, Priority.ALWAYS);
+        dialog = Widgets.dialog(
+                owner,
+                verb,
+                Widgets.text(title + " · " + NodeNames.of(nodes), Styles.TITLE_4),
+                Widgets.text(effect),
+                bar,
+                count,
+                scroll);
+        dialog.setResizable(true);
+        Button confirm = Widgets.confirmButton(dialog, verb);
+        confirm.addEventFilter(ActionEvent.ACTION, event -> {
+            event.consume();
+            confirm.setDisable(true);
+            Fleet fleet = workspace.fleet();
+            follow(
+                    new Errands(
+                            fleet.login(),
+                            nodes.stream()
+                                    .flatMap(name -> fleet.target(name).stream())
+                                    .toList(),
+                            errand,
+                            name -> fleet.link(name).ifPresent(NodeLink::reconnect)),
+                    title,
+                    status);
+        });
+    }
+
+    static void install(Workspace workspace, Window owner, List<String> nodes, Consumer<String> status) {
+        new ErrandDialog(
+                        workspace,
+                        owner,
+                        nodes,
+                        "Install",
+                        "Install or upgrade the agent",
+                        "The package is uploaded, and installed as root or through sudo -n; with sudo, you join the group that may watch. A new agent only observes; an upgrade keeps the policy and the history. No job is disturbed. Where Puppet or Ansible manages packages, install it there instead.",
+                        new Installer(workspace.fleet().visitor().payloads()),
+                        status)
+                .dialog.show();
+    }
+
+    static void bringJava(Workspace workspace, Window owner, List<String> nodes, Consumer<String> status) {
+        new ErrandDialog(
+                        workspace,
+                        owner,
+                        nodes,
+                        "Upload",
+                        "Look with our own Java",
+                        "The agent and a small Java go into ~/.cache/slotwarden, which takes about 50 MiB. It needs no root, only watches, and ends with each connection.",
+                        workspace.fleet().visitor()::bringJava,
+                        status)
+                .dialog.show();
+    }
+
+    private void follow(Errands errands, String title, Consumer<String> status) {
+        bar.setVisible(true);
+        Timeline pulse =
+                new Timeline(new KeyFrame(javafx.util.Duration.millis(250), event -> show(errands.progress())));
+        pulse.setCycleCount(Animation.INDEFINITE);
+        pulse.play();
+        dialog.setOnHidden(event -> errands.cancel());
+        Widgets.onUi(
+                errands.finished(),
+                unused -> {
+                    pulse.stop();
+                    show(errands.progress());
+                    status.accept(title + ": " + count.getText());
+                    ((Button) dialog.getDialogPane().lookupButton(ButtonType.CANCEL)).setText("Close");
+                },
+                status);
+    }
+
+    private void show(Map<String, Errands.Progress> progress) {
+        if (progress.equals(shown)) return;
+        shown = progress;
+        Map<Errands.Stage, Long> stages =
+                progress.values().stream().collect(groupingBy(Errands.Progress::stage, Collectors.counting()));
+        long done = stages.getOrDefault(Errands.Stage.DONE, 0L);
+        long failed = stages.getOrDefault(Errands.Stage.FAILED, 0L);
+        bar.setProgress((double) (done + failed) / progress.size());
+        count.setText(done + " of " + progress.size() + " done" + (failed == 0 ? "." : ", " + failed + " failed."));
+        outcome.getChildren()
+                .setAll(NodeNames.byValue(progress).entrySet().stream()
+                        .sorted(Comparator.comparing(same -> same.getKey().stage()))
+                        .limit(30)
+                        .map(same -> Widgets.card(
+                                same.getKey().stage() == Errands.Stage.FAILED ? Tone.WARNING : Tone.PLAIN,
+                                NodeNames.of(same.getValue()),
+                                same.getKey().text(),
+                                null))
+                        .toList());
+    }
+}

@@ -1,0 +1,232 @@
+package org.slotwarden.app.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.slotwarden.app.connect.AgentConnection;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.ssh.Target;
+import org.slotwarden.app.ssh.UserLogin;
+import org.slotwarden.app.store.Database;
+import org.slotwarden.app.view.Ui;
+import org.slotwarden.app.workspace.SavedFleet;
+import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.lab.Await;
+import org.slotwarden.lab.Host;
+import org.slotwarden.lab.bench.Table;
+import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.protocol.wire.Wire;
+
+/** {@code from-source bench fleet}: the real console, logging in as ssh's configuration says, to simulated nodes on loopback. */
+public final class FleetBench {
+    private static final Target DEFAULTS = Target.defaults("", 0, null, null);
+    private static final int WINDOW_SECONDS = 120;
+
+    private final int size;
+    private final Path home = Files.createTempDirectory("slotwarden-bench");
+    private final Process simulator;
+    private final BufferedReader answers;
+    private final Map<String, Long> figures = new LinkedHashMap<>();
+
+    private FleetBench(int size) throws IOException {
+        this.size = size;
+        simulator = new ProcessBuilder(
+                        System.getProperty("java.home") + "/bin/java",
+                        "-Xmx6g",
+                        "-XX:+UseParallelGC",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        FarFleet.class.getName(),
+                        "" + size,
+                        home.toString())
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        answers = simulator.inputReader(UTF_8);
+    }
+
+    public static void main(String[] args) throws Exception {
+        System.out.println("\n## fleet");
+        Map<String, Long> large = new FleetBench(1000).run();
+        Map<String, Long> small = new FleetBench(100).run();
+        Table.header("Figure", "1,000 nodes", "100 nodes");
+        large.forEach((name, value) -> Table.row(name, value, small.get(name)));
+        System.out.println();
+        Table.target("all live in 90 s", large.get("All live, s") <= 90);
+        Table.target("an unwatched node costs at most 300 bytes/s", large.get("An unwatched node, bytes/s") <= 300);
+        Table.target("the console stays within 1.5 GiB", large.get("Console's peak memory, MiB") <= 1536);
+        Table.target(
+                "nodes in trouble cost the others no link, at most 100 ms at p99, and at most 10 s of connecting",
+                large.get("In trouble: other links lost") == 0
+                        && large.get("In trouble: round trip p99, ms") <= large.get("Round trip p99, ms") + 100
+                        && large.get("In trouble: the others live, s") <= large.get("All live, s") + 10);
+        Table.target(
+                "a collector's answer is on screen in 3 s",
+                large.get("Ten times as many from a collector on screen, ms") <= 3000);
+        System.exit(0);
+    }
+
+    private Map<String, Long> run() throws Exception {
+        try {
+            long[] unused = tell("");
+            CollectorBench.run(10 * size, figures);
+            try (Ui ui = open()) {
+                Fleet fleet = ui.workspace.fleet();
+                figures.put("All live, s", connect(fleet, 0));
+                steady(fleet);
+                long[] ignored = tell("trouble");
+                Set<String> lost = new HashSet<>();
+                figures.put("In trouble: round trip p99, ms", roundTrips(fleet, lost));
+                figures.put("In trouble: other links lost", (long) lost.size());
+                figures.put(
+                        "In trouble: nodes shown as lost",
+                        fleet.nodes().stream().filter(NodeState::stale).count());
+                ui.screenshot("bench-fleet-" + size);
+            }
+            try (Ui ui = open()) {
+                figures.put("In trouble: the others live, s", connect(ui.workspace.fleet(), size / 10));
+            }
+            figures.put("Baseline: ssh to each of the others, 8 at a time, s", bySsh());
+            return figures;
+        } finally {
+            simulator.destroyForcibly();
+            Host.delete(home);
+        }
+    }
+
+    private Ui open() throws Exception {
+        return new Ui(prompter -> Workspace.of(
+                AgentConnection.Route.standard(new UserLogin(home, Map.of(), prompter)),
+                Database.open(home.resolve("console.db")),
+                null,
+                new SavedFleet(home.resolve("fleet.json")),
+                DEFAULTS,
+                "bench",
+                () -> {}));
+    }
+
+    /** Gives each relay's bytes so far. */
+    private long[] tell(String command) throws IOException {
+        simulator.getOutputStream().write((command + "\n").getBytes(UTF_8));
+        simulator.getOutputStream().flush();
+        return Arrays.stream(answers.readLine().split(" ", -1))
+                .mapToLong(Long::parseLong)
+                .toArray();
+    }
+
+    /** Seconds until every node but the first few shows its jobs. */
+    private long connect(Fleet fleet, int skipped) {
+        long start = System.nanoTime();
+        for (int number = 1; number <= size; number++) fleet.add(Target.parse(FarFleet.name(number), DEFAULTS));
+        Await.until(
+                "the fleet",
+                900,
+                () -> fleet.nodes().stream()
+                        .skip(skipped)
+                        .allMatch(
+                                node -> node.connected() && node.roster().runs().size() >= FarFleet.SLOTS - 1));
+        noteMemory();
+        return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start) + 1;
+    }
+
+    private void steady(Fleet fleet) throws IOException {
+        // The window looks at none, and would undo a look of ours.
+        fleet.link(FarFleet.name(1)).orElseThrow().setWatching(true);
+        long[] before = tell("");
+        long console = cpuMillis(ProcessHandle.current());
+        long far = cpuMillis(simulator.toHandle());
+        figures.put("Round trip p99, ms", roundTrips(fleet, new HashSet<>()));
+        long[] after = tell("");
+        figures.put(
+                "An unwatched node, bytes/s",
+                IntStream.range(1, after.length)
+                                .mapToLong(i -> after[i] - before[i])
+                                .max()
+                                .orElseThrow()
+                        / WINDOW_SECONDS);
+        figures.put("Baseline: a full report every 2 s, bytes/s", (after[0] - before[0]) / WINDOW_SECONDS);
+        figures.put("Console's CPU, % of a core", (cpuMillis(ProcessHandle.current()) - console) / WINDOW_SECONDS / 10);
+        figures.put("Simulator's CPU, % of a core", (cpuMillis(simulator.toHandle()) - far) / WINDOW_SECONDS / 10);
+    }
+
+    /** Asks the nodes that have no relay in turn, for the length of the window. */
+    private long roundTrips(Fleet fleet, Set<String> lost) {
+        List<Long> millis = new ArrayList<>();
+        long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(WINDOW_SECONDS);
+        for (int i = 0; System.nanoTime() - end < 0; i++) {
+            long start = System.nanoTime();
+            Object unused = fleet.ask(
+                            FarFleet.name(size / 10 + 1 + i % (size - size / 10)),
+                            Request.GetPolicy::new,
+                            PolicyState.class)
+                    .exceptionally(failure -> null)
+                    .join();
+            millis.add((System.nanoTime() - start) / 1_000_000);
+            fleet.nodes().stream().skip(size / 10).filter(NodeState::stale).forEach(node -> lost.add(node.name()));
+            if (i % 50 == 0) noteMemory();
+            Await.pause(100);
+        }
+        return Table.percentile(millis, 99);
+    }
+
+    private static long cpuMillis(ProcessHandle process) {
+        return process.info().totalCpuDuration().orElseThrow().toMillis();
+    }
+
+    /** The proportional set size, since the collector maps its heap three times. */
+    private void noteMemory() {
+        String kib = Host.run(
+                "sed",
+                "-n",
+                "s/^Pss: *\\([0-9]*\\).*/\\1/p",
+                "/proc/" + ProcessHandle.current().pid() + "/smaps_rollup");
+        figures.merge("Console's peak memory, MiB", Long.parseLong(kib) / 1024, Math::max);
+    }
+
+    /** Until each has said hello. */
+    private long bySsh() throws Exception {
+        long start = System.nanoTime();
+        ExecutorService eight = Executors.newFixedThreadPool(8);
+        for (Future<String> hello : eight.invokeAll(
+                IntStream.rangeClosed(size / 10 + 1, size)
+                        .<Callable<String>>mapToObj(number -> () -> {
+                            Process ssh = new ProcessBuilder(
+                                            "ssh",
+                                            "-F",
+                                            home.resolve(".ssh/config").toString(),
+                                            "-o",
+                                            "BatchMode=yes",
+                                            FarFleet.name(number),
+                                            Wire.ATTACH_COMMAND)
+                                    .start();
+                            try {
+                                return requireNonNull(ssh.inputReader(UTF_8).readLine());
+                            } finally {
+                                ssh.destroy();
+                            }
+                        })
+                        .toList(),
+                900,
+                TimeUnit.SECONDS)) hello.get();
+        eight.shutdown();
+        return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start) + 1;
+    }
+}
