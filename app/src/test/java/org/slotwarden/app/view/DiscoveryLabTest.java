@@ -123,7 +123,7 @@ class DiscoveryLabTest {
     }
 
     private static void awaitSlowly(Ui ui, String text) {
-        Await.until(text, 400, () -> ui.shows(text) || ui.shows("1 failed"));
+        Await.until(text, 400, () -> ui.shows(text) || ui.shows("Close"));
         assertThat(ui.shows(text)).as(text).isTrue();
     }
 
