@@ -125,6 +125,7 @@ public final class Agent {
                 cleaner,
                 knobs,
                 history,
+                journal,
                 (incident, actor, note) ->
                         CompletableFuture.runAsync(() -> incidents.acknowledge(incident, actor, note), sampling));
         server = new Server(node.source(), () -> snapshot, journal, desks, scheduler, reading);
@@ -135,13 +136,14 @@ public final class Agent {
      * @return completes once there is a first sample to serve
      */
     public CompletableFuture<Void> start(Consumer<Event> log) {
-        journal.listen(event -> {
-            server.push();
-            history.happened(event);
-            if (reserve.happened(event) || event.type().equals(Event.POLICY)) surveys.lookSoon();
-            if (event.actor() != null) republish.pull();
-            reading.execute(() -> log.accept(event));
-        });
+        journal.listen(
+                event -> {
+                    history.happened(event);
+                    if (reserve.happened(event) || event.type().equals(Event.POLICY)) surveys.lookSoon();
+                    if (event.actor() != null) republish.pull();
+                    reading.execute(() -> log.accept(event));
+                },
+                server::push);
         guard.start(republish::pull);
         sampler.start(sampled -> {
             guard.sampled(sampled.runs());

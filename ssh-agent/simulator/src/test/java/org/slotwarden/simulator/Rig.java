@@ -135,6 +135,7 @@ final class Rig {
     final class Client implements Peer {
         final List<AgentMessage> heard = new ArrayList<>();
         final Session session;
+        Runnable onMessage = () -> {};
         long backlog;
         boolean closed;
         private final boolean mayChange;
@@ -198,7 +199,8 @@ final class Rig {
         @Override
         public void send(byte[] line) {
             try {
-                heard.add(Wire.read(line, AgentMessage.class));
+                heard.add(Wire.message(line));
+                onMessage.run();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -37,6 +37,12 @@ public record CondorConfig(Map<String, String> values) {
     public static final String DELEGATE = "SLOTWARDEN_UNIT_DELEGATE";
 
     private static final Pattern LINE = Pattern.compile("([\\w.]+) *=(.*)");
+    /** The patterns above match inside any name, such as that of a cron job's arguments. These are the names meant. */
+    private static final Pattern MEANT = Pattern.compile(
+            "(?i)([\\w]+\\.)*(BASE_CGROUP|CGROUP_\\w+|(DETECTED_|RESERVED_)?MEMORY|EXECUTE|SPOOL|LOG|JOB_QUEUE_LOG|MAX_JOBS_\\w+"
+                    + "|SCHEDD_(QUERY_WORKERS|DAEMON_AD_FILE|INTERVAL)|DAEMON_LIST|LOCAL_CONFIG_DIR|(NUM_SLOTS|SLOT)_TYPE_\\d+|STARTER_ALWAYS_HOLD_ON_OOM|"
+                    + DELEGATE + ") *=.*");
+
     private static final Pattern PRODUCT = Pattern.compile("\\d{1,12}(\\.\\d{1,9})?([*/]\\d{1,12}(\\.\\d{1,9})?){0,4}");
 
     public static CondorConfig parse(String dump) {
@@ -47,6 +53,11 @@ public record CondorConfig(Map<String, String> values) {
                 .forEach(line -> values.put(
                         line.group(1).toUpperCase(Locale.ROOT), line.group(2).strip()));
         return new CondorConfig(Map.copyOf(values));
+    }
+
+    /** Whether a line of a dump sets something that we read. */
+    public static boolean bearsOnMemory(String line) {
+        return MEANT.matcher(line).matches();
     }
 
     public boolean known() {

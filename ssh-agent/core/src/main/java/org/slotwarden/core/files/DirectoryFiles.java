@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 public final class DirectoryFiles implements NodeFiles {
     private static final ThreadLocal<byte[]> BUFFER = ThreadLocal.withInitial(() -> new byte[8192]);
 
+    private static final int MAX_DEPTH = 16;
+    private static final int MAX_PATH_CHARS = 512;
+
     private final String prefix;
     private final Object rootOwner;
 
@@ -98,7 +101,8 @@ public final class DirectoryFiles implements NodeFiles {
     }
 
     @Override
-    public Map<String, String> readBelow(String path, String file, int maxDirectories) {
+    public Below readBelow(String path, String file, int maxDirectories) {
+        boolean whole = true;
         Map<String, String> texts = new LinkedHashMap<>();
         Path top = Path.of(prefix + path);
         Deque<Path> pending = new ArrayDeque<>(List.of(top));
@@ -113,16 +117,27 @@ public final class DirectoryFiles implements NodeFiles {
             } catch (IOException e) {
                 // Gone, or a threaded cgroup: its processes are listed in its parent.
             }
-            try (DirectoryStream<Path> children =
-                    Files.newDirectoryStream(directory, child -> Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS))) {
-                for (Path child : children) {
-                    if (room-- <= 0) break;
-                    pending.add(child);
+            try {
+                // Listing a cgroup means a stat of each of its sixty files.
+                if (Files.getAttribute(directory, "unix:nlink").equals(2)) continue;
+                if (room <= 0 || directory.getNameCount() - top.getNameCount() >= MAX_DEPTH) {
+                    whole = false;
+                    continue;
+                }
+                try (DirectoryStream<Path> children = Files.newDirectoryStream(
+                        directory, child -> Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS))) {
+                    for (Path child : children) {
+                        boolean fits = room-- > 0
+                                && child.toString().length() <= top.toString().length() + MAX_PATH_CHARS;
+                        whole &= fits;
+                        if (fits) pending.add(child);
+                        if (room < 0) break;
+                    }
                 }
             } catch (IOException | DirectoryIteratorException e) {
                 // Removed while we looked.
             }
         }
-        return texts;
+        return new Below(texts, whole);
     }
 }

@@ -51,7 +51,7 @@ public final class MemoryFiles implements NodeFiles {
     }
 
     @Override
-    public Map<String, String> readBelow(String path, String file, int maxDirectories) {
+    public Below readBelow(String path, String file, int maxDirectories) {
         Map<String, String> found = new LinkedHashMap<>();
         Deque<String> pending = new ArrayDeque<>(List.of(path));
         for (int seen = 0; seen < maxDirectories && !pending.isEmpty(); seen++) {
@@ -60,6 +60,6 @@ public final class MemoryFiles implements NodeFiles {
             if (text != null) found.put(directory.equals(path) ? "" : directory.substring(path.length() + 1), text);
             directories(directory).forEach(child -> pending.add(child.path()));
         }
-        return found;
+        return new Below(found, pending.isEmpty());
     }
 }

@@ -50,7 +50,10 @@ public interface NodeFiles {
      * The text of one file in a directory and in those below it, by the relative path of its directory ("" for the
      * top). A job names those directories, with any bytes, so they cannot be reached by a string.
      */
-    Map<String, String> readBelow(String path, String file, int maxDirectories);
+    Below readBelow(String path, String file, int maxDirectories);
+
+    /** @param whole false if there were too many directories, or some lay too deep */
+    record Below(Map<String, String> texts, boolean whole) {}
 
     default List<Directory> directories(String path) {
         List<Directory> found = new ArrayList<>();

@@ -4,15 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.io.BufferedInputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
@@ -34,6 +39,12 @@ public final class Capture {
     public static final int FORMAT = 1;
 
     private static final long MAX_UNPACKED_BYTES = 256 * MIB;
+    private static final long MAX_ENTRY_BYTES = 16 * MIB;
+    private static final long MAX_HEADER_BYTES = 64 << 10;
+    private static final int MAX_ENTRIES = 250_000;
+    /** Each directory above an entry is kept under its whole path. */
+    private static final long MAX_PATH_CHARS = 128 * MIB;
+
     private static final String MOUNTS = "/proc/self/mountinfo";
 
     private Capture() {}
@@ -41,10 +52,10 @@ public final class Capture {
     public static NodeFiles open(Path path) {
         NodeFiles files;
         try {
-            files = Files.isDirectory(path) ? new DirectoryFiles(path) : unpack(path);
+            files = Files.isDirectory(path) ? folder(path) : unpack(path);
         } catch (FileSystemException e) {
             throw new BadInputException(Causes.of(e));
-        } catch (IOException | IllegalArgumentException e) {
+        } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
             throw new BadInputException(path + ": not a whole .tar.gz capture: " + Causes.of(e));
         }
         if (!files.exists(MOUNTS))
@@ -56,17 +67,75 @@ public final class Capture {
         return files;
     }
 
+    private static NodeFiles folder(Path path) throws IOException {
+        NodeFiles files = new DirectoryFiles(path);
+        if (!files.exists(MOUNTS)) return files;
+        Path top = path.toRealPath();
+        long bytes = 0;
+        int entries = 0;
+        try (Stream<Path> all = Files.walk(top)) {
+            for (Path file : (Iterable<Path>) all::iterator) {
+                BasicFileAttributes kind =
+                        Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+                if (kind.isSymbolicLink() || kind.isOther())
+                    throw new BadInputException(
+                            path + ": entry " + top.relativize(file) + " is a link, a pipe or a device");
+                if (kind.isRegularFile())
+                    requireRoom(path, top.relativize(file).toString(), kind.size(), bytes += kind.size(), ++entries);
+            }
+        }
+        return files;
+    }
+
+    private static void requireRoom(Path path, String entry, long entryBytes, long totalBytes, int entries) {
+        if (totalBytes > MAX_UNPACKED_BYTES)
+            throw new BadInputException(
+                    path + ": unpacks to more than " + Sizes.mib(MAX_UNPACKED_BYTES) + " at entry " + entry);
+        if (entryBytes > MAX_ENTRY_BYTES)
+            throw new BadInputException(path + ": entry " + entry + " is larger than " + Sizes.mib(MAX_ENTRY_BYTES));
+        if (entries > MAX_ENTRIES)
+            throw new BadInputException(path + ": has more than " + Sizes.count((long) MAX_ENTRIES) + " entries");
+    }
+
+    /** The tar library reads a header whole, however long it says that it is. */
+    private static final class Rationed extends FilterInputStream {
+        long leftBytes = MAX_HEADER_BYTES;
+
+        Rationed(InputStream in) {
+            super(in);
+        }
+
+        @Override
+        public int read(byte[] bytes, int offset, int length) throws IOException {
+            if (leftBytes < 0)
+                throw new IOException("an entry's header is longer than " + (MAX_HEADER_BYTES >> 10) + " KiB");
+            int count = in.read(bytes, offset, length);
+            leftBytes -= count;
+            return count;
+        }
+    }
+
     private static NodeFiles unpack(Path path) throws IOException {
         Map<String, String> texts = new HashMap<>();
+        long pathChars = 0;
         try (InputStream file = Files.newInputStream(path);
-                InputStream packed = new GZIPInputStream(new BufferedInputStream(file));
+                Rationed packed = new Rationed(new GZIPInputStream(new BufferedInputStream(file)));
                 TarArchiveInputStream tar = new TarArchiveInputStream(packed, UTF_8.name())) {
             for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {
-                if (tar.getBytesRead() + entry.getRealSize() > MAX_UNPACKED_BYTES) {
-                    throw new BadInputException(path + ": unpacks to more than " + Sizes.mib(MAX_UNPACKED_BYTES)
-                            + " at entry " + entry.getName());
-                }
-                String name = entry.getName().replaceFirst("^(\\./)+", "");
+                requireRoom(
+                        path,
+                        entry.getName(),
+                        entry.getRealSize(),
+                        tar.getBytesRead() + entry.getRealSize(),
+                        texts.size() + 1);
+                packed.leftBytes = entry.getRealSize() + MAX_HEADER_BYTES;
+                pathChars += entry.getName().length()
+                        * entry.getName()
+                                .chars()
+                                .filter(letter -> letter == '/')
+                                .count();
+                if (pathChars > MAX_PATH_CHARS) throw new BadInputException(path + ": its entries are nested too deep");
+                String name = entry.getName().replaceFirst("^(?:\\./)++", "");
                 if (name.startsWith("/")
                         || List.of(name.split("/", -1)).contains("..")
                         || entry.isSymbolicLink()

@@ -22,6 +22,7 @@ import org.slotwarden.core.oom.OomLogParser;
 import org.slotwarden.core.oom.OomVerdict;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.reserve.Outside;
+import org.slotwarden.core.run.ListingBudget;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.run.RunTracker;
 import org.slotwarden.core.run.SlotReports;
@@ -111,7 +112,8 @@ public final class Inspection {
                 .orElse(null);
         Map<String, Set<Integer>> astray = Escaped.pidsByRun(view);
         List<SlotReport> slots = new ArrayList<>();
-        for (Run run : runs) slots.add(slot(source, run, astray.getOrDefault(run.id(), Set.of()), findings));
+        ListingBudget budget = new ListingBudget(runs.size());
+        for (Run run : runs) slots.add(slot(source, run, astray.getOrDefault(run.id(), Set.of()), budget, findings));
         Long outside = Outside.bytes(sample, runs);
         Diagnosis.Result diagnosis = new Diagnosis(true)
                 .of(
@@ -136,7 +138,8 @@ public final class Inspection {
                 diagnosis.health());
     }
 
-    private static SlotReport slot(SampleSource source, Run run, Set<Integer> astray, List<Finding> findings) {
+    private static SlotReport slot(
+            SampleSource source, Run run, Set<Integer> astray, ListingBudget budget, List<Finding> findings) {
         SlotCgroup cgroup = run.cgroup();
         String state = run.status().frozen() ? RunStates.FROZEN : RunStates.RUNNING;
         Long own = run.judgedBytes();
@@ -150,7 +153,7 @@ public final class Inspection {
             findings.add(StuckVerdict.of(run, blocked.get(0), source.waitSite(blocked.get(0)), blocked.size(), null));
             state = RunStates.STUCK;
         }
-        return SlotReports.of(run, state, null, source, astray);
+        return SlotReports.of(run, state, null, source, astray, budget);
     }
 
     private static List<Finding> kills(List<String> kernelLog, List<Run> runs, NodeFacts facts) {

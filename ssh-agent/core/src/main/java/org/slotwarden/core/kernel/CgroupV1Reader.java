@@ -77,10 +77,10 @@ final class CgroupV1Reader implements CgroupReader {
         NodeFiles.Directory directory = files.directory(mounts.memory() + path);
         if (directory == null || !directory.parent())
             return Numbers.value(read(path, "memory.oom_control"), "oom_kill");
-        return files
-                .readBelow(mounts.memory() + path, "memory.oom_control", TaskReader.MAX_SUB_CGROUPS)
-                .values()
-                .stream()
+        NodeFiles.Below counts =
+                files.readBelow(mounts.memory() + path, "memory.oom_control", TaskReader.MAX_SUB_CGROUPS);
+        if (!counts.whole()) return null;
+        return counts.texts().values().stream()
                 .map(text -> Numbers.value(text, "oom_kill"))
                 .filter(Objects::nonNull)
                 .reduce(Long::sum)

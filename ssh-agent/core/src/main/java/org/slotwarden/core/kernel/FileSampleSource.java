@@ -31,7 +31,7 @@ import org.slotwarden.protocol.model.SubCgroupReport;
 /** Samples a node, live or captured, from its files. */
 public final class FileSampleSource implements SampleSource {
     private final NodeFiles files;
-    private final NodeFacts facts;
+    private volatile NodeFacts facts;
     private final CgroupMounts mounts;
     private final NodeReader node;
     private final CgroupReader cgroups;
@@ -55,7 +55,7 @@ public final class FileSampleSource implements SampleSource {
         cgroups =
                 mounts.version() == 2 ? new CgroupV2Reader(files, mounts.memory()) : new CgroupV1Reader(files, mounts);
         finder = new SlotFinder(files, mounts);
-        tasks = new TaskReader(files, mounts.memory(), cgroups);
+        tasks = new TaskReader(files, mounts, cgroups);
         services = new ServiceReader(files, mounts.memory(), cgroups);
     }
 
@@ -87,6 +87,8 @@ public final class FileSampleSource implements SampleSource {
 
     @Override
     public NodeSample sample(boolean thorough) {
+        Long bootSeconds = thorough ? node.bootSeconds() : null;
+        if (bootSeconds != null) facts = facts.withBoot(bootSeconds * 1000);
         Long oomKills = node.oomKills();
         NodeMemory memory = node.memory();
         boolean swapless = Objects.equals(memory.swapUsedBytes(), 0L);

@@ -92,9 +92,8 @@ public final class FileSurveySource implements SurveySource {
                 .map(fields -> Numbers.single(fields[2]))
                 .orElse(null);
         if (all == null || all < COUNT_FROM) return null;
-        int live =
-                files.readBelow(mounts.memory(), "memory.failcnt", MAX_COUNTED).size();
-        return live == MAX_COUNTED ? null : Numbers.less(all, (long) live);
+        NodeFiles.Below live = files.readBelow(mounts.memory(), "memory.failcnt", MAX_COUNTED);
+        return live.whole() ? Numbers.less(all, (long) live.texts().size()) : null;
     }
 
     @Override

@@ -139,7 +139,7 @@ public final class JobFinder {
     }
 
     /** Lines are "id:controller,controller:path", and on v2 "0::path". The kernel allows no newline in a path. */
-    private Map<String, String> cgroupsOf(int pid) {
+    Map<String, String> cgroupsOf(int pid) {
         Map<String, String> paths = new HashMap<>();
         for (String line :
                 requireNonNullElse(files.read("/proc/" + pid + "/cgroup"), "").split("\n", -1)) {

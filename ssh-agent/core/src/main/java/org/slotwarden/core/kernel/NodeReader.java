@@ -2,6 +2,7 @@ package org.slotwarden.core.kernel;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.NodeFiles;
@@ -29,7 +30,14 @@ public final class NodeReader {
                 line("/proc/sys/kernel/osrelease"),
                 requireNonNullElse(line("/proc/sys/kernel/random/boot_id"), "unknown"),
                 requireNonNullElse(Numbers.value(stat, "btime"), 0L) * 1000,
-                (int) Math.max(1, cpus));
+                (int) Math.max(1, cpus),
+                List.of());
+    }
+
+    /** The kernel works it out from the clock, so it moves when that is set. */
+    @Nullable
+    Long bootSeconds() {
+        return Numbers.value(files.read("/proc/stat"), "btime");
     }
 
     public long uptimeMillis() {

@@ -42,6 +42,10 @@ final class ProcessTable {
         }
     }
 
+    Set<Integer> pids() {
+        return stats.keySet();
+    }
+
     TaskStat stat(Task task) {
         return requireNonNull(stats.get(task.pid()));
     }

@@ -31,28 +31,30 @@ final class TaskReader {
     private static final int MAX_BLOCKED = 64;
 
     private final NodeFiles files;
-    private final String mount;
+    private final CgroupMounts mounts;
     private final CgroupReader cgroups;
 
-    TaskReader(NodeFiles files, String mount, CgroupReader cgroups) {
+    TaskReader(NodeFiles files, CgroupMounts mounts, CgroupReader cgroups) {
         this.files = files;
-        this.mount = mount;
+        this.mounts = mounts;
         this.cgroups = cgroups;
     }
 
     /** A slot's processes, each with the sub-cgroup that holds it. */
     SortedMap<Integer, String> members(SlotCgroup cgroup) {
-        String path = mount + cgroup.path();
+        String path = mounts.memory() + cgroup.path();
         NodeFiles.Directory directory = files.directory(path);
         SortedMap<Integer, String> members = new TreeMap<>();
         if (directory == null || directory.inode() != cgroup.inode()) return members;
-        Map<String, String> lists = directory.parent()
+        NodeFiles.Below lists = directory.parent()
                 ? files.readBelow(path, "cgroup.procs", MAX_SUB_CGROUPS)
-                : Map.of("", requireNonNullElse(files.read(path + "/cgroup.procs"), ""));
-        lists.forEach((below, text) -> text.lines().forEach(line -> {
-            Long pid = Numbers.single(line);
-            if (pid != null && pid > 0) members.put(pid.intValue(), below);
-        }));
+                : new NodeFiles.Below(Map.of("", requireNonNullElse(files.read(path + "/cgroup.procs"), "")), true);
+        if (!lists.whole()) new HiddenMembers(files, mounts).of(cgroup).forEach(pid -> members.put(pid, ""));
+        lists.texts()
+                .forEach((below, text) -> text.lines().forEach(line -> {
+                    Long pid = Numbers.single(line);
+                    if (pid != null && pid > 0) members.put(pid.intValue(), below);
+                }));
         return members;
     }
 

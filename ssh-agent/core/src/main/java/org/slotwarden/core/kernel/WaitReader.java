@@ -2,7 +2,11 @@ package org.slotwarden.core.kernel;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -23,6 +27,7 @@ record WaitReader(NodeFiles files) {
             Pattern.compile("(?m)^(?:Sig|Shd)Pnd:\\s*\\p{XDigit}*[13579bdf]\\p{XDigit}{2}$");
     private static final Pattern OCTAL = Pattern.compile("\\\\([0-3][0-7]{2})");
     private static final int MAX_MOUNTS = 4096;
+    private static final int MAX_KEPT_CHARS = 32 << 10;
 
     WaitSite read(BlockedThread thread) {
         String task = "/proc/" + thread.pid() + "/task/" + thread.tid();
@@ -40,9 +45,20 @@ record WaitReader(NodeFiles files) {
                 : null;
         return new WaitSite(
                 stack,
-                List.copyOf(mounts.values()),
+                telling(mounts.values()),
                 mountId == null ? null : mounts.get(mountId),
                 KILL_PENDING.matcher(text(task + "/status")).find());
+    }
+
+    /** A job can make mounts, and these are kept while it waits. Two of a type and server tell as much as all of them. */
+    private static List<Mount> telling(Collection<Mount> all) {
+        Map<String, Integer> seen = new HashMap<>();
+        List<Mount> kept = new ArrayList<>();
+        for (Mount mount : new LinkedHashSet<>(all))
+            if (seen.merge(mount.type() + " " + mount.server(), 1, Integer::sum) <= 2) kept.add(mount);
+        return kept.stream().mapToInt(mount -> mount.toString().length()).sum() > MAX_KEPT_CHARS
+                ? List.of()
+                : List.copyOf(kept);
     }
 
     /** Each line: id parent device root mount-point options [tags] - type source super-options. */

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +64,15 @@ public final class OomLogParser {
     /** Every "Killed process" line so far. The kernel's oom_kill counters rise by one with each. */
     public long victims() {
         return victims;
+    }
+
+    /** Whether a record is of a form that this parser takes anything from. */
+    public static boolean reads(KernelRecord record) {
+        String text = record.text();
+        return Stream.of(HEADER, USAGE, SUMMARY, OLD_SUMMARY, OLD_CHOICE, KILLED, STAT)
+                        .anyMatch(form -> form.matcher(text).lookingAt())
+                || text.startsWith("Tasks in ")
+                || text.startsWith("Memory cgroup stats for ");
     }
 
     /** The kill that this record completes, if it does. */

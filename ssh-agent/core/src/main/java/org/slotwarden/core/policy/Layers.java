@@ -3,6 +3,7 @@ package org.slotwarden.core.policy;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.PolicyState;
@@ -37,10 +38,9 @@ public record Layers(Policy lasting, Policy inForce, Map<String, Long> untilMill
         return over(newLasting, inForce, untilMillis);
     }
 
-    /** Without the overrides that have expired. */
-    public Layers at(long nowMillis) {
+    public Layers without(Set<String> expired) {
         Map<String, Long> left = new TreeMap<>(untilMillis);
-        left.values().removeIf(end -> end <= nowMillis);
+        left.keySet().removeAll(expired);
         return over(lasting, inForce, left);
     }
 

@@ -20,8 +20,13 @@ public final class SlotReports {
     private SlotReports() {}
 
     public static SlotReport of(
-            Run run, String state, @Nullable Long limitBytes, SampleSource source, Set<Integer> astray) {
-        List<ProcessReport> processes = source.processes(run.cgroup(), astray);
+            Run run,
+            String state,
+            @Nullable Long limitBytes,
+            SampleSource source,
+            Set<Integer> astray,
+            ListingBudget budget) {
+        List<ProcessReport> processes = budget.fit(source.processes(run.cgroup(), astray));
         Job job = run.job();
         SlotMemory memory = run.shownMemory();
         return new SlotReport(

@@ -56,13 +56,16 @@ public record NodeView(
             Job job = run.job();
             boolean sameSlot = run.slot().equals(processes.slot())
                     || (runs.size() == 1 && survey.starters().size() == 1);
-            if (run.starter() == null
-                    && sameSlot
-                    && job != null
-                    && job.startSeconds() != null
-                    && Math.abs(job.startSeconds() * 1000 - facts.bootMillis() - starter.startTicks() * 10)
-                            <= SAME_START_MILLIS) return run;
+            if (run.starter() == null && sameSlot && job != null && startedWith(job.startSeconds(), starter))
+                return run;
         }
         return null;
+    }
+
+    private boolean startedWith(@Nullable Long startSeconds, Task starter) {
+        return startSeconds != null
+                && facts.bootsMillis()
+                        .anyMatch(boot ->
+                                Math.abs(startSeconds * 1000 - boot - starter.startTicks() * 10) <= SAME_START_MILLIS);
     }
 }

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.ProcessReport;
@@ -142,6 +144,33 @@ class CaptureTest {
                     .isInstanceOf(BadInputException.class)
                     .hasMessageStartingWith(path.toString());
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "../etc/, 1, 1, points outside",
+        "/etc/, 1, 1, points outside",
+        "dev/, 1, 17000000, is larger than 16 MiB",
+        "a/, 50000, 1, header is longer",
+        "a/, 20000, 1, nested too deep"
+    })
+    void anEntryThatWouldEscapeOrFillTheHeapIsRefused(String name, int times, int bytes, String cause)
+            throws Exception {
+        Path file = temp.resolve("bad.tgz");
+        Files.write(temp.resolve("x"), new byte[bytes]);
+        tar("-C", temp.toString(), "-czPf", file.toString(), "--transform", "s,^," + name.repeat(times) + ",", "x");
+        assertThatThrownBy(() -> Capture.open(file))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining(cause);
+    }
+
+    @Test
+    void anUnpackedCaptureWithALinkIsRefusedToo() throws Exception {
+        tar("-C", temp.toString(), "-xzf", capture("v2-healthy").toString());
+        Files.createSymbolicLink(temp.resolve("proc/extra"), capture("v1-escaped"));
+        assertThatThrownBy(() -> Capture.open(temp))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("entry proc/extra is a link");
     }
 
     private static void tar(String... arguments) throws Exception {

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slotwarden.core.condor.SlotNames;
 import org.slotwarden.core.files.DirectoryFiles;
 import org.slotwarden.core.sample.BlockedThread;
@@ -85,6 +86,33 @@ class FileSampleSourceTest {
         assertThat(only(source).starter()).isEqualTo(new Starter(10, 10, false));
         assertThat(SlotNames.guess(path)).isEqualTo("slot1_1");
         assertThat(SlotNames.belongsTo(path, "slot1_1@wn1")).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aJobTooFarDownToWalkToIsStillFound(boolean kernelNamesItsCgroup) throws IOException {
+        String deep = "/htcondor/condor" + N + "/a".repeat(40);
+        put("/sys/fs/cgroup" + deep + "/cgroup.procs", "20\n");
+        process(5, "condor_startd", 'S', 1, 0);
+        for (int slot = 1; slot <= 2; slot++) {
+            process(9 + slot, "condor_starter", 'S', 5, 0);
+            put("/proc/" + (9 + slot) + "/cmdline", "condor_starter\0-a\0slot1_" + slot + "\0");
+            process(19 + slot, "job", 'S', 9 + slot, 1000);
+        }
+        if (kernelNamesItsCgroup) put("/proc/20/cgroup", "0::" + deep + "\n");
+        FileSampleSource source = source(V2);
+        assertThat(only(source).starter()).isEqualTo(new Starter(10, 10, false));
+        assertThat(source.pids(only(source).cgroup())).containsExactly(20);
+    }
+
+    @Test
+    void theBootTimeFollowsTheClockAndRemembersWhatItWas() throws IOException {
+        put("/proc/stat", "btime 1000\n");
+        FileSampleSource source = source(V2);
+        put("/proc/stat", "btime 5000\n");
+        source.sample(true);
+        source.sample(true);
+        assertThat(source.facts().bootsMillis()).containsExactly(5_000_000L, 1_000_000L);
     }
 
     @Test

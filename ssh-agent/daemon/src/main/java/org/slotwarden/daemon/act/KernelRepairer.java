@@ -1,6 +1,7 @@
 package org.slotwarden.daemon.act;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -104,8 +105,13 @@ public final class KernelRepairer implements Repairer {
         if (finder.starterSlots().stream().anyMatch(slot -> SlotNames.mayBelongTo(cgroup.path(), slot)))
             throw new IOException("a job is starting in that slot");
         for (String mount : hierarchies) {
-            if (node.readBelow(mount + cgroup.path(), "cgroup.procs", MAX_SUB_CGROUPS).values().stream()
-                    .anyMatch(procs -> !procs.isBlank()))
+            NodeFiles.Below below = node.readBelow(mount + cgroup.path(), "cgroup.procs", MAX_SUB_CGROUPS);
+            if (!below.whole()
+                    && !requireNonNullElse(node.read(mount + cgroup.path() + "/cgroup.events"), "")
+                            .contains("populated 0"))
+                throw new IOException(mount + cgroup.path()
+                        + " has too many sub-cgroups, or too deep, to be sure that they are empty");
+            if (below.texts().values().stream().anyMatch(procs -> !procs.isBlank()))
                 throw new IOException(mount + cgroup.path() + " holds a process");
         }
         for (String mount : hierarchies) {

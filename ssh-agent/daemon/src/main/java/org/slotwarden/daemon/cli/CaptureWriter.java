@@ -25,6 +25,7 @@ import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.SlotNames;
 import org.slotwarden.core.files.NodeFiles;
 import org.slotwarden.core.inspect.Capture;
+import org.slotwarden.core.inspect.Redaction;
 import org.slotwarden.core.kernel.CgroupMounts;
 import org.slotwarden.core.kernel.FileSampleSource;
 import org.slotwarden.core.kernel.FileSurveySource;
@@ -97,16 +98,9 @@ final class CaptureWriter {
         }
         for (SlotCgroup slot : slots) source.pids(slot).forEach(pid -> copyProcess(pid.toString()));
         if (bytes > MAX_BYTES) missing.add("some processes and threads, beyond " + Sizes.mib(MAX_BYTES));
-        add(Capture.CONFIG, () -> places.condor().dump());
+        add(Capture.CONFIG, () -> Redaction.config(places.condor().dump()));
         copySurvey(source.mounts(), CondorConfig.parse(texts.getOrDefault(Capture.CONFIG, "")));
-        add(
-                Capture.KERNEL_LOG,
-                () -> new KernelLog(places.root())
-                        .lines().stream()
-                                .dropWhile(line ->
-                                        !line.contains("invoked oom-killer") && !line.contains("Killed process"))
-                                .map(line -> line + "\n")
-                                .collect(joining()));
+        add(Capture.KERNEL_LOG, () -> Redaction.kernelLog(new KernelLog(places.root()).lines()));
         texts.put(Capture.FORMAT_FILE, Capture.FORMAT + "\n");
         pack(file, directory);
         return missing;
@@ -149,6 +143,7 @@ final class CaptureWriter {
             for (String path = slot.path(); !path.isEmpty(); path = path.substring(0, path.lastIndexOf('/')))
                 paths.add(path);
             files.readBelow(mounts.memory() + slot.path(), "cgroup.procs", MAX_SUB_CGROUPS)
+                    .texts()
                     .forEach((below, procs) -> {
                         if (below.isEmpty()) return;
                         paths.add(slot.path() + "/" + below);
@@ -183,7 +178,7 @@ final class CaptureWriter {
     private void copy(String path) {
         String text = files.read(path);
         if (text == null) return;
-        texts.put(path, text);
+        texts.put(path, path.endsWith("/mountinfo") ? Redaction.mounts(text) : text);
         bytes += text.length() + path.length();
     }
 

@@ -30,6 +30,7 @@ import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.protocol.model.Actor;
+import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Causes;
@@ -76,11 +77,18 @@ final class Endings {
         this.journal = journal;
         this.guard = guard;
         slow = clock.lane("fallback");
-        journal.events()
+        List<Long> begun = journal.events()
                 .filter(event -> event.actor() == null
                         && Set.of(HOLD, REQUEUE).contains(event.finding().kind()))
-                .forEach(event ->
-                        automatic.add(clock.steadyMillis() - Math.max(0, clock.epochMillis() - event.atMillis())));
+                .map(Event::atMillis)
+                .toList();
+        long now = clock.epochMillis();
+        // With the clock set back, some lie in the future. They are at least as old as the latest of them makes them.
+        long latest = begun.stream().reduce(now, Math::max);
+        begun.stream()
+                .map(at -> clock.steadyMillis() - ((at > now ? latest : now) - at))
+                .sorted()
+                .forEach(automatic::add);
     }
 
     boolean any() {

@@ -3,7 +3,6 @@ package org.slotwarden.daemon.node;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
@@ -94,7 +93,7 @@ public final class LiveFiles implements NodeFiles {
     }
 
     @Override
-    public Map<String, String> readBelow(String path, String file, int maxDirectories) {
+    public Below readBelow(String path, String file, int maxDirectories) {
         return files.readBelow(path, file, maxDirectories);
     }
 }

@@ -2,8 +2,13 @@ package org.slotwarden.daemon.policy;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +35,10 @@ public final class PolicyUpkeep {
     private final PolicyStore store;
     private final PolicyFile file;
     private final Scheduler clock;
+    private final Map<Long, Long> steadyEnds = new HashMap<>();
+    /** From before this start. The clock may not have been set yet, so these follow it. */
+    private volatile Set<Long> inheritedEnds = Set.of();
+
     private boolean begun;
     private @Nullable String seenDigest;
     private long fileAfterMillis;
@@ -46,6 +55,7 @@ public final class PolicyUpkeep {
 
     /** Only jobs that are known can be spared, so after a start it waits a while for the startd to name them. */
     public void start(Lane lane, Supplier<Sampler.Sampled> last) {
+        inheritedEnds = Set.copyOf(store.layers().untilMillis().values());
         long latestMillis = clock.steadyMillis() + NAMING_MILLIS;
         lane.every(POLL_MILLIS, POLL_MILLIS, () -> {
             Sampler.Sampled now = last.get();
@@ -53,6 +63,7 @@ public final class PolicyUpkeep {
                     || clock.steadyMillis() >= latestMillis
                     || (now.complete()
                             && now.runs().stream().allMatch(run -> run.job() != null || run.starter() == null));
+            timeOverrides();
             if (!begun) return;
             followFile();
             endOverride();
@@ -91,13 +102,24 @@ public final class PolicyUpkeep {
         return policy;
     }
 
+    /** An override lasts as long as it was meant to, even if the clock is set meanwhile. */
+    private void timeOverrides() {
+        Collection<Long> ends = store.layers().untilMillis().values();
+        steadyEnds.keySet().removeIf(end -> !ends.contains(end) || inheritedEnds.contains(end));
+        for (long end : ends) steadyEnds.putIfAbsent(end, clock.steadyMillis() + end - clock.epochMillis());
+    }
+
     private void endOverride() {
         Layers now = store.layers();
-        if (now.untilMillis().values().stream().allMatch(end -> end > clock.epochMillis())) {
+        Set<String> expired = new HashSet<>();
+        now.untilMillis().forEach((key, end) -> {
+            if (steadyEnds.getOrDefault(end, Long.MAX_VALUE) <= clock.steadyMillis()) expired.add(key);
+        });
+        if (expired.isEmpty()) {
             expiryProblem = null;
         } else if (clock.steadyMillis() >= expiryAfterMillis) {
             try {
-                revise(now.at(clock.epochMillis()), store.fileDigest(), "An override has expired.");
+                revise(now.without(expired), store.fileDigest(), "An override has expired.");
             } catch (IOException | BadInputException e) {
                 expiryProblem = Causes.of(e);
                 expiryAfterMillis = clock.steadyMillis() + RETRY_MILLIS;

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -102,10 +105,17 @@ public final class IncidentBook {
         open.put(
                 INSTANT + key,
                 new Open(event.seq(), false, finding, clock.steadyMillis() + leftMillis(happenedMillis)));
-        List<String> instants = open.keySet().stream()
-                .filter(other -> other.startsWith(INSTANT))
-                .toList();
-        if (instants.size() > MAX_OPEN_INSTANTS) resolve(instants.get(0));
+        Map<String, List<String>> bySubject = new LinkedHashMap<>();
+        open.forEach((other, incident) -> {
+            if (other.startsWith(INSTANT))
+                bySubject
+                        .computeIfAbsent(subject(incident.finding), unused -> new ArrayList<>())
+                        .add(other);
+        });
+        // One job's storm of kills closes its own, and not the node's or another job's.
+        if (bySubject.values().stream().mapToInt(List::size).sum() > MAX_OPEN_INSTANTS)
+            resolve(Collections.max(bySubject.values(), Comparator.comparingInt(List::size))
+                    .get(0));
     }
 
     /** Takes all the conditions that hold now, and gives the findings to show. */

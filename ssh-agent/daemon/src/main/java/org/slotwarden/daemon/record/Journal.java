@@ -9,10 +9,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.daemon.runtime.Trigger;
 import org.slotwarden.daemon.store.Store;
@@ -33,31 +37,43 @@ public final class Journal {
     static final int MAX_BYTES = 2 << 20;
     private static final byte[] HEADER = "{\"type\":\"journal\",\"format\":1}\n".getBytes(UTF_8);
     private static final long RETRY_MILLIS = 15_000;
+    /** Clients hear of an event once it is on disk. They wait no longer than this for a disk that hangs. */
+    private static final long DISK_MILLIS = 2000;
+
+    private static final long SAVE_SECONDS = 10;
 
     /** An event, and its line as stored and as sent. */
     @SuppressWarnings("ArrayRecordComponent") // The bytes go to every client as they are; entries are never compared.
-    public record Entry(Event.Cursor cursor, byte[] line) {}
+    public record Entry(Event.Cursor cursor, byte[] line, long steadyMillis) {}
+
+    private record Header(int format) {}
 
     private final Store store;
     private final Scheduler clock;
+    private final Lane lane;
     private final Trigger writer;
     private final NavigableMap<Long, Entry> entries = new TreeMap<>();
     private volatile Consumer<Event> listener = event -> {};
+    private volatile Runnable written = () -> {};
     private volatile @Nullable String problem;
     private long heldBytes;
 
     private final Object writing = new Object();
-    private long writtenSeq;
+    private volatile long writtenSeq;
+    /** Whether the file may hold what we do not, and must be copied before it is replaced. */
+    private boolean unread;
     /** Negative when the file has to be written anew. */
     private long fileBytes = -1;
 
     public Journal(Store store, Scheduler scheduler) {
         this.store = store;
         clock = scheduler;
-        writer = new Trigger(scheduler.lane("journal"), this::flush);
+        lane = scheduler.lane("journal");
+        writer = new Trigger(lane, this::flush);
         try {
             load(store.read(FILE).orElse(new byte[0]));
         } catch (IOException e) {
+            unread = true;
             problem = Causes.of(e);
         }
     }
@@ -70,7 +86,9 @@ public final class Journal {
                 if (Wire.read(line, AgentMessage.class) instanceof AgentMessage.Journaled stored) {
                     byte[] whole = Arrays.copyOf(line, line.length + 1);
                     whole[line.length] = '\n';
-                    keep(new Entry(stored.event().cursor(), whole));
+                    keep(new Entry(stored.event().cursor(), whole, 0));
+                } else {
+                    damaged |= Wire.read(line, Header.class).format() != 1;
                 }
             } catch (IOException e) {
                 damaged = true;
@@ -80,9 +98,13 @@ public final class Journal {
         if (damaged) store.replace(FILE + ".damaged", file);
     }
 
-    /** Told of each new event, on the thread that appended it. */
-    public void listen(Consumer<Event> listener) {
+    /**
+     * @param listener told of each new event, on the thread that appended it
+     * @param written told when {@link #next} has more
+     */
+    public void listen(Consumer<Event> listener, Runnable written) {
         this.listener = listener;
+        this.written = written;
     }
 
     /** @param incident null for an event that opens one, or that belongs to none */
@@ -105,7 +127,7 @@ public final class Journal {
                     finding,
                     actor,
                     note);
-            keep(new Entry(event.cursor(), Wire.line(new AgentMessage.Journaled(event))));
+            keep(new Entry(event.cursor(), Wire.line(new AgentMessage.Journaled(event)), clock.steadyMillis()));
         }
         writer.pull();
         listener.accept(event);
@@ -127,9 +149,15 @@ public final class Journal {
         return entries.isEmpty() ? 0 : entries.lastKey();
     }
 
+    /** The next for a client. A power cut cannot take it back, unless the disk is full or hangs. */
     public synchronized @Nullable Entry next(long afterSeq) {
         Map.Entry<Long, Entry> next = entries.higherEntry(afterSeq);
-        return next == null ? null : next.getValue();
+        return next != null
+                        && (next.getKey() <= writtenSeq
+                                || problem != null
+                                || clock.steadyMillis() - next.getValue().steadyMillis() >= DISK_MILLIS)
+                ? next.getValue()
+                : null;
     }
 
     /** The number after which a client that holds this event should go on. */
@@ -165,6 +193,15 @@ public final class Journal {
         return problem;
     }
 
+    /** Completes when all events so far are on disk, or with the reason why they are not. */
+    public CompletableFuture<Optional<String>> saved() {
+        return lane.supply(() -> {
+                    flush();
+                    return Optional.ofNullable(problem);
+                })
+                .completeOnTimeout(Optional.of("the disk does not answer"), SAVE_SECONDS, TimeUnit.SECONDS);
+    }
+
     /** Writes what is waiting, on the caller's thread. */
     public void flush() {
         synchronized (writing) {
@@ -175,6 +212,8 @@ public final class Journal {
             if (anew) bytes.writeBytes(HEADER);
             waiting.forEach(entry -> bytes.writeBytes(entry.line()));
             try {
+                if (unread) store.replace(FILE + ".damaged", store.read(FILE).orElse(new byte[0]));
+                unread = false;
                 if (anew) store.replace(FILE, bytes.toByteArray());
                 else store.append(FILE, bytes.toByteArray());
                 fileBytes = bytes.size() + (anew ? 0 : fileBytes);
@@ -186,6 +225,7 @@ public final class Journal {
                 writer.pullAfter(RETRY_MILLIS);
             }
         }
+        written.run();
     }
 
     private synchronized List<Entry> after(long seq) {

@@ -1,5 +1,7 @@
 package org.slotwarden.daemon.serve;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +12,7 @@ import org.slotwarden.daemon.history.Chronicle;
 import org.slotwarden.daemon.policy.KnobKeeper;
 import org.slotwarden.daemon.policy.PolicyDesk;
 import org.slotwarden.daemon.policy.Previews;
+import org.slotwarden.daemon.record.Journal;
 import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.wire.Request;
@@ -24,6 +27,7 @@ public record Desks(
         QueueCleaner queue,
         KnobKeeper knobs,
         Chronicle history,
+        Journal journal,
         Acknowledger incidents) {
     /** The incident book, from another lane. */
     public interface Acknowledger {
@@ -36,13 +40,21 @@ public record Desks(
         if (request instanceof Request.PreviewPolicy preview) return previews.preview(preview);
         if (request instanceof Request.GetRevisions) return CompletableFuture.completedFuture(policy.revisions());
         if (request instanceof Request.GetRestart) return previews.restart();
-        if (request instanceof Request.SetPolicy set) return policy.set(set, administrator.apply(set.operator()));
-        if (request instanceof Request.Act act) return actions.act(act, administrator.apply(act.operator()));
+        if (request instanceof Request.SetPolicy set)
+            return recorded(policy.set(set, administrator.apply(set.operator())));
+        if (request instanceof Request.Act act) return recorded(actions.act(act, administrator.apply(act.operator())));
         if (request instanceof Request.Acknowledge seen)
-            return incidents.acknowledge(seen.incident(), administrator.apply(seen.operator()), seen.note());
+            return incidents
+                    .acknowledge(seen.incident(), administrator.apply(seen.operator()), seen.note())
+                    .thenCompose(noted -> journal.saved())
+                    .thenAccept(problem -> {
+                        if (problem.isPresent())
+                            throw new UncheckedIOException(new IOException(
+                                    "it is noted, but not saved, so a restart would lose it: " + problem.get()));
+                    });
         if (request instanceof Request.PreviewFix preview) return fixes.preview(preview.fix());
         if (request instanceof Request.ApplyFix apply)
-            return fixes.apply(apply.fix(), administrator.apply(apply.operator()), apply.reason());
+            return recorded(fixes.apply(apply.fix(), administrator.apply(apply.operator()), apply.reason()));
         if (request instanceof Request.GetKnobs) return CompletableFuture.completedFuture(knobs.states());
         if (request instanceof Request.GetHistory span) return history.history(span);
         if (request instanceof Request.GetRuns runs) return history.runs(runs);
@@ -52,5 +64,12 @@ public record Desks(
             return queue.list();
         }
         throw new BadInputException("agent " + Wire.RELEASE + " does not know this request");
+    }
+
+    /** The reply waits for the record. What has been done is done, so a record that is late does not fail it. */
+    private CompletableFuture<?> recorded(CompletableFuture<?> change) {
+        return change.handle((result, failure) -> true)
+                .thenCompose(over -> journal.saved())
+                .thenCompose(problem -> change);
     }
 }

@@ -5,12 +5,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.slotwarden.core.sample.SampleSource;
+import org.slotwarden.daemon.record.IncidentBook;
 import org.slotwarden.daemon.record.Journal;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.daemon.runtime.Trigger;
 import org.slotwarden.daemon.watch.Sampler;
 import org.slotwarden.daemon.watch.Snapshot;
+import org.slotwarden.protocol.model.Incident;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Wire;
@@ -24,6 +26,9 @@ public final class Server {
     private final SampleSource source;
     final Supplier<Snapshot> snapshot;
     private final Lane reading;
+    private final Lane decoding;
+    private final Load watchers = new Load();
+    private final Load administrators = new Load();
     private final Trigger push;
     private final Trigger report;
     private final List<Session> sessions = new ArrayList<>();
@@ -43,6 +48,7 @@ public final class Server {
         this.reading = reading;
         clock = scheduler;
         lane = scheduler.lane("serve");
+        decoding = scheduler.lane("incidents");
         push = new Trigger(lane, () -> sessions.forEach(session -> session.push(snapshot.get())));
         report = new Trigger(reading, () -> {
             byte[] line = Wire.line(new AgentMessage.Detail(snapshot.get().report(source)));
@@ -51,7 +57,7 @@ public final class Server {
     }
 
     public Session open(Peer peer) {
-        Session session = new Session(this, peer);
+        Session session = new Session(this, peer, peer.admin() ? administrators : watchers);
         peer.send(Wire.line(new AgentMessage.Hello(
                 Wire.PROTOCOL, Wire.RELEASE, source.facts().host(), peer.admin())));
         lane.execute(() -> sessions.add(session));
@@ -59,7 +65,10 @@ public final class Server {
     }
 
     void closed(Session session) {
-        lane.execute(() -> sessions.remove(session));
+        lane.execute(() -> {
+            sessions.remove(session);
+            session.nextReading();
+        });
     }
 
     /** There is a new snapshot or event, or a peer has room again. Safe for any thread. */
@@ -80,5 +89,9 @@ public final class Server {
 
     CompletableFuture<NodeReport> report() {
         return CompletableFuture.supplyAsync(() -> snapshot.get().report(source), reading);
+    }
+
+    CompletableFuture<List<Incident>> incidents() {
+        return decoding.supply(() -> IncidentBook.all(journal));
     }
 }

@@ -2,10 +2,13 @@ package org.slotwarden.daemon.serve;
 
 import com.fasterxml.jackson.databind.node.POJONode;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.daemon.record.IncidentBook;
 import org.slotwarden.daemon.record.Journal;
 import org.slotwarden.daemon.watch.Snapshot;
 import org.slotwarden.protocol.model.Actor;
@@ -23,7 +26,19 @@ public final class Session {
     public static final long BACKLOG_BYTES = 256 << 10;
 
     private static final long MAX_BACKLOG_BYTES = 8 << 20;
+    private static final int MAX_REQUESTS_PER_SECOND = 1000;
     private static final int MAX_NAME_CHARS = 128;
+    /** The requests that take real work, and that anyone may make. */
+    private static final Set<Class<?>> READINGS = Set.of(
+            Request.GetReport.class,
+            Request.GetIncidents.class,
+            Request.GetHistory.class,
+            Request.GetRuns.class,
+            Request.GetAudit.class,
+            Request.GetRevisions.class,
+            Request.GetRestart.class,
+            Request.PreviewPolicy.class,
+            Request.PreviewFix.class);
 
     private final Server server;
     private final Peer peer;
@@ -32,24 +47,47 @@ public final class Session {
     private @Nullable RosterFeed roster;
     private long sentSeq;
     private boolean watching;
+    private final Load load;
+    /** As they came, since they are far larger when parsed. */
+    private final Queue<byte[]> readings = new ArrayDeque<>();
 
-    Session(Server server, Peer peer) {
+    private boolean reading;
+    private long countedSecond;
+    private int requestsThisSecond;
+    private volatile long askedMillis;
+    private volatile boolean listening;
+    private volatile boolean closed;
+
+    Session(Server server, Peer peer, Load load) {
         this.server = server;
         this.peer = peer;
+        this.load = load;
+        askedMillis = server.clock.steadyMillis();
     }
 
     public void received(byte[] bytes, int offset, int length) {
+        if (closed) return;
         try {
             for (byte[] line : splitter.feed(bytes, offset, length)) {
-                if (pending.incrementAndGet() > MAX_PENDING_REQUESTS || peer.backlogBytes() > MAX_BACKLOG_BYTES) {
+                if (pending.incrementAndGet() > MAX_PENDING_REQUESTS || peer.backlogBytes() > MAX_BACKLOG_BYTES)
                     throw new IOException("too many requests without waiting for their replies");
-                }
-                server.lane.execute(() -> handle(line));
+                countRequest();
+                if (load.admit(line.length)) server.lane.execute(() -> handle(line));
+                else reply(idOf(line), null, new IOException("the agent is busy with other long requests; try again"));
             }
         } catch (IOException e) {
             send(new AgentMessage.Reply(0, Causes.of(e), null));
+            closed = true;
             peer.close();
         }
+    }
+
+    private void countRequest() throws IOException {
+        askedMillis = server.clock.steadyMillis();
+        if (askedMillis / 1000 != countedSecond) requestsThisSecond = 0;
+        countedSecond = askedMillis / 1000;
+        if (++requestsThisSecond > MAX_REQUESTS_PER_SECOND)
+            throw new IOException("more than " + MAX_REQUESTS_PER_SECOND + " requests in a second");
     }
 
     /** The peer's backlog has emptied. */
@@ -62,33 +100,82 @@ public final class Session {
         return pending.get() == 0;
     }
 
+    /** For how long it has neither asked nor listened for anything. */
+    public long idleMillis() {
+        return answered() && !listening ? server.clock.steadyMillis() - askedMillis : 0;
+    }
+
     public void closed() {
+        closed = true;
         server.closed(this);
     }
 
     private void handle(byte[] line) {
-        Request request;
         try {
-            request = Wire.read(line, Request.class);
+            Request request = Wire.request(line);
+            if (READINGS.contains(request.getClass())) {
+                readings.add(line);
+                nextReading();
+            } else {
+                start(request, line.length, () -> {});
+            }
         } catch (IOException e) {
+            load.release(line.length);
             reply(idOf(line), null, new BadInputException("not a valid request: " + Causes.of(e)));
-            return;
         }
+    }
+
+    /** One at a time, so that whoever else asks, and the agent's own work, wait behind one of this client's at most. */
+    void nextReading() {
+        while (!readings.isEmpty() && (closed || !(reading || congested()))) {
+            byte[] line = readings.remove();
+            if (closed || !load.beginReading()) {
+                load.release(line.length);
+                reply(idOf(line), null, new IOException("the agent is busy with other requests; try again"));
+                continue;
+            }
+            reading = true;
+            try {
+                start(
+                        Wire.request(line),
+                        line.length,
+                        () -> server.lane.execute(() -> {
+                            load.endReading();
+                            reading = false;
+                            nextReading();
+                        }));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    private void start(Request request, int bytes, Runnable then) {
+        CompletableFuture<?> answer;
         try {
-            CompletableFuture<?> unused =
-                    answer(request).whenComplete((result, failure) -> reply(request.id(), result, failure));
+            answer = answer(request);
         } catch (RuntimeException e) {
-            reply(request.id(), null, e);
+            answer = CompletableFuture.failedFuture(e);
         }
+        CompletableFuture<?> unused = answer.whenComplete((result, failure) -> {
+            load.release(bytes);
+            try {
+                reply(request.id(), result, failure);
+            } finally {
+                then.run();
+            }
+        });
     }
 
     private static long idOf(byte[] line) {
         try {
-            return Wire.JSON.readTree(line).path("id").asLong();
+            return Wire.read(line, Numbered.class).id();
         } catch (IOException e) {
             return 0;
         }
     }
+
+    private record Numbered(long id) {}
 
     private CompletableFuture<?> answer(Request request) {
         if (request instanceof Request.Subscribe subscribe) {
@@ -101,10 +188,11 @@ public final class Session {
         } else if (request instanceof Request.GetReport) {
             return server.report();
         } else if (request instanceof Request.GetIncidents) {
-            return CompletableFuture.completedFuture(IncidentBook.all(server.journal));
+            return server.incidents();
         } else {
             return server.desks.answer(request, this::administrator);
         }
+        listening = roster != null || watching;
         return CompletableFuture.completedFuture(null);
     }
 
@@ -125,6 +213,7 @@ public final class Session {
     }
 
     void push(Snapshot snapshot) {
+        nextReading();
         if (roster == null || congested()) return;
         AgentMessage.Summary summary = roster.next(snapshot, server.clock.steadyMillis());
         if (summary != null) send(summary);

@@ -13,10 +13,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
 import jdk.net.ExtendedSocketOptions;
 import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.daemon.runtime.ThreadScheduler;
@@ -29,8 +32,12 @@ public final class SocketServer implements AutoCloseable {
     /** For each socket, so that watchers cannot lock administrators out. */
     private static final int MAX_CLIENTS = 24;
 
-    /** Of all clients together. Past it, one that is not reading is dropped before it can fill the heap. */
+    /** Of all clients together. Past it, one that has stalled is dropped, or else the one furthest behind. */
     private static final long MAX_BACKLOG_BYTES = 24 << 20;
+
+    private static final long STALLED_MILLIS = 1000;
+    /** On a full socket, a client that has been idle or stalled for this long makes way for a new one. */
+    private static final long MAKE_WAY_MILLIS = 5000;
 
     private final Server server;
     private final Selector selector;
@@ -39,7 +46,6 @@ public final class SocketServer implements AutoCloseable {
     private final ByteBuffer input = ByteBuffer.allocate(16 << 10);
     private final Thread thread = ThreadScheduler.daemon("sockets", this::serve);
     private volatile boolean closing;
-    private volatile long totalBacklogBytes;
 
     public SocketServer(Server server, Path directory, String watchGroup, String adminGroup) throws IOException {
         this.server = server;
@@ -78,15 +84,30 @@ public final class SocketServer implements AutoCloseable {
     private void serve() {
         try (selector) {
             while (!closing) {
-                selector.select(this::ready, clients.stream().anyMatch(client -> client.inputEnded) ? 100 : 0);
+                selector.select(
+                        this::ready,
+                        clients.stream().anyMatch(client -> client.inputEnded || client.backlogBytes() > 0) ? 100 : 0);
                 List.copyOf(clients).forEach(Client::flush);
-                totalBacklogBytes =
-                        clients.stream().mapToLong(Client::backlogBytes).sum();
+                if (clients.stream().mapToLong(Client::backlogBytes).sum() > MAX_BACKLOG_BYTES
+                        && !dropWorst(clients, Client::stalledMillis, STALLED_MILLIS))
+                    dropWorst(clients, Client::backlogBytes, 0);
             }
             for (SelectionKey key : selector.keys()) key.channel().close();
         } catch (IOException e) {
             Log.bug("sockets", e);
         }
+    }
+
+    private static boolean dropWorst(List<Client> among, ToLongFunction<Client> fault, long least) {
+        Optional<Client> worst = among.stream()
+                .max(Comparator.comparingLong(fault))
+                .filter(client -> fault.applyAsLong(client) >= least);
+        worst.ifPresent(client -> {
+            client.send(Wire.line(
+                    new AgentMessage.Reply(0, "dropped to make room: this client was idle, or not reading", null)));
+            client.close();
+        });
+        return worst.isPresent();
     }
 
     private void ready(SelectionKey key) {
@@ -99,7 +120,14 @@ public final class SocketServer implements AutoCloseable {
             SocketChannel channel = ((ServerSocketChannel) key.channel()).accept();
             if (channel == null) return;
             channel.configureBlocking(false);
-            if (clients.stream().filter(client -> client.admin == admin).count() < MAX_CLIENTS) {
+            List<Client> others = clients.stream()
+                    .filter(client -> client.admin == admin && !client.dropping)
+                    .toList();
+            if (others.size() < MAX_CLIENTS
+                    || dropWorst(
+                            others,
+                            client -> Math.max(client.stalledMillis(), client.session.idleMillis()),
+                            MAKE_WAY_MILLIS)) {
                 clients.add(new Client(channel, admin));
                 return;
             }
@@ -128,6 +156,7 @@ public final class SocketServer implements AutoCloseable {
         private final AtomicLong backlog = new AtomicLong();
         private final Session session;
         private volatile boolean dropping;
+        private volatile long tookMillis;
         private boolean inputEnded;
         private boolean waited;
 
@@ -137,6 +166,10 @@ public final class SocketServer implements AutoCloseable {
             user = channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user().getName();
             key = channel.register(selector, SelectionKey.OP_READ, this);
             session = server.open(this);
+        }
+
+        long stalledMillis() {
+            return backlog.get() == 0 ? 0 : server.clock.steadyMillis() - tookMillis;
         }
 
         void read() {
@@ -155,7 +188,9 @@ public final class SocketServer implements AutoCloseable {
             try {
                 waited |= backlog.get() > Session.BACKLOG_BYTES;
                 for (ByteBuffer next; (next = output.peek()) != null; output.remove()) {
-                    backlog.addAndGet(-channel.write(next));
+                    int taken = channel.write(next);
+                    if (taken > 0) tookMillis = server.clock.steadyMillis();
+                    backlog.addAndGet(-taken);
                     if (next.hasRemaining()) break;
                 }
                 if (!dropping && !(finished && output.isEmpty())) {
@@ -192,9 +227,8 @@ public final class SocketServer implements AutoCloseable {
 
         @Override
         public void send(byte[] line) {
-            if (backlog.get() > Session.BACKLOG_BYTES && totalBacklogBytes + line.length > MAX_BACKLOG_BYTES) close();
             if (dropping) return;
-            backlog.addAndGet(line.length);
+            if (backlog.getAndAdd(line.length) == 0) tookMillis = server.clock.steadyMillis();
             output.add(ByteBuffer.wrap(line));
             selector.wakeup();
         }

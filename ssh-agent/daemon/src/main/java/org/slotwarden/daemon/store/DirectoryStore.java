@@ -48,10 +48,13 @@ public final class DirectoryStore implements Store {
             Files.deleteIfExists(draft);
             throw e;
         }
-        if (durable) {
-            try (FileChannel entries = FileChannel.open(directory)) {
-                entries.force(true);
-            }
+        syncEntries();
+    }
+
+    private void syncEntries() throws IOException {
+        if (!durable) return;
+        try (FileChannel entries = FileChannel.open(directory)) {
+            entries.force(true);
         }
     }
 
@@ -69,7 +72,12 @@ public final class DirectoryStore implements Store {
 
     @Override
     public void delete(String name) throws IOException {
-        Files.deleteIfExists(directory.resolve(name));
+        if (Files.deleteIfExists(directory.resolve(name))) syncEntries();
+    }
+
+    @Override
+    public long sizeBytes(String name) {
+        return directory.resolve(name).toFile().length();
     }
 
     @Override

@@ -38,6 +38,11 @@ public class MemoryStore implements Store {
     }
 
     @Override
+    public long sizeBytes(String name) {
+        return files.getOrDefault(name, new byte[0]).length;
+    }
+
+    @Override
     public List<String> names() {
         return List.copyOf(files.keySet());
     }

@@ -17,17 +17,20 @@ import org.slotwarden.protocol.wire.Wire;
 
 /**
  * JSON Lines in a bounded series of files, of which the oldest is deleted. A file is named NAME-NUMBER-MILLIS.jsonl, by
- * the time of its first line, and time never goes back within one. For one lane.
+ * the time of its first line, and time never goes back within one. A number is skipped where it went back. For one lane.
  */
 public final class Segments {
     public static final int SEGMENT_BYTES = 1 << 20;
+    /** No file takes less of a disk. */
+    private static final int BLOCK_BYTES = 4096;
+
     private static final byte[] HEADER = "{\"format\":1}\n".getBytes(UTF_8);
 
     private record Segment(long number, long firstMillis, String file) {}
 
     private final Store store;
     private final String name;
-    private final int maxSegments;
+    private final long maxBytes;
     private final ByteArrayOutputStream waiting = new ByteArrayOutputStream();
     private @Nullable List<Segment> segments;
     private long lastBytes;
@@ -36,7 +39,7 @@ public final class Segments {
     public Segments(Store store, String name, int maxMiB) {
         this.store = store;
         this.name = name;
-        maxSegments = maxMiB;
+        maxBytes = (long) maxMiB * SEGMENT_BYTES;
     }
 
     private List<Segment> segments() throws IOException {
@@ -51,7 +54,7 @@ public final class Segments {
         found.sort(Comparator.comparingLong(Segment::number));
         if (!found.isEmpty()) {
             Segment last = found.get(found.size() - 1);
-            lastBytes = store.read(last.file()).map(bytes -> bytes.length).orElse(0);
+            lastBytes = store.sizeBytes(last.file());
             lastMillis = last.firstMillis();
         }
         segments = found;
@@ -63,8 +66,8 @@ public final class Segments {
         List<Segment> all = segments();
         if (all.isEmpty() || atMillis < lastMillis || lastBytes + waiting.size() + line.length > SEGMENT_BYTES) {
             flush();
-            while (all.size() >= maxSegments) store.delete(all.remove(0).file());
-            long number = all.isEmpty() ? 1 : all.get(all.size() - 1).number() + 1;
+            long number = all.isEmpty() ? 1 : all.get(all.size() - 1).number() + (atMillis < lastMillis ? 2 : 1);
+            makeRoom(all);
             Segment next = new Segment(number, atMillis, name + "-" + number + "-" + Math.max(0, atMillis) + ".jsonl");
             store.replace(next.file(), HEADER);
             all.add(next);
@@ -74,6 +77,17 @@ public final class Segments {
         if (waiting.size() == 0) waiting.write('\n');
         waiting.writeBytes(line);
         lastMillis = atMillis;
+    }
+
+    private void makeRoom(List<Segment> all) throws IOException {
+        long bytes = SEGMENT_BYTES;
+        int kept = 0;
+        while (kept < all.size()
+                && (bytes += Math.max(
+                                BLOCK_BYTES,
+                                store.sizeBytes(all.get(all.size() - 1 - kept).file())))
+                        <= maxBytes) kept++;
+        while (all.size() > kept) store.delete(all.remove(0).file());
     }
 
     /** What cannot be written is dropped. */
@@ -90,7 +104,9 @@ public final class Segments {
         List<Segment> all = segments();
         for (int i = 0; i < all.size(); i++) {
             long first = all.get(i).firstMillis();
-            long next = i + 1 < all.size() ? all.get(i + 1).firstMillis() : Long.MAX_VALUE;
+            boolean followed =
+                    i + 1 < all.size() && all.get(i + 1).number() == all.get(i).number() + 1;
+            long next = followed ? all.get(i + 1).firstMillis() : Long.MAX_VALUE;
             if (first <= toMillis && (next >= fromMillis || next < first) && !read(all.get(i), type, more)) return;
         }
     }

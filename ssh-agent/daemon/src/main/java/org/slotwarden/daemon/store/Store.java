@@ -15,5 +15,7 @@ public interface Store {
 
     void delete(String name) throws IOException;
 
+    long sizeBytes(String name) throws IOException;
+
     List<String> names() throws IOException;
 }

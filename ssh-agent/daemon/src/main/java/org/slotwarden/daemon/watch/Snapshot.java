@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.Job;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.policy.PolicyInForce;
+import org.slotwarden.core.run.ListingBudget;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.run.SlotReports;
 import org.slotwarden.core.sample.NodeFacts;
@@ -88,9 +89,10 @@ public record Snapshot(
 
     /** Reads processes and services to go with the sample, so it takes a while. */
     public NodeReport report(SampleSource source) {
+        ListingBudget budget = new ListingBudget(runs.size());
         List<SlotReport> slots = runs.stream()
                 .map(run -> SlotReports.of(
-                        run, state(run), limits.get(run.id()), source, astray.getOrDefault(run.id(), Set.of())))
+                        run, state(run), limits.get(run.id()), source, astray.getOrDefault(run.id(), Set.of()), budget))
                 .toList();
         return new NodeReport(
                 facts.host(),

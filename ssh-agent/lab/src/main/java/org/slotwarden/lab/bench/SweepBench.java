@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.DirectoryFiles;
@@ -71,7 +70,7 @@ final class SweepBench {
         }
 
         @Override
-        public Map<String, String> readBelow(String path, String file, int maxDirectories) {
+        public Below readBelow(String path, String file, int maxDirectories) {
             return tree.readBelow(path, file, maxDirectories);
         }
     }

@@ -25,7 +25,7 @@ public final class MessageReader {
             if (count < 0) throw new EOFException("the agent closed the connection");
             lines.addAll(splitter.feed(buffer, 0, count));
         }
-        return Wire.read(lines.remove(), AgentMessage.class);
+        return Wire.message(lines.remove());
     }
 
     /** Reads the greeting. A login script may print before it, so a few lines that are no message are passed over. */

@@ -3,13 +3,16 @@ package org.slotwarden.protocol.wire;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,6 +24,13 @@ public final class Wire {
     public static final int PROTOCOL = 1;
     public static final int MAX_REQUEST_BYTES = 256 << 10;
     public static final int MAX_MESSAGE_BYTES = 16 << 20;
+
+    private static final int MAX_DEPTH = 64;
+    /** Parsed, a line of "{}," takes thirty times its length. A policy with all the overrides that it may have is within this. */
+    private static final long MAX_REQUEST_TOKENS = 25_000;
+
+    private static final long MAX_MESSAGE_TOKENS = 2_000_000;
+
     /** A subscribed client hears something at least this often. */
     public static final long HEARTBEAT_MILLIS = 10_000;
 
@@ -34,7 +44,7 @@ public final class Wire {
     public static final String RELEASE =
             requireNonNullElse(Wire.class.getPackage().getImplementationVersion(), "unpackaged");
 
-    public static final ObjectMapper JSON = JsonMapper.builder()
+    public static final ObjectMapper JSON = JsonMapper.builder(factory(-1))
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.READ_UNKNOWN_ENUM_VALUES_USING_DEFAULT_VALUE)
             .enable(DeserializationFeature.USE_LONG_FOR_INTS)
@@ -42,7 +52,28 @@ public final class Wire {
                     JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
             .build();
 
+    private static final ObjectReader REQUESTS = JSON.readerFor(Request.class).with(factory(MAX_REQUEST_TOKENS));
+    private static final ObjectReader MESSAGES =
+            JSON.readerFor(AgentMessage.class).with(factory(MAX_MESSAGE_TOKENS));
+
     private Wire() {}
+
+    private static JsonFactory factory(long maxTokens) {
+        return JsonFactory.builder()
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxNestingDepth(MAX_DEPTH)
+                        .maxTokenCount(maxTokens)
+                        .build())
+                .build();
+    }
+
+    public static Request request(byte[] line) throws IOException {
+        return RequiredFields.check(REQUESTS.readValue(line));
+    }
+
+    public static AgentMessage message(byte[] line) throws IOException {
+        return RequiredFields.check(MESSAGES.readValue(line));
+    }
 
     /** The value as one line, newline included. */
     public static byte[] line(Object value) {

@@ -59,7 +59,13 @@ public final class ModelKernel implements Signals {
         clock = scheduler;
         advancedMillis = scheduler.steadyMillis();
         facts = new NodeFacts(
-                host, setup.cgroupVersion(), "simulated", "simulated", scheduler.epochMillis() - uptimeMillis(), 16);
+                host,
+                setup.cgroupVersion(),
+                "simulated",
+                "simulated",
+                scheduler.epochMillis() - uptimeMillis(),
+                16,
+                List.of());
         scheduler.lane("kernel").every(0, 250, this::advance);
     }
 

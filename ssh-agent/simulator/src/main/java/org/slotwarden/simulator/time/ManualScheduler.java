@@ -15,7 +15,13 @@ public final class ManualScheduler implements Scheduler {
     private final PriorityQueue<Due> queue =
             new PriorityQueue<>(Comparator.comparingLong(Due::atMillis).thenComparingLong(Due::order));
     private long nowMillis;
+    private long stepMillis;
     private long order;
+
+    /** Sets the time of day, and passes none. */
+    public void setClockBy(long millis) {
+        stepMillis += millis;
+    }
 
     /** Runs all that falls due in this time. What a task throws comes out here. */
     public void pass(long millis) {
@@ -57,7 +63,7 @@ public final class ManualScheduler implements Scheduler {
 
     @Override
     public long epochMillis() {
-        return START_EPOCH_MILLIS + nowMillis;
+        return START_EPOCH_MILLIS + stepMillis + nowMillis;
     }
 
     @Override

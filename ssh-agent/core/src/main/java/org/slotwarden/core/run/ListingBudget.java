@@ -1,0 +1,63 @@
+package org.slotwarden.core.run;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.slotwarden.protocol.model.ProcessReport;
+
+/** Keeps one report's lists of processes within the agent's heap. Half is shared out evenly, and half goes to whoever needs it first. */
+public final class ListingBudget {
+    private static final int MAX_ROWS = 20_000;
+    /** This much of a sub-cgroup's path weighs as one more row. */
+    private static final int CHARS_PER_ROW = 16;
+
+    private final int share;
+    private int spare = MAX_ROWS / 2;
+
+    public ListingBudget(int slots) {
+        share = Math.max(4, MAX_ROWS / 2 / Math.max(1, slots));
+    }
+
+    /** One slot's processes, or as many as fit: threads go before processes do, and whatever is in D goes last. */
+    List<ProcessReport> fit(List<ProcessReport> processes) {
+        int room = share + spare;
+        List<ProcessReport> kept = processes;
+        if (rows(processes) > room) {
+            kept = new ArrayList<>();
+            for (ProcessReport process : processes.stream()
+                    .sorted(Comparator.comparing(process -> !process.state().equals("D")))
+                    .toList()) {
+                ProcessReport brief = withBlockedThreadsOnly(process);
+                room -= rows(List.of(brief));
+                if (room < 0 && !kept.isEmpty()) break;
+                kept.add(brief);
+            }
+            kept.sort(Comparator.comparingInt(ProcessReport::pid));
+        }
+        spare = Math.max(0, spare - Math.max(0, rows(kept) - share));
+        return kept;
+    }
+
+    private static int rows(List<ProcessReport> processes) {
+        return processes.stream()
+                .mapToInt(process ->
+                        1 + process.threads().size() + process.cgroup().length() / CHARS_PER_ROW)
+                .sum();
+    }
+
+    private static ProcessReport withBlockedThreadsOnly(ProcessReport process) {
+        return new ProcessReport(
+                process.pid(),
+                process.parentPid(),
+                process.name(),
+                process.state(),
+                process.waitChannel(),
+                process.residentBytes(),
+                process.cgroup(),
+                process.threadCount(),
+                process.threads().stream()
+                        .filter(thread -> thread.state().equals("D"))
+                        .limit(1)
+                        .toList());
+    }
+}
