@@ -123,6 +123,7 @@ final class Member {
 
     private final class Feed implements NodeLink.Listener {
         volatile @Nullable NodeLink source;
+        private final Bounds bounds = new Bounds();
 
         /** A link that has been closed may yet have a last word. */
         private void apply(UnaryOperator<NodeState> change) {
@@ -160,11 +161,13 @@ final class Member {
         public void received(AgentMessage message) {
             long nowMillis = context.clock().millis();
             if (message instanceof AgentMessage.Summary summary) {
+                bounds.check(summary, state.roster());
                 apply(now -> now.heard(nowMillis, now.roster().apply(summary), now.detail()));
             } else if (message instanceof AgentMessage.Detail detail) {
+                Bounds.check(detail.report());
                 apply(now -> now.heard(nowMillis, now.roster(), lookedAt ? detail.report() : null));
             } else if (message instanceof AgentMessage.Journaled journaled) {
-                context.events().accept(state.name(), journaled.event());
+                context.events().accept(state.name(), Bounds.shortened(journaled.event()));
             } else if (message instanceof AgentMessage.Gap gap) {
                 Finding missed = Finding.ofNode(
                         "console.gap",

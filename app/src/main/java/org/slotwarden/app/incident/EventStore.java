@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import org.slotwarden.app.store.Database;
@@ -15,7 +16,12 @@ final class EventStore {
     /** An incident is up to three. */
     private static final int MAX_EVENTS = 150_000;
 
+    private static final long MAX_NODE_CHARS = 48 << 20;
+    /** Counted for each event beside its length, so that one node cannot have half of them. */
+    private static final int ROW_CHARS = 512;
+
     private final Database database;
+    private final Map<String, Long> charsSinceTrim = new ConcurrentHashMap<>();
     private final AtomicLong added = new AtomicLong();
 
     EventStore(Database database) {
@@ -48,14 +54,21 @@ final class EventStore {
     /** It waits if the disk is behind. */
     void add(String node, Event event) {
         database.awaitRoom();
-        database.write(
-                "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?)",
-                event.atMillis(),
-                node,
-                event.seq(),
-                new String(Wire.line(event), UTF_8).strip());
+        String json = new String(Wire.line(event), UTF_8).strip();
+        database.write("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?)", event.atMillis(), node, event.seq(), json);
+        // A node that floods loses its own oldest events, before anyone else's.
+        if (charsSinceTrim.merge(node, (long) json.length(), Long::sum) > MAX_NODE_CHARS / 32) {
+            charsSinceTrim.remove(node);
+            database.write(
+                    "DELETE FROM events WHERE rowid IN (SELECT id FROM (SELECT rowid AS id, sum(length(json) + ?) OVER (ORDER BY rowid DESC) AS chars FROM events WHERE node = ?) WHERE chars > ?)",
+                    ROW_CHARS,
+                    node,
+                    MAX_NODE_CHARS);
+        }
         if (added.getAndIncrement() % 1000 == 0)
-            database.write("DELETE FROM events WHERE rowid <= (SELECT max(rowid) FROM events) - ?", MAX_EVENTS);
+            database.write(
+                    "DELETE FROM events WHERE rowid <= (SELECT rowid FROM events ORDER BY rowid DESC LIMIT 1 OFFSET ?)",
+                    MAX_EVENTS);
     }
 
     void advance(String node, Event.Cursor cursor) {

@@ -31,15 +31,13 @@ import org.slotwarden.protocol.model.Severity;
 public final class IncidentLog implements Fleet.Events {
     private static final int MAX_ENTRIES = 50_000;
 
-    private record Numbered(String node, long seq) {}
-
     private record Keyed(String node, String key) {}
 
     private final EventStore store;
     private final Map<Keyed, FeedEntry.Id> byKey = new HashMap<>();
     private final NavigableMap<FeedEntry.Id, FeedEntry> entries =
             new ConcurrentSkipListMap<>(Comparator.reverseOrder());
-    private final Map<Numbered, FeedEntry.Id> incidents = new HashMap<>();
+    private final Map<String, NodeEntries> byNode = new HashMap<>();
     private final Map<String, Event.Cursor> cursors = new ConcurrentHashMap<>();
     private final List<Consumer<FeedEntry>> listeners = new CopyOnWriteArrayList<>();
     private final AtomicLong version = new AtomicLong();
@@ -100,7 +98,7 @@ public final class IncidentLog implements Fleet.Events {
                     || open.incident() == null
                     || cursor == null
                     || open.incident() > cursor.seq()) continue;
-            FeedEntry.Id id = incidents.get(new Numbered(node.name(), open.incident()));
+            FeedEntry.Id id = own(node.name()).incidents.get(open.incident());
             FeedEntry known = id == null ? null : entries.get(id);
             if (known == null) {
                 add(FeedEntry.of(node.name(), opening(open, node.heardMillis())).seen(open.acknowledged()));
@@ -131,7 +129,7 @@ public final class IncidentLog implements Fleet.Events {
         if (!news(event)) return null;
         boolean resolves = event.type().equals(Event.RESOLVED);
         if (!resolves && !event.type().equals(Event.ACKNOWLEDGED)) return addUnlessRetold(FeedEntry.of(node, event));
-        FeedEntry.Id id = incidents.get(new Numbered(node, requireNonNullElse(event.incident(), 0L)));
+        FeedEntry.Id id = own(node).incidents.get(requireNonNullElse(event.incident(), 0L));
         Actor actor = event.actor();
         if (id != null && resolves)
             entries.computeIfPresent(
@@ -153,37 +151,47 @@ public final class IncidentLog implements Fleet.Events {
                 && told.forgotten()
                 && entry.finding().kind().startsWith("oom.")
                 && key.startsWith("instant:")) {
-            incidents.put(new Numbered(entry.node(), entry.id().seq()), told.id());
+            Map<Long, FeedEntry.Id> numbers = own(entry.node()).incidents;
+            if (numbers.size() < MAX_ENTRIES) numbers.put(entry.id().seq(), told.id());
             return null;
         }
         byKey.put(new Keyed(entry.node(), key), entry.id());
         FeedEntry added = add(entry);
         if (told == null || !told.forgotten() || told.resolvedMillis() != null || added == null) return added;
-        entries.remove(told.id());
-        size--;
+        remove(told.id());
         return null;
     }
 
     /** The node's journal was replaced, so its old numbers now mean other incidents. */
     private void forgetNumbers(String node) {
-        incidents.keySet().removeIf(number -> number.node().equals(node));
-        of(node).forEach(entry -> entries.put(entry.id(), entry.forgottenByNode()));
+        NodeEntries own = own(node);
+        own.incidents.clear();
+        own.remembered.forEach(id -> entries.computeIfPresent(id, (unused, entry) -> entry.forgottenByNode()));
+        own.remembered.clear();
+    }
+
+    private NodeEntries own(String node) {
+        return byNode.computeIfAbsent(node, unused -> new NodeEntries());
     }
 
     private synchronized @Nullable FeedEntry add(FeedEntry entry) {
         if (entries.putIfAbsent(entry.id(), entry) != null) return null;
-        if (entry.incident())
-            incidents.put(new Numbered(entry.node(), entry.id().seq()), entry.id());
-        if (++size > MAX_ENTRIES) {
-            FeedEntry dropped = entries.pollLastEntry().getValue();
-            FeedEntry.Id oldest = dropped.id();
-            if (dropped.event().key() != null)
-                byKey.remove(new Keyed(oldest.node(), dropped.event().key()), oldest);
-            incidents.remove(new Numbered(oldest.node(), oldest.seq()), oldest);
-            size--;
-        }
+        size++;
+        NodeEntries own = own(entry.node());
+        own.add(entry);
+        for (FeedEntry.Id surplus; (surplus = own.surplus()) != null; ) remove(surplus);
+        if (size > MAX_ENTRIES) remove(own.size() > MAX_ENTRIES / 10 ? own.oldest() : entries.lastKey());
         version.incrementAndGet();
         return entry;
+    }
+
+    private void remove(FeedEntry.Id id) {
+        own(id.node()).remove(id);
+        FeedEntry dropped = entries.remove(id);
+        if (dropped == null) return;
+        size--;
+        if (dropped.event().key() != null)
+            byKey.remove(new Keyed(id.node(), dropped.event().key()), id);
     }
 
     /** Newest first. It is a view that follows changes. */

@@ -29,7 +29,8 @@ import org.slotwarden.styles.Tone;
 /** Adds nodes to the fleet from a list that is typed, pasted or opened. */
 public final class AddNodesDialog {
     /** Each has a connection of its own. */
-    private static final int MAX_NODES = 2000;
+    /** A link takes half a MiB of the heap, most of it the SSH library's. */
+    private static final int MAX_NODES = 1200;
 
     private final Workspace workspace;
     private final TextArea typed = new TextArea();

@@ -58,13 +58,12 @@ record Plot(Series series, Span span, double width, double height, Function<Stri
     void draw(GraphicsContext pen, List<Mark> marks, boolean focused) {
         List<Point> points = thinned();
         long limitMiB = requireNonNullElse(series.limitBytes(), 0L) / MIB;
-        double topMiB = 1.06
-                * Math.max(
-                        Math.max(4, limitMiB),
-                        points.stream()
-                                .mapToLong(point -> highest(point, LAYERS.size()))
-                                .max()
-                                .orElse(0));
+        long highestMiB = points.stream()
+                .mapToLong(point -> highest(point, LAYERS.size()))
+                .max()
+                .orElse(0);
+        // A node can send any number, and the axis must end.
+        double topMiB = 1.06 * Math.min(1L << 40, Math.max(Math.max(4, limitMiB), highestMiB));
         LongToDoubleFunction y = mib -> floor() - (floor() - TOP) * mib / topMiB;
         axes(pen, topMiB, y);
         long gapMillis = Math.max(GAP_MILLIS, 3 * span.millis() / (long) inner());

@@ -6,7 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
@@ -15,6 +17,7 @@ import org.controlsfx.control.textfield.TextFields;
 import org.slotwarden.app.filter.Completions;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.filter.Subjects;
+import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.view.act.Asking;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Widgets;
@@ -80,6 +83,18 @@ public final class FilterBox {
         Widgets.fillWhenShown(
                 saved, () -> commands().stream().map(Command::menuItem).toList());
         field.setRight(saved);
+        CompletableFuture<?> unused =
+                CompletableFuture.runAsync(this::warmUp, CompletableFuture.delayedExecutor(5, TimeUnit.SECONDS));
+    }
+
+    /** On a large fleet the first filter would take three times as long, for loading and compiling. */
+    private void warmUp() {
+        List<NodeState> nodes = workspace.fleet().nodes();
+        for (String text : List.of("owner:x used>90%", "x")) {
+            Filter sample = Filter.parse(text);
+            nodes.forEach(sample::shows);
+        }
+        List<String> unused = Completions.of("owner:x", nodes, Stream.empty());
     }
 
     public Node view() {

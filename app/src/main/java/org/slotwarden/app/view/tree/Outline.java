@@ -125,6 +125,8 @@ final class Outline {
                 || (!filter.isEmpty() && jobs <= OPEN_UP_TO_MATCHES);
         // Decided once for a filter, or the tree would open and close as its matches come and go.
         if (!shown.isEmpty()) startsOpen.compareAndSet(null, few);
+        // But a fleet that began with one node may have grown to a thousand.
+        if (shown.size() > 5 * OPEN_UP_TO_NODES && jobs > 10 * OPEN_UP_TO_MATCHES) startsOpen.set(false);
         boolean open = Boolean.TRUE.equals(startsOpen.get());
         List<Branch<Row>> top = grouping == Grouping.NODE ? byNode(shown, open, nowMillis) : byJob(shown, open);
         return new Result(

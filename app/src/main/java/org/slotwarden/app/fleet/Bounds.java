@@ -1,0 +1,73 @@
+package org.slotwarden.app.fleet;
+
+import org.slotwarden.protocol.model.Actor;
+import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.NodeReport;
+import org.slotwarden.protocol.model.SlotReport;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Sizes;
+import org.slotwarden.protocol.wire.AgentMessage;
+import org.slotwarden.protocol.wire.Roster;
+import org.slotwarden.protocol.wire.Wire;
+
+/** What the console takes from one node, far above what an agent sends. For that node's link alone. */
+final class Bounds {
+    private static final int MAX_RUNS = 20_000;
+    private static final int MAX_PROCESSES = 2000;
+    private static final int MAX_SUB_CGROUPS = 256;
+    private static final int MAX_EVENT_BYTES = 64 << 10;
+    private static final int SHORTENED_CHARS = 1000;
+
+    private long unweighedBytes;
+
+    /** @throws BadInputException if this summary would make the roster too large, which ends the link */
+    void check(AgentMessage.Summary summary, Roster before) {
+        if (summary.findings() != null) atMost(MAX_RUNS, summary.findings().size(), "findings");
+        if (summary.runs() == null) return;
+        Roster after = before.apply(summary);
+        atMost(MAX_RUNS, after.runs().size(), "runs");
+        unweighedBytes += Wire.line(summary.runs()).length;
+        if (unweighedBytes < Wire.MAX_MESSAGE_BYTES / 4) return;
+        atMost(Wire.MAX_MESSAGE_BYTES, Wire.line(after.runs()).length, "bytes of runs");
+        unweighedBytes = 0;
+    }
+
+    static void check(NodeReport report) {
+        for (SlotReport slot : report.slots()) {
+            atMost(MAX_PROCESSES, slot.processes().size(), "processes in one slot");
+            if (slot.subCgroups() != null)
+                atMost(MAX_SUB_CGROUPS, slot.subCgroups().size(), "sub-cgroups in one slot");
+        }
+    }
+
+    private static void atMost(int most, int count, String what) {
+        if (count > most) throw new BadInputException("it sent more than " + Sizes.count((long) most) + " " + what);
+    }
+
+    /** An event that is too long is cut and not refused, since the node would send it again on each connection. */
+    static Event shortened(Event event) {
+        if (Wire.line(event).length <= MAX_EVENT_BYTES) return event;
+        Finding finding = event.finding();
+        Actor actor = event.actor();
+        return new Event(
+                event.seq(),
+                event.atMillis(),
+                cut(event.type()),
+                event.incident(),
+                event.key() == null ? null : cut(event.key()),
+                Finding.ofNode(
+                        cut(finding.kind()),
+                        finding.severity(),
+                        cut(finding.summary()),
+                        "This event was too long to keep whole."),
+                actor == null
+                        ? null
+                        : new Actor(cut(actor.peer()), actor.claimed() == null ? null : cut(actor.claimed())),
+                null);
+    }
+
+    private static String cut(String text) {
+        return text.length() <= SHORTENED_CHARS ? text : text.substring(0, SHORTENED_CHARS) + "…";
+    }
+}
