@@ -234,6 +234,25 @@
           </executions>
         </plugin>
         <plugin>
+          <groupId>org.vafer</groupId>
+          <artifactId>jdeb</artifactId>
+          <version>1.15</version>
+          <configuration>
+            <skipPOMs>false</skipPOMs>
+            <attach>false</attach>
+          </configuration>
+        </plugin>
+        <plugin>
+          <groupId>de.dentrassi.maven</groupId>
+          <artifactId>rpm</artifactId>
+          <version>1.13.0</version>
+          <configuration>
+            <attach>false</attach>
+            <evalHostname>false</evalHostname>
+            <skipSigning>true</skipSigning>
+          </configuration>
+        </plugin>
+        <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
           <version>3.11.0</version>

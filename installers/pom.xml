@@ -10,7 +10,11 @@
 
   <artifactId>slotwarden-installers</artifactId>
   <packaging>pom</packaging>
-  <description>Packages.</description>
+  <description>The agent's .deb and .rpm. The console's are made from its image, by console/pom.xml.</description>
+
+  <properties>
+    <daemon>${project.basedir}/../ssh-agent/daemon/target</daemon>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -24,7 +28,6 @@
       <plugin>
         <groupId>org.vafer</groupId>
         <artifactId>jdeb</artifactId>
-        <version>1.15</version>
         <executions>
           <execution>
             <phase>package</phase>
@@ -32,52 +35,31 @@
               <goal>jdeb</goal>
             </goals>
             <configuration>
-              <skipPOMs>false</skipPOMs>
-              <attach>false</attach>
               <deb>${project.build.directory}/slotwarden-agent_${project.version}_all.deb</deb>
               <changesOut>${project.build.directory}/slotwarden-agent.changes</changesOut>
-              <controlDir>${project.basedir}/agent/debian</controlDir>
+              <controlDir>${project.basedir}/agent/control</controlDir>
               <dataSet>
                 <data>
-                  <type>file</type>
-                  <src>${project.basedir}/agent/files/slotwarden-agent</src>
+                  <type>directory</type>
+                  <src>${project.basedir}/agent/root</src>
+                  <includes>usr/bin/*,usr/libexec/slotwarden/*</includes>
                   <mapper>
                     <type>perm</type>
-                    <prefix>/usr/bin</prefix>
                     <filemode>755</filemode>
                   </mapper>
                 </data>
                 <data>
-                  <type>file</type>
-                  <src>${project.basedir}/agent/files/thaw</src>
+                  <type>directory</type>
+                  <src>${project.basedir}/agent/root</src>
+                  <includes>usr/lib/**,usr/share/**</includes>
                   <mapper>
                     <type>perm</type>
-                    <prefix>/usr/libexec/slotwarden</prefix>
-                    <filemode>755</filemode>
-                  </mapper>
-                </data>
-                <data>
-                  <type>file</type>
-                  <src>${project.basedir}/agent/files/slotwarden-agent.service</src>
-                  <mapper>
-                    <type>perm</type>
-                    <prefix>/usr/lib/systemd/system</prefix>
                     <filemode>644</filemode>
                   </mapper>
                 </data>
                 <data>
                   <type>file</type>
-                  <src>${project.basedir}/agent/files/alerts.yml</src>
-                  <mapper>
-                    <type>perm</type>
-                    <prefix>/usr/share/slotwarden</prefix>
-                    <filemode>644</filemode>
-                  </mapper>
-                </data>
-                <data>
-                  <type>file</type>
-                  <src>${project.basedir}/agent/files/default</src>
-                  <dst>slotwarden-agent</dst>
+                  <src>${project.basedir}/agent/root/etc/default/slotwarden-agent</src>
                   <conffile>true</conffile>
                   <mapper>
                     <type>perm</type>
@@ -87,7 +69,7 @@
                 </data>
                 <data>
                   <type>file</type>
-                  <src>${project.basedir}/../ssh-agent/daemon/target/slotwarden-daemon.jar</src>
+                  <src>${daemon}/slotwarden-daemon.jar</src>
                   <mapper>
                     <type>perm</type>
                     <prefix>/usr/share/slotwarden/lib</prefix>
@@ -96,7 +78,7 @@
                 </data>
                 <data>
                   <type>directory</type>
-                  <src>${project.basedir}/../ssh-agent/daemon/target/lib</src>
+                  <src>${daemon}/lib</src>
                   <mapper>
                     <type>perm</type>
                     <prefix>/usr/share/slotwarden/lib</prefix>
@@ -114,6 +96,102 @@
                   </mapper>
                 </data>
               </dataSet>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>de.dentrassi.maven</groupId>
+        <artifactId>rpm</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>rpm</goal>
+            </goals>
+            <configuration>
+              <packageName>slotwarden-agent</packageName>
+              <summary>Memory watcher and enforcer for HTCondor execute nodes</summary>
+              <description>Reports what each job really uses, says why a job was killed or hangs, and enforces memory limits that leave page cache alone.</description>
+              <requires>
+                <require>
+                  <name>(jre-17-headless or jre-21-headless or jre-25-headless)</name>
+                </require>
+              </requires>
+              <prerequisites>
+                <prerequisite>
+                  <name>/usr/sbin/groupadd</name>
+                </prerequisite>
+              </prerequisites>
+              <afterInstallation>
+                <file>agent/control/postinst</file>
+              </afterInstallation>
+              <beforeRemoval>
+                <file>agent/control/prerm</file>
+              </beforeRemoval>
+              <afterRemoval>
+                <file>agent/control/postrm</file>
+              </afterRemoval>
+              <generateIntermediateDirectories>
+                <baseDirectory>/usr/libexec/slotwarden</baseDirectory>
+                <baseDirectory>/usr/share/slotwarden</baseDirectory>
+                <baseDirectory>/usr/share/doc/slotwarden-agent</baseDirectory>
+              </generateIntermediateDirectories>
+              <entries>
+                <entry>
+                  <name>/</name>
+                  <collect>
+                    <from>agent/root</from>
+                    <directories>false</directories>
+                  </collect>
+                </entry>
+                <entry>
+                  <name>/usr/share/slotwarden/lib/slotwarden-daemon.jar</name>
+                  <file>${daemon}/slotwarden-daemon.jar</file>
+                </entry>
+                <entry>
+                  <name>/usr/share/slotwarden/lib</name>
+                  <collect>
+                    <from>${daemon}/lib</from>
+                  </collect>
+                </entry>
+                <entry>
+                  <name>/usr/share/doc/slotwarden-agent</name>
+                  <collect>
+                    <from>../docs</from>
+                    <includes>
+                      <include>*.md</include>
+                    </includes>
+                  </collect>
+                </entry>
+              </entries>
+              <defaultRuleset>modes</defaultRuleset>
+              <rulesets>
+                <ruleset>
+                  <id>modes</id>
+                  <rules>
+                    <rule>
+                      <when>
+                        <prefix>/usr/bin/</prefix>
+                      </when>
+                      <mode>0755</mode>
+                    </rule>
+                    <rule>
+                      <when>
+                        <prefix>/usr/libexec/</prefix>
+                      </when>
+                      <mode>0755</mode>
+                    </rule>
+                    <rule>
+                      <when>
+                        <prefix>/etc/</prefix>
+                      </when>
+                      <configuration>true</configuration>
+                      <noreplace>true</noreplace>
+                    </rule>
+                  </rules>
+                </ruleset>
+              </rulesets>
             </configuration>
           </execution>
         </executions>

@@ -7,6 +7,7 @@ import atlantafx.base.theme.PrimerLight;
 import java.util.stream.Stream;
 import javafx.application.Application;
 import javafx.scene.Scene;
+import javafx.scene.image.Image;
 
 /** The console's themes. Each supplies a palette; slotwarden.css gives the colours their meanings. */
 public enum Theme {
@@ -28,6 +29,10 @@ public enum Theme {
                         .map(name -> requireNonNull(Theme.class.getResource(name), name)
                                 .toExternalForm())
                         .toList());
+    }
+
+    public static Image icon() {
+        return new Image(requireNonNull(Theme.class.getResourceAsStream("icon.png")));
     }
 
     public Theme other() {

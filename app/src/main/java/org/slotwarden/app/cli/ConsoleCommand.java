@@ -22,11 +22,14 @@ import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Exit;
 import org.slotwarden.protocol.wire.Wire;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** The command line of {@code slotwarden}. */
 @Command(
@@ -59,6 +62,9 @@ public final class ConsoleCommand implements Callable<Integer> {
 
     @Parameters(paramLabel = "[user@]HOST[:port]", description = "The nodes, as you would name them to ssh.")
     private List<String> hosts = new ArrayList<>();
+
+    @Spec
+    private CommandSpec spec;
 
     private ConsoleCommand(Account account) {
         this.account = account;
@@ -116,6 +122,11 @@ public final class ConsoleCommand implements Callable<Integer> {
             return workspace;
         });
         return 0;
+    }
+
+    @Command(description = "Prints a completion script for bash and zsh.")
+    void completion() {
+        spec.commandLine().getOut().print(AutoComplete.bash(NAME, spec.commandLine()));
     }
 
     private List<Target> named(SavedFleet saved) {

@@ -52,6 +52,7 @@ public final class ConsoleWindow {
         Theme.LIGHT.apply(scene);
         stage.setScene(scene);
         stage.setTitle("Slotwarden");
+        stage.getIcons().add(Theme.icon());
         stage.setMinWidth(900);
         stage.setMinHeight(520);
         stage.show();

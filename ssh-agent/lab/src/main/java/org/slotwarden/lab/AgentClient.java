@@ -146,12 +146,24 @@ public record AgentClient(Path socket) {
 
     /** The events after a number. */
     public List<Event> events(long afterSeq) {
+        return firstAfter(null).stream().filter(event -> event.seq() > afterSeq).toList();
+    }
+
+    /** All of them, however many, as a client that resumes gets them. */
+    public List<Event> eventsAfter(Event.@Nullable Cursor cursor) {
+        List<Event> all = new ArrayList<>();
+        for (List<Event> page = firstAfter(cursor);
+                !page.isEmpty();
+                page = firstAfter(all.get(all.size() - 1).cursor())) all.addAll(page);
+        return all;
+    }
+
+    /** The agent sends as much of its journal as fits its buffer before it answers. */
+    private List<Event> firstAfter(Event.@Nullable Cursor cursor) {
         try {
-            // The agent sends as much of its journal as fits its buffer before it answers.
-            return converse(new Request.Subscribe(1, null)).stream()
+            return converse(new Request.Subscribe(1, cursor)).stream()
                     .filter(AgentMessage.Journaled.class::isInstance)
                     .map(message -> ((AgentMessage.Journaled) message).event())
-                    .filter(event -> event.seq() > afterSeq)
                     .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -183,8 +195,13 @@ public record AgentClient(Path socket) {
     }
 
     public void act(String runId, String action, @Nullable Long limitBytes, @Nullable String reason) {
+        tell(new Request.Act(1, runId, action, limitBytes, null, reason, "lab"));
+    }
+
+    /** For a request that has no result. */
+    public void tell(Request request) {
         try {
-            reply(new Request.Act(1, runId, action, limitBytes, null, reason, "lab"));
+            reply(request);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -9,10 +9,10 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.slotwarden.daemon.runtime.Commands;
 
 /**
@@ -32,6 +32,7 @@ public final class Guest implements AutoCloseable {
     private final Path work;
     private final int port;
     private final Process qemu;
+    private final Set<String> forwarded = new HashSet<>();
 
     private Guest(Layout layout, int memoryMiB) throws IOException {
         this.layout = layout;
@@ -125,18 +126,41 @@ public final class Guest implements AutoCloseable {
             return succeeds("true");
         });
         upload(job, "/usr/local/bin/job");
-        upload(agentPackage(), "/root/agent.deb");
-        run("chmod 755 /usr/local/bin/job && mkdir /slow " + SCRATCH + " && mount /dev/vdb /slow && chmod 1777 /slow "
-                + SCRATCH + " && dpkg -i /root/agent.deb");
-        Await.until("HTCondor's slots", 180, () -> succeeds("condor_status | grep -q slot1"));
+        upload(Host.built("slotwarden-agent_.*\\.deb"), "/root/agent.deb");
+        mountScratch();
+        run("chmod 755 /usr/local/bin/job && dpkg -i /root/agent.deb");
+        awaitSlots();
     }
 
-    private static Path agentPackage() throws IOException {
-        try (Stream<Path> files = Files.list(Host.checkout().resolve("installers/target"))) {
-            return files.filter(file -> file.getFileName().toString().matches("slotwarden-agent_.*\\.deb"))
-                    .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
-                    .orElseThrow();
+    /** Resets the machine, which loses whatever it has not written to disk, and waits for HTCondor. */
+    public void cutPower() {
+        String boot =
+                run("cat /proc/sys/kernel/random/boot_id; (sleep 0.3; echo b >/proc/sysrq-trigger) >/dev/null 2>&1 &");
+        Host.run(30, ssh("-O", "exit", ADDRESS));
+        Await.pause(10_000);
+        Await.until("the guest's sshd", 300, () -> succeeds("! grep -q " + boot + " /proc/sys/kernel/random/boot_id"));
+        mountScratch();
+        reconnect();
+        awaitSlots();
+    }
+
+    /** Breaks the SSH connection, and with it every forwarded socket, and makes them anew. */
+    public void reconnect() {
+        Host.run(30, ssh("-O", "exit", ADDRESS));
+        Await.until("a new connection", 60, () -> !Files.exists(work.resolve("control")));
+        run("true");
+        for (String socket : List.copyOf(forwarded)) {
+            Host.delete(forward(socket));
+            forward(socket);
         }
+    }
+
+    private void mountScratch() {
+        run("mkdir -p /slow " + SCRATCH + " && mount /dev/vdb /slow && chmod 1777 /slow " + SCRATCH);
+    }
+
+    private void awaitSlots() {
+        Await.until("HTCondor's slots", 180, () -> succeeds("condor_status | grep -q slot1"));
     }
 
     /** Runs a shell command as root, and gives its output. */
@@ -173,6 +197,7 @@ public final class Guest implements AutoCloseable {
 
     /** A socket on this machine that leads to one in the guest. */
     Path forward(String socket) {
+        forwarded.add(socket);
         Path local = work.resolve(Path.of(socket).getFileName());
         if (!Files.exists(local)) Host.run(30, ssh("-O", "forward", "-L", local + ":" + socket, ADDRESS));
         return local;

@@ -7,7 +7,9 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.slotwarden.daemon.runtime.Commands;
 
 /** Programs on the machine that runs the lab. */
@@ -16,6 +18,15 @@ public final class Host {
 
     public static Path checkout() {
         return Path.of(requireNonNull(System.getProperty("slotwarden.checkout"), "the property slotwarden.checkout"));
+    }
+
+    /** The newest package whose name has this form. */
+    public static Path built(String pattern) throws IOException {
+        try (Stream<Path> files = Files.list(checkout().resolve("installers/target"))) {
+            return files.filter(file -> file.getFileName().toString().matches(pattern))
+                    .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
+                    .orElseThrow();
+        }
     }
 
     /** Gives the output, or fails with all that the program said. */

@@ -65,4 +65,18 @@ class CgroupV2Test {
             super(GUEST);
         }
     }
+
+    @Nested
+    class Unruly extends UnrulyScenarios {
+        Unruly() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
+    class Packaging extends PackageScenarios {
+        Packaging() {
+            super(GUEST);
+        }
+    }
 }

@@ -37,7 +37,8 @@ final class AgentCards {
             cards.add((agent.missing() ? lost.offering(install) : lost).offering(new Offer.Reconnecting(node.name())));
         } else if (agent.missing()) {
             cards.add(Card.plain(
-                            Tone.PLAIN, "No agent is installed",
+                            Tone.PLAIN,
+                            "No agent is installed",
                             "You are only looking. Install it to enforce limits, make fixes and keep a history.")
                     .offering(install));
         } else if (agent.outdated()) {

@@ -20,10 +20,13 @@ import org.slotwarden.protocol.text.Exit;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.ReportText;
 import org.slotwarden.protocol.wire.Wire;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** The command line of {@code slotwarden-agent}. */
 @Command(
@@ -36,6 +39,9 @@ final class AgentCommand {
 
     private final Places places;
     private final PrintWriter out;
+
+    @Spec
+    private CommandSpec spec;
 
     private AgentCommand(Places places, PrintWriter out) {
         this.places = places;
@@ -118,6 +124,11 @@ final class AgentCommand {
     @Command(description = "Prints one line and exits as a Nagios plug-in: 0 OK, 1 warning, 2 critical, 3 unknown.")
     int check() {
         return Check.ask(places).print(out);
+    }
+
+    @Command(description = "Prints a completion script for bash and zsh.")
+    void completion() {
+        out.print(AutoComplete.bash(NAME, spec.commandLine()));
     }
 
     @Command(description = "Runs the agent. The systemd service calls this.")

@@ -92,6 +92,11 @@ final class Doctor {
                 "Run as root, on a node that has /dev/kmsg.",
                 () -> new KernelLog(places.root()).lines().size() + " lines");
         condor();
+        if (files.exists("/sys/fs/selinux/enforce"))
+            need(
+                    "SELinux",
+                    "restorecon -R /etc/slotwarden /run/slotwarden /var/lib/slotwarden. If they go on: ausearch -m avc -ts today | audit2allow",
+                    () -> selinux(files));
         for (String group : List.of(places.watchGroup(), places.adminGroup())) {
             need(
                     "group " + group,
@@ -115,6 +120,17 @@ final class Doctor {
             String base = condor.config().text(Knob.BASE_CGROUP);
             return require(!base.isBlank(), "it is empty, so jobs get no cgroups", base);
         });
+    }
+
+    private String selinux(NodeFiles files) throws IOException {
+        String audit = files.tail(Denials.AUDIT_LOG, NodeFiles.MAX_FILE_BYTES);
+        List<String> denials = Denials.in(
+                        audit != null ? audit.lines() : new KernelLog(places.root()).lines().stream(),
+                        System.currentTimeMillis())
+                .lines();
+        if (denials.isEmpty()) return "no recent denial names Slotwarden";
+        throw new IOException(
+                denials.size() + " denied in the last day, the latest: " + denials.get(denials.size() - 1));
     }
 
     private String daemon() throws IOException {

@@ -51,7 +51,8 @@ class KernelActuatorTest {
                         10,
                         "env",
                         "SLOTWARDEN_RUN_DIR=" + root,
-                        System.getProperty("slotwarden.checkout") + "/installers/agent/files/thaw")
+                        System.getProperty("slotwarden.checkout")
+                                + "/installers/agent/root/usr/libexec/slotwarden/thaw")
                 .orThrow();
     }
 

@@ -8,6 +8,8 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,6 +64,42 @@ class AgentCommandTest {
                 .containsExactlyElementsOf(live.lines().limit(5).toList());
         assertThat(run("doctor").out())
                 .contains("ok    memory cgroups: v2", "FAIL  daemon", "fix: systemctl enable --now slotwarden-agent");
+    }
+
+    @Test
+    void doctorReportsWhatSelinuxHasLatelyDenied() throws IOException {
+        Path root = temp.resolve("root");
+        Files.writeString(
+                Files.createDirectories(root.resolve("sys/fs/selinux")).resolve("enforce"), "1");
+        Path log = Files.createDirectories(root.resolve("var/log/audit")).resolve("audit.log");
+        String form =
+                "type=AVC msg=audit(%d.123:45): avc:  denied  { read } for  pid=9 comm=\"condor_startd\" name=\"%s\" tclass=file permissive=%d\n";
+        long now = System.currentTimeMillis() / 1000;
+        Files.writeString(
+                log,
+                form.formatted(now - 200_000, "holds.conf", 0)
+                        + form.formatted(now, "other.conf", 0)
+                        + form.formatted(now, "holds.conf", 1));
+        assertThat(run("doctor").out()).contains("ok    SELinux");
+        Files.writeString(log, form.formatted(now, "holds.conf", 0), StandardOpenOption.APPEND);
+        assertThat(run("doctor").out())
+                .contains("FAIL  SELinux: 1 denied", "{ read }", "holds.conf", "fix: restorecon");
+    }
+
+    @Test
+    void theManualPageAndTheCompletionNameEveryCommand() throws IOException {
+        String page = Files.readString(Path.of("../../installers/agent/root/usr/share/man/man8/slotwarden-agent.8"));
+        List<String> commands = run("--help")
+                .out()
+                .lines()
+                .dropWhile(line -> !line.equals("Commands:"))
+                .filter(line -> line.matches("  \\w.*"))
+                .map(line -> line.strip().split(" ", -1)[0])
+                .toList();
+        assertThat(commands)
+                .contains("doctor")
+                .allSatisfy(command -> assertThat(page).containsPattern("(?m)^\\.B[RI]? \"?" + command + "\\b"));
+        assertThat(run("completion").out()).contains(commands);
     }
 
     @Test

@@ -63,7 +63,7 @@ final class AgentBench {
             Path target = Host.checkout().resolve("ssh-agent/daemon/target");
             ProcessBuilder builder = new ProcessBuilder(
                             Host.checkout()
-                                    .resolve("installers/agent/files/slotwarden-agent")
+                                    .resolve("installers/agent/root/usr/bin/slotwarden-agent")
                                     .toString(),
                             "daemon")
                     .redirectErrorStream(true)

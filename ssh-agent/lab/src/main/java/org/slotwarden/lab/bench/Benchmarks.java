@@ -35,6 +35,7 @@ public final class Benchmarks {
         all.put("churn", inGuest(Layout.V2, ChurnBench::run));
         all.put("churn-v1", inGuest(Layout.V1, ChurnBench::run));
         all.put("cleanup", inGuest(Layout.V2, CleanupBench::run));
+        all.put("soak", inGuest(Layout.V2, SoakBench::run));
         List<String> chosen = new ArrayList<>(args.length == 0 ? all.keySet() : List.of());
         for (String name : args) {
 

@@ -28,6 +28,15 @@ final class ChurnBench {
 
     private ChurnBench() {}
 
+    static Pool.Spec healthy(String user, Random random) {
+        return Pool.Spec.of(
+                user,
+                256,
+                KINDS.get(random.nextInt(KINDS.size()))
+                        .replace("#", "" + (2 + random.nextInt(50)))
+                        .replace("/slow/data", "/slow/" + user));
+    }
+
     static void run(Arena arena) {
         Table.header("Slotwarden's mode", "Jobs", "Findings above advice", "Advice", "Jobs held or evicted");
         Random random = new Random(4);
@@ -44,12 +53,7 @@ final class ChurnBench {
                 if (room > 0)
                     arena.pool()
                             .submit(IntStream.range(0, room)
-                                    .mapToObj(i -> Pool.Spec.of(
-                                            user,
-                                            256,
-                                            KINDS.get(random.nextInt(KINDS.size()))
-                                                    .replace("#", "" + (2 + random.nextInt(50)))
-                                                    .replace("/slow/data", "/slow/" + user)))
+                                    .mapToObj(i -> healthy(user, random))
                                     .toArray(Pool.Spec[]::new));
                 Await.pause(10_000);
             }

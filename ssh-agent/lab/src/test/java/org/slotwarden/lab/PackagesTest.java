@@ -1,0 +1,84 @@
+package org.slotwarden.lab;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What {@code from-source package} made, as the systems' own tools see it. */
+@Tag("lab")
+class PackagesTest {
+    @TempDir
+    Path temp;
+
+    private static String sh(String script, Object... arguments) {
+        return Host.run(
+                900,
+                Stream.concat(
+                                Stream.of("bash", "-euo", "pipefail", "-c", script, "bash"),
+                                Stream.of(arguments).map(Object::toString))
+                        .toList());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"slotwarden-agent", "slotwarden"})
+    void bothFormatsHaveTheSameFiles(String name) throws IOException {
+        String deb = sh(
+                "dpkg-deb -x \"$1\" \"$2\" && cd \"$2\" && find . -type f -printf '/%P %M ' -exec sh -c 'sha256sum <\"$0\" | cut -c1-64' {} \\; | sort",
+                Host.built(name + "_.*\\.deb"), temp);
+        String rpm = sh(
+                "rpm -K --nosignature \"$1\" >&2 && rpm -qp --qf '[%{FILENAMES} %{FILEMODES:perms} %{FILEDIGESTS}\\n]' \"$1\" | grep ' -r' | sort",
+                Host.built(name + "-\\d.*\\.rpm"));
+        // The .deb has a copy of each licence that the runtime links to.
+        assertThat(rpm.lines().filter(file -> !file.contains("/legal/")).toList())
+                .anyMatch(file -> file.contains("/bin/" + name + " -rwxr-xr-x"))
+                .isEqualTo(deb.lines().filter(file -> !file.contains("/legal/")).toList());
+    }
+
+    @Test
+    void bothOfTheAgentsHaveTheSameScriptsAndKeepItsSettings() throws IOException {
+        Path deb = Host.built("slotwarden-agent_.*\\.deb");
+        Path rpm = Host.built("slotwarden-agent-.*\\.rpm");
+        Map.of("postinst", "POSTIN", "prerm", "PREUN", "postrm", "POSTUN")
+                .forEach((script, tag) -> assertThat(sh("rpm -qp --qf \"%{$2}\" \"$1\"", rpm, tag))
+                        .contains("systemctl")
+                        .isEqualTo(sh("dpkg-deb -I \"$1\" $2", deb, script)));
+        assertThat(sh("rpm -qp --qf '[%{FILENAMES} %{FILEFLAGS:fflags}\\n]' \"$1\" | grep ' cn'", rpm))
+                .isEqualTo(sh("dpkg-deb -I \"$1\" conffiles", deb) + " cn");
+    }
+
+    /** Only the package's own dependencies are installed, and the window opens on this test's display. */
+    @Test
+    void theConsoleInstallsIntoACleanRootAndOpensTheDemo() throws IOException {
+        Path check = Files.writeString(temp.resolve("check"), """
+root=$1 out=$(dirname "$0")
+cp "$XAUTHORITY" "$root/tmp/xauthority"
+inside() { env -i PATH=/usr/sbin:/usr/bin HOME=/root DISPLAY="$DISPLAY" XAUTHORITY=/tmp/xauthority chroot "$root" "$@"; }
+inside slotwarden --version >"$out/version"
+inside bash -c '. /usr/share/bash-completion/completions/slotwarden; complete -p slotwarden' >"$out/completion"
+inside sh -c 'echo $$ >/tmp/pid; exec timeout 120 slotwarden' 2>"$out/errors" &
+for _ in $(seq 90); do xwininfo -root -tree | grep 'Slotwarden: demo' >"$out/window" && break; sleep 1; done
+sleep 10
+kill "$(cat "$root/tmp/pid")" && echo running >"$out/state"
+wait
+""");
+        sh(
+                "cp \"$1\" \"$2/console.deb\" && chmod a+rX \"$2\" \"$2/console.deb\" && mmdebstrap --quiet --variant=minbase --include=\"$2/console.deb\" --hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount --customize-hook=\"bash '$3' \\\"\\$1\\\"\" trixie /dev/null",
+                Host.built("slotwarden_.*\\.deb"),
+                temp,
+                check);
+        assertThat(temp.resolve("version")).content().matches("slotwarden \\d[\\d.]+\n");
+        assertThat(temp.resolve("completion")).content().contains("_complete_slotwarden");
+        assertThat(temp.resolve("errors")).content().doesNotContain("Exception", "Error");
+        assertThat(temp.resolve("window")).content().contains("demo fleet");
+        assertThat(temp.resolve("state")).hasContent("running");
+    }
+}
