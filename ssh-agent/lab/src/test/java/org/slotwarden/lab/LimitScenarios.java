@@ -24,7 +24,8 @@ abstract class LimitScenarios extends LabTest {
                 pool.start("alice", 256, "write data 400 mark read data read data report " + AT + "read sleep 600");
         assertThat(pool.numbers("read", 120)[1]).as("bytes read from disk").isLessThan(8 * MIB);
         Await.until("a sample with all its cache", 30, () -> agent.slot(job).cacheBytes() > 390 * MIB);
-        assertThat(job.kernelLimitBytes()).isBetween(656 * MIB, 900 * MIB);
+        Await.until("the room for writing to go", 20, () -> job.kernelLimitBytes() < 900 * MIB);
+        assertThat(job.kernelLimitBytes()).isGreaterThan(656 * MIB);
         assertThat(job.undisturbed()).isTrue();
 
         agent.policy("'mode':'observe'");

@@ -55,6 +55,35 @@ class PackagesTest {
                 .isEqualTo(sh("dpkg-deb -I \"$1\" conffiles", deb) + " cn");
     }
 
+    /** Debian's rpm runs the scripts as any other does. The root has no running systemd, and no Java. */
+    @Test
+    void rpmInstallsUpgradesAndRemovesTheAgent() throws IOException {
+        Path check = Files.writeString(temp.resolve("check"), """
+cp "$(dirname "$0")/agent.rpm" "$1/tmp"
+chroot "$1" sh -e >"$(dirname "$0")/steps" <<'STEPS'
+state() { echo "$1: $(systemctl is-enabled slotwarden-agent 2>/dev/null || true)" $(ls /etc/condor/config.d; ls /var/lib/slotwarden); }
+mkdir -p /etc/condor/config.d /var/lib/slotwarden
+touch /etc/condor/config.d/99-slotwarden.conf /var/lib/slotwarden/journal.jsonl
+rpm -i --nodeps /tmp/agent.rpm; state installed
+getent group slotwarden-admin | cut -d: -f1
+systemctl --quiet disable slotwarden-agent
+rpm -U --nodeps --replacepkgs /tmp/agent.rpm; state upgraded
+rpm -e slotwarden-agent; state removed
+find /usr /etc -name '*slotwarden*'
+STEPS
+""");
+        Files.copy(Host.built("slotwarden-agent-.*\\.rpm"), temp.resolve("agent.rpm"));
+        sh(
+                "mmdebstrap --quiet --variant=minbase --include=rpm,systemd --customize-hook=\"bash '$1' \\\"\\$1\\\"\" trixie /dev/null",
+                check);
+        assertThat(Files.readAllLines(temp.resolve("steps")))
+                .containsExactly(
+                        "installed: enabled 99-slotwarden.conf journal.jsonl",
+                        "slotwarden-admin",
+                        "upgraded: disabled 99-slotwarden.conf journal.jsonl",
+                        "removed: not-found journal.jsonl");
+    }
+
     /** Only the package's own dependencies are installed, and the window opens on this test's display. */
     @Test
     void theConsoleInstallsIntoACleanRootAndOpensTheDemo() throws IOException {

@@ -128,7 +128,9 @@ final class Ward {
     boolean sampleCallsForReading(SlotMemory sampled) {
         return moved(memory.judgedBytes(true), sampled.judgedBytes(true))
                 || moved(memory.reclaimableBytes(), sampled.reclaimableBytes())
-                || moved(memory.dirtyBytes(), sampled.dirtyBytes());
+                || moved(memory.dirtyBytes(), sampled.dirtyBytes())
+                // The ceiling has ten times the dirty pages in it, so even a few matter when they go.
+                || requireNonNullElse(memory.dirtyBytes(), 0L) > 2 * requireNonNullElse(sampled.dirtyBytes(), 0L) + MIB;
     }
 
     /** By a quarter of the way to the limit; for a run that is over, by anything. */
