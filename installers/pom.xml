@@ -133,11 +133,14 @@
                 <file>agent/control/postrm</file>
               </afterRemoval>
               <generateIntermediateDirectories>
-                <baseDirectory>/usr/libexec/slotwarden</baseDirectory>
                 <baseDirectory>/usr/share/slotwarden</baseDirectory>
                 <baseDirectory>/usr/share/doc/slotwarden-agent</baseDirectory>
               </generateIntermediateDirectories>
               <entries>
+                <entry>
+                  <name>/usr/libexec/slotwarden</name>
+                  <directory>true</directory>
+                </entry>
                 <entry>
                   <name>/</name>
                   <collect>

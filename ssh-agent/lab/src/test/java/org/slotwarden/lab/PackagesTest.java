@@ -55,7 +55,7 @@ class PackagesTest {
                 .isEqualTo(sh("dpkg-deb -I \"$1\" conffiles", deb) + " cn");
     }
 
-    /** Debian's rpm runs the scripts as any other does. The root has no running systemd, and no Java. */
+    /** Debian's rpm runs the scripts as any other does. The root has no running systemd or Java, and its plug-ins need a mount point. */
     @Test
     void rpmInstallsUpgradesAndRemovesTheAgent() throws IOException {
         Path check = Files.writeString(temp.resolve("check"), """
@@ -64,11 +64,11 @@ chroot "$1" sh -e >"$(dirname "$0")/steps" <<'STEPS'
 state() { echo "$1: $(systemctl is-enabled slotwarden-agent 2>/dev/null || true)" $(ls /etc/condor/config.d; ls /var/lib/slotwarden); }
 mkdir -p /etc/condor/config.d /var/lib/slotwarden
 touch /etc/condor/config.d/99-slotwarden.conf /var/lib/slotwarden/journal.jsonl
-rpm -i --nodeps /tmp/agent.rpm; state installed
+rpm --noplugins -i --nodeps /tmp/agent.rpm; state installed
 getent group slotwarden-admin | cut -d: -f1
 systemctl --quiet disable slotwarden-agent
-rpm -U --nodeps --replacepkgs /tmp/agent.rpm; state upgraded
-rpm -e slotwarden-agent; state removed
+rpm --noplugins -U --nodeps --replacepkgs /tmp/agent.rpm; state upgraded
+rpm --noplugins -e slotwarden-agent; state removed
 find /usr /etc -name '*slotwarden*'
 STEPS
 """);

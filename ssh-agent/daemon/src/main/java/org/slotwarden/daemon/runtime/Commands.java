@@ -33,7 +33,8 @@ public final class Commands {
 
         public IOException failure() {
             String said = (err.isBlank() ? out : err).strip().lines().limit(2).collect(joining(" "));
-            return new IOException(program + ": " + (said.isEmpty() ? "exit status " + status : said));
+            return new IOException((said.startsWith(program + ": ") ? "" : program + ": ")
+                    + (said.isEmpty() ? "exit status " + status : said));
         }
     }
 
