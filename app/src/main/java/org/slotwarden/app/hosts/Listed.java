@@ -25,6 +25,7 @@ public record Listed(
     private static final Pattern FORM =
             Pattern.compile("(?:([^\\s:/]+)@)?(?:\\[([\\p{XDigit}:.]+)]|([^:@]+))(?::(\\d{1,5}))?");
     private static final Pattern LABEL = Pattern.compile("[a-z0-9_](?:[a-z0-9_-]{0,61}[a-z0-9_])?");
+    private static final Pattern NUMERIC = Pattern.compile("[\\d.]+");
     private static final String BYTE = "(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
     private static final Pattern IPV4 = Pattern.compile(BYTE + "(?:\\." + BYTE + "){3}");
     private static final Pattern IPV6 =
@@ -44,9 +45,10 @@ public record Listed(
     }
 
     public static String hostName(String text) {
-        String name = text.toLowerCase(Locale.ROOT).replaceFirst("\\.$", "");
+        String name =
+                text.substring(0, text.length() - (text.endsWith(".") ? 1 : 0)).toLowerCase(Locale.ROOT);
         boolean valid = name.length() <= MAX_CHARS
-                && (name.matches("[\\d.]+")
+                && (NUMERIC.matcher(name).matches()
                         ? IPV4.matcher(name).matches()
                         : IPV6.matcher(name).matches()
                                 || Stream.of(name.split("\\.", -1)).allMatch(LABEL.asMatchPredicate()));

@@ -17,13 +17,16 @@ import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.lab.Await;
 import org.slotwarden.lab.Guest;
 import org.slotwarden.lab.Host;
+import org.slotwarden.lab.bench.Table;
 import org.slotwarden.protocol.text.Sizes;
 
 /** From asking for a pool to its nodes on screen, over OpenSSH. A script that prints a made-up answer stands for condor_status. */
 final class CollectorBench {
     private CollectorBench() {}
 
-    static void run(int nodes, Map<String, Long> figures) throws Exception {
+    /** Prints a row, and gives the milliseconds. */
+    static long run(int nodes) throws Exception {
+        long millis;
         Path directory = Files.createTempDirectory("slotwarden-bench");
         try (Sshd sshd = new Sshd(directory)) {
             Path key = sshd.authorize(sshd.home.resolve(".ssh/id_ed25519"), "ed25519", "");
@@ -58,12 +61,13 @@ final class CollectorBench {
                 Object unused = ui.workspace
                         .discover(Pool.through(Target.parse("cm", defaults), defaults), false)
                         .join();
-                figures.put("Ten times as many from a collector on screen, ms", (shown.get() - asked) / 1_000_000);
+                millis = (shown.get() - asked) / 1_000_000;
             }
             long start = System.nanoTime();
             Host.run("sh", "-c", "ssh -F \"$0\" cm condor_status >/dev/null", config.toString());
-            figures.put("Baseline: that answer through ssh alone, ms", (System.nanoTime() - start) / 1_000_000);
+            Table.row(nodes, millis, (System.nanoTime() - start) / 1_000_000);
         }
         Host.delete(directory);
+        return millis;
     }
 }

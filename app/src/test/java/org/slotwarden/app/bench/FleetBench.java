@@ -65,6 +65,11 @@ public final class FleetBench {
 
     public static void main(String[] args) throws Exception {
         System.out.println("\n## fleet");
+        // First, since an operator's first query finds the console cold too, and has no simulator beside it.
+        Table.header("Nodes in a collector's answer", "On screen, ms", "Baseline: through ssh alone, ms");
+        long answerMillis = CollectorBench.run(10_000);
+        long unused = CollectorBench.run(1000);
+        Table.target("a collector's answer is on screen in 3 s", answerMillis <= 3000);
         Map<String, Long> large = new FleetBench(1000).run();
         Map<String, Long> small = new FleetBench(100).run();
         Table.header("Figure", "1,000 nodes", "100 nodes");
@@ -78,16 +83,14 @@ public final class FleetBench {
                 large.get("In trouble: other links lost") == 0
                         && large.get("In trouble: round trip p99, ms") <= large.get("Round trip p99, ms") + 100
                         && large.get("In trouble: the others live, s") <= large.get("All live, s") + 10);
-        Table.target(
-                "a collector's answer is on screen in 3 s",
-                large.get("Ten times as many from a collector on screen, ms") <= 3000);
+
         System.exit(0);
     }
 
     private Map<String, Long> run() throws Exception {
         try {
             long[] unused = tell("");
-            CollectorBench.run(10 * size, figures);
+
             try (Ui ui = open()) {
                 Fleet fleet = ui.workspace.fleet();
                 figures.put("All live, s", connect(fleet, 0));

@@ -9,7 +9,6 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.stage.Window;
 import org.slotwarden.app.connect.NodeLink;
-import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.pool.Pool;
 import org.slotwarden.app.ssh.Target;
 import org.slotwarden.app.view.common.Command;
@@ -34,7 +33,7 @@ public record FleetActions(
     private void reconnectAll() {
         workspace.pools().askNow();
         workspace.fleet().nodes().stream()
-                .filter(NodeState::stale)
+                .filter(node -> node.stale() || node.agent().missing())
                 .forEach(node -> workspace.fleet().link(node.name()).ifPresent(NodeLink::reconnect));
     }
 
