@@ -21,11 +21,11 @@ final class Bounds {
 
     private long unweighedBytes;
 
-    /** @throws BadInputException if this summary would make the roster too large, which ends the link */
-    void check(AgentMessage.Summary summary, Roster before) {
+    /** @throws BadInputException if this summary has made the roster too large, which ends the link */
+    void check(AgentMessage.Summary summary, Roster after) {
         if (summary.findings() != null) atMost(MAX_RUNS, summary.findings().size(), "findings");
         if (summary.runs() == null) return;
-        Roster after = before.apply(summary);
+
         atMost(MAX_RUNS, after.runs().size(), "runs");
         unweighedBytes += Wire.line(summary.runs()).length;
         if (unweighedBytes < Wire.MAX_MESSAGE_BYTES / 4) return;

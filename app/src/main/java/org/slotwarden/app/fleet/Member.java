@@ -14,6 +14,7 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.AgentMessage;
+import org.slotwarden.protocol.wire.Roster;
 
 /** One node of the fleet: its state, and its link for as long as it has one. */
 final class Member {
@@ -161,8 +162,10 @@ final class Member {
         public void received(AgentMessage message) {
             long nowMillis = context.clock().millis();
             if (message instanceof AgentMessage.Summary summary) {
-                bounds.check(summary, state.roster());
-                apply(now -> now.heard(nowMillis, now.roster().apply(summary), now.detail()));
+                // Only this link changes the roster, so the work can be done outside the lock.
+                Roster next = state.roster().apply(summary);
+                bounds.check(summary, next);
+                apply(now -> now.heard(nowMillis, next, now.detail()));
             } else if (message instanceof AgentMessage.Detail detail) {
                 Bounds.check(detail.report());
                 apply(now -> now.heard(nowMillis, now.roster(), lookedAt ? detail.report() : null));

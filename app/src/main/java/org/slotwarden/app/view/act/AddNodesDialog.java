@@ -28,8 +28,7 @@ import org.slotwarden.styles.Tone;
 
 /** Adds nodes to the fleet from a list that is typed, pasted or opened. */
 public final class AddNodesDialog {
-    /** Each has a connection of its own. */
-    /** A link takes half a MiB of the heap, most of it the SSH library's. */
+    /** Each has a link of its own, which takes half a MiB of the heap. */
     private static final int MAX_NODES = 1200;
 
     private final Workspace workspace;

@@ -18,7 +18,6 @@ import javafx.scene.control.Dialog;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressBar;
 import javafx.scene.control.ScrollPane;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.slotwarden.app.connect.NodeLink;
@@ -50,10 +49,7 @@ final class ErrandDialog {
         bar.setMaxWidth(Double.MAX_VALUE);
         bar.setAccessibleText("Nodes done");
         bar.setVisible(false);
-        ScrollPane scroll = new ScrollPane(outcome);
-        scroll.setFitToWidth(true);
-        scroll.setPrefHeight(170);
-        VBox.setVgrow(scroll, Priority.ALWAYS);
+        ScrollPane scroll = Widgets.growingScroll(outcome, 170);
         dialog = Widgets.dialog(
                 owner,
                 verb,

@@ -16,7 +16,6 @@ import javafx.scene.control.ButtonType;
 import javafx.scene.control.Dialog;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextField;
-import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.slotwarden.app.fleet.NodeNames;
@@ -53,10 +52,7 @@ final class FixDialog {
         reason.setId("answer");
         reason.setAccessibleText("Reason");
         reason.textProperty().addListener(observable -> refresh());
-        ScrollPane scroll = new ScrollPane(outcome);
-        scroll.setFitToWidth(true);
-        scroll.setPrefHeight(200);
-        VBox.setVgrow(scroll, Priority.ALWAYS);
+        ScrollPane scroll = Widgets.growingScroll(outcome, 200);
         dialog = Widgets.dialog(
                 owner,
                 label,

@@ -16,6 +16,7 @@ import javafx.scene.control.Dialog;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
@@ -159,5 +160,14 @@ public final class Widgets {
 
     public static String count(int number, String noun) {
         return (number < 1000 ? number : Sizes.count((long) number)) + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    /** For the part of a dialog that takes its spare height. */
+    public static ScrollPane growingScroll(Node content, double height) {
+        ScrollPane scroll = new ScrollPane(content);
+        scroll.setFitToWidth(true);
+        scroll.setPrefHeight(height);
+        VBox.setVgrow(scroll, Priority.ALWAYS);
+        return scroll;
     }
 }
