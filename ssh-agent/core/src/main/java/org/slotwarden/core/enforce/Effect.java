@@ -1,11 +1,13 @@
 package org.slotwarden.core.enforce;
 
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.KernelLimits;
+import org.slotwarden.protocol.model.Limit;
 
 /** All that {@link Enforcement#step} can ask for. Effects are carried out in order. */
 public sealed interface Effect {
@@ -55,8 +57,15 @@ public sealed interface Effect {
     /** Walks the pages of its processes. This and the next two take a while. */
     record CountPages(Run run, long askedMillis) implements OnRun {}
 
-    /** @param ours what the kernel must still have; null if that is unknown */
-    record Restore(Run run, @Nullable KernelLimits ours, KernelLimits original, long mostDirtyBytes) implements OnRun {}
+    /** @param ours what the kernel was last seen to have of ours; null if that is unknown */
+    record Restore(Run run, @Nullable KernelLimits ours, KernelLimits original, long mostDirtyBytes) implements OnRun {
+        /** A sample may be older than our last write, so an unknown ceiling is told from HTCondor's limit by its size. */
+        public boolean isOurs(@Nullable Limit memory) {
+            if (ours != null) return Objects.equals(ours.memory(), memory);
+            Long provisionedBytes = run.provisionedBytes();
+            return provisionedBytes == null || !new Limit(provisionedBytes).equals(memory);
+        }
+    }
 
     /** Has the kernel's OOM killer end it, unless the policy has changed since. */
     record Kill(Run run, long policyRevision) implements OnRun {}

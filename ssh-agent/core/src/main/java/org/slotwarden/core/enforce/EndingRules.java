@@ -295,9 +295,10 @@ final class EndingRules {
         if (ending != null) step.callOff(ending.saved().request());
         boolean thaws = operatorFreeze(step, run) == null
                 && (ending == null || !ending.saved().byProcesses());
-        String name = run.run().name();
-        String summary =
-                (thaws ? "Thawed " + name + " without ending it: " : "Gave up ending " + name + ": ") + why + ".";
+        String summary = "Gave up ending " + run.run().name() + (thaws ? ", and thawed it: " : ": ") + why + "."
+                + (ending != null && ending.saved().request().forStartd()
+                        ? " If the startd has begun to end it, it will finish."
+                        : "");
         return release(step, run, step.audit(run, FindingKind.ACTION_ABANDONED, summary, null), leave);
     }
 

@@ -32,9 +32,7 @@ final class RestoreRules {
             // The limit that is there now may be HTCondor's for the next job.
             return run.with(CeilingState.UNTOUCHED);
         }
-        // What an earlier agent left is read first.
-        if (limits.written() == null && run.present() && run.contained())
-            limits = limits.seen(run.measured().reading().limits(), run.run().provisionedBytes());
+
         CeilingState.Restoring last = ours instanceof CeilingState.Restoring restoring
                 ? restoring
                 : new CeilingState.Restoring(limits, step.millis(), 0, false);

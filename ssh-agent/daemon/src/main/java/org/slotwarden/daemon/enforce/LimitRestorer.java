@@ -38,7 +38,7 @@ record LimitRestorer(SampleSource source, Actuator actuator) {
             if (written
                     || round == RECLAIM_ROUNDS
                     || !wanted.getAsBoolean()
-                    || (restore.ours() != null && !Objects.equals(restore.ours().memory(), limits.memory()))
+                    || !restore.isOurs(limits.memory())
                     || (limit.finite() && !Ceiling.fitsUnder(limit.bytes(), memory, restore.mostDirtyBytes())))
                 return limits;
             long excess = requireNonNullElse(memory.chargedBytes(), 0L) - limit.bytes();
