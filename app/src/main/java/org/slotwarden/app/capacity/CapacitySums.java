@@ -53,12 +53,7 @@ public final class CapacitySums {
 
     /** Asks every node but captures. */
     public FleetQuery<Boolean> ask(Fleet fleet) {
-        return new FleetQuery<>(
-                fleet.nodes().stream()
-                        .filter(NodeState::present)
-                        .map(NodeState::name)
-                        .toList(),
-                name -> ask(fleet, name));
+        return new FleetQuery<>(fleet.presentNames(), name -> ask(fleet, name));
     }
 
     /** Fails with the reason why the node cannot tell. */

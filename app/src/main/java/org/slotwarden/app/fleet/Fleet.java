@@ -239,6 +239,11 @@ public final class Fleet implements AutoCloseable {
         return byName.stream().map(member -> member.state).toList();
     }
 
+    /** The names of the nodes, without captures. */
+    public List<String> presentNames() {
+        return nodes().stream().filter(NodeState::present).map(NodeState::name).toList();
+    }
+
     public Optional<NodeState> node(String name) {
         return Optional.ofNullable(members.get(name)).map(member -> member.state);
     }

@@ -6,7 +6,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.Fleet;
-import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.protocol.model.Incident;
@@ -22,10 +21,7 @@ public record JobTrace(List<RunRecord> runs, @Nullable List<Incident> incidents)
     /** Asks every node for a job, by id or GlobalJobId. */
     public static FleetQuery<JobTrace> search(Fleet fleet, String job) {
         return new FleetQuery<>(
-                fleet.nodes().stream()
-                        .filter(NodeState::present)
-                        .map(NodeState::name)
-                        .toList(),
+                fleet.presentNames(),
                 node -> fleet.ask(node, id -> new Request.GetRuns(id, 0, job), RunRecord[].class)
                         .thenCompose(runs -> of(fleet, node, Runs.jobId(job), List.of(runs))));
     }

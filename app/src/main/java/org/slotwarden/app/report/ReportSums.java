@@ -66,12 +66,7 @@ public final class ReportSums {
     }
 
     public FleetQuery<Boolean> ask(Fleet fleet) {
-        return new FleetQuery<>(
-                fleet.nodes().stream()
-                        .filter(NodeState::present)
-                        .map(NodeState::name)
-                        .toList(),
-                name -> ask(fleet, name));
+        return new FleetQuery<>(fleet.presentNames(), name -> ask(fleet, name));
     }
 
     /** A node has answered once it has told its incidents. */
