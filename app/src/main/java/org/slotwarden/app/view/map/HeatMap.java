@@ -139,16 +139,16 @@ public final class HeatMap extends Drawing {
                     x + 7,
                     y + 14,
                     width - 12);
-            // A tall tile has room to break a verdict such as "Stuck: file system" in two.
-            String[] lines = (sign + tile.value()).split("(?<=:) ", height >= 56 ? 2 : 1);
-            for (int i = 0; i < lines.length; i++)
+            String value = sign + tile.value();
+            List<String> lines = height >= 56 ? broken(value, letters(SMALL, width - 10)) : List.of(value);
+            for (int i = 0; i < lines.size(); i++)
                 write(
                         pen,
                         SMALL,
                         trouble == null ? "hint" : trouble,
-                        lines[i],
+                        lines.get(i),
                         x + 7,
-                        y + height - 13 * (lines.length - i),
+                        y + height - 13 * (lines.size() - i),
                         width - 10);
         } else if (height >= 10 && !sign.isEmpty()) {
             write(
@@ -167,9 +167,22 @@ public final class HeatMap extends Drawing {
         }
     }
 
+    /** At most two lines: it breaks after a colon, as in "Stuck: file system", or after the last word that fits. */
+    static List<String> broken(String text, int letters) {
+        int space = text.contains(": ")
+                ? text.indexOf(": ") + 1
+                : text.length() > letters ? text.lastIndexOf(' ', letters) : -1;
+        boolean noWordBefore = space <= 1;
+        return noWordBefore ? List.of(text) : List.of(text.substring(0, space), text.substring(space + 1));
+    }
+
+    private static int letters(Font font, double room) {
+        return (int) (room / (font.getSize() * 0.54));
+    }
+
     private void write(GraphicsContext pen, Font font, String colour, String text, double x, double y, double room) {
         String shown = Printable.of(text);
-        int fits = (int) (room / (font.getSize() * 0.54));
+        int fits = letters(font, room);
         pen.setFont(font);
         pen.setFill(paint(colour));
         pen.fillText(shown.length() <= fits ? shown : shown.substring(0, fits - 1) + "…", x, y, room);

@@ -1,0 +1,19 @@
+package org.slotwarden.app.view.map;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class HeatMapTest {
+    @Test
+    void aVerdictThatIsTooLongForItsTileBreaksBetweenWords() {
+        assertThat(HeatMap.broken("▲ Killed by a service", 14)).containsExactly("▲ Killed by a", "service");
+        assertThat(HeatMap.broken("▲ Stuck: file system", 14)).containsExactly("▲ Stuck:", "file system");
+        assertThat(HeatMap.broken("▲ Killed by a service", 21)).containsExactly("▲ Killed by a service");
+    }
+
+    @Test
+    void aSignIsNotLeftAloneOnItsLine() {
+        assertThat(HeatMap.broken("▲ Unreachable", 8)).containsExactly("▲ Unreachable");
+    }
+}
