@@ -38,7 +38,7 @@ import org.slotwarden.protocol.model.Limit;
 public final class ModelKernel implements Signals {
     private static final String BASE = "/system.slice/condor.service/htcondor/condor_var_lib_condor_execute_";
     private static final long UPTIME_AT_START_MILLIS = 86_400_000;
-    private static final int MAX_LOG_RECORDS = 1000;
+    private static final int MAX_ENDED_RUNS = 1000;
 
     final NodeFacts facts;
     final long totalBytes;
@@ -61,13 +61,11 @@ public final class ModelKernel implements Signals {
     private final Map<SlotCgroup, Runnable> limitListeners = new HashMap<>();
     private boolean reusing;
     private final ModelConfig config;
-    private final Deque<KernelRecord> log = new ArrayDeque<>();
-    private Consumer<KernelRecord> logListener = record -> {};
+    private final ModelKernelLog log = new ModelKernelLog(this::uptimeMillis);
     private final List<SystemJournal.Entry> lastBoot = new CopyOnWriteArrayList<>();
     private Consumer<SystemJournal.Entry> killersListener = entry -> {};
     private Runnable cgroupListener = () -> {};
     private long advancedMillis;
-    private long nextSeq;
     private int started;
 
     public ModelKernel(String host, NodeSetup setup, Scheduler scheduler) {
@@ -234,7 +232,7 @@ public final class ModelKernel implements Signals {
     public synchronized void setHang(ModelJob job, ModelHang hang) {
         job.hang = hang;
         if (hang == ModelHang.GPU)
-            log("NVRM: Xid (PCI:0000:3b:00): 79, pid=" + job.pid() + ", name=" + job.workload.program()
+            log.add("NVRM: Xid (PCI:0000:3b:00): 79, pid=" + job.pid() + ", name=" + job.workload.program()
                     + ", GPU has fallen off the bus.");
     }
 
@@ -246,22 +244,22 @@ public final class ModelKernel implements Signals {
 
     /** Kills a job that has bound itself to a NUMA node. */
     public synchronized void killOnNumaNode(ModelJob job) {
-        logHeader(job);
-        log("CPU: 9 PID: " + job.pid() + " Comm: " + job.workload.program() + " Not tainted simulated");
-        log("Node 1 Normal free:44000kB min:45000kB");
-        logVictim(job, "MEMORY_POLICY,nodemask=1", job.privateBytes, true);
+        log.header(job);
+        log.add("CPU: 9 PID: " + job.pid() + " Comm: " + job.workload.program() + " Not tainted simulated");
+        log.add("Node 1 Normal free:44000kB min:45000kB");
+        killVictim(job, "MEMORY_POLICY,nodemask=1", job.privateBytes, true);
     }
 
     /** Kills a job whose limit is full of what memory.stat counts under this key, such as "sock". */
     public synchronized void killFilledBy(ModelJob job, String key) {
         long limitBytes = job.workload.requestMiB() * MIB;
-        logHeader(job);
-        logStats(
+        log.header(job);
+        log.stats(
                 job,
                 limitBytes,
                 limitBytes,
                 "anon " + job.privateBytes + "\\x0a" + key + " " + (limitBytes - job.privateBytes));
-        logVictim(job, "MEMCG,nodemask=(null)", job.privateBytes, false);
+        killVictim(job, "MEMCG,nodemask=(null)", job.privateBytes, false);
     }
 
     public synchronized void killBySystemdOomd(ModelJob job) {
@@ -287,8 +285,9 @@ public final class ModelKernel implements Signals {
 
     /** Moves the kernel's log to the journal of the last boot. */
     public synchronized void rotateLog() {
-        log.forEach(record ->
-                lastBoot.add(new SystemJournal.Entry(facts.bootMillis() + record.uptimeMillis(), null, record.text())));
+        log.records()
+                .forEach(record -> lastBoot.add(
+                        new SystemJournal.Entry(facts.bootMillis() + record.uptimeMillis(), null, record.text())));
         log.clear();
     }
 
@@ -327,34 +326,16 @@ public final class ModelKernel implements Signals {
         long anon = job.limit.bytes() == 0
                 ? job.privateBytes
                 : Math.max(0, Math.min(job.privateBytes, job.limit.bytes() - job.sharedBytes));
-        logHeader(job);
+        log.header(job);
         if (!nodeWide)
-            logStats(job, anon + job.sharedBytes, job.limit.bytes(), "anon " + anon + "\\x0ashmem " + job.sharedBytes);
-        logVictim(job, (nodeWide ? "NONE" : "MEMCG") + ",nodemask=(null)", anon, nodeWide);
+            log.stats(job, anon + job.sharedBytes, job.limit.bytes(), "anon " + anon + "\\x0ashmem " + job.sharedBytes);
+        killVictim(job, (nodeWide ? "NONE" : "MEMCG") + ",nodemask=(null)", anon, nodeWide);
     }
 
-    private void logHeader(ModelJob job) {
-        log(job.workload.program() + " invoked oom-killer: gfp_mask=0xcc0(GFP_KERNEL), order=0, oom_score_adj=800");
-    }
-
-    private void logStats(ModelJob job, long usageBytes, long limitBytes, String stats) {
-        log("memory: usage " + usageBytes / 1024 + "kB, limit " + limitBytes / 1024 + "kB, failcnt 1");
-        log("Memory cgroup stats for " + job.cgroup.path() + ":");
-        log(stats);
-    }
-
-    private void logVictim(ModelJob job, String constraint, long anon, boolean nodeWide) {
-        String path = job.cgroup.path();
-        String name = job.workload.program();
-        log("oom-kill:constraint=CONSTRAINT_" + constraint + ",cpuset=/,mems_allowed=0-1,"
-                + (nodeWide ? "global_oom" : "oom_memcg=" + path) + ",task_memcg=" + path + ",task=" + name + ",pid="
-                + job.pid() + ",uid=1000");
+    private void killVictim(ModelJob job, String constraint, long anon, boolean nodeWide) {
         job.oomKills++;
         oomKills++;
-        log((nodeWide ? "Out" : "Memory cgroup out") + " of memory: Killed process " + job.pid() + " (" + name
-                + ") total-vm:" + job.usedBytes() / 1024 + "kB, anon-rss:" + anon / 1024
-                + "kB, file-rss:0kB, shmem-rss:" + job.sharedBytes / 1024
-                + "kB, UID:1000 pgtables:0kB oom_score_adj:800");
+        log.victim(job, constraint, anon, nodeWide);
         end(job, "oom-killed");
     }
 
@@ -362,7 +343,7 @@ public final class ModelKernel implements Signals {
         if (jobs.remove(job.cgroup) == null) return;
         job.fate = fate;
         ended.add(ModelCondor.ended(job, clock.epochMillis()));
-        if (ended.size() > MAX_LOG_RECORDS) ended.remove();
+        if (ended.size() > MAX_ENDED_RUNS) ended.remove();
         job.frozen = false;
         if (reusing && job.hasCgroup) {
             leftovers.add(job.cgroup);
@@ -377,26 +358,18 @@ public final class ModelKernel implements Signals {
         return jobs.getOrDefault(cgroup, emptied.get(cgroup));
     }
 
-    private void log(String text) {
-        KernelRecord record = new KernelRecord(nextSeq++, uptimeMillis(), text);
-        log.add(record);
-        if (log.size() > MAX_LOG_RECORDS) log.remove();
-        logListener.accept(record);
-    }
-
     long uptimeMillis() {
         return UPTIME_AT_START_MILLIS + clock.steadyMillis();
     }
 
     @Override
     public synchronized List<KernelRecord> pastRecords() {
-        return List.copyOf(log);
+        return log.records();
     }
 
     @Override
     public synchronized void followLog(long afterSeq, Consumer<KernelRecord> listener) {
-        log.stream().filter(record -> record.seq() > afterSeq).forEach(listener);
-        logListener = listener;
+        log.follow(afterSeq, listener);
     }
 
     @Override
