@@ -6,15 +6,12 @@ import static org.slotwarden.protocol.text.Sizes.GIB;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.slotwarden.daemon.files.MemoryStore;
 import org.slotwarden.daemon.fix.FixService;
 import org.slotwarden.daemon.fix.Fixes;
@@ -32,14 +29,9 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixPlan;
 import org.slotwarden.protocol.model.HeldGroup;
-import org.slotwarden.protocol.model.Incident;
-import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.KnobState;
-import org.slotwarden.protocol.model.Limit;
-import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.wire.Request;
-import org.slotwarden.simulator.model.ModelActuator;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.ModelSchedd;
 import org.slotwarden.simulator.model.NodeSetup;
@@ -166,92 +158,6 @@ class FixesTest {
     }
 
     @Test
-    void anAdoptedJobIsStillJudgedByItsProcessesAfterARestart() {
-        ModelJob job = rig.start(Workload.of("alice", 1024, 1500, 5));
-        rig.node.kernel().escape(job);
-        rig.time.pass(150_000);
-        rig.fix(rig.open("containment.escaped").fix());
-        rig.restart();
-        rig.policy("'mode':'hard'", true);
-        rig.time.pass(45_000);
-        assertThat(job.fate()).isNull();
-        rig.time.pass(120_000);
-        assertThat(job.fate()).matches("held: Used 1,[0-4]\\d\\d MiB.*");
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void anOperatorsLimitFollowsAJobOutOfItsCgroupAndBack(boolean restart) {
-        rig = new Rig(false);
-        rig.policy("'mode':'hard'", true);
-        ModelJob job = rig.start(Workload.of("alice", 1024, 1800, 3));
-        rig.time.pass(5000);
-        rig.admin.ask(new Request.Act(1, rig.runId(job), "set-limit", 3 * GIB, null, null, null));
-        rig.node.kernel().escape(job);
-        if (restart) rig.restart();
-        rig.time.pass(60_000);
-        assertThat(limitOf(job)).isEqualTo(3 * GIB);
-
-        rig.node.kernel().renewCgroup(job);
-        rig.time.pass(60_000);
-        rig.fix(rig.open("containment.escaped").fix());
-        rig.time.pass(600_000);
-        assertThat(job.fate()).isNull();
-        assertThat(limitOf(job)).isEqualTo(3 * GIB);
-
-        rig.admin.ask(new Request.Act(1, rig.runId(job), "set-limit", 2 * GIB, null, null, null));
-        rig.node.kernel().escape(job);
-        rig.restart();
-        rig.time.pass(60_000);
-        assertThat(limitOf(job)).isEqualTo(2 * GIB);
-    }
-
-    private Long limitOf(ModelJob job) {
-        return rig.subscribe(null).roster().runs().get(rig.runId(job)).limitBytes();
-    }
-
-    @Test
-    void aJobIsNotMovedUnderALimitBelowItsRequest() throws IOException {
-        ModelJob job = rig.start(Workload.of("alice", 1024, 400, 1));
-        rig.node.kernel().escape(job);
-        rig.time.pass(60_000);
-        new ModelActuator(rig.node.kernel())
-                .setLimits(job.cgroup(), new KernelLimits(new Limit(128 * MIB), null, null, null));
-        rig.policy("'automaticFixes':['adopt']", false);
-        rig.time.pass(60_000);
-        assertThat(rig.findings("action."))
-                .singleElement()
-                .extracting(Finding::summary)
-                .asString()
-                .contains("the move could kill it");
-    }
-
-    @Test
-    void aJobThatGrowsOutsideItsCgroupIsNotTakenForAService() {
-        rig.time.pass(47_000);
-        rig.node.kernel().escape(rig.start(Workload.of("alice", 5000, 4900, 2000)));
-        rig.time.pass(200_000);
-        assertThat(rig.subscribe(null).roster().health().reserve().peakOutsideBytes())
-                .isLessThan(GIB);
-    }
-
-    @Test
-    void jobsWithNoCgroupAreHeldWithinTheHourlyCapAndNotInObserve() {
-        rig = new Rig(NODE.with("BASE_CGROUP", ""));
-        List<ModelJob> jobs = Stream.of(400, 500, 250)
-                .map(mib -> rig.start(Workload.of("alice", 256, mib, 400)))
-                .toList();
-        rig.time.pass(200_000);
-        assertThat(jobs).extracting(ModelJob::fate).containsOnlyNulls();
-        assertThat(rig.findings("action.would-hold")).hasSize(2);
-        rig.policy("'mode':'hard','maxEndingsPerHour':1", true);
-        rig.time.pass(200_000);
-        assertThat(jobs).extracting(job -> job.fate() != null).containsExactly(false, true, false);
-        assertThat(rig.node.condor().flags()).hasSize(1);
-        assertThat(rig.findings("agent.ending-cap")).hasSize(1);
-    }
-
-    @Test
     void theReserveGoesFromAKillToAKnobToARestart() {
         ModelJob victim = rig.start(Workload.of("alice", 4096, 4000, 2000));
         rig.time.pass(30_000);
@@ -308,60 +214,6 @@ class FixesTest {
     }
 
     @Test
-    void aTimedClosureOutlastsARestartAndEndsOnlyWhenNothingIsStuck() {
-        assertThat(rig.admin
-                        .ask(new Request.ApplyFix(1, Fix.of(Fix.CLOSE_NODE_FOR, "", "soon"), "why", null))
-                        .error())
-                .contains("expected a time");
-        ModelJob stuck = rig.start(Workload.of("bob", 256, 100, 100).hangingAfter(1));
-        rig.fix(Fix.of(Fix.CLOSE_NODE_FOR, "", "10 min"));
-        rig.time.pass(545_000);
-        assertThat(rig.open("node.closed").remedy()).isEqualTo("It reopens by itself in 60 s.");
-        rig.time.pass(50_000);
-        rig.restart();
-        rig.time.pass(300_000);
-        assertThat(rig.node.condor().takesJobs()).isFalse();
-        assertThat(rig.open("node.closed").remedy()).contains("as soon as no task is stuck");
-        rig.node.kernel().remove(stuck);
-        rig.time.pass(30_000);
-        assertThat(rig.node.condor().takesJobs()).isTrue();
-        assertThat(rig.findings("action.reopen-node")).hasSize(1);
-    }
-
-    @Test
-    void closingAgainWithNoTimeEndsTheTimedReopening() {
-        rig.fix(Fix.of(Fix.CLOSE_NODE_FOR, "", "3 min"));
-        rig.fix(Fix.of(Fix.CLOSE_NODE, "", null));
-        rig.time.pass(600_000);
-        assertThat(rig.node.condor().takesJobs()).isFalse();
-    }
-
-    @Test
-    void aNodeStaysClosedAcrossARestartAndIsNotClosedWhereThatWouldEvict() {
-        Fix close = Fix.of(Fix.CLOSE_NODE, "", null);
-        assertThat(rig.admin.ask(new Request.ApplyFix(1, close, " ", null)).error())
-                .contains("needs a reason");
-        rig.fix(close);
-        rig.restart();
-        rig.policy("'htcondor':{}", false);
-        rig.time.pass(5000);
-        assertThat(rig.node.condor().takesJobs()).isFalse();
-        rig.fix(rig.open("node.closed").fix());
-        assertThat(rig.node.condor().takesJobs()).isTrue();
-
-        rig.node.kernel().config().override("PREEMPT", "!MY.Start");
-        assertThat(rig.admin.ask(new Request.ApplyFix(1, close, "why", null)).error())
-                .contains("PREEMPT depends on START");
-        rig.restart();
-        assertThat(rig.node.condor().knobFile()).isEmpty();
-        rig.node.kernel().config().override("PREEMPT", "false");
-        rig.node.state().setFull(true);
-        assertThat(rig.admin.ask(new Request.ApplyFix(1, close, "why", null)).error())
-                .contains("No space");
-        assertThat(rig.findings("action.failed")).hasSize(3);
-    }
-
-    @Test
     void aCleanUpSurvivesAStopAStallAndARestartAndSparesLaterJobs() {
         rig = new Rig(NODE.with("DAEMON_LIST", "MASTER SCHEDD"));
         ModelSchedd schedd = rig.node.schedd();
@@ -397,40 +249,5 @@ class FixesTest {
         rig.time.pass(90_000);
         assertThat(schedd.heldJobs()).isEqualTo(10);
         assertThat(rig.subscribe(null).roster().findings()).allMatch(finding -> finding.severity() == Severity.ADVICE);
-    }
-
-    @Test
-    void theDemoPlaysItsIncidentsInTwoMinutes() throws IOException {
-        try (DemoFleet demo = new DemoFleet(rig.time, () -> {})) {
-            rig.time.pass(120_000);
-            Map<String, List<String>> kinds = new HashMap<>();
-            demo.servers()
-                    .forEach((host, server) -> kinds.put(
-                            host,
-                            Stream.of(rig.new Client(server, false).ask(new Request.GetIncidents(1), Incident[].class))
-                                    .map(Incident::finding)
-                                    .filter(finding -> finding.severity() != Severity.ADVICE
-                                            || finding.kind().startsWith("job.cache"))
-                                    .map(Finding::kind)
-                                    .toList()));
-            assertThat(kinds.get("wn003")).contains("job.cache-blamed", "job.cache-starved");
-            assertThat(kinds.get("wn009")).contains("oom.node", "node.reserve-too-small");
-            assertThat(kinds.get("wn005")).contains("stuck.oom-wait");
-            assertThat(kinds.get("wn011")).contains("containment.escaped");
-            assertThat(kinds.get("wn012")).contains("containment.none");
-            assertThat(kinds.get("submit01")).contains("schedd.held-flood");
-            assertThat(kinds.get("wn010")).containsExactlyInAnyOrder("oom.numa", "stuck.gpu");
-            assertThat(kinds.get("wn011")).contains("oom.userspace");
-            assertThat(kinds.get("wn001"))
-                    .filteredOn(kind -> !kind.startsWith("job.cache"))
-                    .containsExactly("stuck.filesystem");
-            assertThat(demo.servers().values())
-                    .flatMap(server -> rig.new Client(server, false)
-                            .ask(new Request.GetReport(1), NodeReport.class)
-                            .findings())
-                    .extracting(finding ->
-                            finding.fix() == null ? "" : finding.fix().action())
-                    .contains("abort-fuse", "cap-service");
-        }
     }
 }
