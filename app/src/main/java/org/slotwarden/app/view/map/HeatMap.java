@@ -169,9 +169,9 @@ public final class HeatMap extends Drawing {
 
     /** At most two lines: it breaks after a colon, as in "Stuck: file system", or after the last word that fits. */
     static List<String> broken(String text, int letters) {
-        int space = text.contains(": ")
-                ? text.indexOf(": ") + 1
-                : text.length() > letters ? text.lastIndexOf(' ', letters) : -1;
+        int colon = text.indexOf(": ");
+        if (colon < 0 && text.length() <= letters) return List.of(text);
+        int space = colon >= 0 ? colon + 1 : text.lastIndexOf(' ', letters);
         boolean noWordBefore = space <= 1;
         return noWordBefore ? List.of(text) : List.of(text.substring(0, space), text.substring(space + 1));
     }
