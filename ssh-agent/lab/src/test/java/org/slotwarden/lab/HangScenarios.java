@@ -33,6 +33,8 @@ abstract class HangScenarios extends LabTest {
     @Test
     void anNfsServerThatStopsIsNamedForAJobAndForAService() {
         guest.write("/etc/exports", "/srv/data 127.0.0.1(rw,no_subtree_check,fsid=1)\n");
+        // Only NFSv4 needs nfsdcld. When the server stops, it can spin on a broken pipe and starve the guest.
+        guest.run("systemctl mask --runtime nfsdcld");
         guest.run("systemctl start nfs-server && mount -t nfs -o vers=3,nolock 127.0.0.1:/srv/data /mnt/hung");
         try {
             LabJob job = ready("alice", 128, "write /mnt/hung/new 1 report " + AT + "written sleep 600");

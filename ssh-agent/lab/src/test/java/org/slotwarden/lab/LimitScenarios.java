@@ -149,7 +149,8 @@ abstract class LimitScenarios extends LabTest {
 
     @Test
     void jobsThatStartTogetherAndOverrunAtOnceAreAllHeldWithOurReason() {
-        given("", "'mode':'hard'");
+        // While thirteen jobs start on an emulated core, the startd can need more than the default minute.
+        given("", "'mode':'hard','holdTimeoutSeconds':180");
         List<LabJob> jobs = pool.submit(Collections.nCopies(13, Pool.Spec.of("alice", 128, "anon 150 40 sleep 600"))
                 .toArray(Pool.Spec[]::new));
 

@@ -109,8 +109,9 @@ abstract class MonitoringScenarios extends LabTest {
                 assertThat(report.notes().stream()
                                 .filter(note -> note.matches("Without root .*|The kernel log cannot be read.*")))
                         .hasSize(user.equals("root") ? 0 : 2);
+                // The kernel's log has the kills of earlier scenarios, and in one the whole node ran out.
                 assertThat(report.findings())
-                        .filteredOn(finding -> !finding.kind().startsWith("oom."))
+                        .filteredOn(finding -> !finding.kind().matches("oom\\..*|node\\.reserve-too-small"))
                         .allMatch(finding -> finding.severity() == Severity.ADVICE);
             }
             assertThat(guest.run(files)).isEqualTo(before);

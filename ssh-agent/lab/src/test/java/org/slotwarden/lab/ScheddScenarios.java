@@ -72,6 +72,8 @@ abstract class ScheddScenarios extends LabTest {
     @Test
     void oneJobIsFoundInTheQueueAndTheHistoryAndOnlyThatVeryJobIsReleased() {
         given("", "'mode':'observe'");
+        // An emulated core cannot search the flood's 12,000 ads in the time that the agent allows.
+        guest.run("history=$(condor_config_val HISTORY); rm -f \"$history\".*; : >\"$history\"");
         String cluster = pool.submitHeld("alice", 2);
         String id = cluster + ".1";
         String globalId = guest.run("condor_q " + id + " -af GlobalJobId");
