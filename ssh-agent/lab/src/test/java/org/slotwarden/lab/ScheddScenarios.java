@@ -8,7 +8,10 @@ import static org.assertj.core.api.Assertions.tuple;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Cleanup;
 import org.slotwarden.protocol.model.Event;
@@ -20,6 +23,7 @@ import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 
 /** A submit node. Cgroups play no part, so one guest runs these. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 abstract class ScheddScenarios extends LabTest {
     ScheddScenarios(SharedGuest shared) {
         super(shared);
@@ -69,11 +73,11 @@ abstract class ScheddScenarios extends LabTest {
                 () -> guest.run("condor_q " + few + " -af JobStatus | sort -u").equals("1"));
     }
 
+    /** Goes first, since an emulated core cannot search the flood's history in the time that the agent allows. */
     @Test
+    @Order(1)
     void oneJobIsFoundInTheQueueAndTheHistoryAndOnlyThatVeryJobIsReleased() {
         given("", "'mode':'observe'");
-        // An emulated core cannot search the flood's 12,000 ads in the time that the agent allows.
-        guest.run("history=$(condor_config_val HISTORY); rm -f \"$history\".*; : >\"$history\"");
         String cluster = pool.submitHeld("alice", 2);
         String id = cluster + ".1";
         String globalId = guest.run("condor_q " + id + " -af GlobalJobId");
