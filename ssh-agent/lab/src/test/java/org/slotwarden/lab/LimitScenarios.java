@@ -53,7 +53,7 @@ abstract class LimitScenarios extends LabTest {
             assertThat(hold.code()).isEqualTo(LabJob.HELD_BY_POLICY);
             assertThat(hold.reason())
                     .containsPattern(
-                            "Used \\d+ MiB of its own memory \\(page cache not counted\\); the limit is 256 MiB. It was stopped there");
+                            "Used \\d+ MiB of its own memory( and swap)? \\(page cache not counted\\); the limit is 256 MiB. It was stopped there");
         }
         assertThat(jobs.get(2).undisturbed()).isTrue();
         assertThat(recorded("oom.")).isEmpty();
