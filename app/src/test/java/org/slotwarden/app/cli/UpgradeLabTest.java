@@ -73,6 +73,8 @@ class UpgradeLabTest {
             assertThatThrownBy(() -> newConsole(SET_NEW_KEY)).hasMessageContaining("holdCode");
             assertThat(policy()).isEqualTo(before);
 
+            // The agent stores a frame only once a minute.
+            Await.until("some history on disk", 120, () -> !storedFrameTimes().isEmpty());
             guest.run("pkill -STOP -x condor_startd");
             pool.signal("go");
             Await.until(
@@ -107,10 +109,7 @@ class UpgradeLabTest {
         PolicyRevision[] revisions = agent.ask(new Request.GetRevisions(1), PolicyRevision[].class);
         List<Event> events = agent.events(0);
         List<String> runs = runIds();
-        List<Long> frames = guest.run("grep -hoP '\"atMillis\":\\K\\d+' /var/lib/slotwarden/{minutes,moments}-*; true")
-                .lines()
-                .map(Long::valueOf)
-                .toList();
+        List<Long> frames = storedFrameTimes();
         assertThat(frames).isNotEmpty();
 
         guest.run("dpkg -i /root/new.deb");
@@ -131,6 +130,13 @@ class UpgradeLabTest {
     private List<String> runIds() {
         return List.of(agent.ask(new Request.GetRuns(1, 0, null), RunRecord[].class)).stream()
                 .map(RunRecord::runId)
+                .toList();
+    }
+
+    private List<Long> storedFrameTimes() {
+        return guest.run("grep -hsoP '\"atMillis\":\\K\\d+' /var/lib/slotwarden/{minutes,moments}-*; true")
+                .lines()
+                .map(Long::valueOf)
                 .toList();
     }
 
