@@ -133,13 +133,22 @@ abstract class LimitScenarios extends LabTest {
         pool.numbers("written", 120);
         jobs.forEach(agent::slot);
         pool.signal("go");
-        guest.run(
-                "systemd-run -q -u lab-locker -p LimitMEMLOCK=infinity /usr/local/bin/job lock /home/bob/library 170 sleep 600");
 
         assertThat(jobs.get(0).awaitHold(90).reason())
                 .containsPattern("with 1[2-9]\\d MiB of files that it locked in memory");
-        Await.until("the other's lock", 60, () -> jobs.get(1).stat("unevictable", "total_unevictable") > 165 * MIB);
-        Await.pause(5000);
+
+        // On Linux 7, khugepaged would copy the file into huge pages, which are charged to the locker and not to bob.
+        String hugePages = "/sys/kernel/mm/transparent_hugepage/enabled";
+        String setting = guest.run("grep -o '\\[.*]' " + hugePages + " | tr -d '[]'");
+        guest.run("echo never >" + hugePages);
+        try {
+            guest.run("systemd-run -q -u lab-locker -p LimitMEMLOCK=infinity"
+                    + " /usr/local/bin/job lock /home/bob/library 170 sleep 600");
+            Await.until("the other's lock", 60, () -> jobs.get(1).stat("unevictable", "total_unevictable") > 165 * MIB);
+            Await.pause(5000);
+        } finally {
+            guest.run("echo " + setting + " >" + hugePages);
+        }
         assertThat(jobs.get(1).undisturbed()).isTrue();
         assertThat(recorded("action."))
                 .extracting(Finding::jobId)
