@@ -80,7 +80,9 @@ class OvercommitLabTest {
         requireNoMoreThan(STOCK_JOBS);
         pool.signal("first");
         Await.until(
-                "the first jobs to end", 180, () -> first.get(STOCK_JOBS - 1).completed());
+                "the first jobs to end",
+                180,
+                () -> first.stream().filter(LabJob::completed).count() >= STOCK_JOBS);
     }
 
     @Test
@@ -88,7 +90,7 @@ class OvercommitLabTest {
     void jobsOfAKnownKindArePackedAndTheSitesStartStillHolds() {
         LabJob refused = pool.submit(Pool.Spec.of("bob", 128, "sleep 1")).get(0);
         jobs = submit(14, "anon 80 0 await " + AT + "grow anon 160 0 sleep 20");
-        Await.until("all to start", 400, () -> jobs.get(13).starts() > 0);
+        Await.until("all to start", 400, () -> jobs.stream().allMatch(job -> job.starts() > 0));
         assertThat(jobs).allMatch(LabJob::undisturbed);
         assertThat(refused.starts()).isZero();
         guest.run("condor_rm bob");
