@@ -26,7 +26,7 @@ record ProcessMemory(NodeFiles files) {
     SlotMemory summed(List<Task> tasks) {
         long[] kib = new long[3];
         for (Task task : tasks) {
-            long[] own = status(task);
+            long[] own = status(task.pid());
             Arrays.setAll(kib, i -> kib[i] + own[i]);
         }
         return memory(kib);
@@ -40,7 +40,7 @@ record ProcessMemory(NodeFiles files) {
         for (Task task : tasks) {
             String path = "/proc/" + task.pid() + "/smaps_rollup";
             String rollup = files.read(path);
-            long[] own = status(task);
+            long[] own = status(task.pid());
             // It has not answered in time. Without it, pages that were handed back would count.
             if (rollup == null && own[0] > 0 && files.exists(path)) return null;
             TaskStat stat = alive(task);
@@ -56,7 +56,7 @@ record ProcessMemory(NodeFiles files) {
                 shares.put(task, new long[] {
                     Math.max(0, share - handedBack), requireNonNullElse(kib[1], 0L), requireNonNullElse(kib[2], 0L)
                 });
-            own[0] = Math.max(0, own[0] - handedBack);
+            own[0] = Math.max(0, own[0] - handedBack - skippedKib(own[0], rollup));
             if (total(own) > total(largest)) largest = own;
         }
         // The share of a process that has exited meanwhile has passed to those that were read after it.
@@ -67,14 +67,19 @@ record ProcessMemory(NodeFiles files) {
         return memory(total(sum) > total(largest) ? sum : largest);
     }
 
+    /** Linux 6.1 can skip a whole mapping if the process maps memory during the walk. Its pages may have been handed back. */
+    private static long skippedKib(long anonKib, @Nullable String rollup) {
+        return requireNonNullElse(Numbers.less(anonKib, Numbers.value(rollup, "Anonymous:")), 0L);
+    }
+
     private @Nullable TaskStat alive(Task task) {
         TaskStat stat = TaskStat.parse(files.read("/proc/" + task.pid() + "/stat"));
         return stat == null || stat.startTicks() != task.startTicks() || stat.exiting() ? null : stat;
     }
 
-    private long[] status(Task task) {
+    private long[] status(int pid) {
         @Nullable
-        Long[] kib = Numbers.keyed(files.read("/proc/" + task.pid() + "/status"), "RssAnon:", "RssShmem:", "VmSwap:");
+        Long[] kib = Numbers.keyed(files.read("/proc/" + pid + "/status"), "RssAnon:", "RssShmem:", "VmSwap:");
         return new long[] {
             requireNonNullElse(kib[0], 0L), requireNonNullElse(kib[1], 0L), requireNonNullElse(kib[2], 0L)
         };
@@ -97,12 +102,14 @@ record ProcessMemory(NodeFiles files) {
         long lockedKib = 0;
         for (int pid : pids) {
             String directory = "/proc/" + pid;
-            Long free = before.lazyBytes() == 0
-                    ? Long.valueOf(0)
-                    : Numbers.value(files.read(directory + "/smaps_rollup"), "LazyFree:");
-
-            if (free == null && files.exists(directory)) return null;
-            freeKib += requireNonNullElse(free, 0L);
+            if (before.lazyBytes() > 0) {
+                // This is read first, so that growth does not look like skipped pages.
+                long anonKib = status(pid)[0];
+                String rollup = files.read(directory + "/smaps_rollup");
+                Long free = Numbers.value(rollup, "LazyFree:");
+                if (free == null && files.exists(directory)) return null;
+                freeKib += requireNonNullElse(free, 0L) + skippedKib(anonKib, rollup);
+            }
             if (before.lockedBytes() > 0) lockedKib += lockedFilesKib(directory);
         }
         SlotMemory after = cgroup.get();
