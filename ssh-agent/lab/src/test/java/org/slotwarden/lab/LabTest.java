@@ -21,7 +21,7 @@ import org.junit.jupiter.api.extension.TestWatcher;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 
-/** Tests that share one guest. Each starts with an empty queue and a running agent. */
+/** Tests that share one guest. Each starts with an empty queue, no slot cgroups and a running agent. */
 abstract class LabTest {
     static final String NO_LIMITS = "CGROUP_MEMORY_LIMIT_POLICY = none";
     static final String AT = Guest.SCRATCH + "/";
@@ -102,6 +102,8 @@ abstract class LabTest {
         guest.run(
                 "fsfreeze -u /slow; pkill -CONT -x condor_startd; systemctl stop 'lab-*'; pkill -KILL -x runaway; systemctl start slotwarden-agent; true");
         pool.clear();
+        // HTCondor leaves a cgroup behind if its processes are slow to exit, and a later scenario would be told of it.
+        guest.succeeds("find /sys/fs/cgroup -type d -path '*_var_lib_condor_execute_*' -delete");
         String faults = guest.run(
                 "journalctl -q -u slotwarden-agent -p err -t slotwarden-agent -o cat; journalctl -q --rotate --vacuum-time=1s");
         assertThat(faults).as("faults that the agent logged").isEmpty();
