@@ -74,6 +74,20 @@ abstract class JobKindScenarios extends LabTest {
         return new LabJob(guest, user, id + ".0");
     }
 
+    /**
+     * On v1, what an interactive job forks before HTCondor has moved it stays outside its cgroup, so it has really escaped.
+     * This setting has each job wait for the move.
+     */
+    private String waitForCgroup() {
+        guest.write(AT + "contained", """
+                #!/bin/sh
+                until grep -q devices:/htcondor/ /proc/$$/cgroup; do sleep 0.2; done
+                exec "$@"
+                """);
+        guest.run("install " + AT + "contained /usr/local/bin/");
+        return "USER_JOB_WRAPPER = /usr/local/bin/contained";
+    }
+
     private String shellFreezer(LabJob job) {
         return layout() == Layout.NEXT
                 ? job.cgroup().replaceFirst("\\.slice$", "/sshd.slice/cgroup.events")
@@ -83,7 +97,7 @@ abstract class JobKindScenarios extends LabTest {
 
     @Test
     void aShellKeepsItsCacheAndIsFrozenAndHeldWithItsJob() {
-        given("", "'mode':'hard'");
+        given(layout() == Layout.V1 ? waitForCgroup() : "", "'mode':'hard'");
         LabJob alone = interactive("alice", 256, cacheThenOverrun("read"));
         LabJob visited = pool.start("bob", 256, "anon 150 0 sleep 900");
         inShell(visited, JOB + "anon 60 0 await " + AT + "go anon 80 0 sleep 600");
