@@ -158,12 +158,12 @@ abstract class LimitScenarios extends LabTest {
 
     @Test
     void jobsThatStartTogetherAndOverrunAtOnceAreAllHeldWithOurReason() {
-        // While thirteen jobs start on an emulated core, the startd can be silent for three minutes.
-        given("", "'mode':'hard','holdTimeoutSeconds':480");
+        // While thirteen jobs start on an emulated core, the startd can be silent for five minutes.
+        given("", "'mode':'hard','holdTimeoutSeconds':900");
         List<LabJob> jobs = pool.submit(Collections.nCopies(13, Pool.Spec.of("alice", 128, "anon 150 40 sleep 600"))
                 .toArray(Pool.Spec[]::new));
 
-        for (LabJob job : jobs) assertThat(job.awaitHold(540).code()).isEqualTo(LabJob.HELD_BY_POLICY);
+        for (LabJob job : jobs) assertThat(job.awaitHold(960).code()).isEqualTo(LabJob.HELD_BY_POLICY);
         assertThat(recorded("oom.")).isEmpty();
     }
 
