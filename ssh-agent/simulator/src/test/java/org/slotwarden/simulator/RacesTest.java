@@ -51,6 +51,28 @@ class RacesTest {
     }
 
     @Test
+    void theCeilingOfAKilledJobIsNotLeftToTheNextThoughTheLastSampleIsOlder() {
+        Rig unlimited = new Rig(false);
+        unlimited.node.kernel().reuseCgroups();
+        unlimited.node.condor().setHealth(ModelCondor.Health.IGNORES_FLAGS);
+        ModelJob first = unlimited.start(Workload.of("alice", 256, 300, 200));
+        unlimited.time.pass(10_000);
+        unlimited.time.stall("sampler", 15_000);
+        unlimited.time.pass(2500);
+        unlimited.policy("'mode':'hard','holdTimeoutSeconds':10", true);
+        for (int millis = 0; millis < 12_000 && first.fate() == null; millis++) unlimited.time.pass(1);
+        assertThat(first.fate()).startsWith("oom-killed");
+        unlimited.policy("'mode':'observe'", true);
+        unlimited.time.pass(30_000);
+        ModelJob next = unlimited.start(Workload.of("bob", 1024, 900, 200));
+        unlimited.time.pass(30_000);
+
+        assertThat(next.cgroup()).isEqualTo(first.cgroup());
+        assertThat(next.limit()).isEqualTo(Limit.UNLIMITED);
+        assertThat(next.fate()).isNull();
+    }
+
+    @Test
     void noJobIsRequeuedOnceTheNodeHasRoomAgain() {
         rig.policy("'mode':'soft','requeueWhenShort':true,'nodeReserve':'2G'", false);
         ModelJob job = rig.start(Workload.of("alice", 256, 100, 200));

@@ -23,14 +23,6 @@ class SimulationTest {
         assertThat(log).anyMatch(line -> line.contains("its time was up"));
     }
 
-    /** The policy goes back to observe just after a kill, and the last sample is older than the job's ceiling. */
-    @Test
-    void theCeilingOfAKilledJobIsNotLeftToTheNextInItsCgroup() {
-        List<String> log = new ArrayList<>();
-        new Simulation(92616, log::add).run();
-        assertThat(log).anyMatch(line -> line.contains("oom-killed"));
-    }
-
     @Test
     void aSeedReplaysExactly() {
         for (long seed = 1; seed <= 10; seed++) {
