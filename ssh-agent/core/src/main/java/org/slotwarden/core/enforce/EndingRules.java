@@ -119,8 +119,8 @@ final class EndingRules {
     /** Asks the startd to end a run that the policy has chosen, once it has said which job that is. */
     static RunState endFor(
             Step step, RunState run, Decision.Cause cause, long sinceMillis, Phase.@Nullable Frozen frozen) {
-        Job job = run.run().job();
-        if (job == null || job.provisionedBytes() == null) return run;
+        if (!run.named()) return run;
+        Job job = requireNonNull(run.run().job());
         LimitCheck check = requireNonNull(run.worstCheck(step.context, step.now));
         boolean byProcesses = run.overByProcessesAlone();
         PageCount count = run.measured().inDoubt() ? run.pages().count() : null;

@@ -28,8 +28,8 @@ public record RunState(
     /** How often a run is read while it is being ended. */
     static final long ENDING_POLL_MILLIS = 40;
 
-    /** One that is seen to be frozen cannot move, and the startd needs the processor more than we do. */
-    private static final long FROZEN_POLL_MILLIS = 320;
+    /** The same for one that only waits for HTCondor, which needs the processor more than we do. */
+    private static final long WAITING_POLL_MILLIS = 320;
 
     static RunState of(Run run, Phase phase) {
         return new RunState(
@@ -172,15 +172,29 @@ public record RunState(
         return overByProcessesAlone() || !contained() ? checkByProcesses() : check(context, now);
     }
 
-    /** Whether it is seen to be frozen, until the startd has ended it or has made room. */
+    /** Whether it is seen to be frozen, until the startd has named it, has ended it or has made room. */
     boolean still() {
-        return (phase instanceof Phase.Ending || (phase instanceof Phase.Frozen frozen && frozen.paused()))
-                && run.status().frozen();
+        return run.status().frozen()
+                && (phase instanceof Phase.Ending
+                        || (phase instanceof Phase.Confirming && !named())
+                        || (phase instanceof Phase.Frozen frozen && frozen.paused()));
+    }
+
+    /** Whether the startd has said enough of its job for it to be ended. */
+    boolean named() {
+        return run.job() != null && run.job().provisionedBytes() != null;
+    }
+
+    /** Whether it was over its limit when frozen. That stands when its starter thaws it to end it. */
+    private boolean confirmedOver() {
+        return phase instanceof Phase.Ending ending
+                && ending.saved().forBeingOver()
+                && !ending.saved().byProcesses();
     }
 
     /** How often it must be looked at; zero if samples will do. */
     public long pollMillis() {
-        if (still()) return FROZEN_POLL_MILLIS;
+        if (still() || confirmedOver()) return WAITING_POLL_MILLIS;
         if (beingEnded()) return contained() ? ENDING_POLL_MILLIS : 0;
         return ceiling instanceof CeilingState.Following following ? following.pollMillis() : 0;
     }

@@ -64,6 +64,7 @@ public final class ModelJob {
     volatile Limit limit;
     volatile Limit swapLimit = Limit.UNLIMITED;
     volatile boolean frozen;
+    long memoryReads;
     volatile @Nullable String fate;
 
     ModelJob(Workload workload, Job job, SlotCgroup cgroup, Starter starter, Limit limit) {
@@ -95,6 +96,11 @@ public final class ModelJob {
 
     public Limit limit() {
         return limit;
+    }
+
+    /** How often its memory has been read in full, samples aside. */
+    public long memoryReads() {
+        return memoryReads;
     }
 
     public boolean frozen() {

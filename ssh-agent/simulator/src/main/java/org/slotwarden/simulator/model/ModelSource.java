@@ -93,7 +93,11 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
 
     @Override
     public @Nullable SlotMemory memory(SlotCgroup cgroup) {
-        return read(cgroup, ModelJob::memory).orElse(null);
+        return read(cgroup, job -> {
+                    job.memoryReads++;
+                    return job.memory();
+                })
+                .orElse(null);
     }
 
     @Override
