@@ -158,8 +158,9 @@ abstract class LimitScenarios extends LabTest {
 
     @Test
     void jobsThatStartTogetherAndOverrunAtOnceAreAllHeldWithOurReason() {
-        // While thirteen jobs start on an emulated core, the startd can be silent for five minutes.
-        given("", "'mode':'hard','holdTimeoutSeconds':900");
+        // While thirteen jobs start on an emulated core, the startd can be silent for five minutes. A starter
+        // waits only 20 s for the text of its hold, and without that the job is evicted instead.
+        given("TIMEOUT_MULTIPLIER = 10\nKILLING_TIMEOUT = 300", "'mode':'hard','holdTimeoutSeconds':900");
         List<LabJob> jobs = pool.submit(Collections.nCopies(13, Pool.Spec.of("alice", 128, "anon 150 40 sleep 600"))
                 .toArray(Pool.Spec[]::new));
 
