@@ -32,6 +32,13 @@ class CgroupV1Test {
     }
 
     @Nested
+    class Containers extends ContainerScenarios {
+        Containers() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
     class Endings extends EndingScenarios {
         Endings() {
             super(GUEST);

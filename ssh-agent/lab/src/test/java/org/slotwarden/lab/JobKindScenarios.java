@@ -1,7 +1,6 @@
 package org.slotwarden.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
@@ -15,50 +14,11 @@ import org.slotwarden.protocol.model.ProcessReport;
 import org.slotwarden.protocol.model.SlotReport;
 import org.slotwarden.protocol.model.SubCgroupReport;
 
-/** Shells, containers and pilots are measured and limited as plain jobs are. */
-abstract class JobKindScenarios extends LabTest {
-    private static final String JOB = "/usr/local/bin/job ";
-    private static final String IMAGE = "/var/tmp/lab-image";
-    /** Its registry is the guest itself, so that not even a mistaken pull looks elsewhere. */
-    private static final String DOCKER_IMAGE = "localhost/lab:1";
+/** Shells and pilots are measured and limited as plain jobs are. */
+abstract class JobKindScenarios extends JobKindSteps {
 
     JobKindScenarios(SharedGuest shared) {
         super(shared);
-    }
-
-    /** Writes more than its limit, reads that twice, and reports; overruns on the signal "go". */
-    private static String cacheThenOverrun(String report) {
-        return "write data 400 mark read data read data report " + AT + report + " await " + AT
-                + "go anon 900 100 sleep 600";
-    }
-
-    private void assertKeptItsCache(LabJob job, String report) {
-        assertThat(pool.numbers(report, 240)[1]).as("bytes read from disk").isLessThan(8 * MIB);
-        Await.until("a sample with all its cache", 30, () -> agent.slot(job).cacheBytes() > 390 * MIB);
-        assertThat(agent.slot(job).subCgroups()).isNull();
-    }
-
-    private static void assertHeldWithOurReason(LabJob job, int limitMiB) {
-        LabJob.Hold hold = job.awaitHold(150);
-        assertThat(hold.code()).as(hold.reason()).isEqualTo(LabJob.HELD_BY_POLICY);
-        assertThat(hold.reason()).contains("of its own memory", "the limit is " + limitMiB + " MiB");
-    }
-
-    private void awaitSlotUses(LabJob job, long mib) {
-        Await.until(
-                "job " + job.id() + " to use " + mib + " MiB",
-                120,
-                () -> agent.slot(job).usedBytes() >= (mib - 2) * MIB);
-    }
-
-    /** Runs a command as a user, until the scenario ends. */
-    private void inBackground(String user, String command) {
-        guest.run("systemd-run -q --collect -u lab-shell-$$ --uid " + user + " --working-directory /home/" + user
-                + " sh -c " + Guest.quote(command));
-    }
-
-    private void inShell(LabJob job, String command) {
-        inBackground(job.user(), "condor_ssh_to_job -auto-retry " + job.id() + " " + Guest.quote(command));
     }
 
     private LabJob interactive(String user, int requestMiB, String steps) {
@@ -78,14 +38,18 @@ abstract class JobKindScenarios extends LabTest {
      * On v1, what an interactive job forks before HTCondor has moved it stays outside its cgroup, so it has really escaped.
      * This setting has each job wait for the move.
      */
-    private String waitForCgroup() {
-        guest.write(AT + "contained", """
+    private String wrapperSetting() {
+        installScript("contained", """
                 #!/bin/sh
                 until grep -q devices:/htcondor/ /proc/$$/cgroup; do sleep 0.2; done
                 exec "$@"
                 """);
-        guest.run("install " + AT + "contained /usr/local/bin/");
         return "USER_JOB_WRAPPER = /usr/local/bin/contained";
+    }
+
+    private void installScript(String name, String text) {
+        guest.write(AT + name, text);
+        guest.run("install " + AT + name + " /usr/local/bin/");
     }
 
     private String shellFreezer(LabJob job) {
@@ -97,7 +61,7 @@ abstract class JobKindScenarios extends LabTest {
 
     @Test
     void aShellKeepsItsCacheAndIsFrozenAndHeldWithItsJob() {
-        given(layout() == Layout.V1 ? waitForCgroup() : "", "'mode':'hard'");
+        given(layout() == Layout.V1 ? wrapperSetting() : "", "'mode':'hard'");
         LabJob alone = interactive("alice", 256, cacheThenOverrun("read"));
         LabJob visited = pool.start("bob", 256, "anon 150 0 sleep 900");
         inShell(visited, JOB + "anon 60 0 await " + AT + "go anon 80 0 sleep 600");
@@ -154,28 +118,10 @@ abstract class JobKindScenarios extends LabTest {
         assertTheKernelEnds(job, "go", "visited|visitor");
     }
 
-    /** Stops the startd, and has the job overrun. */
-    private void assertTheKernelEnds(LabJob job, String signal, String processNames) {
-        guest.run("pkill -STOP -x condor_startd");
-        try {
-            pool.signal(signal);
-            awaitRecorded("action.fallback", 90);
-            Await.until(
-                    "its processes to be killed",
-                    60,
-                    () -> !guest.succeeds("pgrep -r R,S,D -x '" + processNames + "'"));
-        } finally {
-            guest.run("pkill -CONT -x condor_startd");
-        }
-        job.awaitHold(120);
-        assertThat(job.completed()).isFalse();
-        assertThat(recorded("action.failed")).isEmpty();
-    }
-
     @Test
     void aPayloadAtItsPilotsLimitLeavesThePilotRunning() {
         given("", "'mode':'hard'");
-        guest.write(AT + "pilot", layout().pick("""
+        installScript("pilot", layout().pick("""
                 #!/bin/sh
                 cd /sys/fs/cgroup$(sed 's/^0:://; s,/[^/]*[.]scope$,,' /proc/self/cgroup) && mkdir pilot small && echo $$ >pilot/cgroup.procs || exit 1
                 echo +memory >cgroup.subtree_control && echo 64M >small/memory.max || exit 1
@@ -187,7 +133,6 @@ abstract class JobKindScenarios extends LabTest {
                 sh -c 'echo $$ >small/cgroup.procs; exec /usr/local/bin/job name payload await /run/lab/go anon 200 0'
                 wait
                 """);
-        guest.run("cp " + AT + "pilot /usr/local/bin/ && chmod 755 /usr/local/bin/pilot");
         LabJob pilot = pool.start(Pool.Spec.of("alice", 512, "none").with("executable = /usr/local/bin/pilot"))
                 .get(0);
         Await.until(
@@ -218,155 +163,6 @@ abstract class JobKindScenarios extends LabTest {
         pool.signal("grow");
         assertHeldWithOurReason(pilot, 512);
         assertThat(recorded("containment.")).isEmpty();
-    }
-
-    private void makeImage() {
-        guest.run("mkdir -p " + IMAGE + " && cd " + IMAGE
-                + " && mkdir -p usr/local/bin bin etc proc sys dev tmp var/tmp run/lab"
-                + " && cp " + JOB + "usr/local/bin && cp --parents -L /bin/sh $(ldd /bin/sh | grep -o '/[^ ]*') ."
-                + " && touch etc/passwd etc/group");
-    }
-
-    private void awaitStartdHas(String attribute) {
-        Await.until(
-                "the startd to offer " + attribute,
-                240,
-                () -> guest.succeeds("condor_status -af " + attribute + " | grep -qx true"));
-    }
-
-    /** The startd probes Docker at each reconfig, which under emulation makes a hold slow. */
-    private void withDocker(String driver, Runnable scenario) {
-        makeImage();
-        guest.run(
-                "systemd-run -q --collect -u lab-dockerd -p Type=notify -p Delegate=yes dockerd --exec-opt native.cgroupdriver="
-                        + driver + " && tar -C " + IMAGE + " -c . | docker import - " + DOCKER_IMAGE);
-        try {
-            given("""
-                    DOCKER = /usr/bin/docker
-                    DOCKER_PERFORM_TEST = false
-                    DOCKER_TRUST_LOCAL_IMAGES = true
-                    DOCKER_VOLUMES = LAB
-                    DOCKER_VOLUME_DIR_LAB = /run/lab
-                    DOCKER_MOUNT_VOLUMES = LAB
-                    """, "'mode':'hard','holdTimeoutSeconds':150");
-            awaitStartdHas("HasDocker");
-            scenario.run();
-        } finally {
-            // After it has held a container that the kernel killed, a slow starter of 23.9.6 waits 40 minutes for its
-            // shadow.
-            if (layout() != Layout.NEXT) guest.run("condor_rm -all; sleep 10; pkill -KILL -x condor_starter; true");
-            pool.clear();
-            pool.configure("");
-            guest.run(
-                    "docker ps -aq | xargs -r docker rm -f; docker rmi -f $(docker images -q); systemctl stop lab-dockerd; rm -r "
-                            + IMAGE);
-        }
-    }
-
-    private static Pool.Spec inDocker(String user, String steps) {
-        return Pool.Spec.of(user, 256, steps)
-                .with("universe = docker")
-                .with("docker_image = " + DOCKER_IMAGE)
-                .with("docker_network_type = none");
-    }
-
-    @Test
-    void aDockerJobKeepsItsCacheThroughARestartAndIsHeldWhenItOverruns() {
-        withDocker("systemd", () -> {
-            guest.run("docker run -d --network none -m 64m " + DOCKER_IMAGE + " " + JOB + "anon 20 0 sleep 900");
-            List<LabJob> jobs = pool.start(
-                    inDocker("alice", cacheThenOverrun("read")),
-                    inDocker("bob", "name silent anon 200 0 await " + AT + "later anon 100 0 sleep 900"));
-            assertKeptItsCache(jobs.get(0), "read");
-            awaitSlotUses(jobs.get(1), 200);
-            // HTCondor 23.9.6 leaves the shell in its daemons' cgroup.
-            if (layout() == Layout.NEXT) {
-                inShell(jobs.get(1), JOB + "anon 20 0 sleep 900");
-                awaitSlotUses(jobs.get(1), 220);
-            }
-            guest.run("systemctl restart slotwarden-agent");
-            Await.until("the next agent", 120, agent::answers);
-            jobs.forEach(agent::slot);
-            assertThat(agent.report().slots())
-                    .extracting(SlotReport::jobId)
-                    .containsExactlyInAnyOrder(jobs.get(0).id(), jobs.get(1).id());
-
-            pool.signal("go");
-            assertHeldWithOurReason(jobs.get(0), 256);
-            assertThat(jobs.get(1).undisturbed()).isTrue();
-            assertThat(recorded("oom.")).isEmpty();
-
-            agent.policy("'mode':'hard','holdTimeoutSeconds':15");
-            assertTheKernelEnds(jobs.get(1), "later", "silent");
-            assertThat(recorded("oom."))
-                    .extracting(Finding::jobId)
-                    .containsExactly(jobs.get(1).id());
-            assertThat(recorded("containment.")).isEmpty();
-            assertThat(recorded("job.not-judged")).isEmpty();
-        });
-    }
-
-    @Test
-    void underDockersOtherDriverAJobIsHeldAndAKillIsNamed() {
-        withDocker("cgroupfs", () -> {
-            List<LabJob> jobs = pool.start(
-                    inDocker("alice", cacheThenOverrun("read")),
-                    inDocker("bob", "await " + AT + "later anon 900 100 sleep 600"));
-            assertKeptItsCache(jobs.get(0), "read");
-            pool.signal("go");
-            assertHeldWithOurReason(jobs.get(0), 256);
-
-            agent.policy("'mode':'observe'");
-            Await.until(
-                    "Docker's limit to be back",
-                    60,
-                    () -> new Limit(256 * MIB)
-                            .equals(agent.slot(jobs.get(1)).kernelLimits().memory()));
-            pool.signal("later");
-            awaitRecorded("oom.", 90);
-            assertThat(recorded("oom."))
-                    .extracting(Finding::kind, Finding::jobId)
-                    .containsOnly(tuple("oom.job-limit", jobs.get(1).id()));
-            assertThat(recorded("containment.")).isEmpty();
-
-            jobs.get(1).awaitHold(120);
-        });
-    }
-
-    @Test
-    void anApptainerJobIsNoEscapeWhileItsImageIsTestedAndKeepsItsCacheAndIsHeld() {
-        assumeTrue(layout() == Layout.NEXT, "only this guest has Apptainer");
-        makeImage();
-        guest.write(IMAGE + "/.test", "#!/bin/sh\nexec " + JOB + "name image-test await " + AT + "tested\n");
-        guest.run("cd " + IMAGE + " && install -D .test .singularity.d/test");
-        try {
-            given("SINGULARITY = /usr/bin/apptainer\nSINGULARITY_BIND_EXPR = \"/run/lab\"", "'mode':'hard'");
-            awaitStartdHas("HasSingularity");
-            LabJob job = pool.submit(Pool.Spec.of("alice", 256, cacheThenOverrun("read"))
-                            .with("container_image = " + IMAGE + "/")
-                            .with("transfer_container = false"))
-                    .get(0);
-            Await.until("the image's test", 180, () -> guest.succeeds("pgrep -x image-test"));
-            // A process counts as escaped from ten seconds on.
-            Await.pause(11_000);
-            assertThat(guest.run("slotwarden-agent inspect --json"))
-                    .contains(job.id())
-                    .doesNotContain("containment.");
-            pool.signal("tested");
-
-            assertKeptItsCache(job, "read");
-            assertThat(guest.run("ls /proc/$(pgrep -xn job)/root/"))
-                    .as("the job's root")
-                    .doesNotContain("boot");
-            pool.signal("go");
-            assertHeldWithOurReason(job, 256);
-            assertThat(recorded("oom.")).isEmpty();
-            assertThat(recorded("containment.")).isEmpty();
-        } finally {
-            pool.clear();
-            pool.configure("");
-            guest.run("rm -r " + IMAGE);
-        }
     }
 
     @Test

@@ -16,4 +16,11 @@ class NextTest {
             super(GUEST);
         }
     }
+
+    @Nested
+    class Containers extends ContainerScenarios {
+        Containers() {
+            super(GUEST);
+        }
+    }
 }
