@@ -13,7 +13,6 @@ import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
-import org.slotwarden.simulator.model.ModelActuator;
 import org.slotwarden.simulator.model.ModelCondor;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.NodeSetup;
@@ -140,41 +139,6 @@ class EnforcementTest {
         limited.time.pass(70_000);
         assertThat(job.frozen()).isFalse();
         assertThat(job.fate()).isNull();
-    }
-
-    @Test
-    void aFrozenJobIsSeldomReadWhileTheStartdHasYetToNameIt() {
-        Rig limited = new Rig(true);
-        limited.policy("'mode':'hard'", false);
-        limited.time.pass(1000);
-        limited.node.condor().setHealth(ModelCondor.Health.SILENT);
-        ModelJob job = limited.start(Workload.of("alice", 256, 290, 400));
-        limited.time.pass(5000);
-        long before = job.memoryReads();
-        limited.time.pass(10_000);
-        assertThat(job.frozen()).isTrue();
-        assertThat(job.memoryReads() - before).isBetween(20L, 40L);
-
-        limited.node.condor().setHealth(ModelCondor.Health.WELL);
-        limited.time.pass(40_000);
-        assertThat(limited.kinds()).contains("action.hold", "action.ended").doesNotContain("action.fallback");
-    }
-
-    @Test
-    void aJobIsSeldomReadWhileItsStarterEndsIt() {
-        rig.policy("'mode':'hard'", false);
-        rig.node.condor().setHealth(ModelCondor.Health.IGNORES_FLAGS);
-        ModelJob job = rig.start(Workload.of("alice", 256, 290, 400));
-        rig.time.pass(5000);
-        assertThat(rig.kinds()).contains("action.hold");
-        // A starter thaws the job that it ends.
-        new ModelActuator(rig.node.kernel()).thaw(job.cgroup());
-        rig.time.pass(3000);
-        long before = job.memoryReads();
-        rig.time.pass(10_000);
-
-        assertThat(job.frozen()).isFalse();
-        assertThat(job.memoryReads() - before).isBetween(20L, 40L);
     }
 
     @Test

@@ -19,6 +19,7 @@ import org.slotwarden.protocol.model.Limit;
  * @param ownBytes what it is known to use; null if it cannot be judged
  * @param likelyBytes the same, with the pages in doubt that no walk has cleared
  * @param inDoubt whether it takes a walk of its pages to say if it is over, or by how much
+ * @param nearingLimit whether it has just grown, and could cross a hard limit before the next of the usual polls
  * @param overSinceMillis negative while it is within its limit
  * @param processesOverSinceMillis the same for a job that is measured by its processes, by the times of their readings
  */
@@ -28,28 +29,30 @@ record Measurement(
         @Nullable Long ownBytes,
         long likelyBytes,
         boolean inDoubt,
+        boolean nearingLimit,
         long overSinceMillis,
         long processesOverSinceMillis,
         @Nullable Earlier earlier) {
     /** The last reading that was well within this same limit. */
     record Earlier(long ownBytes, long limitBytes, long atMillis) {}
 
-    static final Measurement NONE =
-            new Measurement(new Reading(SlotMemory.UNKNOWN, KernelLimits.UNKNOWN), 0, null, 0, false, -1, -1, null);
+    static final Measurement NONE = new Measurement(
+            new Reading(SlotMemory.UNKNOWN, KernelLimits.UNKNOWN), 0, null, 0, false, false, -1, -1, null);
 
     private static final long JUST_CROSSED_MILLIS = 5000;
     private static final long LEAST_DOUBT_BYTES = 4 * MIB;
+    private static final long LEAST_GROWTH_BYTES = MIB / 2;
     private static final long CEILING_NEAR_BYTES = 8 * MIB;
 
     Measurement next(Reading read, Run run, @Nullable Terms terms, @Nullable PageCount count, long nowMillis) {
         SlotMemory memory = read.memory();
         long dirty = Math.max(mostDirtyBytes, requireNonNullElse(memory.dirtyBytes(), 0L));
-        if (terms == null) return new Measurement(read, dirty, null, 0, false, -1, -1, null);
+        if (terms == null) return new Measurement(read, dirty, null, 0, false, false, -1, -1, null);
         long processesSince = !over(byProcesses(run, terms), terms)
                 ? -1
                 : processesOverSinceMillis < 0 ? requireNonNull(run.estimate()).readMillis() : processesOverSinceMillis;
         Long counted = run.ownBytes(memory, terms.countsSwap());
-        if (counted == null) return new Measurement(read, dirty, null, 0, false, -1, processesSince, null);
+        if (counted == null) return new Measurement(read, dirty, null, 0, false, false, -1, processesSince, null);
 
         long least = Math.max(0, counted - memory.lockedBytes());
         long most = counted + memory.lazyBytes();
@@ -68,7 +71,11 @@ record Measurement(
         // An old reading stands in for a new one while the charge has hardly moved.
         if (most <= terms.limitBytes() * 0.9 && (before == null || before.ownBytes() != most))
             before = new Earlier(most, terms.limitBytes(), nowMillis);
-        return new Measurement(read, dirty, own, likely, doubt, since, processesSince, before);
+        boolean nearing = terms.holdsAtOnce()
+                && likely - likelyBytes >= LEAST_GROWTH_BYTES
+                && likely <= terms.limitBytes()
+                && Ceiling.pollMillis(terms.limitBytes() - likely) == Ceiling.MIN_POLL_MILLIS;
+        return new Measurement(read, dirty, own, likely, doubt, nearing, since, processesSince, before);
     }
 
     /** The average on its last way to the limit, if it has only just crossed that; otherwise it may have stopped growing. */

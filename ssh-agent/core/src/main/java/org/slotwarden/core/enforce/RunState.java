@@ -31,6 +31,9 @@ public record RunState(
     /** The same for one that only waits for HTCondor, which needs the processor more than we do. */
     private static final long WAITING_POLL_MILLIS = 320;
 
+    /** For the last few MiB of a growing run. It divides the other periods, so that they still share their wake-ups. */
+    private static final long NEARING_POLL_MILLIS = 2;
+
     static RunState of(Run run, Phase phase) {
         return new RunState(
                 run, RunLimit.UNKNOWN, Measurement.NONE, PageCheck.NONE, phase, CeilingState.UNTOUCHED, null, false);
@@ -187,16 +190,15 @@ public record RunState(
 
     /** Whether it was over its limit when frozen. That stands when its starter thaws it to end it. */
     private boolean confirmedOver() {
-        return phase instanceof Phase.Ending ending
-                && ending.saved().forBeingOver()
-                && !ending.saved().byProcesses();
+        return phase instanceof Phase.Ending ending && ending.saved().overByItsCgroup();
     }
 
     /** How often it must be looked at; zero if samples will do. */
     public long pollMillis() {
         if (still() || confirmedOver()) return WAITING_POLL_MILLIS;
         if (beingEnded()) return contained() ? ENDING_POLL_MILLIS : 0;
-        return ceiling instanceof CeilingState.Following following ? following.pollMillis() : 0;
+        if (!(ceiling instanceof CeilingState.Following following)) return 0;
+        return measured.nearingLimit() ? NEARING_POLL_MILLIS : following.pollMillis();
     }
 
     /** A write to its limit is signalled even if it fails, so then a signal would only bring on the next. */
@@ -212,6 +214,7 @@ public record RunState(
         KernelLimits written = following.limits().written();
         return written == null
                 || following.problem() != null
+                || measured.nearingLimit()
                 || measured.chargeHasMoved(chargedBytes, written.memory(), terms);
     }
 
@@ -219,8 +222,7 @@ public record RunState(
     public @Nullable Reading unmoved() {
         Terms terms = requireNonNull(terms());
         KernelLimits written = ((CeilingState.Replaced) ceiling).limits().written();
-        boolean calm =
-                terms.mode() == Mode.HARD && terms.graceSeconds() == 0 && !measured.over() && !measured.inDoubt();
+        boolean calm = terms.holdsAtOnce() && !measured.over() && !measured.inDoubt();
         return calm || written == null ? null : new Reading(measured.memory(), written);
     }
 

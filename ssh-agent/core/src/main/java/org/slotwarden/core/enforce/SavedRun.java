@@ -59,5 +59,9 @@ public record SavedRun(
         boolean forBeingOver() {
             return cause != null && cause.holds();
         }
+
+        boolean overByItsCgroup() {
+            return forBeingOver() && !byProcesses;
+        }
     }
 }

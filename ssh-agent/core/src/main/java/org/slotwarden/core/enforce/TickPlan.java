@@ -3,7 +3,7 @@ package org.slotwarden.core.enforce;
 /**
  * When the next {@link Input.Tick} is due, and what it must bring.
  *
- * @param pollMillis the shortest of the runs' periods. Each is twice the one below, so many runs share one wake-up
+ * @param pollMillis the shortest of the runs' periods. Each is a multiple of the one below, so many runs share one wake-up
  * @param dueMillis a time at which there must be a tick anyway
  * @param roomDueMillis from when the node's room must be read. No run is ended on an old figure
  * @param readAll whether every run must be read in full: a job within its limit may be requeued only if no other is over

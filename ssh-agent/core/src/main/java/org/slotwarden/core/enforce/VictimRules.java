@@ -88,7 +88,7 @@ final class VictimRules {
         for (RunState run : step.runs) {
             Phase.Ending ending = run.ending();
             boolean killable = ending != null
-                    ? ending.saved().forBeingOver() && !ending.saved().byProcesses()
+                    ? ending.saved().overByItsCgroup()
                     : run.phase() instanceof Phase.Confirming confirming
                             && confirming.cause().holds()
                             && run.run().job() != null;

@@ -6,6 +6,11 @@ public record Terms(Mode mode, long limitBytes, int graceSeconds, SwapRule swap)
         return swap != SwapRule.IGNORE;
     }
 
+    /** Whether the run is held as soon as it is over. */
+    public boolean holdsAtOnce() {
+        return mode == Mode.HARD && graceSeconds == 0;
+    }
+
     /** Terms that are no stricter than either in any respect. */
     public Terms laxest(Terms other) {
         return new Terms(

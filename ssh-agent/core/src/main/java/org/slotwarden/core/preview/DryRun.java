@@ -88,9 +88,7 @@ final class DryRun {
     private LimitCheck standing(RunRecord run, Figures figures, boolean there, long now) {
         Terms terms = terms(run);
         long swapBytes = terms.countsSwap() ? figures.swapBytes() : 0;
-        boolean byPeak = terms.mode() == Mode.HARD
-                && terms.graceSeconds() == 0
-                && (terms.countsSwap() || figures.swapBytes() == 0);
+        boolean byPeak = terms.holdsAtOnce() && (terms.countsSwap() || figures.swapBytes() == 0);
         long bytes = byPeak ? figures.peakBytes() : Math.min(figures.peakBytes(), figures.usedBytes() + swapBytes);
         // Frames are rounded to a MiB, which can hide a breach or make one. The record's peak is exact.
         if (bytes + MIB / 2 >= requireNonNull(run.peakBytes())) bytes = run.peakBytes();
