@@ -48,12 +48,13 @@ abstract class LimitScenarios extends LabTest {
                 Pool.Spec.of("bob", 256, "anon 240 0 sleep 600"));
         pool.numbers("full", 120);
         pool.signal("go");
+        String swap = guest.succeeds("grep -q '^/' /proc/swaps") ? "( and swap)?" : "";
         for (LabJob job : jobs.subList(0, 2)) {
             LabJob.Hold hold = job.awaitHold(90);
             assertThat(hold.code()).isEqualTo(LabJob.HELD_BY_POLICY);
             assertThat(hold.reason())
-                    .containsPattern(
-                            "Used \\d+ MiB of its own memory( and swap)? \\(page cache not counted\\); the limit is 256 MiB. It was stopped there");
+                    .containsPattern("Used \\d+ MiB of its own memory" + swap
+                            + " \\(page cache not counted\\); the limit is 256 MiB. It was stopped there");
         }
         assertThat(jobs.get(2).undisturbed()).isTrue();
         assertThat(recorded("oom.")).isEmpty();
