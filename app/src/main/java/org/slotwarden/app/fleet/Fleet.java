@@ -164,6 +164,11 @@ public final class Fleet implements AutoCloseable {
                 byName.stream().filter(member -> member.state.hint() != null).count();
     }
 
+    /** Whether the operator may connect to this many nodes, besides those that have a link already. */
+    public boolean hasRoomFor(long more) {
+        return more == 0 || byName.size() - hintedNodes() + more <= MAX_CONNECTED;
+    }
+
     /** Whether the operator has added it. */
     public boolean named(String name) {
         Member member = members.get(name);

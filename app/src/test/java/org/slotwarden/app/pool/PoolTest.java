@@ -97,6 +97,16 @@ class PoolTest {
     }
 
     @Test
+    void theNodesThatAreConnectedAlreadyCountAgainstTheMostThatMayBe() throws IOException {
+        answer(0, Ads.of(1500, number -> number == 7 ? "critical" : "none"));
+        fleet.connect(Ads.host(10));
+        fleet.add(Target.parse("submit", DEFAULTS));
+        assertThat(linked()).hasSize(3);
+        assertThat(fleet.hasRoomFor(Fleet.MAX_CONNECTED - 3)).isTrue();
+        assertThat(fleet.hasRoomFor(Fleet.MAX_CONNECTED - 2)).isFalse();
+    }
+
+    @Test
     void aLargePoolIsConnectedWhereThereIsTroubleOrSomebodyLooks() throws IOException {
         answer(0, Ads.of(1500, number -> number == 7 ? "critical" : number == 8 ? "advice" : "none"));
         assertThat(linked()).containsExactly(Ads.host(7));

@@ -97,12 +97,7 @@ public final class AddNodesDialog {
                         .fleet()
                         .named(host.target(workspace.defaults()).name()))
                 .toList();
-        String problem = hosts.size()
-                                        + workspace.fleet().nodes().stream()
-                                                .filter(node -> node.hint() == null)
-                                                .count()
-                                > Fleet.MAX_CONNECTED
-                        && !hosts.isEmpty()
+        String problem = !workspace.fleet().hasRoomFor(hosts.size())
                 ? "That is " + Widgets.count(reading.hosts().size(), "host") + ", and one console connects to at most "
                         + Sizes.count((long) Fleet.MAX_CONNECTED) + ". Discover the pool instead."
                 : reading.problem();

@@ -31,22 +31,19 @@ public record NodeActions(
         String whyOff = states.isEmpty() || states.stream().anyMatch(node -> node.whyReadOnly() == null)
                 ? null
                 : states.get(0).whyReadOnly();
+        long unlinked = states.stream().filter(node -> node.hint() != null).count();
         List<Command> commands = new ArrayList<>(List.of(
                 Command.of("Policy…", () -> openPolicy.accept(nodes)).off(whyOff),
                 Command.of("Close to new jobs…", () -> fix(nodes, Fix.CLOSE_NODE, "Close to new jobs"))
                         .off(whyOff),
                 Command.of("Reopen…", () -> fix(nodes, Fix.REOPEN_NODE, "Reopen"))
                         .off(whyOff),
-                Command.of(
-                                states.stream().anyMatch(node -> node.hint() != null) ? "Connect" : "Reconnect now",
-                                () -> nodes.forEach(workspace.fleet()::connect))
+                Command.of(unlinked > 0 ? "Connect" : "Reconnect now", () -> nodes.forEach(workspace.fleet()::connect))
                         .off(
-                                states.stream()
-                                                        .filter(node -> node.hint() != null)
-                                                        .count()
-                                                > Fleet.MAX_CONNECTED
-                                        ? "more than " + Sizes.count((long) Fleet.MAX_CONNECTED) + " nodes"
-                                        : null),
+                                workspace.fleet().hasRoomFor(unlinked)
+                                        ? null
+                                        : "one console connects to at most " + Sizes.count((long) Fleet.MAX_CONNECTED)
+                                                + " nodes"),
                 Command.of("Install or upgrade the agent…", () -> install(nodes))
                         .off(whyNoUpload()),
                 Command.of("Move to a group…", () -> regroup(nodes))));
