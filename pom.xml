@@ -5,7 +5,7 @@
 
   <groupId>org.slotwarden</groupId>
   <artifactId>slotwarden</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
   <name>Slotwarden</name>
 
@@ -17,6 +17,10 @@
   </modules>
 
   <properties>
+    <!-- The release. No other file names it. -->
+    <revision>0.2.0</revision>
+    <!-- Orders the builds of one release. from-source sets it from the commit. -->
+    <build.number>0</build.number>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
@@ -25,7 +29,8 @@
     <groups/>
     <excludedGroups>lab</excludedGroups>
     <!-- MissingSummary is off because a comment that gives only a parameter's contract is welcome here. -->
-    <errorprone>-Xplugin:ErrorProne -Xep:MissingSummary:OFF</errorprone>
+    <errorprone>-Xplugin:ErrorProne -Xep:MissingSummary:OFF -XepExcludedPaths:.*/generated-sources/.*</errorprone>
+    <record-builder.version>51</record-builder.version>
   </properties>
 
   <dependencyManagement>
@@ -172,6 +177,12 @@
       <version>1.0.0</version>
     </dependency>
     <dependency>
+      <groupId>io.soabase.record-builder</groupId>
+      <artifactId>record-builder-core</artifactId>
+      <version>${record-builder.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
@@ -199,6 +210,13 @@
               <!-- Otherwise each joining of strings makes classes at its first use, which costs the agent memory and time. -->
               <arg>-XDstringConcat=inline</arg>
             </compilerArgs>
+            <annotationProcessorPaths>
+              <path>
+                <groupId>io.soabase.record-builder</groupId>
+                <artifactId>record-builder-processor</artifactId>
+                <version>${record-builder.version}</version>
+              </path>
+            </annotationProcessorPaths>
           </configuration>
         </plugin>
         <plugin>
@@ -207,9 +225,9 @@
           <configuration>
             <skipIfEmpty>true</skipIfEmpty>
             <archive>
-              <manifest>
-                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-              </manifest>
+              <manifestEntries>
+                <Implementation-Version>${revision}-${build.number}</Implementation-Version>
+              </manifestEntries>
             </archive>
           </configuration>
         </plugin>
@@ -261,6 +279,8 @@
             <attach>false</attach>
             <evalHostname>false</evalHostname>
             <skipSigning>true</skipSigning>
+            <release>${build.number}</release>
+            <forceRelease>true</forceRelease>
           </configuration>
         </plugin>
         <plugin>
@@ -310,7 +330,7 @@
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
-              <annotationProcessorPaths>
+              <annotationProcessorPaths combine.children="append">
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>

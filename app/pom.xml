@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.slotwarden</groupId>
     <artifactId>slotwarden</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>slotwarden-app</artifactId>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.slotwarden</groupId>
     <artifactId>slotwarden</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>slotwarden-installers</artifactId>
@@ -35,7 +35,7 @@
               <goal>jdeb</goal>
             </goals>
             <configuration>
-              <deb>${project.build.directory}/slotwarden-agent_${project.version}_all.deb</deb>
+              <deb>${project.build.directory}/slotwarden-agent_${revision}-${build.number}_all.deb</deb>
               <changesOut>${project.build.directory}/slotwarden-agent.changes</changesOut>
               <controlDir>${project.basedir}/agent/control</controlDir>
               <dataSet>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.slotwarden</groupId>
     <artifactId>slotwarden</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
@@ -32,7 +32,7 @@
               <goal>jdeb</goal>
             </goals>
             <configuration>
-              <deb>${project.build.directory}/slotwarden_${project.version}_${deb.architecture}.deb</deb>
+              <deb>${project.build.directory}/slotwarden_${revision}-${build.number}_${deb.architecture}.deb</deb>
               <changesOut>${project.build.directory}/slotwarden.changes</changesOut>
               <controlDir>${project.basedir}/control</controlDir>
               <dataSet>

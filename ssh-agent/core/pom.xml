@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.slotwarden</groupId>
     <artifactId>slotwarden-ssh-agent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>slotwarden-core</artifactId>

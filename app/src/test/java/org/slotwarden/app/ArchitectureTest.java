@@ -65,9 +65,10 @@ class ArchitectureTest {
                 "daemon.cli.*",
                 "core.inspect.*",
                 // The policy's knob keys.
-                "core.policy.(Policy|PolicyJson|PolicyKeys)",
+                "core.policy.(Policy|PolicyBuilder|PolicyJson|PolicyKeys)",
                 // Those that fetch its answers and carry them to its detectors.
                 "daemon.watch.(Sampler|SurveyWatch|ReserveWatch|KillWatch|Snapshot)",
+                "daemon.history.StartdHistoryReader",
                 "core.view.NodeView",
                 // What it does about an OOM kill, and the ad for its cron job.
                 "core.oom.(KillContext|KillLedger|OomVerdict|UserspaceKill)",

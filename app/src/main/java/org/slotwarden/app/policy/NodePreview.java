@@ -4,19 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.past.FleetQuery;
-import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.core.policy.PolicyKeys;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.model.SubmitRules;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.wire.Request;
 
@@ -33,32 +32,41 @@ public record NodePreview(
     private static final int REPLAY_HOURS = 24;
 
     public static FleetQuery<NodePreview> of(Fleet fleet, Proposal proposal) {
-        Map<HoldCode, List<String>> rules = ReleaseRuleWarning.rules(fleet.nodes());
+        CompletableFuture<List<SubmitRules>> submitRules = submitRules(fleet);
         UnusedOverrideWarning unused = UnusedOverrideWarning.of(fleet.nodes());
         return new FleetQuery<>(
                 proposal.nodes(),
-                name -> proposal.wanted().apply(name).thenCompose(wanted -> of(fleet, name, wanted, rules, unused)));
+                name -> submitRules.thenCompose(rules ->
+                        proposal.wanted().apply(name).thenCompose(wanted -> of(fleet, name, wanted, rules, unused))));
+    }
+
+    /** An execute node cannot see its schedds' rules. The console can, on the submit nodes that it is connected to. */
+    private static CompletableFuture<List<SubmitRules>> submitRules(Fleet fleet) {
+        List<String> names = fleet.nodes().stream()
+                .filter(node -> node.connected() && node.roster().health().schedd() != null)
+                .map(NodeState::name)
+                .toList();
+        return new FleetQuery<>(names, name -> fleet.ask(name, Request.GetSubmitRules::new, SubmitRules.class))
+                .result()
+                .thenApply(read -> names.stream()
+                        .map(name -> read.answers().getOrDefault(name, new SubmitRules(name, null)))
+                        .toList());
     }
 
     private static CompletableFuture<NodePreview> of(
-            Fleet fleet,
-            String name,
-            ObjectNode wanted,
-            Map<HoldCode, List<String>> rules,
-            UnusedOverrideWarning unused) {
+            Fleet fleet, String name, ObjectNode wanted, List<SubmitRules> rules, UnusedOverrideWarning unused) {
         if (fleet.node(name).map(NodeState::stale).orElse(false))
             return CompletableFuture.completedFuture(new NodePreview(wanted, null, null));
         return fleet.ask(name, Request.GetPolicy::new, PolicyState.class).thenCompose(state -> {
             ObjectNode changes = PolicyKeys.missing(state, wanted);
-            return fleet.ask(name, id -> new Request.PreviewPolicy(id, changes, REPLAY_HOURS), PolicyPreview.class)
+            return fleet.ask(
+                            name,
+                            id -> new Request.PreviewPolicy(id, changes, REPLAY_HOURS, rules),
+                            PolicyPreview.class)
                     .thenApply(preview -> {
                         if (preview.revision() != state.revision())
                             throw new BadInputException("its policy changed during the preview");
-                        return new NodePreview(
-                                changes,
-                                state,
-                                preview.with(ReleaseRuleWarning.of(rules, state.policy(), changes))
-                                        .with(unused.of(state.policy(), changes)));
+                        return new NodePreview(changes, state, preview.with(unused.of(state.policy(), changes)));
                     });
         });
     }

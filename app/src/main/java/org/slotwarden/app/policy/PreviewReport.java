@@ -15,6 +15,7 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.Replay;
 import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.model.SiteOutcomes;
 import org.slotwarden.protocol.model.StartdRestart;
 import org.slotwarden.protocol.text.PreviewText;
 
@@ -49,6 +50,7 @@ public final class PreviewReport {
                     List.of()));
         if (away.size() == nodes.size()) return sections;
         sections.add(differences());
+        sections.addAll(outcomes());
         sections.add(running(coverRunning));
         sections.addAll(warnings());
         List<String> restarting = where(NodePreview::needsRestart);
@@ -82,6 +84,35 @@ public final class PreviewReport {
                 NodeNames.byValue(byNode).entrySet().stream()
                         .map(group -> NodeNames.of(group.getValue()) + ": " + group.getKey())
                         .toList());
+    }
+
+    /** One section for each set of nodes whose rules lead to the same outcomes. */
+    private List<Section> outcomes() {
+        Map<List<SiteOutcomes.Outcome>, Map<String, List<String>>> notesByNode = new LinkedHashMap<>();
+        nodes.forEach((name, node) -> {
+            SiteOutcomes site = node.preview() == null ? null : node.preview().site();
+            if (site != null)
+                notesByNode
+                        .computeIfAbsent(site.outcomes(), unused -> new LinkedHashMap<>())
+                        .put(name, site.notes());
+        });
+        List<Section> sections = new ArrayList<>();
+        notesByNode.forEach((outcomes, notes) -> {
+            Map<String, List<String>> nodesByNote = new LinkedHashMap<>();
+            notes.forEach((name, own) -> own.forEach(note -> nodesByNote
+                    .computeIfAbsent(note, unused -> new ArrayList<>())
+                    .add(name)));
+            List<String> shown = nodesByNote.entrySet().stream()
+                    .map(note -> (note.getValue().size() == notes.size() ? "" : NodeNames.of(note.getValue()) + ": ")
+                            + note.getKey())
+                    .toList();
+            sections.add(section(
+                    null,
+                    "A job that outgrows its request on " + NodeNames.of(List.copyOf(notes.keySet())),
+                    "",
+                    new SiteOutcomes(outcomes, shown).lines()));
+        });
+        return sections;
     }
 
     private Section running(boolean covered) {

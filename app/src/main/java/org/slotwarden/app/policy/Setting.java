@@ -27,7 +27,12 @@ public record Setting(String key, String title, String unit, List<String> choice
                     "Slotwarden's mode",
                     List.of("observe", "soft", "hard"),
                     "Only record an overrun, allow it while the node has room, or hold the job."),
-            typed("factor", "Factor", "× provisioned", "A job's limit starts from its slot's memory times this."),
+            choice(
+                    "limitBase",
+                    "Limit starts from",
+                    List.of("provisioned", "htcondor"),
+                    "The slot's memory, or the limit that HTCondor gave the job. With none, the job is only observed."),
+            typed("factor", "Factor", "×", "Multiplies what the limit starts from."),
             typed("allowance", "Allowance", SIZE, "Added to every job's limit."),
             typed("allowancePerCore", "Allowance per core", SIZE, "Added once for each of the job's cores."),
             typed("graceSeconds", "Grace time", "seconds", "How long a job may stay over its limit in hard mode."),
@@ -35,7 +40,7 @@ public record Setting(String key, String title, String unit, List<String> choice
                     "swap",
                     "Swap",
                     List.of("ignore", "count", "forbid"),
-                    "Whether swap counts towards the limit. To forbid it also gives the job no more."));
+                    "With ignore, a job at its limit is paged out where the site allows swap. With forbid, it gets no more swap."));
 
     public static final List<Setting> NODE = List.of(
             typed("nodeReserve", "Minimum free", SIZE, "The node is short when less than this is available…"),
@@ -49,7 +54,7 @@ public record Setting(String key, String title, String unit, List<String> choice
                     "maxEndingsPerHour",
                     "End at most",
                     "jobs an hour",
-                    "Past this many holds and requeues, jobs are left to their kernel ceilings."),
+                    "For overruns, and as many again for a node that is short. Holds past HTCondor's own limit do not count."),
             typed(
                     "holdTimeoutSeconds",
                     "Time for a hold",
@@ -59,7 +64,7 @@ public record Setting(String key, String title, String unit, List<String> choice
                     PolicyJson.HOLD_CODE,
                     "Hold code",
                     Arrays.stream(HoldCode.values()).map(HoldCode::label).toList(),
-                    "With auto, each job gets the code that its own retry or release rule waits for."),
+                    "With auto, a job that HTCondor gave a limit gets HTCondor's own code, 34, so release rules still work."),
             typed(
                     PolicyJson.SAFE_OVERCOMMIT,
                     "Safe overcommit",

@@ -116,12 +116,13 @@ class PolicyCommandTest {
                             "SYSTEM_PERIODIC_RELEASE_MEMORY", "HoldReasonCode == 34")
                     .forEach(sshd.node.kernel().config()::override);
             sshd.authorize(sshd.home.resolve(".ssh/id_ed25519"), "ed25519", "");
-            String warning = "SYSTEM_PERIODIC_RELEASE on " + sshd.target().name() + " waits for hold code 34";
+            String warning = "waits for hold code 34, so it would not release";
             Await.until(
                     "the warning",
                     60,
-                    () -> run("preview --set mode=hard") == 0 && out.toString().contains(warning));
-            for (String harmless : List.of("mode=hard --set holdCode=34", "factor=2")) {
+                    () -> run("preview --set mode=hard --set holdCode=9001") == 0
+                            && out.toString().contains(warning));
+            for (String harmless : List.of("mode=hard", "mode=hard --set holdCode=34", "factor=2")) {
                 assertThat(run("preview --set " + harmless)).isZero();
                 assertThat(out.toString()).doesNotContain(warning);
             }

@@ -34,11 +34,11 @@ import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 
-/** From the first release to this one on a busy node, and each release's console with the other's agent. */
+/** From the last release to this one on a busy node, and each release's console with the other's agent. */
 @Tag("lab")
 class UpgradeLabTest {
-    private static final String FIRST_RELEASE = "b5c47a9";
-    private static final String SET_NEW_KEY = "policy apply --set holdCode=9001";
+    private static final String LAST_RELEASE = "fee0c8c";
+    private static final String SET_NEW_KEY = "policy apply --set limitBase=htcondor";
     private static final String AT = Guest.SCRATCH + "/";
 
     @TempDir
@@ -50,14 +50,17 @@ class UpgradeLabTest {
 
     @Test
     void jobsRecordsAndBothConsolesComeThroughAnUpgrade() throws IOException {
-        release = Release.build(FIRST_RELEASE);
+        release = Release.build(LAST_RELEASE);
         try (Guest booted = Guest.boot(Layout.V2, Guest.MEMORY_MIB, release.agentPackage())) {
             guest = booted;
             agent = AgentClient.of(guest);
             Pool pool = new Pool(guest);
             guest.upload(Host.built("slotwarden-agent_.*\\.deb"), "/root/new.deb");
-            // The lab's client sends a whole policy as this release writes it.
-            agent.enforce(guest, "'mode':'hard','allowance':64,'holdTimeoutSeconds':600");
+            guest.run("slotwarden-agent policy set mode=hard allowance=64 holdTimeoutSeconds=600");
+            Await.until(
+                    "the startd to follow the policy",
+                    120,
+                    () -> guest.succeeds("condor_config_val -startd PREEMPT | grep -q slotwarden"));
             List<LabJob> jobs = pool.start(
                     Pool.Spec.of("alice", 256, "anon 50 0 write data 400 report " + AT + "cached sleep 3000"),
                     Pool.Spec.of("bob", 128, "await " + AT + "grow anon 170 50 sleep 3000"),
@@ -70,7 +73,7 @@ class UpgradeLabTest {
             pool.numbers("cached", 120);
             readsAndChanges(this::newConsole, cached);
             PolicyState before = policy();
-            assertThatThrownBy(() -> newConsole(SET_NEW_KEY)).hasMessageContaining("holdCode");
+            assertThatThrownBy(() -> newConsole(SET_NEW_KEY)).hasMessageContaining("limitBase");
             assertThat(policy()).isEqualTo(before);
 
             // The agent stores a frame only once a minute.

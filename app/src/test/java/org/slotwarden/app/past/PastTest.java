@@ -40,6 +40,8 @@ class PastTest {
                 end,
                 null,
                 null,
+                null,
+                null,
                 null);
     }
 

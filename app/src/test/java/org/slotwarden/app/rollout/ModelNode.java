@@ -102,6 +102,8 @@ final class ModelNode {
                 how,
                 null,
                 null,
+                null,
+                null,
                 null));
     }
 

@@ -154,7 +154,7 @@ class DemoWindowTest {
                 .nodes()
                 .get(0)
                 .kernel()
-                .start(Workload.of("bob", 512, 100, 500).lasting(4), "9002.0");
+                .start(Workload.of("bob", 512, 100, 500).lasting(14), "9002.0");
         ui.tree.await("a new job", job("9002.0"));
         ui.tree.awaitRows("its end", rows -> rows.stream().noneMatch(job("9002.0")));
         assertThat(ui.tree.selection()).extracting(Row::job).containsExactly(pid);

@@ -22,6 +22,7 @@ import org.slotwarden.daemon.condor.knobs.KnobCosts;
 import org.slotwarden.daemon.condor.knobs.KnobWriter;
 import org.slotwarden.daemon.condor.knobs.OvercommitKnobs;
 import org.slotwarden.daemon.condor.overcommit.AdmissionControl;
+import org.slotwarden.daemon.condor.site.SiteReader;
 import org.slotwarden.daemon.enforce.Enforcer;
 import org.slotwarden.daemon.fix.CgroupFixes;
 import org.slotwarden.daemon.fix.FixService;
@@ -149,6 +150,7 @@ public final class Agent {
                         enforcer,
                         history,
                         new KnobCosts(node.condor()),
+                        new SiteReader(node.condor(), () -> enforcer.view().siteLimits()),
                         () -> snapshot,
                         lanes.previews()),
                 enforcer,
@@ -182,7 +184,7 @@ public final class Agent {
             history.sampled(
                     sampled,
                     reserve.sampled(sampled),
-                    enforcer.view().limits(),
+                    enforcer.view(),
                     surveys.outcome().health().schedd());
             kills.sampled(sampled);
             publish();

@@ -28,6 +28,7 @@ import org.slotwarden.protocol.model.Incident;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.model.SlotReport;
 import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.MessageReader;
@@ -108,6 +109,10 @@ public record AgentClient(Path socket) {
                 () -> report().slots().stream()
                         .filter(slot -> job.id().equals(slot.jobId()) && slot.limitBytes() != null)
                         .findFirst());
+    }
+
+    public List<RunRecord> runs(long fromMillis) {
+        return List.of(ask(new Request.GetRuns(1, fromMillis, null), RunRecord[].class));
     }
 
     public List<Incident> incidents() {
@@ -191,10 +196,7 @@ public record AgentClient(Path socket) {
 
     private static JsonNode overDefault(String changes) {
         Policy policy = PolicyJson.parse(("{" + changes.replace('\'', '"') + "}").getBytes(UTF_8), "the test's policy");
-        // It is not written at its default, so it would not be switched off.
-        return changes.contains(PolicyJson.SAFE_OVERCOMMIT)
-                ? PolicyJson.write(policy).put(PolicyJson.SAFE_OVERCOMMIT, policy.safeOvercommit())
-                : PolicyJson.write(policy);
+        return PolicyJson.write(policy);
     }
 
     public void act(String runId, String action, @Nullable Long limitBytes, @Nullable String reason) {

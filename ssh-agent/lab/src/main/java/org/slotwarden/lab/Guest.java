@@ -156,6 +156,8 @@ public final class Guest implements AutoCloseable {
         upload(job, "/usr/local/bin/job");
         upload(agentPackage, "/root/agent.deb");
         mountScratch();
+        // The guest does not wait for its network, and HTCondor 25 stays down if it starts with no address.
+        if (layout == Layout.NEXT) run("systemctl restart condor");
         run("chmod 755 /usr/local/bin/job && dpkg -i /root/agent.deb");
         awaitSlots();
     }

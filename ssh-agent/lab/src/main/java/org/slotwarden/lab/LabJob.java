@@ -42,6 +42,10 @@ public record LabJob(Guest guest, String user, String id) {
         return log().contains("Normal termination (return value 0)");
     }
 
+    public boolean removed() {
+        return count(log(), "009") > 0;
+    }
+
     /** How long it ran in the tries that were cut short. */
     public long lostSeconds() {
         long lost = 0;

@@ -10,7 +10,9 @@ public enum Layout {
     NUMA("trixie", "6.12", ""),
     /** HTCondor 25 and Apptainer, with cgroup v2. */
     NEXT("forky", "7", ""),
-    /** Like EL9's, this kernel has cgroup v2 and no memory.reclaim. */
+    /** V2 with pressure stall information off, as Enterprise Linux boots. */
+    NO_PSI("trixie", "6.12", "psi=0"),
+    /** Like that of early EL9, this kernel has cgroup v2 and no memory.reclaim. */
     NO_RECLAIM("trixie", "5.10", ""),
     /** V2 with Debian's SELinux policy loaded. It starts permissive. */
     SELINUX("trixie", "6.12", "security=selinux");

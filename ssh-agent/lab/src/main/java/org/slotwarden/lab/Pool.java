@@ -38,6 +38,12 @@ public final class Pool {
         siteConfig = text;
     }
 
+    /** The same, for settings that the schedd reads too. */
+    public void configureAll(String text) {
+        configure(text);
+        guest.run("condor_reconfig -daemon schedd");
+    }
+
     /**
      * With CGROUP_ALL_DAEMONS the startd gets no more of a processor than any one job. Where a dozen jobs share one that is
      * emulated, a reconfig then takes a minute.

@@ -10,6 +10,8 @@
 //   read FILE         read a file through
 //   unlink FILE       remove a file, and so its cache
 //   track FILE        from now on, keep the MiB of private memory touched so far in FILE
+//   stamp FILE        write the time to FILE
+//   freed STAMP STAT FILE  once STAMP exists, wait until the memory.stat STAT shows no private memory, and write the milliseconds since the stamp to FILE
 //   mark              start the stopwatch, and the count of bytes read from disk
 //   report FILE       write the milliseconds and the bytes since the mark to FILE
 //   await FILE        wait until FILE exists
@@ -145,6 +147,26 @@ static long bytes_read(void) {
   return usage.ru_inblock * 512;
 }
 
+static long number_after(const char *path, const char *format) {
+  long number = -1;
+  FILE *file = fopen(path, "r");
+  if (file && fscanf(file, format, &number) != 1) number = -1;
+  if (file) fclose(file);
+  return number;
+}
+
+static void write_number(const char *path, long number) {
+  int file = open(path, O_CREAT | O_WRONLY | O_TRUNC, 0644);
+  dprintf(file, "%ld\n", number);
+  close(file);
+}
+
+static void await_freed(const char *stamp, const char *stat, const char *path) {
+  while (number_after(stamp, "%ld") < 0) usleep(50000);
+  while (number_after(stat, "anon %ld") > 8 * MIB) usleep(20000);
+  write_number(path, now_millis() - number_after(stamp, "%ld"));
+}
+
 static void await_within(int seconds, const char *path) {
   for (time_t end = time(NULL) + seconds; access(path, F_OK); sleep(1))
     if (time(NULL) >= end) exit(0);
@@ -176,6 +198,8 @@ int main(int count, char **words) {
     else if (STEP("threads", 1)) start_threads(atol(ARGUMENT(1)));
     else if (STEP("repeat", 0)) repeat_from = at;
     else if (STEP("child", 0)) while (!fork()) pause();
+    else if (STEP("stamp", 1)) write_number(ARGUMENT(1), now_millis());
+    else if (STEP("freed", 3)) await_freed(ARGUMENT(3), ARGUMENT(2), ARGUMENT(1));
     else if (STEP("mark", 0)) marked_millis = now_millis(), marked_bytes = bytes_read();
     else if (STEP("report", 1)) {
       int file = open(ARGUMENT(1), O_CREAT | O_WRONLY | O_TRUNC, 0644);

@@ -3,6 +3,7 @@ package org.slotwarden.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.slotwarden.protocol.text.Sizes.GIB;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.List;
@@ -93,17 +94,51 @@ abstract class ContainerScenarios extends JobKindSteps {
                     .containsExactlyInAnyOrder(jobs.get(0).id(), jobs.get(1).id());
 
             pool.signal("go");
-            assertHeldWithOurReason(jobs.get(0), 256);
+            assertHeldForItsOwnMemory(jobs.get(0), 256);
             assertThat(jobs.get(1).undisturbed()).isTrue();
-            assertThat(recorded("oom.")).isEmpty();
+            assertOnlyOurOwnKills();
 
             agent.policy("'mode':'hard','holdTimeoutSeconds':15");
             assertTheKernelEnds(jobs.get(1), "later", "silent");
             assertThat(recorded("oom."))
                     .extracting(Finding::jobId)
-                    .containsExactly(jobs.get(1).id());
+                    .containsExactly(jobs.get(0).id(), jobs.get(1).id());
             assertThat(recorded("containment.")).isEmpty();
             assertThat(recorded("job.not-judged")).isEmpty();
+        });
+    }
+
+    @Test
+    void aDockerJobPastItsRequestOutlivesAReloadOfSystemdAndAnUpgrade() {
+        assumeTrue(layout() != Layout.V1, "on v1 the kernel refuses a limit that would kill");
+        withDocker("systemd", () -> {
+            agent.policy("'mode':'soft'");
+            List<LabJob> jobs = pool.start(
+                    inDocker("alice", "await " + AT + "go anon 500 100 sleep 900"),
+                    inDocker("bob", "anon 50 0 sleep 900"));
+            List<String> scopes = jobs.stream()
+                    .map(job -> agent.slot(job).cgroup().replaceFirst(".*/", ""))
+                    .toList();
+            pool.signal("go");
+            awaitSlotUses(jobs.get(0), 500);
+
+            guest.run("systemctl daemon-reload");
+            Await.until(
+                    "the ceiling to be back",
+                    30,
+                    () -> agent.slot(jobs.get(0)).kernelLimits().memory().bytes() < 4 * GIB);
+            guest.run("dpkg -i /root/agent.deb && systemctl daemon-reload");
+            awaitSlotUses(jobs.get(0), 500);
+
+            agent.policy("'mode':'observe'");
+            awaitRecorded("action.ceiling-kept", 60);
+            guest.run("systemctl daemon-reload");
+            assertThat(jobs).allMatch(LabJob::undisturbed);
+            assertThat(recorded("oom.")).isEmpty();
+            assertThat(Long.parseLong(guest.run("systemctl show -P MemoryMax " + scopes.get(0))))
+                    .isBetween(500 * MIB, 4 * GIB);
+            assertThat(guest.run("systemctl show -P MemoryMax " + scopes.get(1)))
+                    .isEqualTo(Long.toString(256 * MIB));
         });
     }
 
@@ -115,7 +150,7 @@ abstract class ContainerScenarios extends JobKindSteps {
                     inDocker("bob", "await " + AT + "later anon 900 100 sleep 600"));
             assertKeptItsCache(jobs.get(0), "read");
             pool.signal("go");
-            assertHeldWithOurReason(jobs.get(0), 256);
+            assertHeldForItsOwnMemory(jobs.get(0), 256);
 
             agent.policy("'mode':'observe'");
             Await.until(
@@ -124,10 +159,12 @@ abstract class ContainerScenarios extends JobKindSteps {
                     () -> new Limit(256 * MIB)
                             .equals(agent.slot(jobs.get(1)).kernelLimits().memory()));
             pool.signal("later");
-            awaitRecorded("oom.", 90);
+            Await.until("the second kill", 90, () -> recorded("oom.").size() > 1);
             assertThat(recorded("oom."))
                     .extracting(Finding::kind, Finding::jobId)
-                    .containsOnly(tuple("oom.job-limit", jobs.get(1).id()));
+                    .containsOnly(
+                            tuple("oom.job-limit", jobs.get(0).id()),
+                            tuple("oom.job-limit", jobs.get(1).id()));
             assertThat(recorded("containment.")).isEmpty();
 
             jobs.get(1).awaitHold(120);
@@ -160,8 +197,8 @@ abstract class ContainerScenarios extends JobKindSteps {
                     .as("the job's root")
                     .doesNotContain("boot");
             pool.signal("go");
-            assertHeldWithOurReason(job, 256);
-            assertThat(recorded("oom.")).isEmpty();
+            assertHeldForItsOwnMemory(job, 256);
+            assertOnlyOurOwnKills();
             assertThat(recorded("containment.")).isEmpty();
         } finally {
             pool.clear();

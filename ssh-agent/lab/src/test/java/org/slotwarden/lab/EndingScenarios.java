@@ -49,8 +49,8 @@ abstract class EndingScenarios extends LabTest {
     }
 
     @Test
-    void aJobDoesAfterOurHoldWhatItWouldAfterHtcondors() {
-        given("", "'mode':'hard'");
+    void whereHtcondorSetsNoLimitAJobGetsTheHoldThatItsOwnRulesWaitFor() {
+        given(NO_LIMITS, "'mode':'hard'");
         String steps = "await " + AT + "go anon 400 50";
         List<LabJob> jobs = pool.start(
                 Pool.Spec.of("alice", 256, steps).with("periodic_release = HoldReasonCode == 13"),
@@ -80,7 +80,7 @@ abstract class EndingScenarios extends LabTest {
                         && kill.ownerNote().contains("its limit is 256 MiB"));
         assertThat(recorded("action.fallback"))
                 .singleElement()
-                .matches(kill -> kill.summary().contains("its own rules may wait for"));
+                .matches(kill -> kill.summary().contains("HTCondor's own hold, code 34"));
     }
 
     @Test

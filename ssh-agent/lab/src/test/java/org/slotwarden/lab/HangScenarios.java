@@ -1,11 +1,15 @@
 package org.slotwarden.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixPlan;
 import org.slotwarden.protocol.wire.Request;
 
@@ -75,6 +79,67 @@ abstract class HangScenarios extends LabTest {
             pool.clear();
             guest.run("systemctl stop autofs");
         }
+    }
+
+    @Test
+    void afterALazyUnmountOfAHungFuseMountNoOtherIsOfferedForAbort() {
+        guest.run(
+                "systemd-run -q --unit lab-hung bindfs -f /srv/data /mnt/hung; systemd-run -q --unit lab-sound bindfs -f /srv/data /mnt/sound");
+        Await.until("the mounts", 60, () -> guest.succeeds("test -e /mnt/hung/file -a -e /mnt/sound/file"));
+        String hung = guest.run("mountpoint -d /mnt/hung").replaceFirst(".*:", "");
+        try {
+            // A slow daemon always has a request waiting, as a busy one does.
+            guest.run(
+                    "systemctl kill --signal STOP lab-hung lab-sound; systemd-run -q --unit lab-waiter cat /mnt/hung/file;"
+                            + " systemd-run -q --unit lab-busy sh -c 'while :; do timeout -s KILL 5 stat -f /mnt/sound; done'; sleep 3; umount -lc /mnt/hung");
+            Predicate<Finding> waiter = finding -> finding.summary().contains("(cat)");
+            assertThat(agent.awaitOpen("stuck.filesystem", 240, waiter).summary())
+                    .doesNotContain("/mnt/sound");
+
+            guest.run("systemctl kill --signal CONT lab-sound; systemctl stop lab-busy");
+            Finding narrowed = agent.awaitOpen(
+                    "stuck.filesystem",
+                    90,
+                    waiter.and(finding -> finding.fix().action().equals("abort-fuse")));
+            assertThat(narrowed.fix().target()).isEqualTo(hung);
+            agent.fix(narrowed.fix());
+            assertThat(guest.run("cat /mnt/sound/file")).isEqualTo("text");
+        } finally {
+            guest.run(
+                    "systemctl kill --signal KILL lab-hung lab-sound; umount -l /mnt/sound; systemctl reset-failed; true");
+        }
+    }
+
+    @Test
+    void aCapSaysWhatSystemdWillDoAndIsRefusedForAUnitThatServesMounts() {
+        guest.write("/etc/auto.master", "/auto /etc/auto.lab\n");
+        guest.write("/etc/auto.lab", "data -fstype=bind :/srv/data\n");
+        guest.run("systemctl start autofs; systemd-run -q --unit lab-files bindfs -f /srv/data /mnt/sound;"
+                + " systemd-run -q --unit lab-proxy sh -c 'job name bystander sleep 600 & job anon 20 0 await " + AT
+                + "go anon 300 50; wait'");
+        Await.until("the mount", 60, () -> guest.succeeds("test -e /mnt/sound/file"));
+        try {
+            for (String unit : List.of("autofs.service", "lab-files.service"))
+                assertThatThrownBy(() -> agent.fix(cap(unit))).hasMessageContaining("serves mounts that jobs may use");
+            assertThat(agent.ask(new Request.PreviewFix(1, cap("lab-proxy.service")), FixPlan.class)
+                            .warnings()
+                            .get(0))
+                    .endsWith("systemd then stops the whole service, and does not start it again.");
+
+            agent.fix(cap("lab-proxy.service"));
+            pool.signal("go");
+            Await.until(
+                    "the whole service to stop",
+                    60,
+                    () -> guest.succeeds("systemctl is-failed lab-proxy && ! pgrep -x bystander"));
+            agent.fix(cap("lab-proxy.service").undo());
+        } finally {
+            guest.run("systemctl stop autofs lab-files; umount -l /mnt/sound; systemctl reset-failed; true");
+        }
+    }
+
+    private static Fix cap(String unit) {
+        return new Fix("cap-service", null, unit, Map.of("MemoryMax", "128M"));
     }
 
     @Test

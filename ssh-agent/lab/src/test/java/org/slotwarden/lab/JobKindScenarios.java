@@ -82,9 +82,9 @@ abstract class JobKindScenarios extends JobKindSteps {
 
         // The visited job and its shell are each within the limit.
         pool.signal("go");
-        assertHeldWithOurReason(alone, 256);
-        assertHeldWithOurReason(visited, 256);
-        assertThat(recorded("oom.")).isEmpty();
+        assertHeldForItsOwnMemory(alone, 256);
+        assertHeldForItsOwnMemory(visited, 256);
+        assertOnlyOurOwnKills();
         assertThat(recorded("containment.")).isEmpty();
     }
 
@@ -161,7 +161,7 @@ abstract class JobKindScenarios extends JobKindSteps {
         else assertThat(left).extracting(SubCgroupReport::path).containsExactly("pilot");
 
         pool.signal("grow");
-        assertHeldWithOurReason(pilot, 512);
+        assertHeldForItsOwnMemory(pilot, 512);
         assertThat(recorded("containment.")).isEmpty();
     }
 
@@ -180,10 +180,10 @@ abstract class JobKindScenarios extends JobKindSteps {
                 List<LabJob> jobs =
                         pool.submit(Collections.nCopies(3, Pool.Spec.of("alice", 128, "anon 150 40 sleep 600"))
                                 .toArray(Pool.Spec[]::new));
-                for (LabJob job : jobs) assertHeldWithOurReason(job, 128);
+                for (LabJob job : jobs) assertHeldForItsOwnMemory(job, 128);
             }
             assertThat(first.undisturbed()).isTrue();
-            assertThat(recorded("oom.")).isEmpty();
+            assertOnlyOurOwnKills();
             assertThat(recorded("containment.")).isEmpty();
         } finally {
             pool.clear();

@@ -23,12 +23,6 @@ abstract class JobKindSteps extends LabTest {
         assertThat(agent.slot(job).subCgroups()).isNull();
     }
 
-    static void assertHeldWithOurReason(LabJob job, int limitMiB) {
-        LabJob.Hold hold = job.awaitHold(150);
-        assertThat(hold.code()).as(hold.reason()).isEqualTo(LabJob.HELD_BY_POLICY);
-        assertThat(hold.reason()).contains("of its own memory", "the limit is " + limitMiB + " MiB");
-    }
-
     void awaitSlotUses(LabJob job, long mib) {
         Await.until(
                 "job " + job.id() + " to use " + mib + " MiB",

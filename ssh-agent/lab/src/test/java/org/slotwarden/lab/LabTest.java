@@ -24,6 +24,7 @@ import org.slotwarden.protocol.model.Finding;
 /** Tests that share one guest. Each starts with an empty queue, no slot cgroups and a running agent. */
 abstract class LabTest {
     static final String NO_LIMITS = "CGROUP_MEMORY_LIMIT_POLICY = none";
+    static final String BY_STARTD = "'mode':'hard','holdCode':9001";
     static final String AT = Guest.SCRATCH + "/";
 
     /** Boots a guest for the class that registers it and for all the classes nested in that. */
@@ -137,6 +138,24 @@ abstract class LabTest {
         LabJob job = pool.start(user, requestMiB, "await " + AT + "go " + steps);
         agent.slot(job);
         return job;
+    }
+
+    /** The job has HTCondor's own hold, and the journal has our verdict. */
+    void assertHeldForItsOwnMemory(LabJob job, int limitMiB) {
+        LabJob.Hold hold = job.awaitHold(150);
+        assertThat(hold.code()).as(hold.reason()).isEqualTo(LabJob.HELD_FOR_OOM);
+        Finding verdict = Await.value(
+                "the verdict on job " + job.id(),
+                60,
+                () -> recorded("oom.job-limit").stream()
+                        .filter(kill -> job.id().equals(kill.jobId()))
+                        .findFirst());
+        assertThat(verdict.summary())
+                .contains("on purpose, by Slotwarden", "of its own memory", "its limit is " + limitMiB + " MiB");
+    }
+
+    void assertOnlyOurOwnKills() {
+        assertThat(recorded("oom.")).allMatch(kill -> kill.summary().contains("on purpose, by Slotwarden"));
     }
 
     /** To within the slack of the kernel's counters. */

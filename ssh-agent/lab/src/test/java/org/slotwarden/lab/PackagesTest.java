@@ -104,7 +104,7 @@ wait
                 Host.built("slotwarden_.*\\.deb"),
                 temp,
                 check);
-        assertThat(temp.resolve("version")).content().matches("slotwarden \\d[\\d.]+\n");
+        assertThat(temp.resolve("version")).content().matches("slotwarden \\d[\\d.]+-\\d{14}\\.\\d+\n");
         assertThat(temp.resolve("completion")).content().contains("_complete_slotwarden");
         assertThat(temp.resolve("errors")).content().doesNotContain("Exception", "Error");
         assertThat(temp.resolve("window")).content().contains("demo fleet");

@@ -44,7 +44,7 @@ class SelinuxTest extends LabTest {
         assertThat(guest.run("(echo " + Guest.quote(new String(Wire.line(new Request.GetPolicy(1)), UTF_8).strip())
                         + "; sleep 30) | " + Wire.ATTACH_COMMAND))
                 .contains("\"revision\"");
-        guest.run("slotwarden-agent policy set mode=hard");
+        guest.run("slotwarden-agent policy set mode=hard holdCode=9001");
         Await.until(
                 "the startd to follow the policy",
                 120,

@@ -25,7 +25,7 @@ abstract class SiteScenarios extends LabTest {
 
     @Test
     void holdsAndClosingWorkInEveryKindOfSlot() {
-        given("", "'mode':'hard'");
+        given("", BY_STARTD);
         List<LabJob> running = pool.start(oneInEachKindOfSlot("await " + AT + "go anon 400 50 sleep 600"));
         assertThat(running)
                 .extracting(job -> agent.slot(job).name().replaceFirst("_\\d+$", "_N"))
@@ -48,7 +48,7 @@ abstract class SiteScenarios extends LabTest {
     @ParameterizedTest
     @ValueSource(strings = {"condor_off", "condor_restart"})
     void aJobIsHeldWhileTheStartdWaitsForItToEnd(String command) {
-        given("", "'mode':'hard'");
+        given("", BY_STARTD);
         String startd = guest.run("pgrep -x condor_startd");
         LabJob bystander = pool.start("bob", 128, "sleep 600");
         LabJob job = ready("alice", 128, "anon 400 50 sleep 600");
@@ -113,7 +113,7 @@ abstract class SiteScenarios extends LabTest {
     @Test
     void aMinuteOfOverrunsCostsAHandfulOfReconfigs() {
         // Beside another guest, a dozen emulated starters can take over a minute to clear up.
-        given("", "'mode':'hard','holdTimeoutSeconds':240");
+        given("", "'mode':'hard','holdCode':9001,'holdTimeoutSeconds':240");
         List<LabJob> jobs = pool.start(IntStream.range(0, 12)
                 .mapToObj(
                         i -> Pool.Spec.of("alice", 128, "await " + AT + "go sleep " + 5 * i + " anon 150 0 sleep 900"))

@@ -95,7 +95,9 @@ final class DemoHistory {
                     neededMiB > requestMiB ? "oom-killed" : "left",
                     null,
                     job.name(),
-                    CapacityDay.MILLIS * 9 / 10));
+                    CapacityDay.MILLIS * 9 / 10,
+                    null,
+                    null));
         }
         return ended;
     }

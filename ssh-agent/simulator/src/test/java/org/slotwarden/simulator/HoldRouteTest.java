@@ -14,16 +14,17 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.PolicyPreview;
-import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.simulator.model.ModelCondor;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.NodeSetup;
 import org.slotwarden.simulator.model.Workload;
 
-/** Which hold a job gets, and what it costs the startd. */
+/** Which hold a job gets where HTCondor sets no limit, and what that costs the startd. */
 class HoldRouteTest {
-    private final Rig rig = new Rig(NodeSetup.of(8 * GIB).with("NUM_SLOTS_TYPE_1", "1"));
+    private final Rig rig =
+            new Rig(NodeSetup.of(8 * GIB).with("NUM_SLOTS_TYPE_1", "1").with("CGROUP_MEMORY_LIMIT_POLICY", "none"));
 
     private ModelJob overrun(HoldCode awaited) {
         ModelJob job = rig.start(Workload.of("alice", 128, 200, 100));
@@ -151,20 +152,16 @@ class HoldRouteTest {
     }
 
     @Test
-    void theDefaultCodeIsLeftOutOfThePolicyForEarlierConsoles() {
-        rig.policy("'holdCode':34", false);
-        assertThat(rig.admin
-                        .ask(new Request.GetPolicy(1), PolicyState.class)
-                        .policy()
-                        .path("holdCode")
-                        .asText())
-                .isEqualTo("34");
-        rig.policy("'holdCode':'auto'", false);
-        assertThat(rig.admin
-                        .ask(new Request.GetPolicy(1), PolicyState.class)
-                        .policy()
-                        .has("holdCode"))
-                .isFalse();
+    void aStartdThatHasNotStartedYetIsNoFaultUntilAJobRuns() {
+        rig.policy("'mode':'hard'", false);
+        rig.node.condor().setHealth(ModelCondor.Health.SILENT);
+        rig.restart();
+        rig.time.pass(90_000);
+        assertThat(rig.kinds()).doesNotContain("agent.hold-route");
+
+        rig.start(Workload.of("alice", 128, 50, 100));
+        rig.time.pass(5000);
+        assertThat(rig.open("agent.hold-route").severity()).isEqualTo(Severity.CRITICAL);
     }
 
     private List<String> warnings(String changes) {
@@ -173,7 +170,8 @@ class HoldRouteTest {
                 .ask(new Request.PreviewPolicy(1, Rig.json(changes), null), PolicyPreview.class)
                 .warnings()
                 .stream()
-                .filter(warning -> !warning.is(FindingKind.CONFIG_CACHE_COUNTED))
+                .filter(warning ->
+                        !warning.is(FindingKind.CONFIG_CACHE_COUNTED) && !warning.is(FindingKind.CONFIG_STRICTER))
                 .map(Finding::summary)
                 .toList();
     }

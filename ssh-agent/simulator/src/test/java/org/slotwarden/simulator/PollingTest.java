@@ -41,7 +41,7 @@ class PollingTest {
     @Test
     void aFrozenJobIsSeldomReadWhileTheStartdHasYetToNameIt() {
         Rig limited = new Rig(true);
-        limited.policy("'mode':'hard'", false);
+        limited.policy("'mode':'hard','holdCode':9001", false);
         limited.time.pass(1000);
         limited.node.condor().setHealth(ModelCondor.Health.SILENT);
         ModelJob job = limited.start(Workload.of("alice", 256, 290, 400));

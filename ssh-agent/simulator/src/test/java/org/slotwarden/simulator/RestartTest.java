@@ -18,7 +18,7 @@ class RestartTest {
     private final Rig rig = new Rig(true);
 
     private ModelJob beingHeld() {
-        rig.policy("'mode':'hard'", false);
+        rig.policy("'mode':'hard','holdCode':9001", false);
         rig.node.condor().setHealth(ModelCondor.Health.IGNORES_FLAGS);
         ModelJob job = rig.start(Workload.of("alice", 256, 900, 200));
         rig.time.pass(8000);

@@ -19,6 +19,8 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixResult;
 import org.slotwarden.protocol.model.Incident;
+import org.slotwarden.protocol.model.PolicyPreview;
+import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Roster;
@@ -115,6 +117,14 @@ final class Rig {
     String fix(Fix fix) {
         return admin.ask(new Request.ApplyFix(1, fix, "because", "tester"), FixResult.class)
                 .summary();
+    }
+
+    PolicyPreview preview(String changes) {
+        return admin.ask(new Request.PreviewPolicy(1, json(changes), 24), PolicyPreview.class);
+    }
+
+    List<RunRecord> runs() {
+        return List.of(admin.ask(new Request.GetRuns(1, 0, null), RunRecord[].class));
     }
 
     /** Leaves out the advice on configuration, which every node has. */

@@ -66,6 +66,21 @@ class UncontainedJobsTest {
         assertThat(limitOf(job)).isEqualTo(2 * GIB);
     }
 
+    @Test
+    void anOperatorsFreezeEndsOnTimeThoughTheJobIsOverByItsProcesses() {
+        ModelJob job = rig.start(Workload.of("alice", 256, 400, 400));
+        rig.node.kernel().escape(job);
+        rig.time.pass(150_000);
+        rig.admin.ask(new Request.Act(1, rig.runId(job), "freeze", null, 100, null, null));
+        rig.policy("'mode':'hard'", true);
+        rig.time.pass(99_000);
+        assertThat(job.fate()).isNull();
+        rig.time.pass(2000);
+        assertThat(rig.findings("action.thaw")).anyMatch(thaw -> thaw.summary().contains("its time was up"));
+        rig.time.pass(120_000);
+        assertThat(job.fate()).startsWith("held");
+    }
+
     private Long limitOf(ModelJob job) {
         return rig.subscribe(null).roster().runs().get(rig.runId(job)).limitBytes();
     }

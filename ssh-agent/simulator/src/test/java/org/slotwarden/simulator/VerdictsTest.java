@@ -163,6 +163,7 @@ class VerdictsTest {
     @CsvSource({
         "condor.service, 2048M, cannot be capped",
         "--root=x.service, 2048M, cannot be capped",
+        "autofs.service, 2048M, serves mounts that jobs may use",
         "none.service, 2048M, is not running",
         "squid.service, 2G, must be in MiB"
     })
@@ -172,6 +173,32 @@ class VerdictsTest {
                                 1, new Fix("cap-service", null, unit, Map.of("MemoryMax", size)), "", "tester"))
                         .error())
                 .contains(error);
+    }
+
+    @Test
+    void aCapThatFailedIsNotSetAtTheNextBoot() throws IOException {
+        Fix cap = reserveAfter(30_000, GIB).fix();
+        rig.node.kernel().setSystemdRefuses(true);
+        assertThat(rig.admin.ask(new Request.ApplyFix(1, cap, "", "tester")).error())
+                .contains("timed out");
+        assertThat(new String(rig.node.state().read("caps.json").orElseThrow(), UTF_8))
+                .doesNotContain("squid");
+        rig.node.kernel().setSystemdRefuses(false);
+
+        // As the first release stored a cap that had failed.
+        rig.kill();
+        rig.node
+                .state()
+                .replace(
+                        "caps.json",
+                        "{'format':1,'value':[{'unit':'squid.service','bytes':2147483648,'before':'unlimited','bootId':'earlier','problem':'it has no limit'}]}"
+                                .replace('\'', '"')
+                                .getBytes(UTF_8));
+        rig.restart();
+        rig.time.pass(400_000);
+
+        assertThat(rig.node.access().repairer().serviceLimit("squid.service")).isEqualTo(Limit.UNLIMITED);
+        assertThat(rig.open("node.service-capped").summary()).endsWith("it was never seen to take effect.");
     }
 
     @Test

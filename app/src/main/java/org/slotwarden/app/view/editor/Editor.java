@@ -23,11 +23,11 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.policy.Preset;
 import org.slotwarden.app.policy.Setting;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.core.policy.PolicyKeys;
+import org.slotwarden.core.policy.Preset;
 import org.slotwarden.protocol.wire.Wire;
 
 /** Every setting of a policy as a form, beside a picture of what it does to a job. */

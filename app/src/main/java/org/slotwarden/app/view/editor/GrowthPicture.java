@@ -5,10 +5,11 @@ import static org.slotwarden.protocol.text.Sizes.GIB;
 import javafx.scene.canvas.GraphicsContext;
 import javafx.scene.text.TextAlignment;
 import org.slotwarden.app.view.common.Drawing;
+import org.slotwarden.core.policy.LimitBase;
 import org.slotwarden.core.policy.Mode;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.Terms;
-import org.slotwarden.core.sample.Job;
+import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.text.Sizes;
 
 /** What happens to a job of one core and 2 GiB that keeps growing. It is a sketch: time is not to scale. */
@@ -32,14 +33,17 @@ final class GrowthPicture extends Drawing {
     }
 
     private static Terms terms(Policy policy) {
-        return policy.termsFor(new Job("", "", null, null, null, null, PROVISIONED_BYTES, 1), PROVISIONED_BYTES, 1);
+        return policy.rule().terms(PROVISIONED_BYTES, new Limit(PROVISIONED_BYTES), 1);
     }
 
     /** Gives the same in words. */
     String show(Policy policy) {
         terms = terms(policy);
         redraw();
-        String words = "A job with one core and 2 GiB has a limit of " + Sizes.mib(terms.limitBytes())
+        String words = (policy.rule().base() == LimitBase.HTCONDOR
+                        ? "A job that HTCondor limits to 2 GiB"
+                        : "A job with one core and 2 GiB")
+                + " has a limit of " + Sizes.mib(terms.limitBytes())
                 + (terms.countsSwap() ? ", swap included. " : ", besides swap. ")
                 + switch (terms.mode()) {
                     case OBSERVE ->
@@ -50,7 +54,8 @@ final class GrowthPicture extends Drawing {
                         (terms.graceSeconds() == 0
                                         ? "When it passes that"
                                         : "After " + Sizes.duration(terms.graceSeconds() * 1000L) + " over that")
-                                + " it is held, and its owner is told why. Page cache never counts.";
+                                + " it is held" + (terms.countsSwap() ? "" : ", or paged out if it may swap")
+                                + ". Page cache never counts.";
                 };
         setAccessibleText(words);
         return words;

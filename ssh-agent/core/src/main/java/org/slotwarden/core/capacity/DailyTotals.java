@@ -41,7 +41,7 @@ public final class DailyTotals {
                 day.jobs());
     }
 
-    /** Runs whose request or peak is unknown are left out. */
+    /** Runs whose request is unknown are left out. One whose peak is unknown is not known to have wasted anything. */
     public static CapacityDay plus(CapacityDay day, List<RunRecord> ended) {
         Map<List<@Nullable String>, JobTotals> byClass = new LinkedHashMap<>();
         Stream.concat(
@@ -70,8 +70,8 @@ public final class DailyTotals {
 
     private static @Nullable JobTotals totals(RunRecord run) {
         Long request = run.provisionedBytes();
-        Long peak = run.peakBytes();
-        if (request == null || peak == null) return null;
+        if (request == null) return null;
+        long peak = requireNonNullElse(run.peakBytes(), request);
         long seconds = Math.max(0, run.lastSeenMillis() - run.startMillis()) / 1000;
         return new JobTotals(
                 run.owner(),

@@ -10,7 +10,7 @@ import org.slotwarden.protocol.model.Severity;
 
 /** The warning that this HTCondor counts page cache in a job's MemoryUsage. */
 public final class CacheAccounting {
-    static final String UPGRADE = "upgrade HTCondor to 23.0.19, 23.10.19, 24.0.3, 24.3 or later";
+    public static final String UPGRADE = "upgrade HTCondor to 23.0.19, 23.10.19, 24.0.3, 24.3 or later";
 
     private CacheAccounting() {}
 

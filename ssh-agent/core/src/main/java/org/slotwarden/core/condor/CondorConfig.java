@@ -127,6 +127,12 @@ public record CondorConfig(Map<String, String> values) implements DaemonFiles {
         return values.getOrDefault("SCHEDD." + name, text(name));
     }
 
+    /** CGROUP_MEMORY_LIMIT_POLICY. HTCondor compares the value by letter case, so "Hard" is no policy that it knows. */
+    public String limitPolicy(CondorVersion version) {
+        String set = text(Knob.CGROUP_MEMORY_LIMIT_POLICY);
+        return set.isEmpty() ? (version.hardByDefault() ? "hard" : "none") : set;
+    }
+
     /** Whether the master runs this daemon. With no list to go by, it may. */
     public boolean runs(String daemon) {
         String list = text("DAEMON_LIST").toUpperCase(Locale.ROOT);

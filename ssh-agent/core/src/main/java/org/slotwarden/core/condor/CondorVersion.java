@@ -66,6 +66,19 @@ public record CondorVersion(int major, int minor, int patch) {
         return atLeast(MEMORY_RETRIES.major, MEMORY_RETRIES.minor, MEMORY_RETRIES.patch);
     }
 
+    /** Whether CGROUP_HARD_MEMORY_LIMIT_EXPR has any effect. */
+    public boolean hasCustomPolicy() {
+        return (atLeast(9, 0, 0) && hasSoftPolicy()) || atLeast(23, 2, 0) || onLine(23, 0, 2);
+    }
+
+    /** @param configured DISABLE_SWAP_FOR_JOB, if it is set. It affects only jobs that have a limit */
+    public boolean disablesSwap(int cgroupVersion, @Nullable Boolean configured) {
+        boolean works = cgroupVersion == 2
+                ? atLeast(23, 2, 0) || onLine(23, 0, 2)
+                : atLeast(25, 10, 1) || (atLeast(9, 0, 0) && hasSoftPolicy());
+        return works && (configured != null ? configured : atLeast(24, 7, 3));
+    }
+
     public boolean hardByDefault() {
         return atLeast(10, 8, 0);
     }

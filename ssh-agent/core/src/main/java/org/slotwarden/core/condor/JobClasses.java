@@ -23,7 +23,7 @@ public final class JobClasses {
     }
 
     /**
-     * By GlobalJobId, cut to a length that a node can keep for 400 days.
+     * By GlobalJobId.
      *
      * @param json the jobs' ads from {@code condor_status -snapshot -json}
      */
@@ -33,17 +33,19 @@ public final class JobClasses {
             while (ads.hasNextValue()) {
                 JsonNode ad = ads.nextValue();
                 String id = StartdAds.text(ad, "GlobalJobId");
-                String name =
-                        name(ad.path("JobBatchName").textValue(), ad.path("Cmd").textValue());
-                if (id != null && name != null)
-                    names.put(
-                            id,
-                            name.substring(
-                                    0,
-                                    name.offsetByCodePoints(
-                                            0, Math.min(MAX_NAME_CHARS, name.codePointCount(0, name.length())))));
+                String name = name(ad);
+                if (id != null && name != null) names.put(id, name);
             }
         }
         return names;
+    }
+
+    /** Cut to a length that a node can keep for 400 days. */
+    static @Nullable String name(JsonNode ad) {
+        String name = name(ad.path("JobBatchName").textValue(), ad.path("Cmd").textValue());
+        return name == null
+                ? null
+                : name.substring(
+                        0, name.offsetByCodePoints(0, Math.min(MAX_NAME_CHARS, name.codePointCount(0, name.length()))));
     }
 }

@@ -13,6 +13,9 @@ public final class KnobFile {
 
     public static final String START = "START";
 
+    /** The other half of a slot's Requirements. A drain with a start expression replaces START, and leaves this. */
+    public static final String RESOURCE_LIMITS = "WithinResourceLimits";
+
     private static final Pattern READS_START = Pattern.compile("\\bSTART\\b", Pattern.CASE_INSENSITIVE);
 
     private KnobFile() {}
@@ -28,7 +31,7 @@ public final class KnobFile {
         knobs.forEach((knob, value) -> text.append(knob.line(value)).append('\n'));
         text.append(overcommit);
         if (toClose != null)
-            Stream.concat(Stream.of(START), toClose.forms(START).stream())
+            Stream.concat(Stream.of(START, RESOURCE_LIMITS), toClose.forms(START).stream())
                     .distinct()
                     .forEach(form -> text.append(form + " = " + CLOSED_MARKER + " =?= \"\"\n"));
         return text.isEmpty() ? "" : "# Written by slotwarden-agent from its policy.\n" + text;

@@ -111,7 +111,7 @@ public record StartdAds(
         return ad.path(name).isNumber() ? ad.path(name).longValue() : null;
     }
 
-    private static @Nullable Long bytes(JsonNode ad, String name, long unitBytes) {
+    static @Nullable Long bytes(JsonNode ad, String name, long unitBytes) {
         Long units = number(ad, name);
         return units == null || units <= 0 || units > (1L << 52) / unitBytes ? null : units * unitBytes;
     }

@@ -3,21 +3,24 @@ package org.slotwarden.core.condor;
 import static java.util.Objects.requireNonNullElse;
 import static org.slotwarden.core.condor.StartdAds.number;
 import static org.slotwarden.core.condor.StartdAds.text;
+import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.core.sample.Job;
 import org.slotwarden.core.sample.SlotUse;
 import org.slotwarden.protocol.wire.Wire;
 
 /** Which jobs had which slots, from the ad that the startd saves as each starter exits. */
 public final class StartdHistory {
-    /** HTCondor overwrites what a submit file gives for these. It leaves others, such as StartdName, as they are. */
+    /** HTCondor overwrites what a submit file gives for the slot, the job and the times. It leaves others, such as StartdName, as they are. */
     public static final String ATTRIBUTES =
-            "RemoteHost,ClusterId,ProcId,User,JobPid,ExitSignal,CompletionDate,RemoteWallClockTime";
+            "RemoteHost,ClusterId,ProcId,User,JobPid,ExitSignal,CompletionDate,RemoteWallClockTime,"
+                    + "GlobalJobId,AccountingGroup,MemoryProvisioned,CpusProvisioned,JobBatchName,Cmd";
 
     public static final int MAX_ADS = 2000;
     private static final int SIGKILL = 9;
@@ -25,8 +28,8 @@ public final class StartdHistory {
     private StartdHistory() {}
 
     /** Reads the output of {@code condor_history -json}. Throws if a job may be missing from it. */
-    public static List<SlotUse> parse(String json) throws IOException {
-        List<SlotUse> uses = new ArrayList<>();
+    public static List<EndedJob> parse(String json) throws IOException {
+        List<EndedJob> ended = new ArrayList<>();
         int count = 0;
         try (MappingIterator<JsonNode> ads = Wire.JSON.readerFor(JsonNode.class).readValues(json)) {
             while (ads.hasNextValue()) {
@@ -40,17 +43,24 @@ public final class StartdHistory {
                 if (slot == null || endSeconds == null || ranSeconds == null || cluster == null || process == null)
                     continue;
                 int pid = ad.path("JobPid").intValue();
-                uses.add(new SlotUse(
+                Job job = new Job(
                         slot,
                         cluster + "." + process,
+                        text(ad, "GlobalJobId"),
                         text(ad, "User"),
-                        (endSeconds - ranSeconds) * 1000,
-                        (endSeconds + 1) * 1000,
+                        text(ad, "AccountingGroup"),
+                        endSeconds - ranSeconds,
+                        StartdAds.bytes(ad, "MemoryProvisioned", MIB),
+                        Math.max(1, ad.path("CpusProvisioned").intValue()));
+                ended.add(new EndedJob(
+                        job,
+                        endSeconds * 1000,
                         pid > 0 ? pid : null,
+                        JobClasses.name(ad),
                         ad.path("ExitSignal").intValue() == SIGKILL));
             }
         }
-        return uses;
+        return ended;
     }
 
     public static SlotUse running(Job job) {

@@ -5,6 +5,7 @@ import static org.slotwarden.protocol.text.Sizes.GIB;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.protocol.model.Limit;
 
 /**
  * The elastic ceiling: the kernel limit behind a run is what the run may use, plus whatever the kernel could take
@@ -13,6 +14,12 @@ import org.slotwarden.core.sample.SlotMemory;
 public final class Ceiling {
     public static final long MIN_POLL_MILLIS = 10;
     public static final long MAX_POLL_MILLIS = 2000;
+
+    /**
+     * The MemoryMax of a Docker job's systemd scope while the job has a ceiling. systemd writes its value to the cgroup at each
+     * daemon-reload. This one kills nothing, and cannot be taken for a site's limit.
+     */
+    public static final Limit OPEN_SCOPE = new Limit(1L << 50);
 
     /** Covers growth during one poll, and gives a writer at its limit room for dirty pages. */
     private static final long BASE_MARGIN_BYTES = 96 * MIB;

@@ -29,9 +29,10 @@ final class CeilingRules {
     }
 
     static @Nullable Limit inForce(RunState run) {
-        KernelLimits limits = run.ceiling() instanceof CeilingState.Following following
-                ? following.limits().written()
-                : null;
+        KernelLimits limits =
+                run.ceiling() instanceof CeilingState.Following || run.ceiling() instanceof CeilingState.Paging
+                        ? ((CeilingState.Replaced) run.ceiling()).limits().written()
+                        : null;
         return limits == null ? null : limits.memory();
     }
 
@@ -47,6 +48,7 @@ final class CeilingRules {
     static RunState advance(Step step, RunState run, boolean read) {
         CeilingState ceiling = run.ceiling();
         if (ceiling instanceof CeilingState.Clamped || run.phase() instanceof Phase.Recalled) return run;
+        if (ceiling instanceof CeilingState.Paging paging && paging.result() == null) return run;
         boolean wanted = run.enforced() && run.contained() && run.run().inheritedBytes() != null;
         if (!wanted) return ceiling instanceof CeilingState.Replaced ours ? RestoreRules.restore(step, run, ours) : run;
         if (ceiling instanceof CeilingState.Restoring restoring && restoring.underWay()) {
@@ -54,6 +56,7 @@ final class CeilingRules {
             return run;
         }
         if (!read || run.measured().ownBytes() == null) return run;
+        if (ceiling instanceof CeilingState.Paging paging && SwapRules.goesOn(step, run, paging)) return run;
         KernelLimits now = run.measured().reading().limits();
         if (now.memory() == null) return run;
         CeilingState.Limits limits = ceiling instanceof CeilingState.Replaced ours
@@ -68,8 +71,22 @@ final class CeilingRules {
         Terms terms = check.terms();
         long likely = run.measured().likelyBytes();
         boolean mayOverrun = mayOverrun(step, run, check);
+        boolean mustShrink = check.over() && (step.room.isShort() || (terms.mode() == Mode.HARD && check.pastGrace()));
+        if (mustShrink
+                && run.phase() instanceof Phase.Running
+                && run.ceiling() instanceof CeilingState.Following
+                && onRecord(run, limits)
+                && SwapRules.pages(run, step.room.room())) return SwapRules.begin(step, run, limits);
+        // An older kernel charges a driver's pages without naming them. A job that may overrun must not die of those.
+        SlotMemory memory = run.measured().memory();
+        long held = Math.max(
+                check.judgedBytes(),
+                requireNonNullElse(memory.chargedBytes(), 0L)
+                        - requireNonNullElse(memory.reclaimableBytes(), 0L)
+                        - requireNonNull(run.run().inheritedBytes()));
         long allowed = mayOverrun
-                ? Ceiling.allowedOverBytes(terms.limitBytes(), check.judgedBytes(), step.room.spareBytes())
+                ? Ceiling.allowedOverBytes(
+                        terms.limitBytes(), step.room.isShort() ? check.judgedBytes() : held, step.room.spareBytes())
                 : terms.limitBytes();
         // A run that may overrun is innocent however fast it grows, so it is watched for four times the speed.
         long poll = check.judgedBytes() > allowed
@@ -98,20 +115,27 @@ final class CeilingRules {
     private static boolean mayOverrun(Step step, RunState run, LimitCheck check) {
         Terms terms = check.terms();
         if (terms.mode() == Mode.HARD && (terms.graceSeconds() == 0 || check.pastGrace())) return false;
-        return !step.room.isShort() || (!step.capped() && VictimRules.mayBeChosen(run, step.millis()));
+        if (!step.room.isShort()) return true;
+        Decider.NodeState node = step.nodeState(step.policy(), false);
+        return node.reliefLeft() > 0 && node.canEnd(check) && VictimRules.mayBeChosen(run, step.millis());
     }
 
     private static KernelLimits next(Step step, RunState run, CeilingState.Limits limits, long allowedBytes) {
         Terms terms = requireNonNull(run.terms());
+        long ceiling = Ceiling.next(
+                requireNonNull(requireNonNull(limits.written()).memory()).bytes(),
+                allowedBytes + requireNonNull(run.run().inheritedBytes()),
+                run.measured().memory(),
+                Ceiling.marginBytes(terms.limitBytes(), step.context.facts().cpus()));
+        return around(ceiling, run, limits);
+    }
+
+    /** A memory limit, with the limits on swap that go with it. */
+    static KernelLimits around(long ceiling, RunState run, CeilingState.Limits limits) {
         SlotMemory memory = run.measured().memory();
         KernelLimits original = limits.original();
         KernelLimits now = requireNonNull(limits.written());
-        long ceiling = Ceiling.next(
-                requireNonNull(now.memory()).bytes(),
-                allowedBytes + requireNonNull(run.run().inheritedBytes()),
-                memory,
-                Ceiling.marginBytes(terms.limitBytes(), step.context.facts().cpus()));
-        boolean forbid = terms.swap() == SwapRule.FORBID;
+        boolean forbid = requireNonNull(run.terms()).swap() == SwapRule.FORBID;
         // v1 limits memory + swap as one, so that limit must move with the ceiling and leave the same room for swap.
         Limit sum = original.memoryAndSwap();
         if (sum != null && ceiling != Long.MAX_VALUE) {
@@ -146,9 +170,7 @@ final class CeilingRules {
         if (!(run.ceiling() instanceof CeilingState.Following following)) return run;
         if (outcome.result() == Input.Result.FAILED) return failed(step, run, following, outcome);
         if (outcome.result() != Input.Result.DONE) return run;
-        CeilingState.Limits limits = following.limits();
-        return run.with(new CeilingState.Following(
-                new CeilingState.Limits(limits.original(), limits.attempted(), null), following.pollMillis(), null));
+        return run.with(new CeilingState.Following(following.limits().confirmed(), following.pollMillis(), null));
     }
 
     private static RunState failed(Step step, RunState run, CeilingState.Following following, Input.Outcome outcome) {
@@ -158,6 +180,7 @@ final class CeilingRules {
 
     static boolean mayClamp(RunState run) {
         return run.ceiling() instanceof CeilingState.Following
+                || (run.ceiling() instanceof CeilingState.Paging paging && paging.result() != null)
                 || (run.ceiling() instanceof CeilingState.Untouched
                         && run.measured().reading().limits().memory() != null);
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.policy.Terms;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 
@@ -32,6 +33,14 @@ sealed interface CeilingState {
      */
     record Following(
             Limits limits, long pollMillis, @Nullable String problem) implements Replaced {}
+
+    /**
+     * It stands at the run's limit, with no margin, so that the kernel pages the rest of the job out.
+     *
+     * @param terms those that set the limit
+     * @param result of the write; null while that is under way, and then nothing else may be written
+     */
+    record Paging(Limits limits, Terms terms, Input.@Nullable Result result) implements Replaced {}
 
     /** A kill is lowering it, so nothing else may be written. */
     record Clamped(Limits limits) implements Replaced {}
@@ -87,9 +96,15 @@ sealed interface CeilingState {
             Limit now = which.apply(read);
             boolean ours = written == null
                     || now == null
+                    || now.equals(Ceiling.OPEN_SCOPE)
                     || now.equals(which.apply(written))
                     || (attempted != null && now.equals(which.apply(attempted)));
             return ours ? which.apply(original) : now;
+        }
+
+        /** After a write that succeeded. */
+        Limits confirmed() {
+            return new Limits(original, attempted, null);
         }
 
         boolean areBack(KernelLimits read) {

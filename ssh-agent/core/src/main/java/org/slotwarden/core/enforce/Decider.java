@@ -17,12 +17,24 @@ public final class Decider {
     /**
      * @param shortOfMemory whether the node is into its reserve
      * @param ending whether a run is being ended now; its memory is about to come free
-     * @param endingsLeft how many more automatic endings the hourly cap allows
+     * @param overrunsLeft how many more jobs the hourly cap lets be held for an overrun
+     * @param reliefLeft the same for relief
+     * @param startdEnds whether the startd would end a job if it were asked to
      * @param overcommitted whether it may have jobs that only safe overcommit let in
      */
-    public record NodeState(boolean shortOfMemory, boolean ending, int endingsLeft, boolean overcommitted) {}
+    public record NodeState(
+            boolean shortOfMemory,
+            boolean ending,
+            int overrunsLeft,
+            int reliefLeft,
+            boolean startdEnds,
+            boolean overcommitted) {
+        boolean canEnd(LimitCheck run) {
+            return startdEnds || run.route() != Route.STARTD;
+        }
+    }
 
-    /** @param capped whether the hourly cap kept a run from being ended */
+    /** @param capped whether an hourly cap kept a run from being ended */
     public record Outcome(List<Decision> decisions, boolean capped) {}
 
     private Decider() {}
@@ -33,34 +45,42 @@ public final class Decider {
                 .filter(LimitCheck::over)
                 .sorted(Comparator.comparingLong(LimitCheck::overBytes).reversed())
                 .toList();
-        List<Decision> endings = new ArrayList<>();
         List<Decision> decisions = new ArrayList<>();
+        int left = node.overrunsLeft();
+        boolean capped = false;
         for (LimitCheck run : over) {
-            if (run.pastGrace() && run.terms().mode() == Mode.HARD)
-                endings.add(new Decision(run.runId(), Decision.Cause.OVER_LIMIT));
-            if (run.pastGrace() && run.terms().mode() == Mode.OBSERVE)
-                decisions.add(new Decision(run.runId(), Decision.Cause.DRY_RUN));
+            if (!run.pastGrace() || run.terms().mode() == Mode.SOFT) continue;
+            if (!enforced(run)) decisions.add(new Decision(run.runId(), Decision.Cause.DRY_RUN));
+            else if (node.canEnd(run)) {
+                if (run.route() == Route.SITE_LIMIT || left-- > 0)
+                    decisions.add(new Decision(run.runId(), Decision.Cause.OVER_LIMIT));
+                else capped = true;
+            }
         }
-        if (node.shortOfMemory() && !node.ending() && endings.isEmpty())
-            relief(runs, over, policy.requeueWhenShort() || node.overcommitted())
-                    .ifPresent(endings::add);
-        decisions.addAll(endings.subList(0, Math.max(0, Math.min(endings.size(), node.endingsLeft()))));
-        return new Outcome(decisions, endings.size() > Math.max(0, node.endingsLeft()));
+        if (node.shortOfMemory()
+                && !node.ending()
+                && decisions.stream().noneMatch(one -> one.cause().holds())) {
+            LimitCheck victim = relief(runs, over, node, policy).orElse(null);
+            if (victim != null && victim.route() != Route.SITE_LIMIT && node.reliefLeft() <= 0) capped = true;
+            else if (victim != null)
+                decisions.add(new Decision(
+                        victim.runId(), victim.over() ? Decision.Cause.FURTHEST_OVER : Decision.Cause.NODE_SHORT));
+        }
+        return new Outcome(decisions, capped);
     }
 
     /** One victim at a time. A job within its limit is never chosen while any is over, even one in observe. */
-    private static Optional<Decision> relief(List<LimitCheck> runs, List<LimitCheck> over, boolean mayRequeue) {
+    private static Optional<LimitCheck> relief(
+            List<LimitCheck> runs, List<LimitCheck> over, NodeState node, Policy policy) {
         if (!over.isEmpty())
             return over.stream()
-                    .filter(Decider::enforced)
-                    .findFirst()
-                    .map(run -> new Decision(run.runId(), Decision.Cause.FURTHEST_OVER));
-        if (!mayRequeue) return Optional.empty();
+                    .filter(run -> enforced(run) && node.canEnd(run))
+                    .findFirst();
+        if (!node.startdEnds() || !(policy.requeueWhenShort() || node.overcommitted())) return Optional.empty();
         // A requeued job soon has the least work to lose again, so the others take their turn first.
         return runs.stream()
                 .filter(run -> enforced(run) && run.judgedBytes() >= WORTH_REQUEUEING_BYTES)
-                .min(Comparator.comparingLong(LimitCheck::earlierStarts).thenComparingLong(LimitCheck::workSeconds))
-                .map(run -> new Decision(run.runId(), Decision.Cause.NODE_SHORT));
+                .min(Comparator.comparingLong(LimitCheck::earlierStarts).thenComparingLong(LimitCheck::workSeconds));
     }
 
     private static boolean enforced(LimitCheck run) {

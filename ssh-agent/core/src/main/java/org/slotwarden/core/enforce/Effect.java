@@ -20,10 +20,17 @@ public sealed interface Effect {
      * The runs that the startd is to end, in place of all earlier ones.
      *
      * @param armed whether it should carry our expressions even with no requests, so that they can be checked
+     * @param anyJobs whether a job runs here. With none, a startd that does not answer may just not have started yet
      * @param callOffs rises whenever a request is taken back from a job that runs on, which the startd must hear of at once
      * @param spacingMillis how long new requests may wait for others
      */
-    record RequestEnds(boolean armed, List<EndRequest> requests, long policyRevision, long callOffs, long spacingMillis)
+    record RequestEnds(
+            boolean armed,
+            boolean anyJobs,
+            List<EndRequest> requests,
+            long policyRevision,
+            long callOffs,
+            long spacingMillis)
             implements Effect {}
 
     /** Calls off a run's {@link Kill} or {@link Restore}, as far as that has not begun. Its outcome still comes. */
@@ -43,6 +50,9 @@ public sealed interface Effect {
     /** @param changes only those limits that differ */
     record SetLimits(Run run, KernelLimits changes) implements OnRun {}
 
+    /** Writes a limit that the job is over, which blocks while the kernel pages the excess out. */
+    record PageOut(Run run, KernelLimits limits) implements OnRun {}
+
     /**
      * Leaves a job alone that is frozen already, as one is that HTCondor has suspended.
      *
@@ -61,6 +71,7 @@ public sealed interface Effect {
     record Restore(Run run, @Nullable KernelLimits ours, KernelLimits original, long mostDirtyBytes) implements OnRun {
         /** A sample may be older than our last write, so an unknown ceiling is told from HTCondor's limit by its size. */
         public boolean isOurs(@Nullable Limit memory) {
+            if (Ceiling.OPEN_SCOPE.equals(memory)) return true;
             if (ours != null) return Objects.equals(ours.memory(), memory);
             Long provisionedBytes = run.provisionedBytes();
             return provisionedBytes == null || !new Limit(provisionedBytes).equals(memory);

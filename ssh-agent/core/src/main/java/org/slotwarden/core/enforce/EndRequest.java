@@ -22,6 +22,15 @@ public record EndRequest(
                 : new EndRequest(job.globalId(), job.startSeconds(), holdReason, code);
     }
 
+    /** For the kernel, which needs no name. */
+    static EndRequest unnamed(String holdReason) {
+        return new EndRequest("", 0, holdReason, HoldCode.OUT_OF_MEMORY);
+    }
+
+    boolean named() {
+        return !globalJobId.isEmpty();
+    }
+
     public boolean isFor(@Nullable Job job) {
         return equals(of(job, holdReason, code));
     }

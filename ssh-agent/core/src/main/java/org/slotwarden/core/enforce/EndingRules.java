@@ -2,13 +2,15 @@ package org.slotwarden.core.enforce;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.policy.Mode;
-import org.slotwarden.core.sample.Job;
 import org.slotwarden.core.sample.PageCount;
 import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.protocol.model.FindingKind;
+import org.slotwarden.protocol.model.Severity;
 
 /** Takes a run from being chosen to its end: confirm, ask the startd, fall back to the kernel; or else thaw. */
 final class EndingRules {
@@ -82,21 +84,28 @@ final class EndingRules {
             else return waited >= CONFIRM_MILLIS && !run.pages().pending() ? Enforcement.count(step, run) : run;
         }
         LimitCheck check = run.check(step.context, step.now);
-        boolean closeCall = cause.holds()
-                && check != null
-                && check.overBytes() <= Ceiling.slackBytes(step.context.facts().cpus())
-                && !step.room.critical();
+        boolean closeCall = cause.holds() && check != null && closeCall(step, check) && !step.room.critical();
         if (fresh && waited >= (closeCall ? CLOSE_CALL_CONFIRM_MILLIS : CONFIRM_MILLIS)) {
             if (!stands(step, run, cause)) {
                 String summary = "Froze " + run.run().name() + " to measure it again, and found no cause to end it.";
                 return release(step, run, step.audit(run, FindingKind.ACTION_THAW, summary, null), false);
             }
             run = endFor(step, run, cause, confirming.sinceMillis(), confirming.operatorFreeze());
+            if (run.phase() instanceof Phase.Ending ending) return await(step, run, ending, true);
         }
         return run.phase() instanceof Phase.Confirming && waited > timeoutMillis(step)
                 ? abandon(
                         step, run, fresh ? "the startd did not say which job it is" : "it could not be measured", true)
                 : run;
+    }
+
+    /**
+     * Whether the job may have shrunk back under its limit since the counters were flushed. That excuses no job from HTCondor's own
+     * limit, which would have killed it at that flush.
+     */
+    private static boolean closeCall(Step step, LimitCheck check) {
+        return check.route() != Route.SITE_LIMIT
+                && check.overBytes() <= Ceiling.slackBytes(step.context.facts().cpus());
     }
 
     private static boolean stands(Step step, RunState run, Decision.Cause cause) {
@@ -116,27 +125,29 @@ final class EndingRules {
                 && !(run.phase() instanceof Phase.Confirming && run.overByProcessesAlone());
     }
 
-    /** Asks the startd to end a run that the policy has chosen, once it has said which job that is. */
+    /** Ends a run that the policy has chosen. Unless the run is past HTCondor's own limit, the startd must first name its job. */
     static RunState endFor(
             Step step, RunState run, Decision.Cause cause, long sinceMillis, Phase.@Nullable Frozen frozen) {
-        if (!run.named()) return run;
-        Job job = requireNonNull(run.run().job());
         LimitCheck check = requireNonNull(run.worstCheck(step.context, step.now));
+        boolean pastSiteLimit = cause.holds() && check.route() == Route.SITE_LIMIT;
+        if (!run.named() && !pastSiteLimit) return run;
         boolean byProcesses = run.overByProcessesAlone();
         PageCount count = run.measured().inDoubt() ? run.pages().count() : null;
         SlotMemory memory = byProcesses
                 ? run.run().shownMemory()
                 : count != null ? count.own() : run.measured().memory().with(0, 0);
-        EndRequest request = EndRequest.of(
-                job,
-                cause.holds()
-                        ? HoldReasons.overLimit(
-                                check,
-                                memory,
-                                run.measured().bytesPerSecondAtLimit(step.millis()),
-                                cause == Decision.Cause.FURTHEST_OVER)
-                        : null,
-                cause.holds() ? possible(step, run, step.policy().holdCode(), byProcesses) : null);
+        String reason = cause.holds()
+                ? HoldReasons.overLimit(
+                        check,
+                        memory,
+                        run.measured().bytesPerSecondAtLimit(step.millis()),
+                        cause == Decision.Cause.FURTHEST_OVER)
+                : null;
+        HoldCode code = check.route() == Route.STARTD
+                ? possible(step, run, step.policy().holdCode(), byProcesses)
+                : HoldCode.OUT_OF_MEMORY;
+        EndRequest request = EndRequest.of(run.run().job(), reason, cause.holds() ? code : null);
+        if (request == null && pastSiteLimit) request = EndRequest.unnamed(requireNonNull(reason));
         if (request == null) return run;
         long timeout = timeoutMillis(step) + (byProcesses ? SURVEY_MILLIS : 0) - (step.millis() - sinceMillis);
         return end(
@@ -153,7 +164,7 @@ final class EndingRules {
     }
 
     private static boolean mayKill(Step step, RunState run, boolean byProcesses) {
-        return !byProcesses && step.context.mayOomKill() && CeilingRules.mayClamp(run);
+        return !byProcesses && run.killable(step.context);
     }
 
     static RunState rulesRead(Step step, RunState run, Input.RulesRead rules) {
@@ -179,12 +190,23 @@ final class EndingRules {
     }
 
     private static void audit(Step step, RunState run, SavedRun.Ending ending) {
-        if (ending.actor() == null) step.countEnding();
-        step.record(
+        boolean holds = ending.request().holdReason() != null;
+        Effect.Audit audit = step.audit(
                 run,
-                ending.request().holdReason() == null ? FindingKind.ACTION_REQUEUE : FindingKind.ACTION_HOLD,
+                holds ? FindingKind.ACTION_HOLD : FindingKind.ACTION_REQUEUE,
                 HoldReasons.begun(run.run(), ending),
                 ending.actor());
+        if (ending.cause() == null) {
+            step.emit(audit);
+            return;
+        }
+        LimitCheck check = run.worstCheck(step.context, step.now);
+        EndingBudget.Account account =
+                EndingBudget.Account.of(ending.cause(), check == null || !holds ? Route.STARTD : check.route());
+        step.spend(account, holds ? audit.finding().owner() : null);
+        Map<String, Object> evidence = new LinkedHashMap<>(audit.finding().evidence());
+        evidence.put(EndingBudget.EVIDENCE, account.label());
+        step.emit(new Effect.Audit(audit.finding().withEvidence(evidence), null));
     }
 
     /** The journal is written behind our back, so a crash can lose what the startd was then told. */
@@ -243,14 +265,11 @@ final class EndingRules {
                 && mayKill(step, run, saved.byProcesses())) {
             String why = !chosen
                     ? late ? "the startd did not hold it in " + time : "the node could not wait for the startd"
-                    : step.policy().holdCode() == HoldCode.OUT_OF_MEMORY
-                            ? "the policy asks for HTCondor's own hold, code 34"
-                            : "its own rules may wait for HTCondor's own hold, code 34";
-            step.record(
-                    run,
-                    FindingKind.ACTION_FALLBACK,
-                    "Having the kernel kill " + run.run().name() + ", which is over its limit: " + why + ".",
-                    null);
+                    : "that gives it HTCondor's own hold, code 34";
+            String summary = "Having the kernel kill " + run.run().name() + ", which is over its limit: " + why + ".";
+            // The hold's own event is the warning, unless the startd has failed us.
+            step.emit(step.audit(
+                    run, FindingKind.ACTION_FALLBACK, chosen ? Severity.ADVICE : Severity.WARNING, summary, null));
             step.emit(new Effect.Kill(run.run(), step.context.policy().revision()));
             return CeilingRules.clamped(run)
                     .with(new Phase.Killing(ending, Math.max(step.millis(), ending.deadlineMillis()) + KILL_MILLIS));
@@ -283,6 +302,7 @@ final class EndingRules {
             case DONE -> thaw(step, run, new Phase.Running(step.millis() + LEAVE_MILLIS, false), null);
             case FAILED ->
                 killing.ending().saved().request().code() == HoldCode.OUT_OF_MEMORY
+                                && killing.ending().saved().request().named()
                         ? run.with(killing.ending().with(HoldCode.RETRY))
                         : abandon(step, run, "the kernel did not kill it", true);
             case GONE, SKIPPED -> run.with(killing.ending());

@@ -74,6 +74,7 @@ public final class Enforcement {
     private static RunState outcome(Step step, RunState run, Input.Outcome outcome) {
         Effect.OnRun effect = outcome.effect();
         if (effect instanceof Effect.SetLimits) return CeilingRules.written(step, run, outcome);
+        if (effect instanceof Effect.PageOut) return SwapRules.written(step, run, outcome);
         if (effect instanceof Effect.Thaw) return EndingRules.thawed(step, run, outcome);
         if (effect instanceof Effect.Kill) return EndingRules.killed(step, run, outcome);
         if (effect instanceof Effect.Save save) {

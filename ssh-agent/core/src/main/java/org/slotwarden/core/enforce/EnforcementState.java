@@ -11,14 +11,14 @@ import org.slotwarden.core.sample.Room;
 import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.FindingKind;
 
 /**
  * All that enforcement knows of the node.
  *
- * @param endedMillis when each automatic ending of the last hour began
  * @param freedByMillis a killed job's memory takes a moment to come free
  * @param pauseEndsMillis until when jobs may be paused in this shortage; zero if none has been
- * @param capped whether the hourly cap, or a broken route, kept a run from being ended
+ * @param capped whether an hourly cap kept a run from being ended
  * @param callOffs how many requests to the startd have been taken back from jobs that run on
  * @param requested what the startd was last to be asked; null before the first tick
  */
@@ -26,7 +26,7 @@ public record EnforcementState(
         Input.Context context,
         List<RunState> runs,
         NodeRoom room,
-        List<Long> endedMillis,
+        EndingBudget budget,
         long freedByMillis,
         long pauseEndsMillis,
         boolean capped,
@@ -44,12 +44,16 @@ public record EnforcementState(
      */
     public static EnforcementState recall(
             Input.Context context, Map<String, SavedRun> saved, Stream<Event> events, Now now) {
-        List<Long> begun = new ArrayList<>();
+        List<EndingBudget.Spent> begun = new ArrayList<>();
         Set<String> audited = new HashSet<>();
         events.forEach(event -> {
             Finding finding = event.finding();
 
-            if (event.actor() == null) begun.add(event.atMillis());
+            if (event.actor() == null)
+                begun.add(new EndingBudget.Spent(
+                        event.atMillis(),
+                        EndingBudget.Account.of(finding),
+                        finding.is(FindingKind.ACTION_HOLD) ? finding.owner() : null));
             SavedRun run = finding.runId() == null ? null : saved.get(finding.runId());
             if (run != null
                     && run.ending() != null
@@ -58,11 +62,15 @@ public record EnforcementState(
         List<RunState> runs = new ArrayList<>();
         saved.forEach((id, run) -> runs.add(SampleRules.recalled(id, run, audited.contains(id))));
         // With the clock set back, some lie in the future. They are at least as old as the latest of them makes them.
-        long latest = begun.stream().reduce(now.epochMillis(), Math::max);
-        List<Long> ended = begun.stream()
-                .map(at -> now.steadyMillis() - ((at > now.epochMillis() ? latest : now.epochMillis()) - at))
-                .toList();
-        return new EnforcementState(context, runs, NodeRoom.UNREAD, ended, 0, 0, false, 0, null);
+        long latest = begun.stream().mapToLong(EndingBudget.Spent::atMillis).reduce(now.epochMillis(), Math::max);
+        EndingBudget budget = new EndingBudget(begun.stream()
+                .map(ending -> {
+                    long ageMillis =
+                            (ending.atMillis() > now.epochMillis() ? latest : now.epochMillis()) - ending.atMillis();
+                    return new EndingBudget.Spent(now.steadyMillis() - ageMillis, ending.account(), ending.owner());
+                })
+                .toList());
+        return new EnforcementState(context, runs, NodeRoom.UNREAD, budget, 0, 0, false, 0, null);
     }
 
     public Set<SlotCgroup> frozenOnPurpose() {

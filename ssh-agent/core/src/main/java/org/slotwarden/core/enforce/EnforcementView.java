@@ -1,44 +1,62 @@
 package org.slotwarden.core.enforce;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.policy.HoldCode;
+import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.Terms;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
+import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.model.RunStates;
+import org.slotwarden.protocol.model.Severity;
 
 /**
  * What enforcement has to say, for other lanes to read.
  *
  * @param limits by run id
+ * @param siteLimits by run id, the kernel limits that runs have without Slotwarden
  * @param states by run id, for the runs that are not simply running
- * @param endingsLeft how many more jobs could be held or requeued now
+ * @param endingsLeft how many more jobs could be requeued now
  */
 public record EnforcementView(
-        Map<String, Long> limits, Map<String, String> states, List<Finding> findings, int endingsLeft) {
-    public static final EnforcementView EMPTY = new EnforcementView(Map.of(), Map.of(), List.of(), 0);
+        Map<String, Long> limits,
+        Map<String, Limit> siteLimits,
+        Map<String, String> states,
+        List<Finding> findings,
+        int endingsLeft) {
+    public static final EnforcementView EMPTY = new EnforcementView(Map.of(), Map.of(), Map.of(), List.of(), 0);
+
+    private static final String LEFT = "Jobs over their limit are left to their kernel ceilings.";
 
     /** @param routeRemedy what to do when the startd would not end a job */
     public static EnforcementView of(EnforcementState node, String routeRemedy, Now now) {
         Map<String, Long> limits = new HashMap<>();
         Map<String, String> states = new HashMap<>();
+        Map<String, Limit> siteLimits = new HashMap<>();
         List<Finding> findings = new ArrayList<>();
         for (RunState state : node.runs()) {
             if (!state.present()) continue;
             Run run = state.run();
             Terms terms = state.terms();
             if (terms != null && run.job() != null) limits.put(run.id(), terms.limitBytes());
-            boolean over = run.job() != null && (state.measured().over() || state.overByProcessesAlone());
+            Limit siteLimit = state.siteLimits().memory();
+            if (siteLimit != null) siteLimits.put(run.id(), siteLimit);
+            boolean over = run.job() != null
+                    && !(state.ceiling() instanceof CeilingState.Paging)
+                    && (state.measured().over() || state.overByProcessesAlone());
             String label = label(state, over);
             if (label != null) states.put(run.id(), label);
-            // A breach that is still being confirmed may turn out to be none.
-            if (over && !(state.phase() instanceof Phase.Confirming))
+            // A breach that is still being confirmed may turn out to be none, and a job that is dying has no true
+            // figure.
+            if (over && !(state.phase() instanceof Phase.Confirming || state.phase() instanceof Phase.Killing))
                 findings.add(OverLimit.of(run, requireNonNull(state.worstCheck(node.context(), now))));
             if (state.contained() && run.inheritedBytes() == null && run.estimate() == null)
                 findings.add(run.finding(
@@ -57,22 +75,42 @@ public record EnforcementView(
                         Map.of()));
         }
         if (node.room().isShort()) findings.add(node.room().finding());
-        String left = ". Jobs over their limit are left to their kernel ceilings.";
-        if (node.context().routeProblem() != null)
-            findings.add(FindingKind.AGENT_HOLD_ROUTE.of(
-                    "No job can be held, because " + node.context().routeProblem() + left, routeRemedy));
-        else if (node.capped())
+        Policy policy = node.context().policy().policy();
+        String problem = node.context().routeProblem();
+        if (problem != null) findings.add(routeProblem(node, problem, routeRemedy));
+        if (node.capped())
             findings.add(FindingKind.AGENT_ENDING_CAP.of(
-                    "The agent has reached its cap of "
-                            + node.context().policy().policy().maxEndingsPerHour() + " automatic endings an hour"
-                            + left,
+                    "The agent has reached its cap of " + policy.maxEndingsPerHour() + " automatic endings an hour. "
+                            + LEFT,
                     "Find out why so many jobs overrun, or raise maxEndingsPerHour."));
         return new EnforcementView(
                 limits,
+                siteLimits,
                 states,
                 findings,
-                new Step(node, node.context(), now)
-                        .endingsLeft(node.context().policy().policy()));
+                problem != null ? 0 : node.budget().left(EndingBudget.Account.RELIEF, policy, now.steadyMillis()));
+    }
+
+    /** The startd matters less where the kernel could take every running job. */
+    private static Finding routeProblem(EnforcementState node, String problem, String remedy) {
+        HoldCode code = node.context().policy().policy().holdCode();
+        List<RunState> enforced =
+                node.runs().stream().filter(RunState::enforced).toList();
+        boolean kernelHolds = !enforced.isEmpty()
+                && enforced.stream()
+                        .allMatch(run -> run.killable(node.context())
+                                && (code == HoldCode.OUT_OF_MEMORY
+                                        || (code == HoldCode.AUTO
+                                                && requireNonNullElse(
+                                                                run.siteLimits().memory(), Limit.UNLIMITED)
+                                                        .finite())));
+        return FindingKind.AGENT_HOLD_ROUTE.of(
+                kernelHolds ? Severity.WARNING : Severity.CRITICAL,
+                "No job can be held or requeued through the startd, because " + problem + ". "
+                        + (kernelHolds
+                                ? "Jobs over their limit are still held, by the kernel's route."
+                                : "Jobs that need that route are left to their kernel ceilings."),
+                remedy);
     }
 
     private static @Nullable String label(RunState state, boolean over) {

@@ -21,12 +21,19 @@ public final class HoldReasons {
                 + (memory.lockedBytes() >= MIB
                         ? ", with " + Sizes.mib(memory.lockedBytes()) + " of files that it locked in memory"
                         : "")
-                + " (page cache not counted); the limit is "
+                + kernelPart(memory) + " (page cache not counted); the limit is "
                 + Sizes.mib(check.terms().limitBytes()) + (nodeShort ? ", and the node ran short of memory" : "")
                 + ". It was stopped there, so it may need more than that."
                 + (bytesPerSecond == null || bytesPerSecond * 3600 < MIB
                         ? ""
                         : " It was still growing, by about " + rate(bytesPerSecond) + ".");
+    }
+
+    /** For the middle of a sentence; empty if the kernel holds no more for the job than is usual. */
+    static String kernelPart(SlotMemory memory) {
+        return memory.extraKernelBytes() < MIB
+                ? ""
+                : ", with " + Sizes.mib(memory.extraKernelBytes()) + " that the kernel or a driver holds for it";
     }
 
     private static String rate(double bytesPerSecond) {

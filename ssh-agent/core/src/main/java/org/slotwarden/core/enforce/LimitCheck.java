@@ -11,7 +11,13 @@ import org.slotwarden.core.policy.Terms;
  * @param earlierStarts how often its job has lost its work before, as far as is known
  */
 public record LimitCheck(
-        String runId, Terms terms, long judgedBytes, long overForMillis, long workSeconds, long earlierStarts) {
+        String runId,
+        Terms terms,
+        long judgedBytes,
+        long overForMillis,
+        long workSeconds,
+        long earlierStarts,
+        Route route) {
     /** Negative while it is within its limit. */
     public long overBytes() {
         return judgedBytes - terms.limitBytes();

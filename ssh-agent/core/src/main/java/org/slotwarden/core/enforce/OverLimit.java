@@ -20,7 +20,8 @@ public final class OverLimit {
         return run.finding(
                 FindingKind.JOB_OVER_LIMIT,
                 run.subject() + uses(run) + Sizes.mib(ownBytes)
-                        + " of its own memory (page cache not counted); it was given " + Sizes.mib(provisionedBytes)
+                        + " of its own memory" + HoldReasons.kernelPart(run.shownMemory())
+                        + " (page cache not counted); it was given " + Sizes.mib(provisionedBytes)
                         + ".",
                 REMEDY,
                 evidence(run).build());
@@ -51,7 +52,8 @@ public final class OverLimit {
                 FindingKind.JOB_OVER_LIMIT,
                 terms.mode() == Mode.SOFT ? Severity.ADVICE : Severity.WARNING,
                 run.subject() + uses(run) + HoldReasons.usedText(check)
-                        + " of its own memory (page cache not counted); its limit is " + Sizes.mib(terms.limitBytes())
+                        + " of its own memory" + HoldReasons.kernelPart(run.shownMemory())
+                        + " (page cache not counted); its limit is " + Sizes.mib(terms.limitBytes())
                         + "." + outcome,
                 REMEDY,
                 evidence(run)

@@ -28,7 +28,7 @@ record RunLimit(@Nullable Terms terms, @Nullable Long operatorLimitBytes, boolea
             if (awaitsName && policy.policy().enforces()) return null;
             provisioned = theirs.bytes();
         }
-        Terms base = policy.termsFor(run, provisioned, nodeCpus);
+        Terms base = policy.termsFor(run, provisioned, theirs, nodeCpus);
         return operatorLimitBytes == null ? base : base.withLimit(operatorLimitBytes);
     }
 }

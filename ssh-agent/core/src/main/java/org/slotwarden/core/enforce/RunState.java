@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.policy.Mode;
 import org.slotwarden.core.policy.Terms;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.protocol.model.KernelLimits;
+import org.slotwarden.protocol.model.Limit;
 
 /**
  * All that enforcement knows of one run.
@@ -69,8 +71,7 @@ public record RunState(
 
     /** Works out its terms, and how a reading stands against them. */
     RunState judged(Reading reading, Input.Context context, long nowMillis) {
-        KernelLimits theirs =
-                ceiling instanceof CeilingState.Replaced ours ? ours.limits().original() : reading.limits();
+        KernelLimits theirs = siteLimits(reading);
         Terms terms = context.stopping() || !present()
                 ? null
                 : limit.under(
@@ -84,6 +85,37 @@ public record RunState(
                 ceiling,
                 saved,
                 stale);
+    }
+
+    private KernelLimits siteLimits(Reading reading) {
+        return ceiling instanceof CeilingState.Replaced ours ? ours.limits().original() : reading.limits();
+    }
+
+    /** The limits that its cgroup has without Slotwarden. */
+    KernelLimits siteLimits() {
+        return siteLimits(measured.reading());
+    }
+
+    /** Whether the kernel's OOM killer could end it, and leave it held. */
+    boolean killable(Input.Context context) {
+        return context.mayOomKill() && CeilingRules.mayClamp(this);
+    }
+
+    /** How it would be held for being over its limit. */
+    private Route route(Input.Context context, Terms terms, long ownBytes) {
+        HoldCode code = context.policy().policy().holdCode();
+        if (!killable(context) || code == HoldCode.OWN || code == HoldCode.RETRY) return Route.STARTD;
+        long resident = ownBytes
+                - (terms.countsSwap() ? requireNonNullElse(measured.memory().swapBytes(), 0L) : 0);
+        Limit site = requireNonNullElse(siteLimits().memory(), Limit.UNLIMITED);
+        if (resident > site.bytes()) return Route.SITE_LIMIT;
+        if (code == HoldCode.OUT_OF_MEMORY) return Route.KERNEL;
+        // HTCondor's text says that the job went over its slot's memory. Some versions run a victim again if it held
+        // under 90% of that.
+        Long given = run.provisionedBytes();
+        return site.finite() && given != null && ownBytes > given && resident >= given * 0.9
+                ? Route.KERNEL
+                : Route.STARTD;
     }
 
     @Nullable
@@ -146,7 +178,8 @@ public record RunState(
                 measured.ownBytes(),
                 measured.over() ? now.steadyMillis() - measured.overSinceMillis() : 0,
                 ranMillis / 1000 * (run.job() == null ? 1 : run.job().cpus()),
-                run.job() == null ? 0 : requireNonNullElse(run.job().earlierStarts(), 0L));
+                run.job() == null ? 0 : requireNonNullElse(run.job().earlierStarts(), 0L),
+                route(context, terms, measured.ownBytes()));
     }
 
     /** How it stands by its processes; null unless they have been looked into. */
@@ -162,7 +195,8 @@ public record RunState(
                 own,
                 since < 0 ? 0 : requireNonNull(run.estimate()).readMillis() - since,
                 0,
-                0);
+                0,
+                Route.STARTD);
     }
 
     /** Its cgroup has the last word where that shows it over too: then it can be frozen and measured again. */
@@ -201,8 +235,9 @@ public record RunState(
         return measured.nearingLimit() ? NEARING_POLL_MILLIS : following.pollMillis();
     }
 
-    /** A write to its limit is signalled even if it fails, so then a signal would only bring on the next. */
+    /** A job that is being paged out signals all the time. A failed write to a limit signals too, and would only bring on the next. */
     public boolean heedsSignals() {
+        if (ceiling instanceof CeilingState.Paging) return false;
         return !(ceiling instanceof CeilingState.Following following) || following.problem() == null;
     }
 

@@ -15,7 +15,7 @@ import org.slotwarden.protocol.model.Severity;
 
 /** One call of {@link Enforcement#step}: the node's next state and the effects, while they are being worked out. */
 final class Step {
-    private static final long HOUR_MILLIS = 3_600_000;
+
     /** The startd evaluates its policy five seconds after a reconfig, unless another has come. */
     private static final long LEAST_SPACING_MILLIS = 6000;
 
@@ -29,7 +29,7 @@ final class Step {
 
     private final EnforcementState before;
     private final List<Effect> effects = new ArrayList<>();
-    private List<Long> endedMillis;
+    private EndingBudget budget;
     private long freedByMillis;
     private boolean capped;
     private long callOffs;
@@ -43,7 +43,7 @@ final class Step {
             room = NodeRoom.of(tick.room(), policy(), millis());
         else room = input instanceof Input.Context ? NodeRoom.UNREAD : before.room();
         runs = new ArrayList<>(before.runs());
-        endedMillis = before.endedMillis();
+        budget = before.budget();
         freedByMillis = before.freedByMillis();
         pauseEndsMillis = before.pauseEndsMillis();
         capped = before.capped();
@@ -78,16 +78,20 @@ final class Step {
     }
 
     Effect.Audit audit(RunState state, FindingKind kind, String summary, @Nullable Actor actor) {
+        // What an operator asked for is no news.
+        Severity severity = actor != null && kind.severities().contains(Severity.ADVICE)
+                ? Severity.ADVICE
+                : kind.severities().get(0);
+        return audit(state, kind, severity, summary, actor);
+    }
+
+    Effect.Audit audit(RunState state, FindingKind kind, Severity severity, String summary, @Nullable Actor actor) {
         LimitCheck check = state.worstCheck(context, now);
         Evidence evidence = new Evidence()
                 .with("usedBytes", check == null ? null : check.judgedBytes())
                 .with("limitBytes", check == null ? null : check.terms().limitBytes())
                 .with("cacheBytes", state.measured().memory().cacheBytes())
                 .with("approximate", state.run().estimate() == null ? null : true);
-        // What an operator asked for is no news.
-        Severity severity = actor != null && kind.severities().contains(Severity.ADVICE)
-                ? Severity.ADVICE
-                : kind.severities().get(0);
         return new Effect.Audit(state.run().finding(kind, severity, summary, null, evidence.build()), actor);
     }
 
@@ -102,31 +106,35 @@ final class Step {
         if (actor != null) emit(new Effect.Refuse(summary, false));
     }
 
-    /** How many more automatic endings the cap allows. Those that await confirmation count already. */
-    int endingsLeft(Policy policy) {
-        if (context.routeProblem() != null) return 0;
-        int left = policy.maxEndingsPerHour() - endedThisHour().size();
-        for (RunState run : runs) if (run.phase() instanceof Phase.Confirming) left--;
+    /** @param ending whether memory is about to come free */
+    Decider.NodeState nodeState(Policy policy, boolean ending) {
+        return new Decider.NodeState(
+                NodeRoom.of(room.room(), policy, 0).isShort(),
+                ending,
+                left(EndingBudget.Account.OVERRUN, policy),
+                left(EndingBudget.Account.RELIEF, policy),
+                context.routeProblem() == null,
+                context.overcommitted());
+    }
+
+    /** The endings that await confirmation count already. */
+    private int left(EndingBudget.Account account, Policy policy) {
+        int left = budget.left(account, policy, millis());
+        for (RunState run : runs) {
+            if (!(run.phase() instanceof Phase.Confirming confirming)) continue;
+            LimitCheck check = run.check(context, now);
+            if (EndingBudget.Account.of(confirming.cause(), check == null ? Route.STARTD : check.route()) == account)
+                left--;
+        }
         return left;
     }
 
-    void countEnding() {
-        endedMillis = endedThisHour();
-        endedMillis.add(millis());
-    }
-
-    private List<Long> endedThisHour() {
-        List<Long> recent = new ArrayList<>(endedMillis);
-        recent.removeIf(at -> millis() - at > HOUR_MILLIS);
-        return recent;
+    void spend(EndingBudget.Account account, @Nullable String owner) {
+        budget = budget.plus(new EndingBudget.Spent(millis(), account, owner));
     }
 
     void callOff(EndRequest request) {
         if (request.forStartd()) callOffs++;
-    }
-
-    boolean capped() {
-        return capped;
     }
 
     void setCapped(boolean on) {
@@ -163,6 +171,7 @@ final class Step {
         }
         Effect.RequestEnds next = new Effect.RequestEnds(
                 context.enforcing() || !requests.isEmpty(),
+                runs.stream().anyMatch(RunState::present),
                 requests,
                 context.policy().revision(),
                 callOffs,
@@ -180,7 +189,7 @@ final class Step {
                         context,
                         Collections.unmodifiableList(runs),
                         room,
-                        endedMillis,
+                        budget,
                         freedByMillis,
                         pauseEndsMillis,
                         capped,

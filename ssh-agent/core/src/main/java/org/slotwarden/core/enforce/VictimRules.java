@@ -24,22 +24,21 @@ final class VictimRules {
             step.setCapped(false);
             return;
         }
-        int left = step.endingsLeft(step.policy());
+        Decider.NodeState node = step.nodeState(step.policy(), false);
+        boolean mayEnd =
+                node.startdEnds() && (node.overrunsLeft() > 0 || (node.shortOfMemory() && node.reliefLeft() > 0));
         List<LimitCheck> candidates = new ArrayList<>();
         boolean urgent = false;
         boolean spareInnocent = anySuspect(step);
         for (RunState run : step.runs) {
-            LimitCheck check = candidate(step, run, left > 0);
+            LimitCheck check = candidate(step, run, mayEnd);
             if (check == null || (spareInnocent && !check.over())) continue;
             candidates.add(check);
             urgent |= check.over() && step.room.critical();
         }
         // Only a short node's room calls for a choice, and it is read again within moments.
         boolean wait = !roomRead || relieving(step, urgent);
-        Decider.Outcome outcome = Decider.decide(
-                candidates,
-                new Decider.NodeState(step.room.isShort(), wait, left, step.context.overcommitted()),
-                step.policy());
+        Decider.Outcome outcome = Decider.decide(candidates, step.nodeState(step.policy(), wait), step.policy());
         if (roomRead || !step.room.isShort()) step.setCapped(outcome.capped());
         for (Decision decision : outcome.decisions())
             step.update(decision.runId(), run -> begin(step, run, decision.cause()));
@@ -64,6 +63,7 @@ final class VictimRules {
     /** @param mayEnd false when none will be ended anyway, so that an older figure will do */
     private static @Nullable LimitCheck candidate(Step step, RunState run, boolean mayEnd) {
         if (!mayBeChosen(run, step.millis())) return null;
+        if (run.measured().over() && run.enforced() && SwapRules.pages(run, step.room.room())) return null;
         if (!run.overByProcessesAlone()) return run.check(step.context, step.now);
         // Such a hold is slow and has no freeze of its own, so an operator's freeze would outlast its time.
         if (run.phase() instanceof Phase.Frozen frozen && !frozen.paused()) return null;
@@ -108,6 +108,7 @@ final class VictimRules {
             return run.with(new Phase.Running(running.leaveUntilMillis(), true));
         }
         if (run.overByProcessesAlone()) return EndingRules.endFor(step, run, cause, step.millis(), frozen);
+
         step.emit(new Effect.Freeze(run.run(), 0, null));
         return run.with(new Phase.Confirming(cause, step.millis(), frozen));
     }

@@ -78,6 +78,15 @@ public final class DirectoryFiles implements NodeFiles {
     }
 
     @Override
+    public @Nullable String link(String path) {
+        try {
+            return Files.readSymbolicLink(Path.of(prefix + path)).toString();
+        } catch (IOException | InvalidPathException e) {
+            return null;
+        }
+    }
+
+    @Override
     public boolean rootOwns(String path) {
         try {
             return rootOwner.equals(Files.getAttribute(Path.of(prefix + path), "unix:uid", LinkOption.NOFOLLOW_LINKS));

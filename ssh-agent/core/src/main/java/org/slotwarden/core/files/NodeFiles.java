@@ -40,6 +40,11 @@ public interface NodeFiles {
 
     boolean exists(String path);
 
+    /** Where a symbolic link points; null if it is none, or is a capture's. What it points to is not touched. */
+    default @Nullable String link(String path) {
+        return null;
+    }
+
     /** Whether a file is there, and belongs to the user who owns the root. All of a packed capture's do. */
     default boolean rootOwns(String path) {
         return exists(path);

@@ -42,18 +42,26 @@ final class CgroupV1Reader implements CgroupReader {
         Long cache = Numbers.less(values[1], shared);
         long locked = Numbers.lockedFile(
                 cache, fileLists, Numbers.sum(values[0], shared), Numbers.sum(values[8], values[9]), values[10]);
+        Long kernel = Numbers.single(read(path, "memory.kmem.usage_in_bytes"));
         return new SlotMemory(
                 values[0],
                 shared,
                 Numbers.less(cache, locked),
                 Numbers.sum(values[3], values[4]),
-                Numbers.single(read(path, "memory.kmem.usage_in_bytes")),
+                kernel,
                 values[7],
                 Numbers.single(read(path, "memory.usage_in_bytes")),
                 fileLists,
                 0,
                 Numbers.lazilyFreed(cache, fileLists),
-                locked);
+                locked,
+                pinnedBytes(kernel));
+    }
+
+    /** v1 does not say how much of a cgroup's kernel memory is cache, so all of the node's reclaimable slab is taken off. */
+    private long pinnedBytes(@Nullable Long kernelBytes) {
+        if (kernelBytes == null || kernelBytes <= SlotMemory.USUAL_KERNEL_BYTES) return 0;
+        return requireNonNullElse(Numbers.less(kernelBytes, new NodeReader(files).reclaimableSlabBytes()), 0L);
     }
 
     @Override

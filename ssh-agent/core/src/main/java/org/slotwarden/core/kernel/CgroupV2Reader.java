@@ -1,11 +1,14 @@
 package org.slotwarden.core.kernel;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.NodeFiles;
 import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.core.sample.SlotNaming;
 import org.slotwarden.core.sample.SlotStatus;
 import org.slotwarden.protocol.model.KernelLimits;
 
@@ -24,15 +27,22 @@ final class CgroupV2Reader implements CgroupReader {
         "kernel",
         "active_anon",
         "inactive_anon",
-        "unevictable"
+        "unevictable",
+        "sock",
+        "zswap"
     };
+
+    /** More than the kernel's batching, or a job's growth between two reads, usually explains. */
+    private static final long STALE_BYTES = 4 * MIB;
 
     private final NodeFiles files;
     private final String mount;
+    private final SlotNaming naming;
 
-    CgroupV2Reader(NodeFiles files, String mount) {
+    CgroupV2Reader(NodeFiles files, CgroupMounts mounts) {
         this.files = files;
-        this.mount = mount;
+        mount = mounts.memory();
+        naming = mounts.naming();
     }
 
     @Override
@@ -45,7 +55,30 @@ final class CgroupV2Reader implements CgroupReader {
         return memory(path, 0L);
     }
 
+    /**
+     * On Linux 7 a parent's memory.stat can stand still for two seconds while its child grows by hundreds of MiB. The charge never
+     * lags, so where the two disagree, the figures are those of the child that has the whole charge.
+     */
     private SlotMemory memory(String path, @Nullable Long swap) {
+        SlotMemory slot = read(path, swap);
+        String leaf = unexplainedBytes(slot) > STALE_BYTES ? naming.leafName(path) : null;
+        if (leaf == null) return slot;
+        SlotMemory child = read(path + "/" + leaf, swap);
+        long chargedBytes = requireNonNull(slot.chargedBytes());
+        return child.chargedBytes() != null
+                        && child.privateBytes() != null
+                        && child.chargedBytes() >= chargedBytes - STALE_BYTES
+                ? child.withChargedBytes(Math.max(chargedBytes, child.chargedBytes()))
+                : slot;
+    }
+
+    private static long unexplainedBytes(SlotMemory memory) {
+        Long named = Numbers.sum(
+                Numbers.sum(memory.usedBytes(), memory.cacheBytes()), requireNonNullElse(memory.kernelBytes(), 0L));
+        return named == null || memory.chargedBytes() == null ? 0 : Math.abs(memory.chargedBytes() - named);
+    }
+
+    private SlotMemory read(String path, @Nullable Long swap) {
         String stat = read(path, "memory.stat");
         @Nullable Long[] values = Numbers.keyed(stat, KEYS);
         Long cache = Numbers.less(values[1], values[2]);
@@ -54,18 +87,25 @@ final class CgroupV2Reader implements CgroupReader {
         long locked = Numbers.lockedFile(
                 cache, fileLists, Numbers.sum(values[0], values[2]), Numbers.sum(values[10], values[11]), values[12]);
         long countedTwice = Math.min(requireNonNullElse(values[8], 0L), requireNonNullElse(swap, 0L));
+        Long kernel = values[9] != null ? values[9] : kernelFromParts(stat);
+        // Socket buffers are not in the kernel's total. Pages in zswap are, and they count as swap already.
+        long pinned = requireNonNullElse(kernel, 0L)
+                + requireNonNullElse(values[13], 0L)
+                - requireNonNullElse(values[7], 0L)
+                - requireNonNullElse(values[14], 0L);
         return new SlotMemory(
                 values[0],
                 values[2],
                 Numbers.less(cache, locked),
                 Numbers.sum(values[3], values[4]),
-                values[9] != null ? values[9] : kernelFromParts(stat),
+                kernel,
                 swap,
                 Numbers.single(read(path, "memory.current")),
                 Numbers.sum(fileLists, requireNonNullElse(values[7], 0L)),
                 countedTwice,
                 Numbers.lazilyFreed(cache, fileLists),
-                locked);
+                locked,
+                Math.max(0, pinned));
     }
 
     /** The "kernel" total exists from Linux 5.18. */

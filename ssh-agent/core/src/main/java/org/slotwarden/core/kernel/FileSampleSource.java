@@ -63,8 +63,7 @@ public final class FileSampleSource implements SampleSource {
         facts = node.facts(found);
 
         mounts = requireNonNullElse(found, CgroupMounts.none(naming));
-        cgroups =
-                mounts.version() == 2 ? new CgroupV2Reader(files, mounts.memory()) : new CgroupV1Reader(files, mounts);
+        cgroups = mounts.version() == 2 ? new CgroupV2Reader(files, mounts) : new CgroupV1Reader(files, mounts);
         finder = new SlotFinder(files, mounts);
         tasks = new TaskReader(files, mounts, cgroups);
         reader = new SlotReader(files, mounts, cgroups, tasks);
@@ -244,7 +243,7 @@ public final class FileSampleSource implements SampleSource {
             SlotMemory memory = cgroups.memory(parent.getKey());
             Long left = Numbers.less(parent.getValue(), Numbers.less(memory.chargedBytes(), memory.reclaimableBytes()));
             if (left != null && (room == null || left < room.availableBytes()))
-                room = new Room(left, parent.getValue());
+                room = new Room(left, parent.getValue(), room == null ? 0 : room.freeSwapBytes());
         }
         return room;
     }
@@ -353,6 +352,11 @@ public final class FileSampleSource implements SampleSource {
             if (shell != null && shell.beside()) jobs.add(shell.cgroup().path());
         }
         return services.read(jobs);
+    }
+
+    @Override
+    public @Nullable String dutyToJobs(String unit) {
+        return new ServiceDuties(files, mounts).of(unit);
     }
 
     /** Of this one cgroup, without a shell beside it. The same goes for {@link #ownFrozen}. */

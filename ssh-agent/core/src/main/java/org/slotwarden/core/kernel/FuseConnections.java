@@ -2,6 +2,7 @@ package org.slotwarden.core.kernel;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.NodeFiles;
 
@@ -15,6 +16,13 @@ public record FuseConnections(NodeFiles files) {
     }
 
     boolean anyWaiting() {
-        return files.names(DIRECTORY).stream().anyMatch(connection -> requireNonNullElse(waiting(connection), 0L) > 0);
+        return waiting().findAny().isPresent();
+    }
+
+    /** The connections that have a request to answer. One stays listed after umount -l, for as long as it is in use. */
+    Stream<String> waiting() {
+        return files.names(DIRECTORY).stream()
+                .filter(connection ->
+                        connection.matches("\\d{1,10}") && requireNonNullElse(waiting(connection), 0L) > 0);
     }
 }

@@ -72,10 +72,18 @@ public record NodeReader(NodeFiles files) {
 
     @Nullable
     Room room() {
-        @Nullable Long[] kib = Numbers.keyed(files.read("/proc/meminfo"), "MemTotal:", "MemAvailable:");
+        @Nullable Long[] kib = Numbers.keyed(files.read("/proc/meminfo"), "MemTotal:", "MemAvailable:", "SwapFree:");
         Long total = Numbers.kib(kib[0]);
         Long available = available(kib[1]);
-        return total == null || available == null ? null : new Room(available, total);
+        return total == null || available == null
+                ? null
+                : new Room(available, total, requireNonNullElse(Numbers.kib(kib[2]), 0L));
+    }
+
+    /** The kernel's own caches, such as of directory entries, in all cgroups together. */
+    @Nullable
+    Long reclaimableSlabBytes() {
+        return Numbers.kib(Numbers.value(files.read("/proc/meminfo"), "SReclaimable:"));
     }
 
     @Nullable

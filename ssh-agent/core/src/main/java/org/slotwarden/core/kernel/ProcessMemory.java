@@ -90,7 +90,7 @@ record ProcessMemory(NodeFiles files) {
     }
 
     private static SlotMemory memory(long[] kib) {
-        return new SlotMemory(kib[0] * 1024, kib[1] * 1024, null, null, null, kib[2] * 1024, null, null, 0, 0, 0);
+        return new SlotMemory(kib[0] * 1024, kib[1] * 1024, null, null, null, kib[2] * 1024, null, null, 0, 0, 0, 0);
     }
 
     /** Null unless every process that is still there has answered. A page that several share counts for each. */

@@ -92,7 +92,8 @@ final class SlotReader {
                         Numbers.sum(own.reclaimableBytes(), shell.reclaimableBytes()),
                         own.overcountedBytes() + shell.overcountedBytes(),
                         own.lazyBytes() + shell.lazyBytes(),
-                        own.lockedBytes() + shell.lockedBytes());
+                        own.lockedBytes() + shell.lockedBytes(),
+                        own.pinnedKernelBytes() + shell.pinnedKernelBytes());
     }
 
     boolean shellHasOtherLimit(SlotCgroup slot, KernelLimits slots) {

@@ -1,6 +1,7 @@
 package org.slotwarden.core.kernel;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,6 +15,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.slotwarden.core.files.NodeFiles;
 import org.slotwarden.core.sample.BlockedThread;
 import org.slotwarden.core.sample.Mount;
@@ -29,6 +31,9 @@ record WaitReader(NodeFiles files) {
     private static final Pattern CALL = Pattern.compile("\\d+ 0x(\\p{XDigit}{1,7}) .*", Pattern.DOTALL);
     private static final Pattern KILL_PENDING =
             Pattern.compile("(?m)^(?:Sig|Shd)Pnd:\\s*\\p{XDigit}*[13579bdf]\\p{XDigit}{2}$");
+    /** A line of /proc/fs/nfsfs/volumes: version, server, port, device, and more. */
+    private static final Pattern NFS_VOLUME = Pattern.compile("(?m)^v\\d +\\S+ +\\S+ +(\\d+:\\d+) ");
+
     private static final Pattern OCTAL = Pattern.compile("\\\\([0-3][0-7]{2})");
     private static final int MAX_MOUNTS = 4096;
     private static final int MAX_OPEN_FILES = 1024;
@@ -52,7 +57,7 @@ record WaitReader(NodeFiles files) {
                 : null;
         return new WaitSite(
                 stack,
-                telling(mounts.values()),
+                telling(withDetached(mounts.values())),
                 mountId == null ? null : mounts.get(mountId),
                 KILL_PENDING.matcher(text(task + "/status")).find());
     }
@@ -72,7 +77,24 @@ record WaitReader(NodeFiles files) {
                         .find();
     }
 
-    /** A job can make mounts, and these are kept while it waits. Two of a type and server tell as much as all of them. */
+    /** After umount -l the mount that hangs is in no mountinfo, and a healthy one must not be left as the only candidate. */
+    private Collection<Mount> withDetached(Collection<Mount> mounted) {
+        if (mounted.isEmpty()) return mounted;
+        Set<String> devices = mounted.stream().map(Mount::device).collect(toSet());
+        Stream<Mount> nfs = NFS_VOLUME
+                .matcher(text("/proc/fs/nfsfs/volumes"))
+                .results()
+                .map(volume -> new Mount(Mount.DETACHED, "nfs", "", volume.group(1)));
+        Stream<Mount> detached = Stream.concat(
+                        new FuseConnections(files).waiting().map(Mount::detachedFuse), nfs)
+                .filter(mount -> !devices.contains(mount.device()));
+        return Stream.concat(mounted.stream(), detached).toList();
+    }
+
+    /**
+     * A job can make mounts, and these are kept while it waits. Two of a type and server tell as much as all of them. Every FUSE
+     * connection that has a request waiting is kept, since later looks narrow those down.
+     */
     private List<Mount> telling(Collection<Mount> all) {
         Map<String, Integer> seen = new HashMap<>();
         List<Mount> kept = new ArrayList<>();
@@ -82,7 +104,8 @@ record WaitReader(NodeFiles files) {
             if (connection != null
                     && (!connections.add(connection)
                             || Objects.equals(new FuseConnections(files).waiting(connection), 0L))) continue;
-            if (seen.merge(mount.type() + " " + mount.server(), 1, Integer::sum) <= 2) kept.add(mount);
+            if (connection != null || seen.merge(mount.type() + " " + mount.server(), 1, Integer::sum) <= 2)
+                kept.add(mount);
         }
         return kept.stream().mapToInt(mount -> mount.toString().length()).sum() > MAX_KEPT_CHARS
                 ? List.of()

@@ -4,6 +4,7 @@ import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
+import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
 /** To the kernel, a kill that the agent brought about is one more at a limit. On v1 that limit is not even zero. */
@@ -20,12 +21,13 @@ public final class IntendedKill {
                 || !lastAction.is(FindingKind.ACTION_FALLBACK)
                 || !(lastAction.evidence().get("usedBytes") instanceof Number used)
                 || !(lastAction.evidence().get("limitBytes") instanceof Number limit)) return verdict;
-        String job = (lastAction.jobId() == null ? "The job" : "Job " + lastAction.jobId());
+        String job = verdict.jobId() == null ? "The job" : "Job " + verdict.jobId();
         String figures = " had used " + Sizes.mib(Math.max(used.longValue(), limit.longValue() + MIB))
                 + " of its own memory (page cache not counted), and its limit is " + Sizes.mib(limit.longValue()) + ".";
         return FindingKind.OOM_JOB_LIMIT
                 .of(
-                        verdict.severity(),
+                        // The hold's own event is the warning.
+                        Severity.ADVICE,
                         job + " was killed on purpose, by Slotwarden. It" + figures,
                         "The owner should request more memory.",
                         verdict.evidence())

@@ -49,11 +49,11 @@ public record LimitContents(Map<Part, Long> parts) {
                 "Page tables grow when many processes map the same large memory, or one touches a little of a vast range. Please try fewer processes, or huge pages."),
         KERNEL(
                 "kernel memory",
-                "A larger request is no remedy. Find what the kernel kept for the job, such as pipes, threads, page tables or entries for very many files; slabtop shows it while the job runs.",
-                "The kernel held that on the job's behalf, for things such as pipes, threads or very many files. A larger request is unlikely to help."),
+                "A GPU driver keeps managed memory there, and then the owner should request more. Pipes, threads and entries for very many files are kernel memory too; slabtop shows those while the job runs.",
+                "The kernel held that for the job, and it counts against the limit. If the job uses managed GPU memory, please include that in your request. Otherwise look for very many pipes, threads or files."),
         UNEXPLAINED(
                 "something that the kernel's report does not name",
-                "Look at the slot's memory.stat while such a job runs. Nothing shows that a larger request would help.",
+                "Look at the slot's memory.stat while such a job runs. The report does not show whether a larger request would help.",
                 null);
 
         final String words;

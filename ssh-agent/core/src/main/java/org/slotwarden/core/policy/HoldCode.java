@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How a job that is over its limit is held. The codes decide what its owner's and its schedd's rules do next. */
 public enum HoldCode {
-    /** One of the others, by what the job's own expressions test. */
+    /** Code 34 for a job that HTCondor gave a limit. For any other job, the code that its own expressions test. */
     AUTO("auto"),
     /** The kernel kills it, and HTCondor holds it with code 34 and its own text. */
     OUT_OF_MEMORY("34"),
@@ -22,6 +22,11 @@ public enum HoldCode {
 
     public String label() {
         return label;
+    }
+
+    /** Such as "code 21, subcode 9001". */
+    public String describe() {
+        return this == OUT_OF_MEMORY ? "code 34" : "code 21, subcode " + label;
     }
 
     public static @Nullable HoldCode parse(String text) {

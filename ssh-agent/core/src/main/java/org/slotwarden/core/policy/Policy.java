@@ -2,11 +2,13 @@ package org.slotwarden.core.policy;
 
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.sample.Job;
+import org.slotwarden.protocol.model.Limit;
 
 /**
  * A node's policy. docs/policy.md describes each setting.
@@ -16,6 +18,7 @@ import org.slotwarden.core.sample.Job;
  * @param knobs the values to give HTCondor's settings; it leaves the rest alone
  * @param managed whether only the node's policy file may change it for good
  */
+@RecordBuilder
 public record Policy(
         Rule rule,
         List<RuleOverride> overrides,
@@ -30,10 +33,11 @@ public record Policy(
         int heldFloodJobs,
         List<String> automaticFixes,
         Map<Knob, String> knobs,
-        boolean managed) {
+        boolean managed)
+        implements PolicyBuilder.With {
 
     public static final Policy DEFAULT = new Policy(
-            new Rule(Mode.OBSERVE, 1, 0, 0, 0, SwapRule.COUNT),
+            new Rule(Mode.OBSERVE, LimitBase.PROVISIONED, 1, 0, 0, 0, SwapRule.COUNT),
             List.of(),
             256 * MIB,
             2,
@@ -48,35 +52,20 @@ public record Policy(
             Map.of(),
             false);
 
-    public Policy withManaged(boolean on) {
-        return new Policy(
-                rule,
-                overrides,
-                nodeReserveBytes,
-                nodeReservePercent,
-                requeueWhenShort,
-                maxEndingsPerHour,
-                holdTimeoutSeconds,
-                holdCode,
-                overcommitRatio,
-                safeOvercommit,
-                heldFloodJobs,
-                automaticFixes,
-                knobs,
-                on);
-    }
-
     public Rule ruleFor(Job job) {
         for (RuleOverride override : overrides) if (override.matches(job)) return override.over(rule);
         return rule;
     }
 
-    /** @param job null until the startd has named it; until then it gets the benefit of every override, and of all the cores */
-    public Terms termsFor(@Nullable Job job, long provisionedBytes, int nodeCpus) {
-        if (job != null) return ruleFor(job).terms(provisionedBytes, job.cpus());
-        Terms terms = rule.terms(provisionedBytes, nodeCpus);
+    /**
+     * @param job null until the startd has named it; until then it gets the benefit of every override, and of all the cores
+     * @param siteLimit the kernel limit that the job has without Slotwarden; null if unknown
+     */
+    public Terms termsFor(@Nullable Job job, long provisionedBytes, @Nullable Limit siteLimit, int nodeCpus) {
+        if (job != null) return ruleFor(job).terms(provisionedBytes, siteLimit, job.cpus());
+        Terms terms = rule.terms(provisionedBytes, siteLimit, nodeCpus);
         for (RuleOverride override : overrides)
-            terms = terms.laxest(override.over(rule).terms(provisionedBytes, nodeCpus));
+            terms = terms.laxest(override.over(rule).terms(provisionedBytes, siteLimit, nodeCpus));
         return terms;
     }
 

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.toSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.run.Run;
+import org.slotwarden.protocol.model.Limit;
 
 /**
  * The current policy, and the earlier ones that still protect the runs that began under them.
@@ -18,12 +20,12 @@ public record PolicyInForce(long revision, Policy policy, List<Spared> spared) {
     /** @param runIds run ids, and the same runs' {@link Run#jobKey()} */
     public record Spared(Policy policy, Set<String> runIds) {}
 
-    public Terms termsFor(Run run, long provisionedBytes, int nodeCpus) {
-        Terms terms = policy.termsFor(run.job(), provisionedBytes, nodeCpus);
+    public Terms termsFor(Run run, long provisionedBytes, @Nullable Limit siteLimit, int nodeCpus) {
+        Terms terms = policy.termsFor(run.job(), provisionedBytes, siteLimit, nodeCpus);
         for (Spared earlier : spared) {
             if (earlier.runIds().contains(run.id())
                     || (run.jobKey() != null && earlier.runIds().contains(run.jobKey())))
-                terms = terms.laxest(earlier.policy().termsFor(run.job(), provisionedBytes, nodeCpus));
+                terms = terms.laxest(earlier.policy().termsFor(run.job(), provisionedBytes, siteLimit, nodeCpus));
         }
         return terms;
     }

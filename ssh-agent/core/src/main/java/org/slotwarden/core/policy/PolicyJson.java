@@ -111,6 +111,7 @@ public final class PolicyJson {
                 owner,
                 group,
                 settings.choice("mode", Mode.class),
+                settings.choice("limitBase", LimitBase.class),
                 settings.number("factor", 1, 100),
                 settings.size("allowance"),
                 settings.size("allowancePerCore"),
@@ -121,29 +122,16 @@ public final class PolicyJson {
     public static ObjectNode write(Policy policy) {
         ObjectNode json = Wire.JSON.createObjectNode().put("format", FORMAT);
         if (policy.managed()) json.put(MANAGED, true);
-        Rule rule = policy.rule();
-        write(
-                json,
-                new RuleOverride(
-                        null,
-                        null,
-                        rule.mode(),
-                        rule.factor(),
-                        rule.allowanceBytes(),
-                        rule.allowancePerCoreBytes(),
-                        rule.graceSeconds(),
-                        rule.swap()));
+        json.setAll(write(policy.rule()));
         json.put("nodeReserve", SizeInput.format(policy.nodeReserveBytes()))
                 .put("nodeReservePercent", policy.nodeReservePercent())
                 .put("requeueWhenShort", policy.requeueWhenShort())
                 .put("maxEndingsPerHour", policy.maxEndingsPerHour())
                 .put("holdTimeoutSeconds", policy.holdTimeoutSeconds())
                 .put("overcommitRatio", policy.overcommitRatio())
-                .put("heldFloodJobs", policy.heldFloodJobs());
-        // Earlier releases refuse a policy with a key that they do not know, so these are left out at their defaults.
-        if (policy.holdCode() != Policy.DEFAULT.holdCode())
-            json.put(HOLD_CODE, policy.holdCode().label());
-        if (policy.overcommits()) json.put(SAFE_OVERCOMMIT, policy.safeOvercommit());
+                .put("heldFloodJobs", policy.heldFloodJobs())
+                .put(HOLD_CODE, policy.holdCode().label())
+                .put(SAFE_OVERCOMMIT, policy.safeOvercommit());
         policy.automaticFixes().forEach(json.putArray("automaticFixes")::add);
         ArrayNode overrides = json.putArray("overrides");
         policy.overrides().forEach(override -> write(overrides.addObject(), override));
@@ -152,10 +140,29 @@ public final class PolicyJson {
         return json;
     }
 
+    static ObjectNode write(Rule rule) {
+        ObjectNode json = Wire.JSON.createObjectNode();
+        write(
+                json,
+                new RuleOverride(
+                        null,
+                        null,
+                        rule.mode(),
+                        rule.base(),
+                        rule.factor(),
+                        rule.allowanceBytes(),
+                        rule.allowancePerCoreBytes(),
+                        rule.graceSeconds(),
+                        rule.swap()));
+        return json;
+    }
+
     private static void write(ObjectNode json, RuleOverride rule) {
         if (rule.owner() != null) json.put("owner", rule.owner());
         if (rule.group() != null) json.put("group", rule.group());
         if (rule.mode() != null) json.put("mode", rule.mode().label());
+        if (rule.limitBase() != null)
+            json.put("limitBase", rule.limitBase().name().toLowerCase(Locale.ROOT));
         if (rule.factor() != null) json.put("factor", rule.factor());
         if (rule.allowanceBytes() != null) json.put("allowance", SizeInput.format(rule.allowanceBytes()));
         if (rule.allowancePerCoreBytes() != null)

@@ -32,14 +32,12 @@ public final class PolicyKeys {
 
     private PolicyKeys() {}
 
-    /** Every setting, and every knob, set or not. */
+    /** Every setting, and every knob, set or not. A policy that was stored before a setting existed has that setting's default. */
     public static ObjectNode of(JsonNode policy) {
-        ObjectNode keys = Wire.JSON.createObjectNode();
+        ObjectNode keys = PolicyJson.write(Policy.DEFAULT);
         policy.properties().forEach(key -> keys.set(key.getKey(), key.getValue()));
         keys.remove(List.of("format", PolicyJson.MANAGED, "htcondor"));
-        keys.putIfAbsent(
-                PolicyJson.HOLD_CODE, TextNode.valueOf(Policy.DEFAULT.holdCode().label()));
-        keys.putIfAbsent(PolicyJson.SAFE_OVERCOMMIT, keys.numberNode(Policy.DEFAULT.safeOvercommit()));
+
         for (Knob knob : Knob.values()) keys.set(PolicyJson.KNOB_PREFIX + knob, UNSET);
         policy.path("htcondor")
                 .properties()
@@ -79,7 +77,7 @@ public final class PolicyKeys {
         return missing(node.policy(), wanted).setAll(missing(node.lasting(), wanted));
     }
 
-    /** Reads KEY=VALUE arguments. */
+    /** Reads KEY=VALUE arguments. A {@link Preset} among them stands for those of its keys that are not given. */
     public static ObjectNode typed(List<String> settings) {
         ObjectNode changes = Wire.JSON.createObjectNode();
         for (String setting : settings) {
@@ -98,7 +96,8 @@ public final class PolicyKeys {
                 throw new BadInputException(key + " is " + value + "; that is not valid JSON");
             }
         }
-        return changes;
+        JsonNode preset = changes.remove(Preset.KEY);
+        return preset == null ? changes : Preset.named(preset.asText()).keys().setAll(changes);
     }
 
     /** Those of the wanted keys that a policy has otherwise. A key that it lacks has its default. */
@@ -114,7 +113,7 @@ public final class PolicyKeys {
 
     /** What a policy has for the keys of a change: the change that undoes it. */
     public static ObjectNode values(JsonNode policy, JsonNode change) {
-        ObjectNode all = of(Policy.DEFAULT).setAll(of(policy));
+        ObjectNode all = of(policy);
         ObjectNode values = Wire.JSON.createObjectNode();
         change.fieldNames().forEachRemaining(key -> values.set(key, all.has(key) ? all.get(key) : UNSET));
         return values;

@@ -11,6 +11,7 @@ public record RuleOverride(
         @Nullable String owner,
         @Nullable String group,
         @Nullable Mode mode,
+        @Nullable LimitBase limitBase,
         @Nullable Double factor,
         @Nullable Long allowanceBytes,
         @Nullable Long allowancePerCoreBytes,
@@ -40,6 +41,7 @@ public record RuleOverride(
     Rule over(Rule base) {
         return new Rule(
                 requireNonNullElse(mode, base.mode()),
+                requireNonNullElse(limitBase, base.base()),
                 requireNonNullElse(factor, base.factor()),
                 requireNonNullElse(allowanceBytes, base.allowanceBytes()),
                 requireNonNullElse(allowancePerCoreBytes, base.allowancePerCoreBytes()),

@@ -3,9 +3,7 @@ package org.slotwarden.core.preview;
 import static java.util.Objects.requireNonNull;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -13,7 +11,10 @@ import java.util.Map;
 import java.util.Set;
 import org.slotwarden.core.enforce.Decider;
 import org.slotwarden.core.enforce.Decision;
+import org.slotwarden.core.enforce.EndingBudget;
 import org.slotwarden.core.enforce.LimitCheck;
+import org.slotwarden.core.enforce.Route;
+import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.policy.Mode;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.Terms;
@@ -23,15 +24,17 @@ import org.slotwarden.protocol.model.RunRecord;
 
 /** One policy, run by the {@link Decider} over recorded frames as if it had covered every job. */
 final class DryRun {
-    private static final long HOUR_MILLIS = 3_600_000;
 
     private final Policy policy;
     private final long totalBytes;
+    private final boolean jobsSwap;
     private final Map<String, Long> overSinceMillis = new HashMap<>();
-    private final Deque<Long> holdMillis = new ArrayDeque<>();
+    private EndingBudget budget = EndingBudget.UNSPENT;
     private final Set<String> held = new HashSet<>();
 
-    DryRun(Policy policy, long totalBytes) {
+    /** @param jobsSwap whether the site lets jobs swap */
+    DryRun(Policy policy, long totalBytes, boolean jobsSwap) {
+        this.jobsSwap = jobsSwap;
         this.policy = policy;
         this.totalBytes = totalBytes;
     }
@@ -46,16 +49,25 @@ final class DryRun {
                 null,
                 run.provisionedBytes(),
                 run.cpus());
-        return policy.termsFor(job, requireNonNull(run.provisionedBytes()), run.cpus());
+        return policy.termsFor(job, requireNonNull(run.provisionedBytes()), run.siteLimit(), run.cpus());
     }
 
     boolean couldHold(RunRecord run) {
         Terms terms = terms(run);
-        return terms.mode() != Mode.OBSERVE && requireNonNull(run.peakBytes()) > terms.limitBytes();
+        return terms.mode() != Mode.OBSERVE && !pagesOut(terms) && requireNonNull(run.peakBytes()) > terms.limitBytes();
+    }
+
+    private boolean pagesOut(Terms terms) {
+        return jobsSwap && !terms.countsSwap();
     }
 
     boolean held(RunRecord run) {
         return held.contains(run.runId());
+    }
+
+    /** A job that crosses its limit is ended within moments, so its record's peak may be in no frame. */
+    boolean heldAtItsEnd(RunRecord run) {
+        return couldHold(run) && terms(run).holdsAtOnce();
     }
 
     /** @param runs by id, those that matter */
@@ -72,15 +84,22 @@ final class DryRun {
             if (held(run)) freedBytes += there ? figures.usedBytes() : 0;
             else standings.add(standing(run, figures, there, now));
         }
-        while (!holdMillis.isEmpty() && now - holdMillis.peek() > HOUR_MILLIS) holdMillis.remove();
+
         boolean shortOfMemory = frame.availableMiB() != null
                 && frame.availableMiB() * MIB + freedBytes < policy.reserveBytes(totalBytes);
-        Decider.NodeState node =
-                new Decider.NodeState(shortOfMemory, false, policy.maxEndingsPerHour() - holdMillis.size(), false);
+        Decider.NodeState node = new Decider.NodeState(
+                shortOfMemory,
+                false,
+                budget.left(EndingBudget.Account.OVERRUN, policy, now),
+                budget.left(EndingBudget.Account.RELIEF, policy, now),
+                true,
+                false);
         for (Decision decision : Decider.decide(standings, node, policy).decisions()) {
             if (!decision.cause().holds()) continue;
             held.add(decision.runId());
-            holdMillis.add(now);
+            RunRecord run = requireNonNull(runs.get(decision.runId()));
+            budget = budget.plus(
+                    new EndingBudget.Spent(now, EndingBudget.Account.of(decision.cause(), route(run)), run.owner()));
         }
     }
 
@@ -92,12 +111,27 @@ final class DryRun {
         long bytes = byPeak ? figures.peakBytes() : Math.min(figures.peakBytes(), figures.usedBytes() + swapBytes);
         // Frames are rounded to a MiB, which can hide a breach or make one. The record's peak is exact.
         if (bytes + MIB / 2 >= requireNonNull(run.peakBytes())) bytes = run.peakBytes();
-        if (!there && terms.mode() == Mode.SOFT) bytes = 0;
+        if ((!there && terms.mode() == Mode.SOFT) || pagesOut(terms)) bytes = 0;
         if (bytes > terms.limitBytes()) overSinceMillis.putIfAbsent(run.runId(), now);
         else overSinceMillis.remove(run.runId());
         long until = there ? now : run.lastSeenMillis();
         return new LimitCheck(
-                run.runId(), terms, bytes, Math.max(0, until - overSinceMillis.getOrDefault(run.runId(), now)), 0, 0);
+                run.runId(),
+                terms,
+                bytes,
+                Math.max(0, until - overSinceMillis.getOrDefault(run.runId(), now)),
+                0,
+                0,
+                route(run));
+    }
+
+    private Route route(RunRecord run) {
+        boolean byKernel = policy.holdCode() == HoldCode.AUTO || policy.holdCode() == HoldCode.OUT_OF_MEMORY;
+        return byKernel
+                        && run.siteLimit() != null
+                        && terms(run).limitBytes() >= run.siteLimit().bytes()
+                ? Route.SITE_LIMIT
+                : Route.STARTD;
     }
 
     /** What is unknown counts as none. */

@@ -34,10 +34,15 @@ public final class Replayer {
 
     /** @param overcommit null for no such estimate */
     public Replayer(
-            Policy before, Policy after, long totalBytes, long periodMillis, @Nullable OvercommitReplay overcommit) {
+            Policy before,
+            Policy after,
+            long totalBytes,
+            boolean jobsSwap,
+            long periodMillis,
+            @Nullable OvercommitReplay overcommit) {
         this.overcommit = overcommit;
-        this.before = new DryRun(before, totalBytes);
-        this.after = new DryRun(after, totalBytes);
+        this.before = new DryRun(before, totalBytes, jobsSwap);
+        this.after = new DryRun(after, totalBytes, jobsSwap);
         this.periodMillis = periodMillis;
     }
 
@@ -75,7 +80,7 @@ public final class Replayer {
         Map<String, Replay.Owner> owners = new TreeMap<>();
         for (RunRecord run : suspects.values()) {
             boolean old = wasHeld(run) || before.held(run);
-            boolean held = after.held(run);
+            boolean held = after.held(run) || (wasHeld(run) && after.heldAtItsEnd(run));
             // A job that was ended while over the new limit too was cut short. History can show only that soft mode had
             // room for it.
             boolean hadRoom = after.terms(run).mode() == Mode.SOFT && before.held(run);

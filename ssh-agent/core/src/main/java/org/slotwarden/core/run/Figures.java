@@ -12,6 +12,8 @@ public final class Figures {
         Long millisLeft = growth == null ? null : growth.millisToLimit(run, limitBytes);
         return Figure.collect(figure -> switch (figure) {
             case LOCKED -> run.shownMemory().lockedBytes();
+            case KERNEL ->
+                run.shownMemory().extraKernelBytes() > 0 ? run.shownMemory().pinnedKernelBytes() : 0;
             case GROWTH -> growth == null ? null : growth.bytesPerHour();
             case TO_LIMIT -> millisLeft == null ? null : Math.max(1, millisLeft / 1000);
         });

@@ -8,6 +8,14 @@ import org.jspecify.annotations.Nullable;
  * @param device such as "0:52"
  */
 public record Mount(String point, String type, String source, String device) {
+    /** Stands for the mount point of a file system that is in use and no longer mounted, as after umount -l. */
+    public static final String DETACHED = "(detached)";
+
+    public static Mount detachedFuse(String connection) {
+        long device = Long.parseLong(connection);
+        return new Mount(DETACHED, "fuse", "", (device >> 20) + ":" + (device & 0xfffff));
+    }
+
     /** The name of its directory in /sys/fs/fuse/connections, or null if it is not FUSE. */
     public @Nullable String fuseConnection() {
         if (!type.matches("fuse(blk)?(\\..*)?") || !device.matches("\\d{1,4}:\\d{1,7}")) return null;

@@ -97,4 +97,8 @@ public interface SampleSource {
 
     /** Largest first. */
     List<ServiceMemory> services(List<SlotSample> slots);
+
+    /** Why jobs would suffer if a systemd unit were killed, as the end of a sentence that begins with the unit; or null. */
+    @Nullable
+    String dutyToJobs(String unit);
 }

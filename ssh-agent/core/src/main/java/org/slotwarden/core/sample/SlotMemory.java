@@ -1,5 +1,9 @@
 package org.slotwarden.core.sample;
 
+import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param overcountedBytes pages that stand both in memory and in swap
  * @param lazyBytes private pages that were handed back with MADV_FREE. They are free unless they have been written since
  * @param lockedBytes file pages that the job has locked in memory
+ * @param pinnedKernelBytes the part of the kernel's memory that cannot be reclaimed, such as page tables and a GPU driver's pages
  */
+@RecordBuilder
 public record SlotMemory(
         @Nullable Long privateBytes,
         @Nullable Long sharedBytes,
@@ -24,8 +30,18 @@ public record SlotMemory(
         @Nullable Long reclaimableBytes,
         long overcountedBytes,
         long lazyBytes,
-        long lockedBytes) {
-    public static final SlotMemory UNKNOWN = new SlotMemory(null, null, null, null, null, null, null, null, 0, 0, 0);
+        long lockedBytes,
+        long pinnedKernelBytes)
+        implements SlotMemoryBuilder.With {
+    public static final SlotMemory UNKNOWN = SlotMemoryBuilder.builder().build();
+
+    /** With a hundredth of the job's size, what the kernel holds for any job. The ceiling's margin has room for that. */
+    public static final long USUAL_KERNEL_BYTES = 16 * MIB;
+
+    /** How much more the kernel holds for this job than for any job of its size. That counts as the job's own. */
+    public long extraKernelBytes() {
+        return Math.max(0, pinnedKernelBytes - USUAL_KERNEL_BYTES - requireNonNullElse(usedBytes(), 0L) / 100);
+    }
 
     public @Nullable Long usedBytes() {
         return privateBytes == null || sharedBytes == null ? null : privateBytes + sharedBytes + lockedBytes;
@@ -36,22 +52,11 @@ public record SlotMemory(
         Long used = usedBytes();
         if (used == null) return null;
         // The counters lag per CPU, and the charge does not.
-        long resident = chargedBytes == null ? used : Math.min(used, chargedBytes);
+        long resident = Math.min(used + extraKernelBytes(), requireNonNullElse(chargedBytes, Long.MAX_VALUE));
         return Math.max(0, resident + (countSwap && swapBytes != null ? swapBytes : 0) - overcountedBytes - lazyBytes);
     }
 
     public SlotMemory with(long lazy, long locked) {
-        return new SlotMemory(
-                privateBytes,
-                sharedBytes,
-                cacheBytes,
-                dirtyBytes,
-                kernelBytes,
-                swapBytes,
-                chargedBytes,
-                reclaimableBytes,
-                overcountedBytes,
-                lazy,
-                locked);
+        return withLazyBytes(lazy).withLockedBytes(locked);
     }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * Where a blocked thread waits.
  *
  * @param stack innermost first; none if unknown
- * @param mounts those that the thread can see; of FUSE mounts, only those that may have a request waiting
+ * @param mounts those that the thread can see, and those that have been detached; of FUSE mounts, only those that may have a request waiting
  * @param openOn the mount of the open file that its system call is about, if it is about one
  * @param killPending whether it has been sent SIGKILL, and waits on
  */
@@ -23,7 +23,8 @@ public record WaitSite(
                 mounts.stream()
                         .filter(mount -> mount.fuseConnection() == null
                                 || earlier.mounts.isEmpty()
-                                || earlier.mounts.contains(mount))
+                                || earlier.mounts.stream()
+                                        .anyMatch(then -> then.device().equals(mount.device())))
                         .toList(),
                 openOn,
                 killPending);

@@ -27,7 +27,7 @@ class CacheStarvedTest {
                 null,
                 new SlotCgroup("/htcondor/condor_x_slot1_1@wn1", 1),
                 starter ? new Starter(1, 1, false) : null,
-                new SlotMemory(0L, 0L, 0L, 0L, 0L, 0L, limitMiB * MIB, 0L, 0, 0, 0),
+                new SlotMemory(0L, 0L, 0L, 0L, 0L, 0L, limitMiB * MIB, 0L, 0, 0, 0, 0),
                 new SlotStatus(
                         new KernelLimits(new Limit(limitMiB * MIB), null, null, null),
                         null,

@@ -23,20 +23,21 @@ class DeciderTest {
     void aJobThatHasBeenRestartedIsNotTheNextToBeRequeued() {
         Terms terms = new Terms(Mode.HARD, GIB, 0, SwapRule.COUNT);
         List<LimitCheck> runs = List.of(
-                new LimitCheck("again", terms, 500 * MIB, 0, 5, 1),
-                new LimitCheck("young", terms, 500 * MIB, 0, 60, 0),
-                new LimitCheck("old", terms, 500 * MIB, 0, 600, 0));
-        assertThat(Decider.decide(runs, new Decider.NodeState(true, false, 10, true), Policy.DEFAULT)
+                new LimitCheck("again", terms, 500 * MIB, 0, 5, 1, Route.STARTD),
+                new LimitCheck("young", terms, 500 * MIB, 0, 60, 0, Route.STARTD),
+                new LimitCheck("old", terms, 500 * MIB, 0, 600, 0, Route.STARTD));
+        assertThat(Decider.decide(runs, new Decider.NodeState(true, false, 10, 10, true, true), Policy.DEFAULT)
                         .decisions())
                 .containsExactly(new Decision("young", Decision.Cause.NODE_SHORT));
     }
 
     private static final Policy REQUEUEING = PolicyJson.parse("{\"requeueWhenShort\":true}".getBytes(UTF_8), "test");
-    private static final Decider.NodeState ROOMY = new Decider.NodeState(false, false, 10, false);
-    private static final Decider.NodeState SHORT = new Decider.NodeState(true, false, 10, false);
+    private static final Decider.NodeState ROOMY = new Decider.NodeState(false, false, 10, 10, true, false);
+    private static final Decider.NodeState SHORT = new Decider.NodeState(true, false, 10, 10, true, false);
 
     private static LimitCheck run(String id, Mode mode, long usedMiB, long workSeconds) {
-        return new LimitCheck(id, new Terms(mode, 100 * MIB, 0, SwapRule.COUNT), usedMiB * MIB, 0, workSeconds, 0);
+        return new LimitCheck(
+                id, new Terms(mode, 100 * MIB, 0, SwapRule.COUNT), usedMiB * MIB, 0, workSeconds, 0, Route.STARTD);
     }
 
     private static List<Decision> decide(Decider.NodeState node, Policy policy, LimitCheck... runs) {
@@ -62,7 +63,7 @@ class DeciderTest {
             run("near", Mode.SOFT, 150, 0), run("far", Mode.SOFT, 300, 0), run("within", Mode.SOFT, 99, 0)
         };
         assertThat(decide(SHORT, REQUEUEING, runs)).containsExactly(new Decision("far", Decision.Cause.FURTHEST_OVER));
-        assertThat(decide(new Decider.NodeState(true, true, 10, false), REQUEUEING, runs))
+        assertThat(decide(new Decider.NodeState(true, true, 10, 10, true, false), REQUEUEING, runs))
                 .isEmpty();
     }
 
@@ -79,7 +80,7 @@ class DeciderTest {
     void theCapLetsTheWorstThroughAndSaysSo() {
         assertThat(Decider.decide(
                         List.of(run("a", Mode.HARD, 110, 0), run("b", Mode.HARD, 120, 0)),
-                        new Decider.NodeState(false, false, 1, false),
+                        new Decider.NodeState(false, false, 1, 1, true, false),
                         Policy.DEFAULT))
                 .isEqualTo(new Decider.Outcome(List.of(new Decision("b", Decision.Cause.OVER_LIMIT)), true));
     }
@@ -93,7 +94,13 @@ class DeciderTest {
                 .toList();
         for (Decision decision : Decider.decide(
                         runs,
-                        new Decider.NodeState(random.nextBoolean(), random.nextBoolean(), random.nextInt(3), false),
+                        new Decider.NodeState(
+                                random.nextBoolean(),
+                                random.nextBoolean(),
+                                random.nextInt(3),
+                                random.nextInt(3),
+                                true,
+                                false),
                         REQUEUEING)
                 .decisions()) {
             LimitCheck chosen = runs.get(Integer.parseInt(decision.runId()));
@@ -110,7 +117,7 @@ class DeciderTest {
         long cache = random.nextInt(5000) * MIB;
         long current = random.nextBoolean() ? Long.MAX_VALUE : used + cache + random.nextInt(3000) * MIB;
         long next = Ceiling.next(
-                current, limit, new SlotMemory(used, 0L, cache, 0L, 0L, 0L, used + cache, cache, 0, 0, 0), 64 * MIB);
+                current, limit, new SlotMemory(used, 0L, cache, 0L, 0L, 0L, used + cache, cache, 0, 0, 0, 0), 64 * MIB);
         assertThat(next)
                 .isGreaterThanOrEqualTo(Math.min(current, used + cache + 32 * MIB))
                 .isGreaterThanOrEqualTo(limit + 32 * MIB)
@@ -119,14 +126,14 @@ class DeciderTest {
 
     @Test
     void kernelMemoryDoesNotRaiseTheCeiling() {
-        SlotMemory pageTables = new SlotMemory(MIB, 0L, 0L, 0L, 318 * MIB, 0L, 319 * MIB, 0L, 0, 0, 0);
+        SlotMemory pageTables = new SlotMemory(MIB, 0L, 0L, 0L, 318 * MIB, 0L, 319 * MIB, 0L, 0, 0, 0, 0);
         assertThat(Ceiling.next(320 * MIB, 256 * MIB, pageTables, 64 * MIB)).isEqualTo(320 * MIB);
     }
 
     @Test
     void theOwnerIsGivenOnlyFiguresThatWereMeasured() {
-        LimitCheck standing =
-                new LimitCheck("r", new Terms(Mode.HARD, 2 * GIB, 0, SwapRule.COUNT), 2310 * MIB, 0, 0, 0);
+        LimitCheck standing = new LimitCheck(
+                "r", new Terms(Mode.HARD, 2 * GIB, 0, SwapRule.COUNT), 2310 * MIB, 0, 0, 0, Route.STARTD);
         assertThat(HoldReasons.overLimit(standing, SlotMemory.UNKNOWN, null, false))
                 .isEqualTo(
                         "Used 2,310 MiB of its own memory (page cache not counted); the limit is 2,048 MiB. It was stopped there, so it may need more than that.");
@@ -134,7 +141,7 @@ class DeciderTest {
 
     @Test
     void aWriterBetweenTwoBurstsFitsOnlyUnderALimitThatLeavesItRoom() {
-        SlotMemory drained = new SlotMemory(121 * MIB, 0L, 5 * MIB, 0L, MIB, 0L, 127 * MIB, 5 * MIB, 0, 0, 0);
+        SlotMemory drained = new SlotMemory(121 * MIB, 0L, 5 * MIB, 0L, MIB, 0L, 127 * MIB, 5 * MIB, 0, 0, 0, 0);
         assertThat(Ceiling.fitsUnder(128 * MIB, drained, 0)).isTrue();
         assertThat(Ceiling.fitsUnder(128 * MIB, drained, 12 * MIB)).isFalse();
         assertThat(Ceiling.fitsUnder(256 * MIB, drained, 200 * MIB)).isTrue();

@@ -163,7 +163,7 @@ class ExplainTest {
 
     @ParameterizedTest
     @CsvSource({
-        "v1-kernel-memory.dmesg, kernel, A larger request is no remedy",
+        "v1-kernel-memory.dmesg, kernel, A GPU driver keeps managed memory there",
         "socket-buffers.dmesg, sockets, network connections",
         "huge-pages.dmesg, huge-pages, counts huge pages"
     })

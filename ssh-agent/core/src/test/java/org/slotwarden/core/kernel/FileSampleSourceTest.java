@@ -293,13 +293,28 @@ class FileSampleSourceTest {
     void roomAllowsForZfsAndForALimitOnAllJobs() throws IOException {
         put("/proc/meminfo", "MemTotal:  1000 kB\nMemAvailable:  100 kB\n");
         put("/proc/spl/kstat/zfs/arcstats", "name type data\nc_min       4    1024\nsize        4    3072\n");
-        assertThat(source(V2).room()).isEqualTo(new Room(102 * 1024, 1000 * 1024));
+        assertThat(source(V2).room()).isEqualTo(new Room(102 * 1024, 1000 * 1024, 0));
         put("/sys/fs/cgroup/htcondor/condor" + N + "/cgroup.procs", "");
         put("/sys/fs/cgroup/htcondor/memory.max", "5000\n");
         put("/sys/fs/cgroup/htcondor/memory.current", "4900\n");
         put("/sys/fs/cgroup/htcondor/memory.stat", "inactive_file 400\nactive_file 0\n");
         FileSampleSource source = source(V2);
         source.sample(true);
-        assertThat(source.room()).isEqualTo(new Room(500, 5000));
+        assertThat(source.room()).isEqualTo(new Room(500, 5000, 0));
+    }
+
+    /** As seen on Linux 7.2. With a shell beside the job, the child's figures are not the slot's. */
+    @ParameterizedTest
+    @CsvSource({"190, 190", "100, 77"})
+    void aSlotWhoseCountersLagIsMeasuredByTheChildThatHasItsCharge(long childMiB, long usedMiB) throws IOException {
+        String slot = "/sys/fs/cgroup/htcondor/" + N + ".slice/";
+        put(slot + "memory.stat", "anon " + (77L << 20) + "\nfile 0\nshmem 0\n");
+        put(slot + "memory.current", (190L << 20) + "\n");
+        put(slot + N + ".scope/memory.stat", "anon " + (childMiB << 20) + "\nfile 0\nshmem 0\n");
+        put(slot + N + ".scope/memory.current", (childMiB << 20) + "\n");
+        put(slot + N + ".scope/cgroup.procs", "20\n");
+        process(10, "condor_starter", 'S', 5, 0);
+        process(20, "job", 'S', 10, 1000);
+        assertThat(only(source(V2)).memory().usedBytes()).isEqualTo(usedMiB << 20);
     }
 }

@@ -31,7 +31,7 @@ class ProcessMemoryTest {
                 "RssAnon:\t" + 300 * 1024 + " kB\n",
                 "/proc/7/smaps_rollup",
                 "Pss_Anon: %d kB\nAnonymous: %1$d kB\nLazyFree: %d kB\n".formatted(seenMiB * 1024, freeMiB * 1024))));
-        SlotMemory cgroup = new SlotMemory(300 * MIB, 0L, 0L, 0L, 0L, 0L, 300 * MIB, 200 * MIB, 0, 200 * MIB, 0);
+        SlotMemory cgroup = new SlotMemory(300 * MIB, 0L, 0L, 0L, 0L, 0L, 300 * MIB, 200 * MIB, 0, 200 * MIB, 0, 0);
 
         assertThat(processes.apportioned(List.of(new Task(7, 5))).judgedBytes(true))
                 .isEqualTo(ownMiB * MIB);

@@ -13,6 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.SlotNames;
 import org.slotwarden.core.condor.StartdHistory;
+import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.core.sample.SlotUse;
 import org.slotwarden.protocol.model.Finding;
 
@@ -40,8 +41,11 @@ class UnnamedKillTest {
         List<SlotUse> uses = new ArrayList<>();
         for (String job : jobs.split("; ", -1)) {
             String[] field = job.split(" ", -1);
-            uses.addAll(StartdHistory.parse(
-                    AD.formatted(field[0], uses.size() + 1, field[1], field[2], field[3], field[4])));
+            uses.addAll(
+                    StartdHistory.parse(AD.formatted(field[0], uses.size() + 1, field[1], field[2], field[3], field[4]))
+                            .stream()
+                            .map(EndedJob::use)
+                            .toList());
         }
         OomKill kill = new OomKill(
                 1, 1, OomKill.Scope.CGROUP, SLOT, SLOT, 500, "job", null, null, Map.of(), MachineReport.NONE);

@@ -78,14 +78,14 @@ class PolicyTest {
     void theFirstMatchingOverrideShapesTheLimit() {
         Policy policy = parse(
                 "{'mode':'hard','factor':1.5,'allowance':10,'allowancePerCore':100,'overrides':[{'owner':'al','factor':2},{'group':'Group_A','mode':'observe'}]}");
-        assertThat(policy.termsFor(job("alice@x", "group_ab.alice@x", 4), GIB, 8))
+        assertThat(policy.termsFor(job("alice@x", "group_ab.alice@x", 4), GIB, null, 8))
                 .isEqualTo(new Terms(Mode.HARD, (1536 + 10 + 400) * MIB, 0, SwapRule.COUNT));
-        assertThat(policy.termsFor(job("al@x", "group_a.al@x", 1), GIB, 8))
+        assertThat(policy.termsFor(job("al@x", "group_a.al@x", 1), GIB, null, 8))
                 .isEqualTo(new Terms(Mode.HARD, (2048 + 110) * MIB, 0, SwapRule.COUNT));
-        assertThat(policy.termsFor(job("bob@x", "group_a.prod.bob@x", 1), GIB, 8)
+        assertThat(policy.termsFor(job("bob@x", "group_a.prod.bob@x", 1), GIB, null, 8)
                         .mode())
                 .isEqualTo(Mode.OBSERVE);
-        assertThat(policy.termsFor(null, GIB, 8))
+        assertThat(policy.termsFor(null, GIB, null, 8))
                 .as("a job not yet named")
                 .isEqualTo(new Terms(Mode.OBSERVE, (2048 + 810) * MIB, 0, SwapRule.COUNT));
     }

@@ -34,7 +34,7 @@ class RunTrackerTest {
                         new SlotCgroup("/htcondor/condor_x_slot1_1@wn1", inode),
                         starter != null,
                         starter,
-                        new SlotMemory(100L, sharedBytes, 0L, 0L, 0L, 0L, null, 0L, 0, 0, 0),
+                        new SlotMemory(100L, sharedBytes, 0L, 0L, 0L, 0L, null, 0L, 0, 0, 0, 0),
                         SlotStatus.UNKNOWN)));
     }
 

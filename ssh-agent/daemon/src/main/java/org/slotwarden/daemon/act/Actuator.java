@@ -5,11 +5,18 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.protocol.model.KernelLimits;
+import org.slotwarden.protocol.model.Limit;
 
 /** The only way to write to cgroups. Each call hits the very cgroup that it names, or throws. */
 public interface Actuator {
     /** Writes those limits that are given. A memory limit below the charge reclaims, and on v2 then kills. */
     void setLimits(SlotCgroup cgroup, KernelLimits limits) throws IOException;
+
+    /**
+     * Tells systemd the limit of a cgroup that is a unit's, as a Docker job's is. systemd writes that limit now, and again at each
+     * daemon-reload. It blocks, and does nothing for any other cgroup.
+     */
+    void setUnitLimit(SlotCgroup cgroup, Limit limit) throws IOException;
 
     /** Records the freeze first, where it can be undone without the agent. */
     void freeze(SlotCgroup cgroup) throws IOException;

@@ -9,6 +9,13 @@ import org.slotwarden.core.policy.HoldCode;
 
 /** Has the batch system end jobs. For one lane; every call may block for seconds, and gives up after a time. */
 public interface JobEnder {
+    /** The startd could not be reached, or has no slots yet. Nothing is known to be wrong with its configuration. */
+    final class NoAnswerException extends IOException {
+        public NoAnswerException(IOException cause) {
+            super(cause.getMessage(), cause);
+        }
+    }
+
     /** Makes the batch system's configuration include our requests, unless it does. */
     void install() throws IOException;
 

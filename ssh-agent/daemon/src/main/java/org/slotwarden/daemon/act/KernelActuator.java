@@ -20,6 +20,7 @@ import org.slotwarden.core.oom.OomVerdict;
 import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.daemon.files.FileStore;
 import org.slotwarden.daemon.runtime.Log;
+import org.slotwarden.daemon.runtime.Systemd;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.text.Causes;
@@ -101,6 +102,13 @@ public final class KernelActuator implements Actuator {
 
     private void write(SlotCgroup cgroup, String file, @Nullable Limit limit) throws IOException {
         if (limit != null) files.write(cgroup, file, limit.finite() ? Long.toString(limit.bytes()) : v2 ? "max" : "-1");
+    }
+
+    /** On v1 the kernel refuses a limit that would kill, so there systemd's write does no harm. */
+    @Override
+    public void setUnitLimit(SlotCgroup cgroup, Limit limit) throws IOException {
+        if (v2 && cgroup.container() != null && cgroup.path().endsWith(".scope") && files.present(cgroup))
+            Systemd.setMemoryMax(cgroup.path().substring(cgroup.path().lastIndexOf('/') + 1), limit);
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -23,7 +24,7 @@ import org.slotwarden.core.kernel.Shell;
 import org.slotwarden.core.sample.JobProcesses;
 import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.core.sample.Task;
-import org.slotwarden.daemon.runtime.Commands;
+import org.slotwarden.daemon.runtime.Systemd;
 import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.text.Causes;
 
@@ -160,18 +161,17 @@ public final class KernelRepairer implements Repairer {
         return value.matches("\\d{1,18}") ? new Limit(Long.parseLong(value)) : Limit.UNLIMITED;
     }
 
-    /** Without --runtime, systemd would keep a file that overrides the site's own for good, even after an undo. */
+    @Override
+    public UnitOomPolicy oomPolicy(String unit) throws IOException {
+        Map<String, String> properties = Systemd.properties(unit, "OOMPolicy", "Restart");
+        return new UnitOomPolicy(
+                mounts.version() == 2 ? properties.getOrDefault("OOMPolicy", "") : "",
+                properties.getOrDefault("Restart", ""));
+    }
+
     @Override
     public void limitService(String unit, Limit limit) throws IOException {
-        Commands.run(
-                        30,
-                        "systemctl",
-                        "set-property",
-                        "--runtime",
-                        "--",
-                        unit,
-                        "MemoryMax=" + (limit.finite() ? limit.bytes() : "infinity"))
-                .orThrow();
+        Systemd.setMemoryMax(unit, limit);
         String cgroup = property(unit, "ControlGroup");
         if (cgroup.isEmpty()) return;
         await(
@@ -183,9 +183,7 @@ public final class KernelRepairer implements Repairer {
     }
 
     private static String property(String unit, String name) throws IOException {
-        return Commands.run(30, "systemctl", "show", "--value", "--property=" + name, "--", unit)
-                .orThrow()
-                .strip();
+        return Systemd.properties(unit, name).getOrDefault(name, "");
     }
 
     private static void await(BooleanSupplier done, String failure) throws IOException {

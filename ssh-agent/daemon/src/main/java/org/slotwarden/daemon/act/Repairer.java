@@ -24,6 +24,8 @@ public interface Repairer {
     /** A systemd unit's MemoryMax. */
     Limit serviceLimit(String unit) throws IOException;
 
-    /** Sets that until the next boot, and returns once the unit's cgroup has it, if the unit runs. */
+    UnitOomPolicy oomPolicy(String unit) throws IOException;
+
+    /** Sets its MemoryMax until the next boot, and returns once the unit's cgroup has it, if the unit runs. */
     void limitService(String unit, Limit limit) throws IOException;
 }

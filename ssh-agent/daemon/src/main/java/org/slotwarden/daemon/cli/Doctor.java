@@ -23,10 +23,13 @@ import org.slotwarden.daemon.runtime.Commands;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.NodeReport;
+import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.model.SiteOutcomes;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.protocol.wire.Wire;
 
 /** Checks what the agent needs, one line each. It changes nothing. */
 final class Doctor {
@@ -152,7 +155,29 @@ final class Doctor {
                         () -> require(false, finding.summary(), ""));
             }
         }
+        siteRules();
         return "running, in Slotwarden mode " + report.mode();
+    }
+
+    /** The warnings that a preview of the policy in force has. Only a rule that strands held jobs is never meant. */
+    private void siteRules() throws IOException {
+        PolicyPreview preview = LocalAgent.ask(
+                places, new Request.PreviewPolicy(1, Wire.JSON.createObjectNode(), null), PolicyPreview.class);
+        if (preview.site() != null) {
+            for (SiteOutcomes.Outcome outcome : preview.site().outcomes())
+                wish("a job at " + outcome.percent() + "% of its request", "", outcome::today);
+            preview.site().notes().forEach(note -> out.println(Printable.of("note  site rules: " + note)));
+        }
+        for (Finding warning : preview.warnings()) {
+            if (warning.is(FindingKind.AGENT_HOLD_ROUTE)) continue;
+            boolean fails = warning.is(FindingKind.CONFIG_HOLD_CODE);
+            if (fails) problems++;
+            report(
+                    fails ? "FAIL" : "warn",
+                    warning.kind(),
+                    requireNonNullElse(warning.remedy(), ""),
+                    () -> require(false, warning.summary(), ""));
+        }
     }
 
     private static String require(boolean holds, String otherwise, String found) throws IOException {
@@ -174,7 +199,7 @@ final class Doctor {
             return true;
         } catch (IOException e) {
             out.println(Printable.of(failed + "  " + what + ": " + Causes.of(e)));
-            out.println(Printable.of("      fix: " + fix));
+            if (!fix.isEmpty()) out.println(Printable.of("      fix: " + fix));
             return false;
         }
     }

@@ -103,6 +103,7 @@ final class PolicyCommand {
         lines.add("Over revision " + preview.revision()
                 + (differences.isEmpty() ? ", nothing would change." : ", this would change:"));
         differences.forEach(difference -> lines.add("  " + difference.describe()));
+        if (preview.site() != null) lines.addAll(preview.site().lines());
         lines.add(preview.overLimit().isEmpty() ? "No running job would be held." : "With --running:");
         preview.overLimit().forEach(job -> lines.add("  " + PreviewText.job(job, job.slot(), true)));
         List<Replay> replay = Stream.ofNullable(preview.replay()).toList();
@@ -118,7 +119,10 @@ final class PolicyCommand {
     @Command(description = "Changes settings, and prints the new policy. What is stricter applies to new jobs only.")
     void set(
             @Mixin How how,
-            @Parameters(arity = "1..*", paramLabel = "KEY=VALUE", description = "Such as mode=hard or allowance=512M.")
+            @Parameters(
+                            arity = "1..*",
+                            paramLabel = "KEY=VALUE",
+                            description = "Such as mode=hard, allowance=512M or preset=match-this-site.")
                     List<String> settings)
             throws IOException {
         ObjectNode changes = PolicyKeys.typed(settings);
@@ -194,8 +198,7 @@ final class PolicyCommand {
             throws IOException {
         Integer seconds =
                 how.time == null ? null : DurationInput.seconds("--for", how.time, Request.SetPolicy.MAX_DAYS);
-        // An agent from before overrides would make the change for good. It does not know this request either.
-        if (seconds != null) kept();
+
         PolicyPreview preview =
                 LocalAgent.ask(places, new Request.PreviewPolicy(1, changes, null), PolicyPreview.class);
         preview.warnings().forEach(warning -> err.println(ReportText.line(warning)));

@@ -1,6 +1,8 @@
 package org.slotwarden.daemon.condor;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -9,15 +11,29 @@ import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.KnobSetting;
 import org.slotwarden.core.condor.PolicyKnobs;
 import org.slotwarden.core.condor.StartdAds;
+import org.slotwarden.core.condor.StartdHistory;
+import org.slotwarden.core.condor.site.Evaluator;
 import org.slotwarden.core.policy.HoldCode;
+import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.core.sample.SlotUse;
 
 /** Asks the local HTCondor. Every call may block for seconds, and gives up after a time. */
-public interface CondorReader {
+public interface CondorReader extends Evaluator {
     StartdAds ads() throws IOException;
 
-    /** The jobs that run now, and all that have ended since a time. */
-    List<SlotUse> slotUses(long sinceMillis) throws IOException;
+    /** Every start of a job that has ended since a time. */
+    List<EndedJob> endedJobs(long sinceMillis) throws IOException;
+
+    /** The jobs that run now, and all that have ended since a time. The running ones are asked for first, so that none is missed. */
+    default List<SlotUse> slotUses(long sinceMillis) throws IOException {
+        List<SlotUse> uses = new ArrayList<>();
+        ads().jobs().forEach(job -> uses.add(StartdHistory.running(job)));
+        endedJobs(sinceMillis).forEach(job -> uses.add(job.use()));
+        return uses;
+    }
+
+    /** Some attributes of each running job's ad, with its GlobalJobId. None where the startd is too old to show its jobs' ads. */
+    List<ObjectNode> jobAds(Collection<String> attributes) throws IOException;
 
     /** Throws if the files do not parse. */
     CondorConfig config() throws IOException;

@@ -2,6 +2,8 @@ package org.slotwarden.daemon.condor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,11 +29,12 @@ import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.condor.StartdHistory;
 import org.slotwarden.core.condor.hold.JobAds;
 import org.slotwarden.core.policy.HoldCode;
+import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.core.sample.SlotNaming;
-import org.slotwarden.core.sample.SlotUse;
 import org.slotwarden.daemon.files.DirectoryStore;
 import org.slotwarden.daemon.files.FileStore;
 import org.slotwarden.daemon.runtime.Commands;
+import org.slotwarden.protocol.wire.Wire;
 
 /** HTCondor through its command-line tools and its configuration files. */
 public final class CondorTools implements CondorReader, CondorControl {
@@ -46,7 +49,7 @@ public final class CondorTools implements CondorReader, CondorControl {
     private final Path configDirectory;
 
     private final FileStore knobs;
-    private volatile @Nullable String host;
+    private volatile @Nullable Path addressFile;
     private volatile @Nullable CondorVersion version;
 
     /** Every user's condor tools read these files, so they are readable by all. */
@@ -62,12 +65,9 @@ public final class CondorTools implements CondorReader, CondorControl {
         return StartdAds.parse(adsJson());
     }
 
-    /** The running jobs are asked for first, so that one that ends meanwhile is not missed. */
     @Override
-    public List<SlotUse> slotUses(long sinceMillis) throws IOException {
-        List<SlotUse> uses = new ArrayList<>();
-        ads().jobs().forEach(job -> uses.add(StartdHistory.running(job)));
-        uses.addAll(StartdHistory.parse(Commands.run(
+    public List<EndedJob> endedJobs(long sinceMillis) throws IOException {
+        return StartdHistory.parse(Commands.run(
                         TIMEOUT_SECONDS,
                         "condor_history",
                         "-startd",
@@ -78,8 +78,31 @@ public final class CondorTools implements CondorReader, CondorControl {
                         "-json",
                         "-attributes",
                         StartdHistory.ATTRIBUTES)
-                .orThrow()));
-        return uses;
+                .orThrow());
+    }
+
+    @Override
+    public List<List<@Nullable Long>> evaluate(List<ObjectNode> ads, List<String> expressions) throws IOException {
+        return ClassAdEvaluator.evaluate(ads, expressions);
+    }
+
+    @Override
+    public List<ObjectNode> jobAds(Collection<String> attributes) throws IOException {
+        if (!hasSnapshots()) return List.of();
+        String json = Commands.run(
+                        TIMEOUT_SECONDS,
+                        status(List.of(
+                                "-snapshot",
+                                "-json",
+                                "-attributes",
+                                "MyType,GlobalJobId," + String.join(",", attributes))))
+                .orThrow();
+        try (MappingIterator<ObjectNode> ads =
+                Wire.JSON.readerFor(ObjectNode.class).readValues(json)) {
+            return ads.readAll().stream()
+                    .filter(ad -> ad.path("MyType").asText().equals("Slot.Claim"))
+                    .toList();
+        }
     }
 
     @Override
@@ -97,12 +120,23 @@ public final class CondorTools implements CondorReader, CondorControl {
                 .orThrow();
     }
 
-    /** Given the node's own name, condor_status finds the startd through its address file, without a collector. */
+    /** By its address. Given a name that is not the startd's own, condor_status asks the collector, and may reach another startd. */
     private List<String> status(List<String> arguments) throws IOException {
-        String name = host;
-        if (name == null) name = value("FULL_HOSTNAME");
-        host = name;
-        return joined(List.of("condor_status", "-direct", name), arguments);
+        Path file = addressFile;
+        if (file == null)
+            file = Path.of(
+                    Commands.run(TIMEOUT_SECONDS, "condor_config_val", "-subsystem", "startd", "STARTD_ADDRESS_FILE")
+                            .orThrow()
+                            .strip());
+
+        // The file is on a disk, which may hang.
+        String address = Commands.run(TIMEOUT_SECONDS, "head", "-n", "1", "--", file.toString())
+                .out()
+                .strip();
+        addressFile = address.startsWith("<") ? file : null;
+        if (!address.startsWith("<"))
+            throw new IOException("the startd is not running: there is no address in " + file);
+        return joined(List.of("condor_status", "-direct", address), arguments);
     }
 
     boolean hasSnapshots() throws IOException {
@@ -139,11 +173,15 @@ public final class CondorTools implements CondorReader, CondorControl {
         }
     }
 
-    /** With no job, a START that a later file has opened to some jobs is undefined. */
+    /** With no job, a START that a later file has opened to some jobs is undefined. A drain puts its own START in the place of ours. */
     @Override
     public Map<String, Boolean> slotsAre(boolean closed) throws IOException {
-        String marked = "regexp(" + KnobFile.CLOSED_MARKER + ", unparse(Start))";
-        String test = closed ? marked + " && Start =?= false" : "!" + marked;
+        String marked = "regexp(" + KnobFile.CLOSED_MARKER + ", unparse(%s))";
+        String start = marked.formatted(KnobFile.START);
+        String limits = marked.formatted(KnobFile.RESOURCE_LIMITS);
+        String test = closed
+                ? "ifThenElse(Draining =?= true, Requirements =?= false, " + start + " && Start =?= false)"
+                : "!" + start + " && !" + limits;
         Map<String, Boolean> slots = new TreeMap<>(SlotNaming.ORDER);
         Commands.run(TIMEOUT_SECONDS, status(List.of("-af:t", "Name", test)))
                 .orThrow()

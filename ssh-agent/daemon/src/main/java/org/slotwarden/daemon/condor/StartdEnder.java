@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.DropIn;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.KnobSetting;
@@ -52,7 +53,15 @@ public final class StartdEnder implements JobEnder {
             write(List.of(), site);
             throw e;
         }
-        tools.reconfig(Knob.Reader.STARTD);
+        reconfig();
+    }
+
+    private void reconfig() throws NoAnswerException {
+        try {
+            tools.reconfig(Knob.Reader.STARTD);
+        } catch (IOException e) {
+            throw new NoAnswerException(e);
+        }
     }
 
     private void write(List<EndRequest> requests, PolicyKnobs site) throws IOException {
@@ -69,17 +78,30 @@ public final class StartdEnder implements JobEnder {
     public void verify() throws IOException {
         PolicyKnobs files = tools.policyKnobs();
         requireInFiles(files);
+        String fault;
+        try {
+            fault = runningFault(files);
+        } catch (IOException e) {
+            throw new NoAnswerException(e);
+        }
+        if (fault != null) throw new IOException(fault);
+    }
+
+    /** Why the running startd would not act on the last requests, or null. */
+    private @Nullable String runningFault(PolicyKnobs files) throws IOException {
         String marker = HoldConfig.marker(requested);
         if (!tools.hasSnapshots()) {
             KnobSetting running =
                     tools.settings(Knob.Reader.STARTD, true, List.of("PREEMPT")).get("PREEMPT");
-            if (running != null && running.value().contains(marker)) return;
-            throw new IOException("the running startd's PREEMPT lacks Slotwarden's expression");
+            return running != null && running.value().contains(marker)
+                    ? null
+                    : "the running startd's PREEMPT lacks Slotwarden's expression";
         }
         SlotCheck.Fault fault = SlotCheck.fault(tools.snapshot(SlotCheck.columns(marker)));
-        if (fault == null) return;
-        throw new IOException("in " + fault.slot() + " of the running startd, " + fault.what()
-                + files.setOutside(DropIn.HOLDS_FILE, fault.knob()));
+        return fault == null
+                ? null
+                : "in " + fault.slot() + " of the running startd, " + fault.what()
+                        + files.setOutside(DropIn.HOLDS_FILE, fault.knob());
     }
 
     @Override

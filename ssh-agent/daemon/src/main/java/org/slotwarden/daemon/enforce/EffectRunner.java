@@ -49,6 +49,8 @@ final class EffectRunner {
     private final Lane kills;
     private final Lane restores;
     private final Lane counts;
+    private final Lane pageOuts;
+    final UnitLimits units;
     private final Consumer<Input> now;
     private final Consumer<Input> later;
     private final Map<String, Pending> pending = new ConcurrentHashMap<>();
@@ -78,6 +80,8 @@ final class EffectRunner {
         kills = scheduler.lane("fallback");
         restores = scheduler.lane("restore");
         counts = scheduler.lane("pages");
+        pageOuts = scheduler.lane("swap");
+        units = new UnitLimits(actuator, restores);
     }
 
     void run(Effect effect) {
@@ -85,8 +89,18 @@ final class EffectRunner {
         else if (effect instanceof Effect.SetLimits set)
             now.accept(onItsRun(set, () -> {
                 actuator.setLimits(cgroup(set), set.changes());
+                units.open(cgroup(set));
                 return true;
             }));
+        else if (effect instanceof Effect.PageOut out)
+            queue(
+                    pageOuts,
+                    out,
+                    new Input.Outcome(out, Input.Result.SKIPPED, null),
+                    wanted -> onItsRun(out, () -> {
+                        actuator.setLimits(cgroup(out), out.limits());
+                        return true;
+                    }));
         else if (effect instanceof Effect.Thaw thaw)
             now.accept(attempt(thaw, () -> {
                 if (thaw.run().cgroup() != null) actuator.thaw(cgroup(thaw));
@@ -106,8 +120,8 @@ final class EffectRunner {
                     restores,
                     restore,
                     new Input.Restored(restore, KernelLimits.UNKNOWN),
-                    wanted ->
-                            new Input.Restored(restore, new LimitRestorer(source, actuator).restore(restore, wanted)));
+                    wanted -> new Input.Restored(
+                            restore, new LimitRestorer(source, actuator, units).restore(restore, wanted)));
         else count((Effect.CountPages) effect);
     }
 

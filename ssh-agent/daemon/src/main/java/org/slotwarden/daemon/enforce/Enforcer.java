@@ -1,5 +1,7 @@
 package org.slotwarden.daemon.enforce;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +19,7 @@ import org.slotwarden.core.enforce.TickPlan;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.run.Run;
+import org.slotwarden.core.sample.Room;
 import org.slotwarden.daemon.journal.Journal;
 import org.slotwarden.daemon.node.NodeAccess;
 import org.slotwarden.daemon.runtime.Lane;
@@ -138,7 +141,8 @@ public final class Enforcer {
     }
 
     public CompletableFuture<List<PolicyPreview.OverLimit>> overLimitUnder(Policy policy) {
-        return lane.supply(() -> Forecast.overLimit(state, policy, now()));
+        return lane.supply(() -> Forecast.overLimit(
+                state, policy, requireNonNullElse(node.source().room(), Room.UNKNOWN), now()));
     }
 
     /** Thaws every run, puts back HTCondor's limits where they fit, and withdraws from the startd. */
@@ -157,6 +161,7 @@ public final class Enforcer {
         updateContext();
         accept(last);
         poller.keepOnly(state);
+        runner.units.keepOnly(state.runs());
         synced = true;
         tick();
         syncedMillis = clock.steadyMillis();

@@ -99,7 +99,10 @@ final class HoldRoute {
             boolean moot = now.requests().isEmpty() && ender.runsNoJobs();
             if (moot && now.armed()) flagged = List.of();
             withdrawn = moot && !now.armed();
-            problem = now.armed() && !moot ? Causes.of(e) : null;
+            // After a reboot the agent is up before the startd, which reads our file as it starts.
+            boolean awaited = e instanceof JobEnder.NoAnswerException && !now.anyJobs();
+            problem = now.armed() && !moot && !awaited ? Causes.of(e) : null;
+            if (awaited) checkAtMillis = 0;
             if (moot) checkAtMillis = clock.steadyMillis() + CHECK_MILLIS;
         } finally {
             attempted = now;

@@ -19,12 +19,20 @@ import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 
 /** One attempt to put HTCondor's limits back. A limit below the charge would kill, so cache is reclaimed until the job fits. */
-record LimitRestorer(SampleSource source, Actuator actuator) {
+record LimitRestorer(SampleSource source, Actuator actuator, UnitLimits units) {
     private static final int RECLAIM_ROUNDS = 8;
 
     /** Gives the cgroup's limits afterwards; null if it has gone, and unknown if it is another job's. */
     @Nullable
     KernelLimits restore(Effect.Restore restore, BooleanSupplier wanted) {
+        KernelLimits limits = attempt(restore, wanted);
+        // The job may keep this limit for good, be it HTCondor's or our last ceiling.
+        if (limits != null && limits.memory() != null)
+            units.settle(requireNonNull(restore.run().cgroup()), limits.memory());
+        return limits;
+    }
+
+    private @Nullable KernelLimits attempt(Effect.Restore restore, BooleanSupplier wanted) {
         SlotCgroup cgroup = requireNonNull(restore.run().cgroup());
         Starter starter = restore.run().starter();
         Limit limit = requireNonNull(restore.original().memory());

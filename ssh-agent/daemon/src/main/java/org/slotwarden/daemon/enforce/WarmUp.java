@@ -37,7 +37,7 @@ final class WarmUp {
     static void run(NodeFacts facts) {
         Policy policy = PolicyJson.read(Wire.JSON.createObjectNode().put("mode", "hard"));
         KernelLimits limits = new KernelLimits(new Limit(MIB), null, null, null);
-        SlotMemory memory = new SlotMemory(GIB, 0L, 0L, 0L, 0L, 0L, GIB, 0L, 0, 0, 0);
+        SlotMemory memory = new SlotMemory(GIB, 0L, 0L, 0L, 0L, 0L, GIB, 0L, 0, 0, 0, 0);
         Run run = new Run(
                 "",
                 "",

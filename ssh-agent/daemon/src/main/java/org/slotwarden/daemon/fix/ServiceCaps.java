@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -33,13 +34,24 @@ public final class ServiceCaps implements Fixes {
     /**
      * @param before the unit's own limit in this boot
      * @param problem why the cap is not in force, or null
+     * @param confirmed whether it was ever seen to take effect. Only such a cap is set again after a boot
+     * @param consequence of reaching the cap
      */
+    @RecordBuilder
     public record Cap(
             String unit,
             long bytes,
             Limit before,
             String bootId,
-            @Nullable String problem) {}
+            @Nullable String problem,
+            @Nullable Boolean confirmed,
+            @Nullable String consequence)
+            implements ServiceCapsCapBuilder.With {
+        /** Stored format 1 may lack the flag. */
+        boolean tookEffect() {
+            return confirmed != null ? confirmed : problem == null;
+        }
+    }
 
     private final NodeAccess node;
     private final JsonFile<Cap[]> file;
@@ -66,8 +78,10 @@ public final class ServiceCaps implements Fixes {
                         .of(
                                 cap.problem() == null ? Severity.ADVICE : Severity.WARNING,
                                 cap.problem() == null
-                                        ? cap.unit() + " is capped at " + Sizes.mib(cap.bytes())
-                                                + ". If it needs more, the kernel kills a process of it, and no job."
+                                        ? cap.unit() + " is capped at " + Sizes.mib(cap.bytes()) + "."
+                                                + (cap.consequence() == null
+                                                        ? ""
+                                                        : " If it needs more, " + cap.consequence())
                                         : "The cap of " + Sizes.mib(cap.bytes()) + " on " + cap.unit()
                                                 + " is not in force: " + cap.problem() + ".",
                                 null,
@@ -91,6 +105,8 @@ public final class ServiceCaps implements Fixes {
         if (!ServiceSpike.mayBeCapped(unit))
             throw new BadInputException("\"" + unit
                     + "\" cannot be capped: it must be a .service, and not that of HTCondor, SSH or Slotwarden");
+        String duty = node.source().dutyToJobs(unit);
+        if (duty != null) throw new BadInputException(unit + " cannot be capped: it " + duty);
         if (!size.matches("[1-9]\\d{1,7}M"))
             throw new BadInputException("MemoryMax must be in MiB, such as 2048M, not \"" + size + "\"");
         long bytes = Long.parseLong(size.replace("M", "")) * MIB;
@@ -107,6 +123,7 @@ public final class ServiceCaps implements Fixes {
                 : node.repairer().serviceLimit(unit);
         if (before.bytes() <= bytes)
             throw new BadInputException(unit + " has a limit of " + Sizes.mib(before.bytes()) + " already");
+        String consequence = node.repairer().oomPolicy(unit).consequence();
         return new Prepared(
                 new FixPlan(
                         List.of("Set MemoryMax of " + unit + " to " + Sizes.mib(bytes)
@@ -114,18 +131,45 @@ public final class ServiceCaps implements Fixes {
                         List.of(
                                 usedBytes > bytes
                                         ? "It holds " + Sizes.mib(usedBytes)
-                                                + " now, so the kernel will kill a process of it at once, unless it can swap."
-                                        : "It holds " + Sizes.mib(usedBytes)
-                                                + " now. If it reaches the cap, the kernel kills a process of it, and no job.")),
+                                                + " now, which is over the cap. Unless it can swap, this happens at once: "
+                                                + consequence
+                                        : "It holds " + Sizes.mib(usedBytes) + " now. If it reaches the cap, "
+                                                + consequence)),
                 now.findingFor(fix),
                 new Evidence().with("unit", unit).with("capBytes", bytes).build(),
                 (actor, reason) -> {
-                    // Stored first, so that no cap is ever set that could not be undone.
-                    store(unit, new Cap(unit, bytes, before, bootId(), "it was never seen to take effect"));
-                    node.repairer().limitService(unit, new Limit(bytes));
-                    store(unit, new Cap(unit, bytes, before, bootId(), null));
+                    set(
+                            new Cap(
+                                    unit,
+                                    bytes,
+                                    before,
+                                    bootId(),
+                                    "it was never seen to take effect",
+                                    false,
+                                    consequence),
+                            earlier);
                     return "Capped " + unit + " at " + Sizes.mib(bytes) + ".";
                 });
+    }
+
+    /** The cap is stored first, so that none is ever set that could not be undone. One that fails is taken back. */
+    private void set(Cap cap, @Nullable Cap earlier) throws IOException {
+        store(cap.unit(), cap);
+        Limit limit = new Limit(cap.bytes());
+        try {
+            node.repairer().limitService(cap.unit(), limit);
+        } catch (IOException e) {
+            if (node.repairer().serviceLimit(cap.unit()).equals(limit))
+                node.repairer()
+                        .limitService(
+                                cap.unit(),
+                                earlier != null && earlier.problem() == null
+                                        ? new Limit(earlier.bytes())
+                                        : cap.before());
+            store(cap.unit(), earlier);
+            throw e;
+        }
+        store(cap.unit(), cap.withProblem(null).withConfirmed(true));
     }
 
     private Prepared uncap(Fix fix, Snapshot now) throws IOException {
@@ -151,27 +195,34 @@ public final class ServiceCaps implements Fixes {
     }
 
     private void check(Cap cap) {
+        Cap known = cap.withConfirmed(cap.tookEffect());
         Cap seen;
         try {
-            Limit limit = node.repairer().serviceLimit(cap.unit());
-            boolean setAgain = !cap.bootId().equals(bootId()) && limit.bytes() > cap.bytes();
-            if (setAgain) node.repairer().limitService(cap.unit(), new Limit(cap.bytes()));
-            seen = new Cap(
-                    cap.unit(),
-                    cap.bytes(),
-                    setAgain ? limit : cap.before(),
-                    bootId(),
-                    setAgain || limit.bytes() == cap.bytes()
-                            ? null
-                            : "it has " + (limit.finite() ? "a limit of " + Sizes.mib(limit.bytes()) : "no limit"));
+            seen = checked(known);
         } catch (IOException e) {
-            seen = new Cap(cap.unit(), cap.bytes(), cap.before(), cap.bootId(), Causes.of(e));
+            seen = known.withProblem(Causes.of(e));
         }
         try {
             if (!seen.equals(cap)) store(cap.unit(), seen);
         } catch (IOException e) {
             // A full disk has a finding of its own, and the next check tries again.
         }
+    }
+
+    /** Sets the cap again after a boot, and gives it as it then stands. */
+    private Cap checked(Cap cap) throws IOException {
+        Limit limit = node.repairer().serviceLimit(cap.unit());
+        Cap now = cap.withBootId(bootId())
+                .withConsequence(node.repairer().oomPolicy(cap.unit()).consequence());
+        if (limit.bytes() == cap.bytes()) return now.withProblem(null).withConfirmed(true);
+        if (!cap.tookEffect()) return now.withProblem("it was never seen to take effect");
+        if (cap.bootId().equals(bootId()) || limit.bytes() < cap.bytes())
+            return now.withProblem(
+                    "it has " + (limit.finite() ? "a limit of " + Sizes.mib(limit.bytes()) : "no limit"));
+        String duty = node.source().dutyToJobs(cap.unit());
+        if (duty != null) return cap.withProblem("it " + duty);
+        node.repairer().limitService(cap.unit(), new Limit(cap.bytes()));
+        return now.withBefore(limit).withProblem(null);
     }
 
     private void store(String unit, @Nullable Cap cap) throws IOException {

@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.capacity.NodeCapacity;
 import org.slotwarden.core.capacity.PeakHistograms;
+import org.slotwarden.core.enforce.EnforcementView;
 import org.slotwarden.core.preview.Replayer;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.NodeFacts;
@@ -47,6 +47,7 @@ public final class HistoryRecorder {
     private final FrameLog frames;
     private final RunLog runs;
     private final JobDetails details;
+    private final StartdHistoryReader startdHistory;
     private final CapacityLog days;
     private final Supplier<@Nullable NodeCapacity> capacity;
     private final AuditLog audit;
@@ -67,16 +68,21 @@ public final class HistoryRecorder {
         frames = new FrameLog(store);
         runs = new RunLog(store);
         details = new JobDetails(node, runs);
+        startdHistory = new StartdHistoryReader(node.condor(), runs, scheduler);
         audit = new AuditLog(store, journal);
         // A hold outlasts the agent that began it.
         journal.events(FindingKind.ACTION_HOLD, FindingKind.ACTION_REQUEUE, FindingKind.ACTION_ABANDONED)
-                .forEach(runs::happened);
+                .forEach(event -> runs.update(ledger -> ledger.happened(event)));
         soon = new Trigger(lane, () -> write(false));
     }
 
     public void start() {
         countedSeconds = clock.steadyMillis() / 1000;
-        clock.lane("details").every(JobDetails.PERIOD_MILLIS, JobDetails.PERIOD_MILLIS, () -> details.read(running));
+        Lane asking = clock.lane("details");
+        asking.every(JobDetails.PERIOD_MILLIS, JobDetails.PERIOD_MILLIS, () -> details.read(running));
+        asking.every(StartdHistoryReader.PERIOD_MILLIS, StartdHistoryReader.PERIOD_MILLIS, () -> {
+            if (capacity.get() != null) startdHistory.read();
+        });
         lane.every(FrameLog.COARSE_MILLIS, FrameLog.COARSE_MILLIS, () -> write(true));
     }
 
@@ -84,11 +90,11 @@ public final class HistoryRecorder {
     public void sampled(
             Sampler.Sampled sampled,
             ReserveWatch.Reading outside,
-            Map<String, Long> limits,
+            EnforcementView view,
             @Nullable ScheddReport schedd) {
         long now = clock.epochMillis();
         running = sampled.runs();
-        runs.sampled(sampled.runs(), limits, facts, now);
+        runs.update(ledger -> ledger.sampled(sampled.runs(), view.limits(), view.siteLimits(), facts, now));
         PackedFrame last = frames.last();
         if (last == null || Math.abs(now - last.atMillis) >= LEAST_SPACING_MILLIS)
             frames.add(new PackedFrame(
@@ -103,7 +109,7 @@ public final class HistoryRecorder {
 
     /** Safe for any thread. */
     public void happened(Event event) {
-        runs.happened(event);
+        runs.update(ledger -> ledger.happened(event));
         Finding finding = event.finding();
         boolean incident = (event.type().equals(Event.OPENED)
                         && (finding.severity() != Severity.ADVICE || finding.is(FindingKind.Family.OOM)))

@@ -39,7 +39,7 @@ final class JobDetails {
                             || !Objects.equals(run.inheritedBytes(), 0L)
                     ? null
                     : node.source().cpuMillis(cgroup);
-            log.note(run.id(), null, cpuMillis);
+            log.update(ledger -> ledger.note(run.id(), null, cpuMillis));
             if (run.job() != null && run.job().globalId() != null && !asked.contains(run.id()))
                 unnamed.put(run.job().globalId(), run.id());
         }
@@ -48,7 +48,7 @@ final class JobDetails {
         if (!askedLastTime) return;
         try {
             Map<String, String> names = node.jobClasses();
-            unnamed.forEach((globalId, runId) -> log.note(runId, names.get(globalId), null));
+            log.update(ledger -> unnamed.forEach((globalId, runId) -> ledger.note(runId, names.get(globalId), null)));
             asked.addAll(unnamed.values());
         } catch (IOException e) {
             // The startd's silence is reported elsewhere, and they are asked about again.

@@ -83,6 +83,11 @@ public final class LiveFiles implements NodeFiles {
     }
 
     @Override
+    public @Nullable String link(String path) {
+        return files.link(path);
+    }
+
+    @Override
     public boolean rootOwns(String path) {
         return files.rootOwns(path);
     }

@@ -23,6 +23,7 @@ import org.slotwarden.protocol.model.NodeMemory;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.Replay;
 import org.slotwarden.protocol.model.StartdRestart;
+import org.slotwarden.protocol.model.SubmitRules;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Request;
@@ -34,6 +35,7 @@ public record Previews(
         Enforcer enforcer,
         HistoryRecorder history,
         KnobEffects knobs,
+        SiteRules site,
         Supplier<Snapshot> snapshot,
         Lane lane) {
     private static final int MAX_REPLAY_HOURS = 168;
@@ -44,26 +46,43 @@ public record Previews(
             throw new BadInputException("replayHours is " + hours + "; expected 1 to " + MAX_REPLAY_HOURS);
         PolicyInForce now = store.current();
         return lane.supply(() -> policyService.checked(request.changes()))
-                .thenComposeAsync(policy -> preview(now, policy, hours), lane);
+                .thenComposeAsync(
+                        policy -> preview(now, policy, hours, requireNonNullElse(request.submitRules(), List.of())),
+                        lane);
     }
 
-    private CompletableFuture<PolicyPreview> preview(PolicyInForce now, Policy policy, @Nullable Integer hours) {
+    public CompletableFuture<SubmitRules> submitRules() {
+        return lane.supply(() -> site.submitRules(snapshot.get().facts().host()));
+    }
+
+    private CompletableFuture<PolicyPreview> preview(
+            PolicyInForce now, Policy policy, @Nullable Integer hours, List<SubmitRules> submitRules) {
         Snapshot node = snapshot.get();
         List<Finding> warnings = new ArrayList<>(knobs.warnings(now.policy(), policy, node));
+        SiteRules.Comparison compared = site.compare(now.policy(), policy, node, submitRules);
+        warnings.addAll(compared.warnings());
         shortWarning(now.policy(), policy, node.node().memory()).ifPresent(warnings::add);
         StartdRestart restart =
                 knobs.needRestart(now.policy(), policy, node) ? cost(true, now.policy(), policy, node) : null;
         CompletableFuture<Optional<Replay>> replay = hours == null
                 ? CompletableFuture.completedFuture(Optional.empty())
-                : history.replay(replayer(now.policy(), policy, node, restart, hours * 3_600_000L), hours * 3_600_000L)
+                : history.replay(
+                                replayer(now.policy(), policy, node, restart, compared.jobsSwap(), hours * 3_600_000L),
+                                hours * 3_600_000L)
                         .thenApply(Optional::of);
         // The running jobs last, so that they are the freshest part.
         return replay.thenCompose(replayed -> enforcer.overLimitUnder(policy)
-                .thenApply(over -> new PolicyPreview(now.revision(), over, warnings, replayed.orElse(null), restart)));
+                .thenApply(over -> new PolicyPreview(
+                        now.revision(), over, warnings, replayed.orElse(null), restart, compared.outcomes())));
     }
 
     private static Replayer replayer(
-            Policy before, Policy after, Snapshot node, @Nullable StartdRestart restart, long periodMillis) {
+            Policy before,
+            Policy after,
+            Snapshot node,
+            @Nullable StartdRestart restart,
+            boolean jobsSwap,
+            long periodMillis) {
         long totalBytes = requireNonNullElse(node.node().memory().totalBytes(), 0L);
         NodeCapacity capacity = node.capacity();
         Long nextBytes = restart == null ? null : restart.nextBytes();
@@ -77,7 +96,7 @@ public record Previews(
                     after,
                     new OvercommitReplay.Node(
                             totalBytes, Math.round(nextBytes / after.safeOvercommit()), capacity.offeredCores()));
-        return new Replayer(before, after, totalBytes, periodMillis, overcommit);
+        return new Replayer(before, after, totalBytes, jobsSwap, periodMillis, overcommit);
     }
 
     public CompletableFuture<StartdRestart> restart() {

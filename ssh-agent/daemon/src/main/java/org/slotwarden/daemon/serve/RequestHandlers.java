@@ -39,6 +39,7 @@ public record RequestHandlers(
     CompletableFuture<?> answer(Request request, Function<@Nullable String, Actor> administrator) {
         if (request instanceof Request.GetPolicy) return CompletableFuture.completedFuture(policy.current());
         if (request instanceof Request.PreviewPolicy preview) return previews.preview(preview);
+        if (request instanceof Request.GetSubmitRules) return previews.submitRules();
         if (request instanceof Request.GetRevisions) return CompletableFuture.completedFuture(policy.revisions());
         if (request instanceof Request.GetRestart) return previews.restart();
         if (request instanceof Request.SetPolicy set)

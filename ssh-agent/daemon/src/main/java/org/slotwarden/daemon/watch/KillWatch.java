@@ -101,7 +101,9 @@ public final class KillWatch {
                 clock,
                 lane,
                 (kill, verdict) -> incidents.instant(
-                        key(kill.kill()), verdict, requireNonNull(kill.context().killedMillis())));
+                        key(kill.kill()),
+                        withIntent(verdict),
+                        requireNonNull(kill.context().killedMillis())));
         lastSampleMillis = clock.epochMillis();
         sampleBeforeLastMillis = lastSampleMillis;
     }

@@ -163,6 +163,7 @@ public final class ReserveWatch {
 
     @Nullable
     ServiceSpike spikeIn(Outside peak) {
-        return sizes.spikeIn(peak, clock.epochMillis());
+        ServiceSpike spike = sizes.spikeIn(peak, clock.epochMillis());
+        return spike == null || source.dutyToJobs(spike.unit()) != null ? null : spike;
     }
 }

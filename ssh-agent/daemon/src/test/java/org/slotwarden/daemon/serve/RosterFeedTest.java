@@ -26,7 +26,7 @@ class RosterFeedTest {
 
     private AgentMessage.Summary next(long lockedBytes) {
         Job job = new Job("slot1@wn", "1.0", null, null, null, null, 1000 * MIB, 1);
-        SlotMemory memory = new SlotMemory(100 * MIB, 10 * MIB, 0L, 0L, 0L, 0L, null, 0L, 0, 0, lockedBytes);
+        SlotMemory memory = new SlotMemory(100 * MIB, 10 * MIB, 0L, 0L, 0L, 0L, null, 0L, 0, 0, lockedBytes, 0);
         Run run = new Run("run", "slot1", job, null, null, memory, SlotStatus.UNKNOWN, 0L, null);
         NodeFacts facts = new NodeFacts("wn", 2, null, "boot", 0, 1, List.of());
         return feed.next(

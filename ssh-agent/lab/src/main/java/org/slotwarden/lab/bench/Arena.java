@@ -15,9 +15,15 @@ record Arena(Guest guest, Pool pool, AgentClient agent) {
     static final int TRIALS = 5;
     static final String RUNNING = "running";
     static final String OUR_HOLD = "held with our reason";
+    static final String OOM_HOLD = "held with code 34";
 
     /** For a baseline the agent only observes, and so writes nothing. */
-    record Contender(String name, String condorPolicy, String mode) {
+    record Contender(String name, String condorPolicy, String mode, String holdCode) {
+        Contender(String name, String condorPolicy, String mode) {
+            this(name, condorPolicy, mode, "auto");
+        }
+
+        static final Contender OURS_BY_STARTD = new Contender("Slotwarden hard, holdCode 9001", "hard", "hard", "9001");
         static final Contender STOCK_HARD = new Contender("HTCondor hard", "hard", "observe");
         static final Contender STOCK_NONE = new Contender("HTCondor none", "none", "observe");
         static final Contender OURS = new Contender("Slotwarden hard", "hard", "hard");
@@ -29,7 +35,7 @@ record Arena(Guest guest, Pool pool, AgentClient agent) {
         pool.configure("CGROUP_MEMORY_LIMIT_POLICY = " + contender.condorPolicy());
         agent.enforce(
                 guest,
-                "'mode':'" + contender.mode() + "','maxEndingsPerHour':1000"
+                "'mode':'" + contender.mode() + "','holdCode':'" + contender.holdCode() + "','maxEndingsPerHour':1000"
                         + (guest.memoryMiB() < Guest.MEMORY_MIB ? ",'nodeReserve':160" : ""));
     }
 
@@ -55,7 +61,7 @@ record Arena(Guest guest, Pool pool, AgentClient agent) {
                 .map(hold ->
                         hold.code() == LabJob.HELD_BY_POLICY && hold.reason().contains("page cache not counted")
                                 ? OUR_HOLD
-                                : "held for OOM")
+                                : OOM_HOLD)
                 .orElse("evicted");
     }
 

@@ -28,6 +28,7 @@ public final class Benchmarks {
         all.put("enforcement-cache", inGuest(Layout.V2, CacheRows::reread));
         all.put("enforcement-overshoot", inGuest(Layout.V2, OvershootRow::run));
         all.put("enforcement-overshoot-v1", inGuest(Layout.V1, OvershootRow::run));
+        all.put("enforcement-freed", inGuest(Layout.V2, FreedRow::run));
         all.put("enforcement-burst", inGuest(Layout.V2, BurstRow::run));
         all.put("enforcement-mixed", inGuest(Layout.V2, CacheRows::mixed));
         all.put("enforcement-writer", inGuest(Layout.V2, CacheRows::writer));

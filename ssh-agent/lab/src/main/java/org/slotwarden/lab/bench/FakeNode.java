@@ -75,8 +75,9 @@ final class FakeNode implements AutoCloseable {
         tool("systemctl", "true");
         tool(
                 "condor_config_val",
-                "case $* in *-verbose*) ;; *) exec echo " + root + "/config.d ;; esac\n"
-                        + "echo \"PREEMPT = $(grep -s 'HOLD = (' " + root + "/run/holds.conf)\"");
+                "case $* in *-verbose*) ;; *ADDRESS_FILE) exec echo " + put("address", "<127.0.0.1:0>\n")
+                        + " ;; *) exec echo " + root + "/config.d ;; esac\n" + "echo \"PREEMPT = $(grep -s 'HOLD = (' "
+                        + root + "/run/holds.conf)\"");
         Future<?> unused = churn.scheduleAtFixedRate(this::move, 0, 5, TimeUnit.MILLISECONDS);
     }
 

@@ -44,7 +44,7 @@ final class OvershootRow {
                 List<Long> over = cache.getValue().stream().map(Trial::overMiB).toList();
                 long good = cache.getValue().stream()
                         .filter(trial ->
-                                trial.overMiB() <= allowedMiB && trial.fate().equals(Arena.OUR_HOLD))
+                                trial.overMiB() <= allowedMiB && trial.fate().equals(Arena.OOM_HOLD))
                         .count();
                 if (ours) met &= good * 100 >= 95L * OUR_TRIALS;
                 Table.row(
@@ -56,7 +56,7 @@ final class OvershootRow {
                         Table.tally(cache.getValue().stream().map(Trial::fate).toList()));
             }
         }
-        Table.target("held with our reason, at most " + allowedMiB + " MiB over, in 95% of trials", met);
+        Table.target("held with code 34, at most " + allowedMiB + " MiB over, in 95% of trials", met);
     }
 
     /** Every other job has a full cache. Those that nothing stops exit when they have it all, to leave room for the next. */

@@ -205,9 +205,8 @@ final class SoakBench {
                 "Jobs within their limit; held, killed or evicted",
                 logsWith("alice", "^001").size() + "; " + harmed);
         Table.row(
-                "Overrunning jobs; held; with our reason; Completed",
-                logsWith("bob", "^001").size() + "; " + logsWith("bob", "^012").size() + "; "
-                        + logsWith("bob", "page cache not counted").size() + "; " + completed);
+                "Overrunning jobs; held; Completed",
+                logsWith("bob", "^001").size() + "; " + logsWith("bob", "^012").size() + "; " + completed);
         Table.row("Agent's MiB resident, at 65%, 82% and 100% of the run", residentMiB);
         System.out.println();
         Table.target(

@@ -14,6 +14,8 @@ import org.slotwarden.protocol.text.Sizes;
 public enum Figure {
     /** File pages that the job has locked in memory. */
     LOCKED("locked", "Locked", Unit.BYTES),
+    /** What the kernel holds for the job and cannot reclaim, where that is more than usual. */
+    KERNEL("kernel", "Kernel", Unit.BYTES),
     /** What the job's own memory gains in an hour, at its present rate. */
     GROWTH("growth", "Growth/h", Unit.BYTES),
     /** When it will reach its limit at that rate. */

@@ -12,16 +12,20 @@ import org.jspecify.annotations.Nullable;
  * @param warnings what the operator should know first
  * @param replay if it was asked for
  * @param restart if some of the policy would wait for the startd's next restart
+ * @param site null on a node that runs no jobs, or whose rules could not be read
  */
 public record PolicyPreview(
         long revision,
         List<OverLimit> overLimit,
         List<Finding> warnings,
         @Nullable Replay replay,
-        @Nullable StartdRestart restart) {
+        @Nullable StartdRestart restart,
+        @Nullable SiteOutcomes site) {
     public static final String HOLD = "hold";
     public static final String AFTER_GRACE = "hold-after-grace";
     public static final String WHEN_SHORT = "hold-when-short";
+    public static final String PAGE_OUT = "page-out";
+
     /** The hourly cap is reached, or the startd takes no holds. */
     public static final String NOT_NOW = "hold-when-possible";
 
@@ -31,10 +35,11 @@ public record PolicyPreview(
                 overLimit,
                 Stream.concat(warnings.stream(), moreWarnings.stream()).toList(),
                 replay,
-                restart);
+                restart,
+                site);
     }
 
-    /** @param outcome {@link #HOLD} (at once), {@link #AFTER_GRACE}, {@link #WHEN_SHORT} or {@link #NOT_NOW} */
+    /** @param outcome {@link #HOLD} (at once), {@link #AFTER_GRACE}, {@link #WHEN_SHORT}, {@link #PAGE_OUT} or {@link #NOT_NOW} */
     public record OverLimit(
             String runId,
             String slot,
@@ -52,6 +57,7 @@ public record PolicyPreview(
                 case HOLD -> "held at once";
                 case AFTER_GRACE -> "held after its grace time";
                 case WHEN_SHORT -> "held if the node runs short";
+                case PAGE_OUT -> "paged out to swap, and not held";
                 default -> "left to its ceiling until the node can hold jobs again";
             };
         }

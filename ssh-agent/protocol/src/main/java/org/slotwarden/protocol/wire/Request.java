@@ -3,9 +3,11 @@ package org.slotwarden.protocol.wire;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.model.SubmitRules;
 
 /** A line from a client to the agent. Each gets one {@link AgentMessage.Reply} with its id. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type", defaultImpl = Request.Unknown.class)
@@ -16,6 +18,7 @@ import org.slotwarden.protocol.model.Fix;
     @JsonSubTypes.Type(value = Request.GetIncidents.class, name = "get-incidents"),
     @JsonSubTypes.Type(value = Request.GetPolicy.class, name = "get-policy"),
     @JsonSubTypes.Type(value = Request.PreviewPolicy.class, name = "preview-policy"),
+    @JsonSubTypes.Type(value = Request.GetSubmitRules.class, name = "get-submit-rules"),
     @JsonSubTypes.Type(value = Request.SetPolicy.class, name = "set-policy"),
     @JsonSubTypes.Type(value = Request.GetRevisions.class, name = "get-revisions"),
     @JsonSubTypes.Type(value = Request.GetRestart.class, name = "get-restart"),
@@ -60,9 +63,20 @@ public sealed interface Request {
     /**
      * @param changes the policy keys to replace
      * @param replayHours how much history to replay, if any
+     * @param submitRules of other nodes, which this node cannot see
      */
     record PreviewPolicy(
-            long id, JsonNode changes, @Nullable Integer replayHours) implements Request {}
+            long id,
+            JsonNode changes,
+            @Nullable Integer replayHours,
+            @Nullable List<SubmitRules> submitRules) implements Request {
+        public PreviewPolicy(long id, JsonNode changes, @Nullable Integer replayHours) {
+            this(id, changes, replayHours, null);
+        }
+    }
+
+    /** Asks for the local schedd's periodic rules. */
+    record GetSubmitRules(long id) implements Request {}
 
     /**
      * @param overRevision refuse unless this revision is in force

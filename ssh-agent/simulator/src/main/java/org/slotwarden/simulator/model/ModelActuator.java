@@ -12,6 +12,7 @@ import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.core.sample.Task;
 import org.slotwarden.daemon.act.Actuator;
 import org.slotwarden.daemon.act.Repairer;
+import org.slotwarden.daemon.act.UnitOomPolicy;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 
@@ -31,6 +32,14 @@ public record ModelActuator(ModelKernel kernel) implements Actuator, Repairer {
             job.swapLimit = requireNonNullElse(limits.swap(), job.swapLimit);
             kernel.writeLimit(job, requireNonNullElse(limits.memory(), job.limit));
         });
+    }
+
+    @Override
+    public void setUnitLimit(SlotCgroup cgroup, Limit limit) {}
+
+    @Override
+    public UnitOomPolicy oomPolicy(String unit) {
+        return new UnitOomPolicy("stop", "on-failure");
     }
 
     @Override
@@ -94,6 +103,7 @@ public record ModelActuator(ModelKernel kernel) implements Actuator, Repairer {
     public boolean oomKill(SlotCgroup cgroup, BooleanSupplier wanted) throws IOException {
         change(cgroup, job -> {
             Limit before = job.limit;
+            job.swapLimit = new Limit(0);
             kernel.writeLimit(job, new Limit(0));
             job.limit = before;
             ModelJob left = kernel.find(cgroup);
@@ -117,7 +127,8 @@ public record ModelActuator(ModelKernel kernel) implements Actuator, Repairer {
     }
 
     @Override
-    public void limitService(String unit, Limit limit) {
+    public void limitService(String unit, Limit limit) throws IOException {
+        if (kernel.systemdRefuses) throw new IOException("systemctl: Connection timed out");
         kernel.serviceLimits.put(unit, limit);
     }
 }

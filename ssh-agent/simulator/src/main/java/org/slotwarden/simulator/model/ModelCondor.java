@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -14,7 +15,6 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.DropIn;
@@ -23,13 +23,12 @@ import org.slotwarden.core.condor.KnobFile;
 import org.slotwarden.core.condor.KnobSetting;
 import org.slotwarden.core.condor.PolicyKnobs;
 import org.slotwarden.core.condor.StartdAds;
-import org.slotwarden.core.condor.StartdHistory;
 import org.slotwarden.core.condor.StartdMemory;
 import org.slotwarden.core.condor.hold.HoldConfig;
 import org.slotwarden.core.enforce.EndRequest;
 import org.slotwarden.core.policy.HoldCode;
+import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.core.sample.Job;
-import org.slotwarden.core.sample.SlotUse;
 import org.slotwarden.daemon.act.JobEnder;
 import org.slotwarden.daemon.condor.CondorControl;
 import org.slotwarden.daemon.condor.CondorReader;
@@ -106,21 +105,43 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
     }
 
     @Override
-    public List<SlotUse> slotUses(long sinceMillis) throws IOException {
+    public List<EndedJob> endedJobs(long sinceMillis) {
         synchronized (kernel) {
-            return Stream.concat(
-                            ads().jobs().stream().map(StartdHistory::running),
-                            kernel.ended.stream().filter(use -> use.toMillis() >= sinceMillis))
+            return kernel.ended.stream()
+                    .filter(job -> job.endMillis() + 1000 >= sinceMillis)
                     .toList();
         }
     }
 
     /** What the history keeps of a job that ends now, in whole seconds. */
-    static SlotUse ended(ModelJob job, long nowMillis) {
-        SlotUse use = StartdHistory.running(job.job);
-        long toMillis = (nowMillis / 1000 + 1) * 1000;
-        return new SlotUse(
-                use.slotName(), use.jobId(), use.owner(), use.fromMillis(), toMillis, job.pid(), job.oomKills > 0);
+    static EndedJob ended(ModelJob job, long nowMillis) {
+        return new EndedJob(job.job, nowMillis / 1000 * 1000, job.pid(), job.workload.program(), job.oomKills > 0);
+    }
+
+    @Override
+    public List<List<@Nullable Long>> evaluate(List<ObjectNode> ads, List<String> expressions) {
+        return ads.stream()
+                .map(ad -> expressions.stream()
+                        .<@Nullable Long>map(text -> kernel.config().evaluate(text, ad))
+                        .toList())
+                .toList();
+    }
+
+    /** Gives a job an expression, such as its PeriodicRemove. */
+    public void setExpression(ModelJob job, String attribute, String expression) {
+        synchronized (kernel) {
+            job.ad.put(attribute, "/Expr(" + expression + ")/");
+        }
+    }
+
+    @Override
+    public List<ObjectNode> jobAds(Collection<String> attributes) throws IOException {
+        requireAnswer();
+        synchronized (kernel) {
+            return kernel.jobs.values().stream()
+                    .map(job -> job.ad.deepCopy().retain(attributes).put("GlobalJobId", job.job.globalId()))
+                    .toList();
+        }
     }
 
     @Override
@@ -273,7 +294,7 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
     }
 
     private void requireAnswer() throws IOException {
-        if (health == Health.SILENT) throw new IOException("condor_status: no answer in 20 s");
+        if (health == Health.SILENT) throw new NoAnswerException(new IOException("condor_status: no answer in 20 s"));
     }
 
     @Override

@@ -2,6 +2,7 @@ package org.slotwarden.simulator.model;
 
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.sample.Job;
@@ -12,6 +13,7 @@ import org.slotwarden.core.sample.SlotStatus;
 import org.slotwarden.core.sample.Starter;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
+import org.slotwarden.protocol.wire.Wire;
 
 /** One simulated job with its cgroup. Guarded by its {@link ModelKernel}. */
 public final class ModelJob {
@@ -35,6 +37,13 @@ public final class ModelJob {
     long privateBytes;
     long sharedBytes;
     long cacheBytes;
+
+    /** The part of its private memory that is in swap. */
+    long swappedBytes;
+
+    /** What a driver holds for it. */
+    long driverBytes;
+
     long peakBytes;
     long ranMillis;
     long oomKills;
@@ -56,6 +65,9 @@ public final class ModelJob {
     boolean parked;
     boolean cacheIgnored;
     HoldCode awaitedCode = HoldCode.OWN;
+
+    /** The attributes of its ad that its owner wrote. */
+    final ObjectNode ad = Wire.JSON.createObjectNode();
 
     @Nullable
     HoldCode heldWith;
@@ -113,11 +125,19 @@ public final class ModelJob {
 
     /** What it really needs, whatever the counters say. */
     public long usedBytes() {
-        return privateBytes + sharedBytes;
+        return privateBytes + sharedBytes + driverBytes;
+    }
+
+    public long swappedBytes() {
+        return swappedBytes;
+    }
+
+    long residentBytes() {
+        return usedBytes() - swappedBytes;
     }
 
     long chargedUsedBytes() {
-        return usedBytes() - unchargedBytes;
+        return residentBytes() - unchargedBytes;
     }
 
     /** Where it waits in D state, or null. */
@@ -143,6 +163,7 @@ public final class ModelJob {
             privateBytes = Math.min(wantedBytes, privateBytes + growth);
             sharedBytes = Math.min(workload.sharedMiB() * MIB, sharedBytes + growth);
             cacheBytes = Math.min(workload.cacheMiB() * MIB, cacheBytes + growth);
+            swappedBytes = Math.min(swappedBytes, privateBytes);
             unchargedBytes =
                     Math.min(privateBytes, unchargedBytes + (outside ? Math.max(0, privateBytes - before) : 0));
             if (workload.cacheMiB() * MIB > 2 * Math.min(1L << 50, limit.bytes() - chargedUsedBytes()))
@@ -158,7 +179,7 @@ public final class ModelJob {
     }
 
     SlotMemory memory() {
-        long own = privateBytes - unchargedBytes;
+        long own = privateBytes - unchargedBytes - swappedBytes;
         long lazy = pages == Pages.REUSED ? own : pages == Pages.HANDED_BACK ? cacheBytes : 0;
         long locked = pages == Pages.LOCKED ? own : pages == Pages.LOCKED_BY_ANOTHER ? cacheBytes : 0;
         long cache = pages == Pages.HANDED_BACK || pages == Pages.LOCKED_BY_ANOTHER ? 0 : cacheBytes;
@@ -167,13 +188,14 @@ public final class ModelJob {
                 sharedBytes,
                 cache,
                 0L,
-                0L,
-                0L,
+                driverBytes,
+                swappedBytes,
                 chargedUsedBytes() + cacheBytes,
                 cache + lazy,
                 0,
                 lazy,
-                locked);
+                locked,
+                driverBytes);
     }
 
     PageCount countPages() {

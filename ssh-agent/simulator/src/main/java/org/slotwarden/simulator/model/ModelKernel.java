@@ -24,10 +24,10 @@ import org.slotwarden.core.condor.CondorVersion;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.oom.KernelRecord;
 import org.slotwarden.core.sample.BlockedThread;
+import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.core.sample.Job;
 import org.slotwarden.core.sample.NodeFacts;
 import org.slotwarden.core.sample.SlotCgroup;
-import org.slotwarden.core.sample.SlotUse;
 import org.slotwarden.core.sample.Starter;
 import org.slotwarden.daemon.node.Signals;
 import org.slotwarden.daemon.node.SystemJournal;
@@ -46,7 +46,9 @@ public final class ModelKernel implements Signals {
     final Map<String, Long> services = new HashMap<>(Map.of("condor.service", 180 * MIB, "sshd.service", 12 * MIB));
     final Map<String, Limit> serviceLimits = new ConcurrentHashMap<>();
     final List<BlockedThread> hungServices = new CopyOnWriteArrayList<>();
-    final Deque<SlotUse> ended = new ArrayDeque<>();
+    final Deque<EndedJob> ended = new ArrayDeque<>();
+    final long swapBytes;
+    volatile boolean systemdRefuses;
     long oomKills;
 
     private final Scheduler clock;
@@ -70,6 +72,7 @@ public final class ModelKernel implements Signals {
 
     public ModelKernel(String host, NodeSetup setup, Scheduler scheduler) {
         totalBytes = setup.totalBytes();
+        swapBytes = setup.swapBytes();
         version = setup.version();
         config = new ModelConfig(setup.siteConfig());
         clock = scheduler;
@@ -99,8 +102,7 @@ public final class ModelKernel implements Signals {
         started++;
         CondorConfig knobs = config.read();
         boolean hasCgroup = !knobs.text(Knob.BASE_CGROUP).isEmpty();
-        boolean condorSetsLimits =
-                hasCgroup && knobs.text(Knob.CGROUP_MEMORY_LIMIT_POLICY).equals("hard");
+        Limit siteLimit = hasCgroup ? config.limitFor(workload.requestMiB()) : null;
         ModelJob last = emptied.values().stream()
                 .filter(old -> old.job.slotName().equals(slot))
                 .findFirst()
@@ -118,10 +120,11 @@ public final class ModelKernel implements Signals {
                         1),
                 last != null ? last.cgroup : new SlotCgroup(BASE + slot, 4000 + started),
                 new Starter(last != null ? last.starter.pid() : 20_000 + started * 7, uptimeMillis() / 10, false),
-                condorSetsLimits
-                        ? new Limit(workload.requestMiB() * MIB)
-                        : last != null ? last.limit : Limit.UNLIMITED);
+                siteLimit != null ? siteLimit : last != null ? last.limit : Limit.UNLIMITED);
         emptied.remove(job.cgroup);
+        if (siteLimit != null
+                && swapBytes > 0
+                && !knobs.text("DISABLE_SWAP_FOR_JOB").equals("false")) job.swapLimit = new Limit(0);
         job.hasCgroup = hasCgroup;
         job.outside = !hasCgroup;
         job.cacheIgnored = version.ignoresCache(
@@ -153,10 +156,20 @@ public final class ModelKernel implements Signals {
         job.wantedBytes = bytes;
     }
 
+    /** Has a driver hold this much for a job, as nvidia-uvm does for managed memory. */
+    public synchronized void setDriverMemory(ModelJob job, long bytes) {
+        advance();
+        job.driverBytes = bytes;
+    }
+
+    public void setSystemdRefuses(boolean refuses) {
+        systemdRefuses = refuses;
+    }
+
     /** As HTCondor does just after a job has started, and the agent later. */
     public synchronized void writeLimit(ModelJob job, Limit limit) {
         job.limit = limit;
-        if (job.chargedUsedBytes() > limit.bytes()) kill(job, false);
+        if (!fitsByPaging(job)) kill(job, false);
         limitListeners.getOrDefault(job.cgroup, () -> {}).run();
     }
 
@@ -298,7 +311,7 @@ public final class ModelKernel implements Signals {
         advancedMillis += millis;
         for (ModelJob job : List.copyOf(jobs.values())) {
             job.run(millis);
-            if (job.chargedUsedBytes() > job.limit.bytes()) kill(job, false);
+            if (!fitsByPaging(job)) kill(job, false);
             else if (job.ranMillis >= job.workload.seconds() * 1000 && !job.parked) end(job, "completed");
         }
         while (availableBytes() < 0 && !jobs.isEmpty())
@@ -311,10 +324,29 @@ public final class ModelKernel implements Signals {
         }
     }
 
+    private boolean fitsByPaging(ModelJob job) {
+        long excess = job.chargedUsedBytes() - job.limit.bytes();
+        return excess <= 0 || pageOut(job, excess) == excess;
+    }
+
+    /** Gives how much went to swap. */
+    long pageOut(ModelJob job, long bytes) {
+        long most = Math.min(job.privateBytes - job.unchargedBytes, job.swapLimit.bytes()) - job.swappedBytes;
+        long moved = Math.max(0, Math.min(Math.min(bytes, most), freeSwapBytes()));
+        job.swappedBytes += moved;
+        return moved;
+    }
+
+    long freeSwapBytes() {
+        long free = swapBytes;
+        if (free > 0) for (ModelJob job : jobs.values()) free -= job.swappedBytes;
+        return free;
+    }
+
     public synchronized long availableBytes() {
         long available = totalBytes;
         for (long service : services.values()) available -= service;
-        for (ModelJob job : jobs.values()) available -= job.usedBytes();
+        for (ModelJob job : jobs.values()) available -= job.residentBytes();
         return available;
     }
 

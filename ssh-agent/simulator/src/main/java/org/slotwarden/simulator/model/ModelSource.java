@@ -53,8 +53,8 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
                                     .mapToLong(job -> job.sharedBytes)
                                     .sum(),
                             0L,
-                            0L,
-                            0L,
+                            kernel.swapBytes,
+                            kernel.swapBytes - kernel.freeSwapBytes(),
                             0.0),
                     kernel.oomKills,
                     Stream.concat(
@@ -134,7 +134,7 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
     public Room room() {
         synchronized (kernel) {
             kernel.advance();
-            return new Room(Math.max(0, kernel.availableBytes()), kernel.totalBytes);
+            return new Room(Math.max(0, kernel.availableBytes()), kernel.totalBytes, kernel.freeSwapBytes());
         }
     }
 
@@ -278,5 +278,10 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
     @Override
     public @Nullable Long cpuMillis(SlotCgroup cgroup) {
         return read(cgroup, job -> job.ranMillis * 9 / 10).orElse(null);
+    }
+
+    @Override
+    public @Nullable String dutyToJobs(String unit) {
+        return unit.equals("autofs.service") ? "runs automount, which serves mounts that jobs may use" : null;
     }
 }

@@ -68,7 +68,7 @@ public record ModelSurvey(ModelKernel kernel, ModelSchedd schedd) implements Sur
                     .filter(job -> tasks.stream().anyMatch(task -> task.pid() == job.pid()))
                     .findFirst()
                     .map(job -> new SlotMemory(
-                            job.privateBytes, job.sharedBytes, null, null, null, 0L, null, null, 0, 0, 0))
+                            job.privateBytes, job.sharedBytes, null, null, null, 0L, null, null, 0, 0, 0, 0))
                     .orElse(SlotMemory.UNKNOWN);
         }
     }

@@ -3,6 +3,7 @@ package org.slotwarden.simulator.model;
 import static java.util.Objects.requireNonNull;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.HashMap;
 import java.util.Map;
 import org.slotwarden.core.condor.CondorVersion;
@@ -12,11 +13,15 @@ import org.slotwarden.core.condor.CondorVersion;
  *
  * @param siteConfig HTCondor's configuration, as the site wrote it
  */
-public record NodeSetup(long totalBytes, int cgroupVersion, CondorVersion version, Map<String, String> siteConfig) {
+@RecordBuilder
+public record NodeSetup(
+        long totalBytes, long swapBytes, int cgroupVersion, CondorVersion version, Map<String, String> siteConfig)
+        implements NodeSetupBuilder.With {
     /** A current execute node with HTCondor's hard policy, and 2 GiB reserved. */
     public static NodeSetup of(long totalBytes) {
         return new NodeSetup(
                 totalBytes,
+                0,
                 2,
                 new CondorVersion(25, 0, 13),
                 Map.of(
@@ -35,10 +40,10 @@ public record NodeSetup(long totalBytes, int cgroupVersion, CondorVersion versio
     public NodeSetup with(String knob, String value) {
         Map<String, String> config = new HashMap<>(siteConfig);
         config.put(knob, value);
-        return new NodeSetup(totalBytes, cgroupVersion, version, Map.copyOf(config));
+        return withSiteConfig(Map.copyOf(config));
     }
 
     public NodeSetup running(String condorVersion, int cgroups) {
-        return new NodeSetup(totalBytes, cgroups, requireNonNull(CondorVersion.find(condorVersion)), siteConfig);
+        return withCgroupVersion(cgroups).withVersion(requireNonNull(CondorVersion.find(condorVersion)));
     }
 }

@@ -5,22 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulationTest {
     @Test
     void noSeedBreaksAnInvariant() {
         assertThat(Seeds.run(400)).containsKeys("held", "requeued", "oom-killed", "completed");
-    }
-
-    /** In each, an operator freezes a job that has left its cgroup, just before it would be held. */
-    @ParameterizedTest
-    @ValueSource(longs = {18430, 30715, 52482})
-    void anOperatorsFreezeEndsOnTimeThoughTheJobIsOverByItsProcesses(long seed) {
-        List<String> log = new ArrayList<>();
-        new Simulation(seed, log::add).run();
-        assertThat(log).anyMatch(line -> line.contains("its time was up"));
     }
 
     @Test

@@ -35,9 +35,7 @@ public final class ConfigAdvice {
     }
 
     private static Finding limits(NodeView view, CondorVersion version) {
-        String set = view.config().text(Knob.CGROUP_MEMORY_LIMIT_POLICY);
-        // HTCondor compares the value by letter case, so "Hard" is none of these.
-        String policy = set.isEmpty() ? (version.hardByDefault() ? "hard" : "none") : set;
+        String policy = view.config().limitPolicy(version);
         boolean cacheKnob = version.countsCache(view.cgroupVersion())
                 && version.couldIgnoreCache(view.cgroupVersion(), view.config().flag(Knob.CGROUP_IGNORE_CACHE_MEMORY));
         String remedy = "Without the agent, the best for HTCondor " + version + " on cgroup v" + view.cgroupVersion()

@@ -82,7 +82,7 @@ class HoldConfigTest {
                         "",
                         knobs("NUM_SLOTS_TYPE_1 = 2", "SLOT_TYPE_1_START =", "START = true", "NIGHT_START = 1"))))
                 .extracting(line -> line.split(" ", 2)[0])
-                .containsExactly("START", "SLOT_TYPE_1_START");
+                .containsExactly("START", "WithinResourceLimits", "SLOT_TYPE_1_START");
         assertThat(KnobFile.evictsWhenClosed(knobs("PREEMPT = Why == \"START\"", "SUSPEND = JobStart > 0")))
                 .isNull();
         assertThat(KnobFile.evictsWhenClosed(knobs("NUM_SLOTS_TYPE_2 = 1", "SLOT_TYPE_2_PREEMPT = !Start")))

@@ -36,7 +36,8 @@ public record HoldWarnings(CondorReader condor) {
             String obstacle = obstacle();
             if (obstacle != null)
                 warnings.add(FindingKind.AGENT_HOLD_ROUTE.of(
-                        "No job could be held, because " + obstacle + ".", DropIn.REMEDY));
+                        "No job could be held or requeued through the startd, because " + obstacle + ".",
+                        DropIn.REMEDY));
             else
                 node.findings().stream()
                         .filter(finding -> finding.is(FindingKind.AGENT_HOLD_ROUTE))

@@ -1,0 +1,27 @@
+package org.slotwarden.core.sample;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One start of a job, as the startd recorded it when the starter exited. Times are in whole seconds.
+ *
+ * @param pid the job's first process; null if it never had one
+ * @param name its class: the JobBatchName, or else the executable's file name
+ * @param killed whether that process died of SIGKILL
+ */
+public record EndedJob(
+        Job job,
+        long endMillis,
+        @Nullable Integer pid,
+        @Nullable String name,
+        boolean killed) {
+    public long startMillis() {
+        return requireNonNull(job.startSeconds()) * 1000;
+    }
+
+    public SlotUse use() {
+        return new SlotUse(job.slotName(), job.id(), job.owner(), startMillis(), endMillis + 1000, pid, killed);
+    }
+}

@@ -1,0 +1,43 @@
+package org.slotwarden.daemon.history;
+
+import java.io.IOException;
+import java.util.List;
+import org.slotwarden.core.condor.SlotNames;
+import org.slotwarden.core.run.RunLedger;
+import org.slotwarden.core.sample.EndedJob;
+import org.slotwarden.daemon.condor.CondorReader;
+import org.slotwarden.daemon.runtime.Scheduler;
+
+/** Gives the startd's history to the record of runs, so that the record has every start once. For a lane that may wait. */
+final class StartdHistoryReader {
+    static final long PERIOD_MILLIS = 15_000;
+
+    /** A job can come and go between two samples, so the history is read even when no run is known to have ended. */
+    private static final long IDLE_MILLIS = 60_000;
+
+    private final CondorReader condor;
+    private final RunLog log;
+    private final Scheduler clock;
+    private long sinceMillis;
+    private long dueMillis;
+
+    StartdHistoryReader(CondorReader condor, RunLog log, Scheduler clock) {
+        this.condor = condor;
+        this.log = log;
+        this.clock = clock;
+    }
+
+    void read() {
+        if (clock.steadyMillis() < dueMillis && !log.ask(RunLedger::awaitsHistory)) return;
+        dueMillis = clock.steadyMillis() + IDLE_MILLIS;
+        long now = clock.epochMillis();
+        try {
+            List<EndedJob> ended =
+                    condor.endedJobs(Math.min(now, Math.max(sinceMillis, now - RunLedger.HISTORY_MILLIS)));
+            log.update(ledger -> ledger.historyRead(ended, SlotNames.CONDOR));
+            sinceMillis = now;
+        } catch (IOException e) {
+            // A site can switch the history off. Runs are then stored as the samples showed them.
+        }
+    }
+}
