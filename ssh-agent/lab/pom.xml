@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>org.slotwarden</groupId>
-      <artifactId>slotwarden-daemon</artifactId>
+      <artifactId>slotwarden-simulator</artifactId>
     </dependency>
   </dependencies>
 

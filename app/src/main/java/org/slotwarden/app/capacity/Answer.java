@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -12,7 +13,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.sizing.Advice;
 import org.slotwarden.protocol.model.ClassPeaks;
+import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.protocol.text.Sizes;
 
 /** A question about capacity, with a sentence and a chart that answer it. */
 public record Answer(String question, String sentence, Bars chart) {
@@ -99,6 +102,32 @@ public record Answer(String question, String sentence, Bars chart) {
                 "Is it better than in the " + span + " before?",
                 compare(capacity.now(), capacity.before()),
                 columns("before", "last " + span, days, top -> Amounts.percent(top) + " never used"));
+    }
+
+    /** Empty if no node overcommitted in these days. */
+    public static Optional<Answer> overcommit(Capacity capacity) {
+        OvercommitTotals totals = capacity.now().overcommit();
+        if (totals.equals(OvercommitTotals.NONE)) return Optional.empty();
+        List<Bars.Item> days = daily(
+                capacity,
+                capacity.days().first(),
+                (date, use) -> use.starvedCores() == null
+                        ? null
+                        : new Bars.Item(
+                                date,
+                                (double) use.overcommit().lostMiBSeconds(),
+                                (double) use.overcommit().extraMiBSeconds(),
+                                Amounts.memoryTime((double) use.overcommit().extraMiBSeconds()) + " extra"));
+        return Optional.of(new Answer(
+                "What did safe overcommit give?",
+                "It ran " + Amounts.memoryTime((double) totals.extraMiBSeconds()) + " of extra work. "
+                        + (totals.parkedSeconds() == 0
+                                ? "No job was parked"
+                                : "Jobs were parked for " + Sizes.duration(totals.parkedSeconds() * 1000) + " in all")
+                        + (totals.lostMiBSeconds() == 0
+                                ? ", and no work was lost."
+                                : ", and requeues lost " + Amounts.memoryTime((double) totals.lostMiBSeconds()) + "."),
+                columns("lost", "extra work", days, Amounts::memoryTime)));
     }
 
     private static String compare(Use now, Use before) {

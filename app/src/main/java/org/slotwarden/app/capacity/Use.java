@@ -3,8 +3,10 @@ package org.slotwarden.app.capacity;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.CapacityDay;
+import org.slotwarden.protocol.model.OvercommitTotals;
 
 /**
  * Sums over some days and nodes. Jobs count on the day that they ended.
@@ -19,8 +21,9 @@ public record Use(
         double coreSeconds,
         double cpuSeconds,
         double offeredCores,
-        @Nullable Double starvedCores) {
-    static final Use NONE = new Use(0, 0, 0, 0, 0, 0, 0, null);
+        @Nullable Double starvedCores,
+        OvercommitTotals overcommit) {
+    static final Use NONE = new Use(0, 0, 0, 0, 0, 0, 0, null, OvercommitTotals.NONE);
 
     static Use ofJobs(CapacityDay.JobTotals jobs) {
         return new Use(
@@ -31,7 +34,8 @@ public record Use(
                 (double) jobs.coreSeconds(),
                 (double) jobs.cpuSeconds(),
                 0,
-                null);
+                null,
+                OvercommitTotals.NONE);
     }
 
     /** @param days of one node */
@@ -46,7 +50,11 @@ public record Use(
                 0,
                 0,
                 days.stream().mapToDouble(CapacityDay::offeredCoreSeconds).sum() / watched,
-                days.stream().mapToDouble(CapacityDay::starvedCoreSeconds).sum() / watched);
+                days.stream().mapToDouble(CapacityDay::starvedCoreSeconds).sum() / watched,
+                days.stream()
+                        .map(CapacityDay::overcommit)
+                        .filter(Objects::nonNull)
+                        .reduce(OvercommitTotals.NONE, OvercommitTotals::plus));
     }
 
     Use plus(Use other) {
@@ -60,7 +68,8 @@ public record Use(
                 offeredCores + other.offeredCores,
                 starvedCores == null
                         ? other.starvedCores
-                        : (Double) (starvedCores + requireNonNullElse(other.starvedCores, 0.0)));
+                        : (Double) (starvedCores + requireNonNullElse(other.starvedCores, 0.0)),
+                overcommit.plus(other.overcommit));
     }
 
     public double unusedMiBSeconds() {

@@ -24,11 +24,13 @@ public final class Completions {
             RunStates.OVER_LIMIT,
             RunStates.FROZEN,
             RunStates.HOLDING,
+            RunStates.PARKED,
             RunStates.RUNNING,
             "closed",
             "collector",
             "idle-cores",
-            "offline");
+            "offline",
+            "overcommitted");
 
     private Completions() {}
 

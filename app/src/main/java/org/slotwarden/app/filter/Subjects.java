@@ -152,6 +152,7 @@ public final class Subjects {
         if (node.stale()) states.add("offline");
         if (node.hint() != null) states.add("collector");
         if (node.roster().health().closed() != null) states.add("closed");
+        if (node.roster().health().overcommitted() != null) states.add("overcommitted");
         if (node.hasIdleCores()) states.add("idle-cores");
         return states;
     }

@@ -69,7 +69,12 @@ public record Setting(String key, String title, String unit, List<String> choice
                     PolicyJson.SAFE_OVERCOMMIT,
                     "Safe overcommit",
                     "× memory",
-                    "Above 1, the node takes extra jobs while their real use leaves room, and requeues some if it runs short."),
+                    "Above 1, the node takes extra jobs while their real use leaves room, and parks or requeues some if it runs short."),
+            choice(
+                    "allowRequeues",
+                    "Allow requeues",
+                    FLAG,
+                    "Set this to false if a rule on your submit nodes could remove a job that starts again."),
             typed(
                     "overcommitRatio",
                     "Site's overcommit",

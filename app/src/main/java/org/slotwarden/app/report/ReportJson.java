@@ -66,6 +66,19 @@ public final class ReportJson {
                 .put("unusedGiBHours", known ? (Double) Amounts.gibHours(use.unusedMiBSeconds()) : null)
                 .put("unusedShare", use.unusedShare())
                 .put("cores", use.starvedCores() == null ? null : (Double) use.offeredCores())
-                .put("starvedCores", use.starvedCores());
+                .put("starvedCores", use.starvedCores())
+                .put(
+                        "extraGiBHours",
+                        known
+                                ? (Double) Amounts.gibHours(
+                                        (double) use.overcommit().extraMiBSeconds())
+                                : null)
+                .put("parkedSeconds", known ? (Long) use.overcommit().parkedSeconds() : null)
+                .put(
+                        "lostGiBHours",
+                        known
+                                ? (Double) Amounts.gibHours(
+                                        (double) use.overcommit().lostMiBSeconds())
+                                : null);
     }
 }

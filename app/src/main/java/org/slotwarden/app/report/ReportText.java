@@ -156,26 +156,27 @@ public final class ReportText {
         Answer unused = Answer.unused(capacity, Answer.By.OWNER);
         Answer idle = Answer.idleCores(capacity);
         Answer change = Answer.change(capacity);
-        return List.of(
+        List<Section> sections = new ArrayList<>(List.of(
                 Section.words(unused.question(), unused.sentence() + " " + capacity.basis(), unused.chart()),
                 Section.words(
                         idle.question(),
                         idle.sentence() + (capacity.moreJobs() == null ? "" : " " + Answer.ASSUMPTION),
                         idle.chart()),
-                Section.words(change.question(), change.sentence(), change.chart()),
-                Section.table(
-                        "Best savings",
-                        "None is known. A class needs " + Sizing.MIN_JOBS + " finished jobs.",
-                        List.of("Class", "Jobs", "Request", "Advised", "Retries (MiB)", "Saving"),
-                        report.bestSavings().stream()
-                                .map(one -> List.of(
-                                        OwnerNote.title(one.peaks()),
-                                        Sizes.count(one.jobs()),
-                                        Amounts.mib(one.oldRequestMiB()),
-                                        Amounts.mib(one.requestMiB()),
-                                        one.retryMiB().stream()
-                                                .map(String::valueOf)
-                                                .collect(joining(", ")),
-                                        Amounts.memoryTime((double) one.savedMiBSeconds())))));
+                Section.words(change.question(), change.sentence(), change.chart())));
+        Answer.overcommit(capacity)
+                .ifPresent(gave -> sections.add(Section.words(gave.question(), gave.sentence(), gave.chart())));
+        sections.add(Section.table(
+                "Best savings",
+                "None is known. A class needs " + Sizing.MIN_JOBS + " finished jobs.",
+                List.of("Class", "Jobs", "Request", "Advised", "Retries (MiB)", "Saving"),
+                report.bestSavings().stream()
+                        .map(one -> List.of(
+                                OwnerNote.title(one.peaks()),
+                                Sizes.count(one.jobs()),
+                                Amounts.mib(one.oldRequestMiB()),
+                                Amounts.mib(one.requestMiB()),
+                                one.retryMiB().stream().map(String::valueOf).collect(joining(", ")),
+                                Amounts.memoryTime((double) one.savedMiBSeconds())))));
+        return sections;
     }
 }

@@ -11,6 +11,7 @@ import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.protocol.model.CapacityDay;
 import org.slotwarden.protocol.model.CapacityDay.JobTotals;
 import org.slotwarden.protocol.model.ClassPeaks;
+import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.wire.Roster;
 
 class CapacitySumsTest {
@@ -48,7 +49,7 @@ class CapacitySumsTest {
     }
 
     private static CapacityDay day(long day, long starvedCores, JobTotals... jobs) {
-        return new CapacityDay(day, DAY, 32 * DAY, 8 * DAY, starvedCores * DAY, 0, List.of(jobs));
+        return new CapacityDay(day, DAY, 32 * DAY, 8 * DAY, starvedCores * DAY, 0, List.of(jobs), null);
     }
 
     /** Alice uses a quarter of what she requests, and Bob all of it. Only wn1 has many cores to spare. */
@@ -65,6 +66,21 @@ class CapacitySumsTest {
                             day(100, name.equals("wn1") ? 24 : 1, jobs("alice", 4096, 1024), jobs("bob", 4096, 4096))),
                     peaks);
         return sums.result(Map.of("wn3", "too old"));
+    }
+
+    @Test
+    void whatSafeOvercommitGaveIsSummedOverTheNodesAndDays() {
+        assertThat(Answer.overcommit(under(""))).isEmpty();
+        CapacitySums sums = new CapacitySums(DAYS, Filter.parse(""));
+        OvercommitTotals gave = new OvercommitTotals(1024 * DAY, 300, 512 * 3600);
+        for (String name : List.of("wn1", "wn2"))
+            sums.add(
+                    node(name),
+                    List.of(day(99, 0).withOvercommit(gave), day(100, 0).withOvercommit(gave), day(101, 0)),
+                    List.of());
+        assertThat(Answer.overcommit(sums.result(Map.of())).orElseThrow().sentence())
+                .isEqualTo(
+                        "It ran 48 GiB-hours of extra work. Jobs were parked for 10 min in all, and requeues lost 1 GiB-hours.");
     }
 
     @Test

@@ -24,7 +24,8 @@ class OwnerCapTest {
                 null,
                 null,
                 Map.of(),
-                Map.of("MAX_JOBS_PER_OWNER", cap));
+                Map.of("MAX_JOBS_PER_OWNER", cap),
+                null);
     }
 
     @Test

@@ -21,7 +21,6 @@ import org.slotwarden.daemon.condor.fix.QueueFixes;
 import org.slotwarden.daemon.condor.knobs.KnobCosts;
 import org.slotwarden.daemon.condor.knobs.KnobWriter;
 import org.slotwarden.daemon.condor.knobs.OvercommitKnobs;
-import org.slotwarden.daemon.condor.overcommit.AdmissionControl;
 import org.slotwarden.daemon.condor.site.SiteReader;
 import org.slotwarden.daemon.enforce.Enforcer;
 import org.slotwarden.daemon.fix.CgroupFixes;
@@ -73,7 +72,7 @@ public final class Agent {
     private final ThreadWatch threads;
     private final Enforcer enforcer;
     private final KnobWriter knobs;
-    private final AdmissionControl admission;
+    private final OvercommitKnobs overcommit;
     private final PolicyUpkeep upkeep;
     private final QueueCleaner cleaner;
     private final FixService fixes;
@@ -107,10 +106,8 @@ public final class Agent {
         surveys = new SurveyWatch(node, sampler, reserve, policies::current, CgroupFixes.adopted(journal), scheduler);
         kills = new KillWatch(node, sampler, surveys, incidents, journal, scheduler, sampling);
         threads = new ThreadWatch(node.source(), sampler, surveys, kills, scheduler);
-        OvercommitKnobs overcommit = new OvercommitKnobs(node.condor(), sampler::ads);
-        admission = new AdmissionControl(overcommit, node.source(), scheduler);
-        enforcer = new Enforcer(
-                node, policies::current, journal, scheduler, sampler::mayOomKill, () -> overcommit.inFile() != null);
+        overcommit = new OvercommitKnobs(node.condor(), sampler::ads);
+        enforcer = new Enforcer(node, policies::current, journal, scheduler, sampler::mayOomKill, overcommit::gate);
         problems = new AgentProblems(
                 facts, policies, journal, history, sampler, kills, surveys, threads, scheduler, notes);
         republish = new Trigger(sampling, this::publish);
@@ -150,7 +147,10 @@ public final class Agent {
                         enforcer,
                         history,
                         new KnobCosts(node.condor()),
-                        new SiteReader(node.condor(), () -> enforcer.view().siteLimits()),
+                        new SiteReader(
+                                node.condor(),
+                                node.source(),
+                                () -> enforcer.view().siteLimits()),
                         () -> snapshot,
                         lanes.previews()),
                 enforcer,
@@ -227,6 +227,7 @@ public final class Agent {
                     rising == null ? null : rising.finding(run, view.limits().get(run.id()));
             if (leak != null) conditions.add(leak);
         }
+        overcommit.checked(view.admission().check().breach());
         conditions.addAll(knobs.findings());
         conditions.addAll(upkeep.findings());
         conditions.addAll(caps.findings());
@@ -242,10 +243,10 @@ public final class Agent {
                 view.limits(),
                 states,
                 growing,
-                admission.allowedBytes(sampled, policies.current().policy(), view),
+                view.admission(),
                 incidents.update(conditions),
                 problems.notes(),
-                surveyed.health().withWork(cleaner.current(), knobs.closure()));
+                surveyed.health().withWork(cleaner.current(), knobs.closure(), view.overcommitted()));
         fixes.published(snapshot);
         reopen.published(snapshot);
         server.push();

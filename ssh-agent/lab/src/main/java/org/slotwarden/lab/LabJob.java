@@ -20,7 +20,8 @@ public record LabJob(Guest guest, String user, String id) {
     /** Why a job was held. */
     public record Hold(int code, String reason) {}
 
-    private String log() {
+    /** The job's event log, as its owner reads it. */
+    public String log() {
         return guest.run("cat /home/" + user + "/job-" + id + ".log");
     }
 

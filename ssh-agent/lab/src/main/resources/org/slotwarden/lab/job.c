@@ -16,6 +16,7 @@
 //   report FILE       write the milliseconds and the bytes since the mark to FILE
 //   await FILE        wait until FILE exists
 //   within S FILE     the same, but end successfully if that takes S seconds
+//   curve LIST FILE MIB  hold each of the MiB in LIST for a second, and use it all; once FILE exists, hold MIB for 30 s and end
 //   ceiling MIB       wait until the limit of its own cgroup (v2) is a number above MIB
 //   sleep SECONDS
 //   name TEXT         set the process name
@@ -64,6 +65,19 @@ static void grow(long mib, long rate) {
     int length = sprintf(text, "%ld\n", ++touched_mib);
     if (tracker >= 0 && pwrite(tracker, text, length, 0) != length) fail("track");
     if (rate) usleep(1000000 / rate);
+  }
+}
+
+static void follow(char *list, const char *signal, long full_mib) {
+  char *memory = map(full_mib * MIB, MAP_PRIVATE);
+  madvise(memory, full_mib * MIB, MADV_NOHUGEPAGE);
+  for (int full_seconds = 0; (*list || full_seconds) && full_seconds < 30; sleep(1)) {
+    long mib = full_mib;
+    if (access(signal, F_OK)) mib = strtol(list + (*list == ','), &list, 10);
+    else full_seconds++;
+    if (mib > full_mib) mib = full_mib;
+    for (long at = 0; at < mib * MIB; at += PAGE) memory[at] = 1;
+    madvise(memory + mib * MIB, (full_mib - mib) * MIB, MADV_DONTNEED);
   }
 }
 
@@ -192,6 +206,7 @@ int main(int count, char **words) {
     else if (STEP("track", 1)) tracker = open(ARGUMENT(1), O_CREAT | O_WRONLY, 0644);
     else if (STEP("await", 1)) while (access(ARGUMENT(1), F_OK)) usleep(100000);
     else if (STEP("within", 2)) await_within(atoi(ARGUMENT(2)), ARGUMENT(1));
+    else if (STEP("curve", 3)) follow(ARGUMENT(3), ARGUMENT(2), atol(ARGUMENT(1)));
     else if (STEP("ceiling", 1)) await_ceiling(atol(ARGUMENT(1)));
     else if (STEP("sleep", 1)) sleep(atoi(ARGUMENT(1)));
     else if (STEP("name", 1)) prctl(PR_SET_NAME, ARGUMENT(1));

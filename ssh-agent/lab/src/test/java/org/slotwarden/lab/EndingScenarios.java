@@ -89,7 +89,10 @@ abstract class EndingScenarios extends LabTest {
         String id = "x\" || true || \"$(LOCAL_DIR)\\ #1.0#5";
         guest.write(
                 AT + "flags",
-                HoldConfig.render(List.of(new EndRequest(id, 7, "why", null)), new PolicyKnobs(new TreeMap<>())));
+                HoldConfig.render(
+                        List.of(new EndRequest(id, 7, "why", null, null, null)),
+                        new PolicyKnobs(new TreeMap<>()),
+                        false));
         String preempt = guest.run("CONDOR_CONFIG=" + AT + "flags condor_config_val PREEMPT");
         String ads =
                 "[Name=\"hit\";JobStart=7;GlobalJobId=%s]\n[Name=\"next-run\";JobStart=8;GlobalJobId=%1$s]\n[Name=\"other\";JobStart=7;GlobalJobId=\"x\"]\n";

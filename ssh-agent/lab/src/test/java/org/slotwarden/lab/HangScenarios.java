@@ -169,7 +169,8 @@ abstract class HangScenarios extends LabTest {
             assertThat(guest.run("cat /mnt/sound/file")).isEqualTo("text");
             assertThat(jobs.get(2).undisturbed()).isTrue();
         } finally {
-            guest.run("systemctl kill --signal KILL lab-hung lab-sound; umount -l /mnt/hung /mnt/sound; true");
+            guest.run(
+                    "systemctl kill --signal KILL lab-hung lab-sound; umount -l /mnt/hung /mnt/sound; systemctl stop lab-hung lab-sound; systemctl reset-failed; true");
         }
     }
 }

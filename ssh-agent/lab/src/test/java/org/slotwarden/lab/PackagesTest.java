@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -53,6 +54,24 @@ class PackagesTest {
                         .isEqualTo(sh("dpkg-deb -I \"$1\" $2", deb, script)));
         assertThat(sh("rpm -qp --qf '[%{FILENAMES} %{FILEFLAGS:fflags}\\n]' \"$1\" | grep ' cn'", rpm))
                 .isEqualTo(sh("dpkg-deb -I \"$1\" conffiles", deb) + " cn");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"slotwarden-agent", "slotwarden"})
+    void thisCommitsPackagesUpgradeThoseOfTheCommitBeforeAndOfTheFirstRelease(String name) throws IOException {
+        Path deb = Host.built(name + "_.*\\.deb");
+        String version = sh("dpkg-deb -f \"$1\" Version", deb);
+        assertThat(sh("rpm -qp --qf '%{VERSION}-%{RELEASE}' \"$1\"", Host.built(name + "-\\d.*\\.rpm")))
+                .isEqualTo(version);
+        String build =
+                "cd \"$(dirname \"$1\")\"; echo $(TZ=UTC git log -1 --date=format-local:%Y%m%d%H%M%S --format=%cd $2).$(git rev-list --count $2)";
+        String release = version.substring(0, version.indexOf('-') + 1);
+        assertThat(version).isEqualTo(release + sh(build, deb, "HEAD"));
+        for (String earlier : List.of(release + sh(build, deb, "HEAD~"), "0.1.0", "0.1.0-1")) {
+            sh("dpkg --compare-versions \"$1\" lt \"$2\"", earlier, version);
+            assertThat(sh("rpm --eval \"%{lua:print(rpm.vercmp('$1', '$2'))}\"", earlier, version))
+                    .isEqualTo("-1");
+        }
     }
 
     /** Debian's rpm runs the scripts as any other does. The root has no running systemd or Java, and its plug-ins need a mount point. */

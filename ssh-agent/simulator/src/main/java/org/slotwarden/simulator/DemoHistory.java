@@ -7,10 +7,12 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.capacity.DailyTotals;
 import org.slotwarden.core.capacity.NodeCapacity;
 import org.slotwarden.daemon.files.SegmentedLog;
 import org.slotwarden.protocol.model.CapacityDay;
+import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.Wire;
 
@@ -54,9 +56,10 @@ final class DemoHistory {
                 days.add(
                         day * CapacityDay.MILLIS,
                         Wire.line(DailyTotals.plus(
-                                DailyTotals.plus(DailyTotals.empty(day), ended),
-                                new NodeCapacity(CORES, claimed, CORES - claimed, MEMORY_MIB * MIB),
-                                CapacityDay.MILLIS / 1000)));
+                                        DailyTotals.plus(DailyTotals.empty(day), ended),
+                                        new NodeCapacity(CORES, claimed, CORES - claimed, MEMORY_MIB * MIB),
+                                        CapacityDay.MILLIS / 1000)
+                                .withOvercommit(overcommit(node, today - day))));
                 if (today - day < RUN_DAYS) for (RunRecord run : ended) runs.add(run.lastSeenMillis(), Wire.line(run));
             }
             days.flush();
@@ -64,6 +67,15 @@ final class DemoHistory {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** One node tried safe overcommit for a fortnight. */
+    private static @Nullable OvercommitTotals overcommit(SimulatedNode node, long daysAgo) {
+        long extraMiBSeconds = MEMORY_MIB * (60 + daysAgo * 37 % 40) * 864;
+        return node.host().equals("wn002") && daysAgo > 3 && daysAgo <= 17
+                ? new OvercommitTotals(
+                        extraMiBSeconds, daysAgo * 53 % 400, daysAgo % 5 == 0 ? extraMiBSeconds / 200 : 0)
+                : null;
     }
 
     /** Jobs that last a day each, so that few records fill the node's memory. */

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import javafx.geometry.Insets;
 import javafx.geometry.VPos;
 import javafx.scene.Node;
@@ -23,7 +24,7 @@ import org.slotwarden.app.capacity.Use;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Column;
 
-/** The three questions, side by side. */
+/** The questions, side by side. */
 final class SummaryPane {
     private static final List<Column<Map.Entry<JobClass, Use>>> EXPORTED = List.of(
             Column.text("Owner", 0, row -> requireNonNullElse(row.getKey().owner(), "")),
@@ -48,15 +49,20 @@ final class SummaryPane {
         view.setVgap(6);
         view.setPadding(new Insets(10, 12, 6, 12));
         view.setMinSize(0, 0);
-        for (int i = 0; i < 3; i++) {
+    }
+
+    private void layOut(int columns) {
+        Stream.of(questions, sentences, charts, view.getChildren(), view.getColumnConstraints())
+                .forEach(List::clear);
+        for (int i = 0; i < columns; i++) {
             questions.add(Widgets.text("", Styles.TEXT_BOLD));
             sentences.add(Widgets.text(""));
             charts.add(new BarsView());
             view.addColumn(i, questions.get(i), sentences.get(i), charts.get(i));
             GridPane.setVgrow(charts.get(i), Priority.ALWAYS);
-            ColumnConstraints third = new ColumnConstraints();
-            third.setPercentWidth(100.0 / 3);
-            view.getColumnConstraints().add(third);
+            ColumnConstraints share = new ColumnConstraints();
+            share.setPercentWidth(100.0 / columns);
+            view.getColumnConstraints().add(share);
         }
         view.getChildren().forEach(part -> GridPane.setValignment(part, VPos.TOP));
     }
@@ -70,10 +76,14 @@ final class SummaryPane {
     }
 
     static List<Answer> answers(Capacity capacity, Answer.By by) {
-        return List.of(Answer.unused(capacity, by), Answer.idleCores(capacity), Answer.change(capacity));
+        return Stream.concat(
+                        Stream.of(Answer.unused(capacity, by), Answer.idleCores(capacity), Answer.change(capacity)),
+                        Answer.overcommit(capacity).stream())
+                .toList();
     }
 
     void show(List<Answer> answers) {
+        if (answers.size() != questions.size()) layOut(answers.size());
         for (int i = 0; i < answers.size(); i++) {
             questions.get(i).setText(answers.get(i).question());
             sentences.get(i).setText(answers.get(i).sentence());

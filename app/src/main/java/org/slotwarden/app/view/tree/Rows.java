@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -22,6 +23,7 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Figure;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Limit;
+import org.slotwarden.protocol.model.NodeHealth;
 import org.slotwarden.protocol.model.NodeSummary;
 import org.slotwarden.protocol.model.ProcessReport;
 import org.slotwarden.protocol.model.RunStates;
@@ -49,6 +51,11 @@ public final class Rows {
                         ? ""
                         : Kinds.title(troubles.get(0).kind())
                                 + (troubles.size() > 1 ? " +" + (troubles.size() - 1) : "");
+        NodeHealth.Overcommitted claims = node.roster().health().overcommitted();
+        if (!node.stale() && claims != null)
+            state = (state.isEmpty() ? "" : state + " · ")
+                    + String.format(
+                            Locale.ROOT, "Overcommitted %.1f×", (double) claims.claimedBytes() / claims.baseBytes());
         if (node.connected() && node.roster().health().closed() != null)
             state = state.isEmpty() ? "Closed" : "Closed · " + state;
         if (node.connected() && (node.agent().missing() || node.agent().outdated()))
@@ -224,6 +231,7 @@ public final class Rows {
             case RunStates.HOLDING -> "Being held";
             case RunStates.REQUEUEING -> "Being requeued";
             case RunStates.FROZEN -> "Frozen";
+            case RunStates.PARKED -> "Parked";
             default ->
                 worst.map(finding -> Kinds.title(finding.kind()))
                         .orElse(run.state().equals(RunStates.RUNNING) ? "" : run.state());

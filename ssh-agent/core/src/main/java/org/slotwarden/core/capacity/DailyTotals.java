@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.CapacityDay;
 import org.slotwarden.protocol.model.CapacityDay.JobTotals;
+import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.text.Sizes;
 
@@ -27,7 +28,7 @@ public final class DailyTotals {
     private DailyTotals() {}
 
     public static CapacityDay empty(long day) {
-        return new CapacityDay(day, 0, 0, 0, 0, 0, List.of());
+        return new CapacityDay(day, 0, 0, 0, 0, 0, List.of(), null);
     }
 
     public static CapacityDay plus(CapacityDay day, NodeCapacity node, long seconds) {
@@ -38,7 +39,14 @@ public final class DailyTotals {
                 day.claimedCoreSeconds() + node.claimedCores() * seconds,
                 day.starvedCoreSeconds() + node.starvedCores() * seconds,
                 day.offeredMiBSeconds() + node.offeredBytes() / MIB * seconds,
-                day.jobs());
+                day.jobs(),
+                day.overcommit());
+    }
+
+    public static CapacityDay plus(CapacityDay day, OvercommitTotals more) {
+        return more.equals(OvercommitTotals.NONE)
+                ? day
+                : day.withOvercommit(more.plus(requireNonNullElse(day.overcommit(), OvercommitTotals.NONE)));
     }
 
     /** Runs whose request is unknown are left out. One whose peak is unknown is not known to have wasted anything. */
@@ -58,14 +66,7 @@ public final class DailyTotals {
             smallest.clear();
             rows.add(rest);
         }
-        return new CapacityDay(
-                day.day(),
-                day.watchedSeconds(),
-                day.offeredCoreSeconds(),
-                day.claimedCoreSeconds(),
-                day.starvedCoreSeconds(),
-                day.offeredMiBSeconds(),
-                List.copyOf(rows));
+        return day.withJobs(List.copyOf(rows));
     }
 
     private static @Nullable JobTotals totals(RunRecord run) {

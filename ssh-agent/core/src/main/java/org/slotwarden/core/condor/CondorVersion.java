@@ -62,6 +62,11 @@ public record CondorVersion(int major, int minor, int patch) {
         return atLeast(9, 0, 0);
     }
 
+    /** Whether a hold with a subcode of -1000 or less is an eviction that has a reason. Before that it is a hold. */
+    public boolean evictsWithReason() {
+        return atLeast(25, 2, 1);
+    }
+
     public boolean retriesWithMoreMemory() {
         return atLeast(MEMORY_RETRIES.major, MEMORY_RETRIES.minor, MEMORY_RETRIES.patch);
     }

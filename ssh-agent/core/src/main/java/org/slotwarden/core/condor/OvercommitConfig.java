@@ -1,29 +1,39 @@
 package org.slotwarden.core.condor;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.overcommit.AdmissionGate;
+import org.slotwarden.core.overcommit.Allowance;
 import org.slotwarden.protocol.wire.Wire;
 
 /**
  * The HTCondor configuration for safe overcommit. The startd is given more memory than the node has, and START keeps the
- * claims within what the agent allows at the moment. That figure comes through a cron job, because a reconfig is costly.
+ * claims within the agent's {@link Allowance}. That comes through a cron job, because a reconfig is costly.
  *
  * @param baseMiB what the node hands out without us; claims up to this are always allowed
  * @param extraMiB what the startd gets on top at its next start
- * @param listens whether the agent's figure counts; if not, claims stay within the base
+ * @param listens whether the agent's figures count; if not, claims stay within the base
+ * @param stockMiB what the running startd hands out, if it has not restarted since before safe overcommit; otherwise zero
  */
-public record OvercommitConfig(long baseMiB, long extraMiB, boolean listens) {
+public record OvercommitConfig(long baseMiB, long extraMiB, boolean listens, long stockMiB) {
     public static final String FILE = "admission";
     public static final String SITE_MEMORY = "$(MEMORY:$(DETECTED_MEMORY))";
-
     static final String BASE = "SLOTWARDEN_BASE_MEMORY";
     static final String EXTRA = "SLOTWARDEN_EXTRA_MEMORY";
+    static final String WORKLIFE = "CLAIM_WORKLIFE";
+    /** The cron job puts this in every slot's ad, together with a TotalMemory that leaves the extra memory out. */
+    static final String REUSES = "SlotwardenReusesClaims";
 
+    private static final String STOCK = "SLOTWARDEN_STOCK_MEMORY";
     private static final String MARKER = "\"slotwarden admits\"";
     private static final String ADMITS = "(" + MARKER + " =?= \"\" || $(SLOTWARDEN_ADMITS))";
-    private static final String LISTENING = "SLOTWARDEN_ALLOWED = MY.SlotwardenAllowedMiB ?: 0\n";
+    private static final String LISTENING = "SLOTWARDEN_ALLOWED = ";
+    /** For a job's ad: whether it asks for whatever memory the slot has. */
+    private static final String TAKES_ALL =
+            "regexp(\"^(TARGET[.])?(TotalSlot)?Memory$\", unparse(RequestMemory), \"i\")";
 
     /** What a file of ours has, or null. */
     public static @Nullable OvercommitConfig in(String knobFile) {
@@ -34,44 +44,70 @@ public record OvercommitConfig(long baseMiB, long extraMiB, boolean listens) {
                 : new OvercommitConfig(
                         base,
                         requireNonNullElse(CondorConfig.number(lines.text(EXTRA)), 0L),
-                        knobFile.contains(LISTENING));
+                        knobFile.contains(LISTENING),
+                        requireNonNullElse(CondorConfig.number(lines.text(STOCK)), 0L));
     }
 
     public static long extraMiB(long baseMiB, double ratio) {
         return Math.round(baseMiB * (ratio - 1));
     }
 
+    /** Null while the startd cannot have let in an extra job. */
+    public @Nullable AdmissionGate gate() {
+        return stockMiB > 0 ? null : new AdmissionGate(baseMiB * MIB, listens);
+    }
+
+    /** The line that the cron job passes on. It takes a file that stops changing for a silent agent, so a time is in the line. */
+    public static String line(Allowance allowance, long atMillis) {
+        return allowance.requeueBytes() / MIB + " " + allowance.parkingBytes() / MIB + " "
+                + allowance.otherBytes() / MIB + " " + allowance.reusesClaims() + " " + atMillis + "\n";
+    }
+
     /** The package's removal keeps the lines from the first to CLAIM_WORKLIFE, without which a reused claim would pass START unchecked. */
     public String render(PolicyKnobs site) {
-        StringBuilder text = new StringBuilder(BASE + " = " + baseMiB + "\n").append("""
-            SLOTWARDEN_ROUNDED = $(MODIFY_REQUEST_EXPR_REQUESTMEMORY:undefined)
-            SLOTWARDEN_REQUEST = ifThenElse(isInteger($(SLOTWARDEN_ROUNDED)), $(SLOTWARDEN_ROUNDED), TARGET.RequestMemory ?: 0)
-            SLOTWARDEN_CLAIMED = MY.TotalSlotMemory - MY.Memory + $(SLOTWARDEN_REQUEST)
-            SLOTWARDEN_MOST = max({$(%s), $(SLOTWARDEN_ALLOWED:0)})
-            SLOTWARDEN_ADMITS = MY.PartitionableSlot =!= true || $(SLOTWARDEN_CLAIMED) <= $(SLOTWARDEN_MOST)
-            START = ($(START:true)) && %s
-            """.formatted(BASE, ADMITS));
+        StringBuilder text = new StringBuilder(BASE + " = " + baseMiB + "\n")
+                .append("""
+SLOTWARDEN_ROUNDING = $(MODIFY_REQUEST_EXPR_REQUESTMEMORY)
+MODIFY_REQUEST_EXPR_REQUESTMEMORY = ifThenElse(%2$s =?= true, $(%1$s) - TARGET.TotalSlotMemory + TARGET.Memory, $(MODIFY_REQUEST_EXPR_REQUESTMEMORY:RequestMemory))
+SLOTWARDEN_TAKES_ALL = (%3$s =?= true)
+SLOTWARDEN_HELD = (MY.TotalSlotMemory - MY.Memory)
+SLOTWARDEN_REQUEST = ifThenElse(isInteger($(SLOTWARDEN_ROUNDING)), $(SLOTWARDEN_ROUNDING), TARGET.RequestMemory ?: 0)
+SLOTWARDEN_FITS = $(SLOTWARDEN_HELD) + $(SLOTWARDEN_REQUEST) <= $(%1$s)
+SLOTWARDEN_FITS_EXTRA = $(SLOTWARDEN_REQUEST) <= $(%1$s) && $(SLOTWARDEN_HELD) + $(SLOTWARDEN_REQUEST) <= $(SLOTWARDEN_ALLOWED:0)
+SLOTWARDEN_ADMITS = MY.PartitionableSlot =!= true || $(SLOTWARDEN_FITS) || ifThenElse($(SLOTWARDEN_TAKES_ALL), $(SLOTWARDEN_HELD) < $(%1$s), $(SLOTWARDEN_FITS_EXTRA))
+START = ($(START:true)) && %4$s
+""".formatted(BASE, TAKES_ALL, ToleranceRules.inJob(TAKES_ALL), ADMITS));
         for (String form : site.forms(KnobFile.START))
             if (!form.equals(KnobFile.START))
                 text.append("if defined %1$s\n%1$s = ($(%1$s)) && %2$s\nendif\n".formatted(form, ADMITS));
-        text.append("CLAIM_WORKLIFE = 0\nSTARTD_JOB_ATTRS = $(STARTD_JOB_ATTRS) NumJobStarts\n");
-        if (listens) text.append(LISTENING).append("""
-            STARTD_CRON_JOBLIST = $(STARTD_CRON_JOBLIST) SLOTWARDEN_ADMISSION
-            STARTD_CRON_SLOTWARDEN_ADMISSION_EXECUTABLE = /usr/libexec/slotwarden/admission
-            STARTD_CRON_SLOTWARDEN_ADMISSION_ARGS = %s/%s
-            STARTD_CRON_SLOTWARDEN_ADMISSION_MODE = WaitForExit
-            STARTD_CRON_SLOTWARDEN_ADMISSION_PERIOD = 5
-            """.formatted(Wire.RUN_DIRECTORY, FILE));
+        text.append("""
+%1$s = ifThenElse(%2$s =?= "" || $(SLOTWARDEN_REUSES:false), $(%1$s:-1), 0)
+SLOTWARDEN_REUSES = MY.%3$s =?= true
+STARTD_CRON_JOBLIST = $(STARTD_CRON_JOBLIST) SLOTWARDEN_GATE
+STARTD_CRON_SLOTWARDEN_GATE_EXECUTABLE = /usr/libexec/slotwarden/admission
+STARTD_CRON_SLOTWARDEN_GATE_ARGS = %4$s/%5$s %6$s/%7$s
+STARTD_CRON_SLOTWARDEN_GATE_MODE = WaitForExit
+STARTD_CRON_SLOTWARDEN_GATE_PERIOD = 5
+""".formatted(
+                WORKLIFE, MARKER, REUSES, Wire.RUN_DIRECTORY, FILE, DropIn.CONFIG_DIRECTORY, DropIn.KNOBS_FILE));
+        if (listens)
+            text.append(
+                    LISTENING + "(ifThenElse(" + ToleranceRules.parks() + ", ifThenElse(" + ToleranceRules.requeues()
+                            + ", MY.SlotwardenAllowedMiB, MY.SlotwardenAllowedParkingMiB), MY.SlotwardenAllowedOtherMiB) ?: 0)\n");
+        if (stockMiB > 0) text.append(STOCK + " = " + stockMiB + "\n");
         if (extraMiB > 0)
             text.append(EXTRA + " = " + extraMiB + "\nMEMORY = (" + SITE_MEMORY + ") + " + extraMiB + "\n");
         return text.toString();
     }
 
-    /** A form of START that would let jobs in unchecked, or null. */
+    /** A form of START or of CLAIM_WORKLIFE that would let jobs in unchecked, or null. */
     public static @Nullable String unchecked(PolicyKnobs files) {
         return files.first(
-                List.of(KnobFile.START),
-                value -> !value.isBlank() && !value.contains(MARKER) && !value.contains(KnobFile.CLOSED_MARKER));
+                List.of(KnobFile.START, WORKLIFE),
+                value -> !value.isBlank()
+                        && !value.strip().equals("0")
+                        && !value.contains(MARKER)
+                        && !value.contains(KnobFile.CLOSED_MARKER));
     }
 
     /** An expanded MEMORY, without what {@link #render} added. */

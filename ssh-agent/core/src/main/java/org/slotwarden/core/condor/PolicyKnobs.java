@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record PolicyKnobs(SortedMap<String, KnobSetting> settings) {
     /** What to ask {@code condor_config_val -dump} for. */
     public static final String PATTERN =
-            "(START|PREEMPT|SUSPEND|VACATE|WANT_HOLD|MAXJOBRETIREMENTTIME|_PREFIX|NUM_SLOTS_TYPE)";
+            "(START|PREEMPT|SUSPEND|VACATE|WANT_HOLD|MAXJOBRETIREMENTTIME|CLAIM_WORKLIFE|_PREFIX|NUM_SLOTS_TYPE)";
 
     /** The knobs that have a form for the vanilla and the vm universe. */
     public static final Set<String> BY_UNIVERSE = Set.of("PREEMPT", "SUSPEND", "WANT_VACATE", "WANT_SUSPEND");

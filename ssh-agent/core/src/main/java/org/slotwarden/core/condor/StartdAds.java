@@ -19,7 +19,7 @@ import org.slotwarden.protocol.wire.Wire;
 /**
  * What the startd says of its slots.
  *
- * @param advertisedBytes TotalMemory: what it hands out
+ * @param advertisedBytes what it hands out, with safe overcommit's extra memory
  * @param claimed the full names of the slots that are claimed, with a job or without
  * @param reportedBytes what HTCondor says that each job has used at most
  * @param onePartitionableSlot whether one partitionable slot has all the memory, and there is no other
@@ -37,7 +37,7 @@ public record StartdAds(
     public static final String ATTRIBUTES =
             "Name,JobId,GlobalJobId,RemoteOwner,RemoteUser,AccountingGroup,RemoteGroup,JobStart,"
                     + "Memory,Cpus,State,Activity,TotalMemory,TotalCpus,DetectedMemory,ResidentSetSize,CondorVersion,"
-                    + "NumJobStarts,SlotType,TotalSlotMemory";
+                    + "SlotType,TotalSlotMemory," + OvercommitConfig.REUSES;
 
     /** Reads the output of {@code condor_status -json}, which is empty when there are no slots. */
     public static StartdAds parse(String json) throws IOException {
@@ -56,6 +56,8 @@ public record StartdAds(
                 JsonNode ad = ads.nextValue();
                 if (version == null) version = CondorVersion.find(text(ad, "CondorVersion"));
                 if (advertised == null) advertised = bytes(ad, "TotalMemory", MIB);
+                if (ad.has(OvercommitConfig.REUSES) && "Partitionable".equals(text(ad, "SlotType")))
+                    advertised = bytes(ad, "TotalSlotMemory", MIB);
                 if (detected == null) detected = bytes(ad, "DetectedMemory", MIB);
                 if (cores == null) cores = number(ad, "TotalCpus");
                 String name = text(ad, "Name");
@@ -98,8 +100,7 @@ public record StartdAds(
                 group != null ? group : text(ad, "RemoteGroup"),
                 number(ad, "JobStart"),
                 bytes(ad, "Memory", MIB),
-                Math.max(1, (int) Math.ceil(ad.path("Cpus").asDouble(1))),
-                number(ad, "NumJobStarts"));
+                Math.max(1, (int) Math.ceil(ad.path("Cpus").asDouble(1))));
     }
 
     static @Nullable String text(JsonNode ad, String name) {

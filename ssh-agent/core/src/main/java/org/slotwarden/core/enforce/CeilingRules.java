@@ -47,7 +47,8 @@ final class CeilingRules {
     /** @param read whether the run has been read at this moment. No limit is written on an older reading */
     static RunState advance(Step step, RunState run, boolean read) {
         CeilingState ceiling = run.ceiling();
-        if (ceiling instanceof CeilingState.Clamped || run.phase() instanceof Phase.Recalled) return run;
+        if (ceiling instanceof CeilingState.Clamped || run.phase() instanceof Phase.Recalled || run.paging())
+            return run;
         if (ceiling instanceof CeilingState.Paging paging && paging.result() == null) return run;
         boolean wanted = run.enforced() && run.contained() && run.run().inheritedBytes() != null;
         if (!wanted) return ceiling instanceof CeilingState.Replaced ours ? RestoreRules.restore(step, run, ours) : run;
@@ -115,7 +116,7 @@ final class CeilingRules {
     private static boolean mayOverrun(Step step, RunState run, LimitCheck check) {
         Terms terms = check.terms();
         if (terms.mode() == Mode.HARD && (terms.graceSeconds() == 0 || check.pastGrace())) return false;
-        if (!step.room.isShort()) return true;
+        if (!step.room.isShort() || run.parked()) return true;
         Decider.NodeState node = step.nodeState(step.policy(), false);
         return node.reliefLeft() > 0 && node.canEnd(check) && VictimRules.mayBeChosen(run, step.millis());
     }
@@ -176,6 +177,21 @@ final class CeilingRules {
     private static RunState failed(Step step, RunState run, CeilingState.Following following, Input.Outcome outcome) {
         if (following.problem() == null) step.recordFailure(run, "set the ceiling of", outcome, null);
         return run.with(new CeilingState.Following(following.limits(), following.pollMillis(), outcome.problem()));
+    }
+
+    /** Lifts the run's limit on swap for good: HTCondor's limits are put back without it. On v1 no limit keeps the kernel from swapping. */
+    static RunState withSwapOpen(Step step, RunState run) {
+        KernelLimits site = run.siteLimits();
+        if (!run.present() || !run.contained() || site.swap() == null) return run;
+        step.emit(new Effect.SetLimits(run.run(), new KernelLimits(null, Limit.UNLIMITED, null, null)));
+        if (!(run.ceiling() instanceof CeilingState.Replaced ours) || ours.settled() || !run.ceilingAtRest())
+            return run;
+        KernelLimits original = new KernelLimits(site.memory(), Limit.UNLIMITED, site.memoryAndSwap(), null);
+        return run.with(new CeilingState.Following(
+                new CeilingState.Limits(
+                        original, ours.limits().written(), ours.limits().written()),
+                0,
+                null));
     }
 
     static boolean mayClamp(RunState run) {

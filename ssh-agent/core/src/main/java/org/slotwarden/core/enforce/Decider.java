@@ -20,15 +20,10 @@ public final class Decider {
      * @param overrunsLeft how many more jobs the hourly cap lets be held for an overrun
      * @param reliefLeft the same for relief
      * @param startdEnds whether the startd would end a job if it were asked to
-     * @param overcommitted whether it may have jobs that only safe overcommit let in
+     *
      */
     public record NodeState(
-            boolean shortOfMemory,
-            boolean ending,
-            int overrunsLeft,
-            int reliefLeft,
-            boolean startdEnds,
-            boolean overcommitted) {
+            boolean shortOfMemory, boolean ending, int overrunsLeft, int reliefLeft, boolean startdEnds) {
         boolean canEnd(LimitCheck run) {
             return startdEnds || run.route() != Route.STARTD;
         }
@@ -76,11 +71,10 @@ public final class Decider {
             return over.stream()
                     .filter(run -> enforced(run) && node.canEnd(run))
                     .findFirst();
-        if (!node.startdEnds() || !(policy.requeueWhenShort() || node.overcommitted())) return Optional.empty();
-        // A requeued job soon has the least work to lose again, so the others take their turn first.
+        if (!node.startdEnds() || !policy.requeueWhenShort() || !policy.allowRequeues()) return Optional.empty();
         return runs.stream()
-                .filter(run -> enforced(run) && run.judgedBytes() >= WORTH_REQUEUEING_BYTES)
-                .min(Comparator.comparingLong(LimitCheck::earlierStarts).thenComparingLong(LimitCheck::workSeconds));
+                .filter(run -> enforced(run) && run.bearsRequeue() && run.judgedBytes() >= WORTH_REQUEUEING_BYTES)
+                .min(Comparator.comparingLong(LimitCheck::workSeconds));
     }
 
     private static boolean enforced(LimitCheck run) {

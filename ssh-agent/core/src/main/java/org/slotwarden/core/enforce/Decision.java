@@ -10,6 +10,8 @@ public record Decision(String runId, Cause cause) {
         FURTHEST_OVER,
         /** Requeue it: the node is short, no job is over, and it loses least work. */
         NODE_SHORT,
+        /** Requeue it: safe overcommit has left the node short, parking cannot help, and it loses least work. */
+        OVERCOMMIT,
         /** Only record it: hard mode would hold it. */
         DRY_RUN;
 

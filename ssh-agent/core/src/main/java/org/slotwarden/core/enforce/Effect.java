@@ -33,7 +33,10 @@ public sealed interface Effect {
             long spacingMillis)
             implements Effect {}
 
-    /** Calls off a run's {@link Kill} or {@link Restore}, as far as that has not begun. Its outcome still comes. */
+    /** Asks the startd about its jobs. The answer is an {@link Input.JobsRead}. */
+    record ReadJobs() implements Effect {}
+
+    /** Calls off a run's {@link Kill}, {@link Park} or {@link Restore}, as far as that has not begun. Its outcome still comes. */
     record Cancel(String runId) implements Effect {}
 
     /** An effect that reaches this run or nothing, and whose outcome comes back as an input. */
@@ -60,6 +63,9 @@ public sealed interface Effect {
      * @param request the operator's, if the freeze is all that was asked for
      */
     record Freeze(Run run, long outlastMillis, Input.@Nullable Requested request) implements OnRun {}
+
+    /** Pages this much of a frozen job out, or as much as goes in a few seconds. It fails if nothing would go. */
+    record Park(Run run, long bytes) implements OnRun {}
 
     /** Undoes our own freeze, and no other. */
     record Thaw(Run run) implements OnRun {}

@@ -1,5 +1,7 @@
 package org.slotwarden.core.enforce;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.sample.Job;
@@ -9,30 +11,42 @@ import org.slotwarden.core.sample.Job;
  *
  * @param holdReason null to requeue the job instead of holding it
  * @param code null unless it is held for being over its limit
+ * @param requeueReason what the owner of a job that is requeued is told
+ * @param hardKill true if such a job has had its soft kill, and can be given no more time
  */
+@RecordBuilder
 public record EndRequest(
         String globalJobId,
         long startSeconds,
         @Nullable String holdReason,
-        @Nullable HoldCode code) {
+        @Nullable HoldCode code,
+        @Nullable String requeueReason,
+        @Nullable Boolean hardKill)
+        implements EndRequestBuilder.With {
     /** Null if the startd has not said enough to name exactly this run. */
-    public static @Nullable EndRequest of(@Nullable Job job, @Nullable String holdReason, @Nullable HoldCode code) {
+    static @Nullable EndRequest of(@Nullable Job job, boolean holds, String reason, @Nullable HoldCode code) {
         return job == null || job.globalId() == null || job.startSeconds() == null
                 ? null
-                : new EndRequest(job.globalId(), job.startSeconds(), holdReason, code);
+                : new EndRequest(
+                        job.globalId(),
+                        job.startSeconds(),
+                        holds ? reason : null,
+                        holds ? code : null,
+                        holds ? null : reason,
+                        null);
     }
 
     /** For the kernel, which needs no name. */
     static EndRequest unnamed(String holdReason) {
-        return new EndRequest("", 0, holdReason, HoldCode.OUT_OF_MEMORY);
+        return new EndRequest("", 0, holdReason, HoldCode.OUT_OF_MEMORY, null, null);
     }
 
     boolean named() {
         return !globalJobId.isEmpty();
     }
 
-    public boolean isFor(@Nullable Job job) {
-        return equals(of(job, holdReason, code));
+    public boolean isFor(Job job) {
+        return globalJobId.equals(job.globalId()) && Objects.equals(job.startSeconds(), startSeconds);
     }
 
     /** Whether the startd can be given it as it is. */

@@ -28,7 +28,8 @@ public record EndingBudget(List<Spent> spent) {
         NONE;
 
         public static Account of(Decision.Cause cause, Route route) {
-            if (route == Route.SITE_LIMIT) return NONE;
+            // Jobs that safe overcommit let in must be made room for, however many they are.
+            if (route == Route.SITE_LIMIT || cause == Decision.Cause.OVERCOMMIT) return NONE;
             return cause == Decision.Cause.OVER_LIMIT ? OVERRUN : RELIEF;
         }
 

@@ -38,7 +38,10 @@ final class EndingRules {
     static RunState advance(Step step, RunState run, boolean fresh) {
         Phase phase = run.phase();
         if (phase instanceof Phase.Confirming confirming) return confirm(step, run, confirming, fresh);
-        if (phase instanceof Phase.Ending ending) return await(step, run, ending, fresh);
+        if (phase instanceof Phase.Ending ending)
+            return ending.vacating() != null && !step.context.stopping() && step.millis() <= ending.deadlineMillis()
+                    ? VacateRules.advance(step, run, ending, ending.vacating())
+                    : await(step, run, ending, fresh);
         if (phase instanceof Phase.Killing killing) {
             boolean late = step.millis() > killing.deadlineMillis();
             if (late
@@ -70,8 +73,8 @@ final class EndingRules {
     /** The decision rested on one reading of a moving job. Frozen, it cannot move, so this one is the judge. */
     private static RunState confirm(Step step, RunState before, Phase.Confirming confirming, boolean fresh) {
         RunState run = before;
-        if (!run.enforced()) return abandon(step, run, policyChange(step), false);
         Decision.Cause cause = confirming.cause();
+        if (!applies(step, run, cause)) return abandon(step, run, policyChange(step), false);
         long waited = step.millis() - confirming.sinceMillis();
         if (cause.holds()
                 && run.measured().inDoubt()
@@ -108,17 +111,29 @@ final class EndingRules {
                 && check.overBytes() <= Ceiling.slackBytes(step.context.facts().cpus());
     }
 
+    /** Extra jobs are made room for in any mode. */
+    private static boolean applies(Step step, RunState run, Decision.Cause cause) {
+        return cause == Decision.Cause.OVERCOMMIT
+                ? step.policy().allowRequeues() && !step.context.stopping()
+                : run.enforced();
+    }
+
     private static boolean stands(Step step, RunState run, Decision.Cause cause) {
         LimitCheck check = run.worstCheck(step.context, step.now);
         return check != null
-                && run.enforced()
+                && applies(step, run, cause)
                 && switch (cause) {
                     case OVER_LIMIT -> check.pastGrace() && check.terms().mode() == Mode.HARD;
                     case FURTHEST_OVER -> check.over() && step.room.isShort();
                     case NODE_SHORT ->
                         step.room.isShort()
-                                && (step.policy().requeueWhenShort() || step.context.overcommitted())
+                                && step.policy().requeueWhenShort()
+                                && step.policy().allowRequeues()
                                 && !VictimRules.anySuspect(step);
+                    case OVERCOMMIT ->
+                        step.room.isShort()
+                                && step.claims().overcommitted()
+                                && (run.ending() != null || step.claims().exposedBytes() > 0);
                     case DRY_RUN -> false;
                 }
                 // Its cgroup was to confirm it, and its processes' figure is an older one.
@@ -142,12 +157,12 @@ final class EndingRules {
                         memory,
                         run.measured().bytesPerSecondAtLimit(step.millis()),
                         cause == Decision.Cause.FURTHEST_OVER)
-                : null;
+                : HoldReasons.requeued(cause);
         HoldCode code = check.route() == Route.STARTD
                 ? possible(step, run, step.policy().holdCode(), byProcesses)
                 : HoldCode.OUT_OF_MEMORY;
-        EndRequest request = EndRequest.of(run.run().job(), reason, cause.holds() ? code : null);
-        if (request == null && pastSiteLimit) request = EndRequest.unnamed(requireNonNull(reason));
+        EndRequest request = EndRequest.of(run.run().job(), cause.holds(), reason, code);
+        if (request == null && pastSiteLimit) request = EndRequest.unnamed(reason);
         if (request == null) return run;
         long timeout = timeoutMillis(step) + (byProcesses ? SURVEY_MILLIS : 0) - (step.millis() - sinceMillis);
         return end(
@@ -178,7 +193,10 @@ final class EndingRules {
     static RunState end(Step step, RunState run, SavedRun.Ending ending, Phase.@Nullable Frozen frozen) {
         audit(step, run, ending);
         return freezeFor(
-                step, run, new Phase.Ending(ending, step.millis() + ending.timeoutMillis(), frozen), RESTART_MILLIS);
+                step,
+                run,
+                new Phase.Ending(ending, step.millis() + ending.timeoutMillis(), frozen, null),
+                RESTART_MILLIS);
     }
 
     /** The freeze outlasts the agent for as long as a later one could go on with it. */
@@ -206,7 +224,11 @@ final class EndingRules {
         step.spend(account, holds ? audit.finding().owner() : null);
         Map<String, Object> evidence = new LinkedHashMap<>(audit.finding().evidence());
         evidence.put(EndingBudget.EVIDENCE, account.label());
-        step.emit(new Effect.Audit(audit.finding().withEvidence(evidence), null));
+        step.emit(new Effect.Audit(
+                audit.finding()
+                        .withEvidence(evidence)
+                        .withOwnerNote(ending.request().requeueReason()),
+                null));
     }
 
     /** The journal is written behind our back, so a crash can lose what the startd was then told. */
@@ -219,7 +241,8 @@ final class EndingRules {
         SavedRun record = requireNonNull(run.saved());
         SavedRun.Ending saved = record.ending();
         if (saved == null) {
-            if (record.frozen() != null)
+            if (record.parked() != null && run.run().status().frozen()) return ParkingRules.recalled(step, run);
+            if (record.frozen() != null || record.parked() != null)
                 step.record(
                         run,
                         FindingKind.ACTION_THAW,
@@ -231,7 +254,7 @@ final class EndingRules {
         long left =
                 saved.timeoutMillis() - Math.max(0, step.now.epochMillis() - saved.sinceEpochMillis()) + RESTART_MILLIS;
         // The figures that a requeue rested on are old by now.
-        SavedRun.Ending checked = saved.cause() != Decision.Cause.NODE_SHORT
+        SavedRun.Ending checked = saved.cause() == null || saved.cause().holds()
                 ? saved
                 : new SavedRun.Ending(
                         saved.request(),
@@ -241,7 +264,7 @@ final class EndingRules {
                         null,
                         saved.sinceEpochMillis(),
                         saved.timeoutMillis());
-        Phase.Ending ending = new Phase.Ending(checked, step.millis() + left, null);
+        Phase.Ending ending = new Phase.Ending(checked, step.millis() + left, null, null);
         // A job that has run since may be within its limit again, so it is judged anew.
         if (left <= 0
                 || (saved.cause() != null
@@ -281,9 +304,10 @@ final class EndingRules {
     /** Why an ending no longer stands, or null. */
     private static @Nullable String calledOff(Step step, RunState run, Phase.Ending ending) {
         SavedRun.Ending saved = ending.saved();
-        if (step.context.stopping() || (saved.cause() != null && !run.enforced())) return policyChange(step);
+        if (step.context.stopping() || (saved.cause() != null && !applies(step, run, saved.cause())))
+            return policyChange(step);
         if (saved.cause() == null
-                || requireNonNull(run.terms()).equals(saved.terms())
+                || (saved.terms() != null && saved.terms().equals(run.terms()))
                 || stands(step, run, saved.cause())) return null;
         return saved.terms() == null ? "after a restart, the node was not seen to need that" : policyChange(step);
     }
@@ -328,7 +352,7 @@ final class EndingRules {
         Phase.Frozen frozen = operatorFreeze(step, run);
         if (frozen == null) return thaw(step, run, running, audit);
         step.emit(audit);
-        return run.with(new Phase.Frozen(frozen.untilMillis(), running, frozen.paused()));
+        return run.with(new Phase.Frozen(frozen.untilMillis(), running));
     }
 
     private static Phase.@Nullable Frozen operatorFreeze(Step step, RunState run) {
@@ -344,6 +368,12 @@ final class EndingRules {
     }
 
     static RunState thawed(Step step, RunState run, Input.Outcome outcome) {
+        if (outcome.result() == Input.Result.FAILED
+                && run.phase() instanceof Phase.Ending ending
+                && ending.vacating() != null) {
+            step.recordFailure(run, "thaw", outcome, null);
+            return VacateRules.forHardKill(run, ending);
+        }
         if (!(run.phase() instanceof Phase.Thawing thawing)) return run;
         Effect.Audit then = thawing.then();
         if (outcome.result() != Input.Result.FAILED) {

@@ -14,7 +14,12 @@ public final class Enforcement {
         if (input instanceof Input.Tick tick) tick(step, tick);
         else if (input instanceof Input.Outcome outcome)
             step.update(outcome.effect().run().id(), run -> outcome(step, run, outcome));
-        else if (input instanceof Input.Sampled sampled) SampleRules.sampled(step, sampled);
+        else if (input instanceof Input.Sampled sampled) {
+            SampleRules.sampled(step, sampled);
+            AdmissionRules.sampled(step, sampled.answered());
+            AdmissionRules.askAboutJobs(step);
+        } else if (input instanceof Input.JobsRead read)
+            step.runs.replaceAll(run -> AdmissionRules.jobsRead(step, run, read));
         else if (input instanceof Input.Requested request) OperatorRules.requested(step, request);
         else if (input instanceof Input.RulesRead rules)
             step.runs.replaceAll(run -> EndingRules.rulesRead(step, run, rules));
@@ -22,9 +27,11 @@ public final class Enforcement {
             step.update(restored.effect().run().id(), run -> RestoreRules.restored(step, run, restored));
         else if (input instanceof Input.Counted counted)
             step.update(counted.effect().run().id(), run -> counted(step, run, counted));
-        else
+        else {
+            if (step.context.stopping() && !state.context().stopping()) AdmissionRules.stopping(step);
             step.runs.replaceAll(
                     run -> SampleRules.rejudged(step, run, run.measured().reading()));
+        }
         // A record that could not be saved is tried again when its run next changes, as it does with every sample.
         if (!(input instanceof Input.Outcome last && last.effect() instanceof Effect.Save && last.problem() != null))
             step.saveChanged();
@@ -37,13 +44,19 @@ public final class Enforcement {
         step.runs.replaceAll(run -> {
             Reading reading = tick.readings().get(run.run().id());
             RunState next = run.withStale(false);
-            return reading == null
-                    ? next
+            if (reading == null) return next;
+            // Its limit on swap is lifted while it is paged out, which must not pass for HTCondor's doing.
+            return run.paging()
+                    ? next.judged(
+                            new Reading(
+                                    reading.memory(), run.measured().reading().limits()),
+                            step.context,
+                            step.millis())
                     : CeilingRules.seen(next, reading.limits()).judged(reading, step.context, step.millis());
         });
         boolean roomRead = tick.room() != null;
         VictimRules.choose(step, roomRead);
-        PauseRules.advance(step, roomRead);
+        ParkingRules.advance(step, roomRead);
         step.runs.replaceAll(run -> {
             boolean read = tick.readings().containsKey(run.run().id());
             return CeilingRules.advance(
@@ -75,6 +88,7 @@ public final class Enforcement {
         Effect.OnRun effect = outcome.effect();
         if (effect instanceof Effect.SetLimits) return CeilingRules.written(step, run, outcome);
         if (effect instanceof Effect.PageOut) return SwapRules.written(step, run, outcome);
+        if (effect instanceof Effect.Park) return ParkingRules.paged(step, run, outcome);
         if (effect instanceof Effect.Thaw) return EndingRules.thawed(step, run, outcome);
         if (effect instanceof Effect.Kill) return EndingRules.killed(step, run, outcome);
         if (effect instanceof Effect.Save save) {
@@ -85,7 +99,7 @@ public final class Enforcement {
         }
         Input.Requested request = ((Effect.Freeze) effect).request();
         if (request != null) return OperatorRules.frozen(step, run, request, outcome);
-        if (run.phase() instanceof Phase.Frozen frozen && frozen.paused()) return PauseRules.frozen(step, run, outcome);
+        if (run.phase() instanceof Phase.Parked parked) return ParkingRules.frozen(step, run, parked, outcome);
         // The ending can go ahead; the ceiling bounds the job until then.
         if (outcome.result() == Input.Result.FAILED)
             step.recordFailure(

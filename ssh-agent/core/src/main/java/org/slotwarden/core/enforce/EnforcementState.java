@@ -17,7 +17,7 @@ import org.slotwarden.protocol.model.FindingKind;
  * All that enforcement knows of the node.
  *
  * @param freedByMillis a killed job's memory takes a moment to come free
- * @param pauseEndsMillis until when jobs may be paused in this shortage; zero if none has been
+ * @param shortSinceMillis since when overcommit has had the node short of memory; negative if it has not
  * @param capped whether an hourly cap kept a run from being ended
  * @param callOffs how many requests to the startd have been taken back from jobs that run on
  * @param requested what the startd was last to be asked; null before the first tick
@@ -28,7 +28,8 @@ public record EnforcementState(
         NodeRoom room,
         EndingBudget budget,
         long freedByMillis,
-        long pauseEndsMillis,
+        Admission admission,
+        long shortSinceMillis,
         boolean capped,
         long callOffs,
         Effect.@Nullable RequestEnds requested) {
@@ -49,7 +50,7 @@ public record EnforcementState(
         events.forEach(event -> {
             Finding finding = event.finding();
 
-            if (event.actor() == null)
+            if (event.actor() == null && EndingBudget.Account.of(finding) != EndingBudget.Account.NONE)
                 begun.add(new EndingBudget.Spent(
                         event.atMillis(),
                         EndingBudget.Account.of(finding),
@@ -70,7 +71,7 @@ public record EnforcementState(
                     return new EndingBudget.Spent(now.steadyMillis() - ageMillis, ending.account(), ending.owner());
                 })
                 .toList());
-        return new EnforcementState(context, runs, NodeRoom.UNREAD, budget, 0, 0, false, 0, null);
+        return new EnforcementState(context, runs, NodeRoom.UNREAD, budget, 0, Admission.UNKNOWN, -1, false, 0, null);
     }
 
     public Set<SlotCgroup> frozenOnPurpose() {
@@ -83,7 +84,7 @@ public record EnforcementState(
 
     /** Whether, with this much room, every watched run must be looked at. */
     public boolean isShort(Room read) {
-        return NodeRoom.of(read, context.policy().policy(), 0).isShort();
+        return NodeRoom.of(read, context.policy().policy(), 0, 1).isShort();
     }
 
     /** What the ticks must do until the state next changes. */
@@ -101,14 +102,14 @@ public record EnforcementState(
             if (retries) poll = Math.min(poll, RETRY_MILLIS);
             if (run.phase() instanceof Phase.Frozen frozen) due = Math.min(due, frozen.untilMillis());
             idle &= run.phase() instanceof Phase.Running && !run.stale() && !retries;
-            ending |= run.beingEnded();
+            ending |= run.beingEnded() || run.parked();
             allStill &= run.still();
             requeueing |= run.phase() instanceof Phase.Confirming confirming
                     && !confirming.cause().holds();
         }
         return new TickPlan(
                 Math.min(poll, context.stopping() ? RETRY_MILLIS : LONGEST_MILLIS),
-                context.enforcing() && !allStill ? Math.min(due, room.dueMillis()) : due,
+                (context.enforcing() || context.gate() != null) && !allStill ? Math.min(due, room.dueMillis()) : due,
                 ending ? 0 : room.dueMillis(),
                 requeueing,
                 idle);

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.overcommit.AdmissionGate;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.Terms;
@@ -15,6 +16,7 @@ import org.slotwarden.core.run.Run;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Limit;
+import org.slotwarden.protocol.model.NodeHealth;
 import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.model.Severity;
 
@@ -24,15 +26,20 @@ import org.slotwarden.protocol.model.Severity;
  * @param limits by run id
  * @param siteLimits by run id, the kernel limits that runs have without Slotwarden
  * @param states by run id, for the runs that are not simply running
- * @param endingsLeft how many more jobs could be requeued now
+ * @param overcommitted null unless jobs claim more than the node hands out by itself
  */
 public record EnforcementView(
         Map<String, Long> limits,
         Map<String, Limit> siteLimits,
         Map<String, String> states,
         List<Finding> findings,
-        int endingsLeft) {
-    public static final EnforcementView EMPTY = new EnforcementView(Map.of(), Map.of(), Map.of(), List.of(), 0);
+        Admission admission,
+        NodeHealth.@Nullable Overcommitted overcommitted) {
+    public static final EnforcementView EMPTY =
+            new EnforcementView(Map.of(), Map.of(), Map.of(), List.of(), Admission.UNKNOWN, null);
+
+    /** A shortage on an overcommitted node that lasts longer than this is critical too. */
+    private static final long ROUTINE_MILLIS = 300_000;
 
     private static final String LEFT = "Jobs over their limit are left to their kernel ceilings.";
 
@@ -74,7 +81,13 @@ public record EnforcementView(
                         "Run slotwarden-agent doctor.",
                         Map.of()));
         }
-        if (node.room().isShort()) findings.add(node.room().finding());
+        AdmissionGate gate = node.context().gate();
+        Claims claims = Claims.of(node.runs(), gate, false);
+        if (node.room().isShort())
+            findings.add(node.room()
+                    .finding(
+                            claims,
+                            claims.overcommitted() && now.steadyMillis() - node.shortSinceMillis() < ROUTINE_MILLIS));
         Policy policy = node.context().policy().policy();
         String problem = node.context().routeProblem();
         if (problem != null) findings.add(routeProblem(node, problem, routeRemedy));
@@ -88,7 +101,10 @@ public record EnforcementView(
                 siteLimits,
                 states,
                 findings,
-                problem != null ? 0 : node.budget().left(EndingBudget.Account.RELIEF, policy, now.steadyMillis()));
+                node.admission(),
+                gate != null && claims.overcommitted()
+                        ? new NodeHealth.Overcommitted(gate.baseBytes() + claims.extraBytes(), gate.baseBytes())
+                        : null);
     }
 
     /** The startd matters less where the kernel could take every running job. */
@@ -117,6 +133,7 @@ public record EnforcementView(
         Phase.Ending ending = state.ending();
         if (ending != null)
             return ending.saved().request().holdReason() == null ? RunStates.REQUEUEING : RunStates.HOLDING;
+        if (state.parked()) return RunStates.PARKED;
         if (!(state.phase() instanceof Phase.Running)) return RunStates.FROZEN;
         return over ? RunStates.OVER_LIMIT : null;
     }

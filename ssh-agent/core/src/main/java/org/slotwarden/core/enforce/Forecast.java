@@ -29,7 +29,7 @@ public final class Forecast {
                 real.facts(),
                 real.routeProblem(),
                 real.mayOomKill(),
-                real.overcommitted(),
+                real.gate(),
                 false);
         Step step = new Step(node, new Input.Tick(room, Map.of()), now);
         Map<LimitCheck, Run> over = new LinkedHashMap<>();

@@ -51,7 +51,16 @@ public final class HoldReasons {
             return what + " at the request of " + ending.actor().describe() + ".";
         if (reason != null) return what + (ending.byProcesses() ? ", measured by its processes. " : ". ") + reason;
         return what
-                + " because the node ran short of memory. The job is within its limit; of those that have been restarted least often, it has the least work to lose.";
+                + (ending.cause() == Decision.Cause.OVERCOMMIT
+                        ? " because safe overcommit has left the node short of memory, and parking cannot help."
+                        : " because the node ran short of memory.")
+                + " The job is not at fault. Of those that can start again, it has the least work to lose.";
+    }
+
+    static String requeued(Decision.Cause cause) {
+        return "The execute node "
+                + (cause == Decision.Cause.OVERCOMMIT ? "had taken more jobs than their requests add up to, and " : "")
+                + "ran short of memory. This job was not at fault, and will start again by itself.";
     }
 
     public static String wouldHold(Run run, LimitCheck check) {
@@ -65,8 +74,9 @@ public final class HoldReasons {
                 check.over() ? Math.max(check.judgedBytes(), check.terms().limitBytes() + MIB) : check.judgedBytes());
     }
 
-    public static String byOperator(Actor actor, @Nullable String reason) {
-        return "Held by " + requireNonNullElse(actor.claimed(), actor.peer()) + ", an operator of the execute node"
+    static String byOperator(boolean holds, Actor actor, @Nullable String reason) {
+        return (holds ? "Held by " : "Requeued by ") + requireNonNullElse(actor.claimed(), actor.peer())
+                + ", an operator of the execute node"
                 + (reason == null || reason.isBlank() ? "." : ": " + reason.strip());
     }
 }

@@ -3,7 +3,10 @@ package org.slotwarden.core.enforce;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.overcommit.AdmissionGate;
+import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.run.Run;
@@ -21,14 +24,14 @@ public sealed interface Input {
      *
      * @param routeProblem why the startd would not end a job, or null
      * @param mayOomKill false where the victim of an OOM kill would leave the queue as Completed
-     * @param overcommitted whether the node may have jobs that only safe overcommit let in
+     * @param gate null unless the node may have jobs that only safe overcommit let in
      */
     record Context(
             PolicyInForce policy,
             NodeFacts facts,
             @Nullable String routeProblem,
             boolean mayOomKill,
-            boolean overcommitted,
+            @Nullable AdmissionGate gate,
             boolean stopping)
             implements Input {
         /** A policy is known by its revision, which is cheaper to compare. */
@@ -37,7 +40,7 @@ public sealed interface Input {
                     && facts.bootMillis() == other.facts.bootMillis()
                     && Objects.equals(routeProblem, other.routeProblem)
                     && mayOomKill == other.mayOomKill
-                    && overcommitted == other.overcommitted
+                    && Objects.equals(gate, other.gate)
                     && stopping == other.stopping;
         }
 
@@ -63,6 +66,9 @@ public sealed interface Input {
 
     /** @param awaited by GlobalJobId, the hold that each job's own rules wait for */
     record RulesRead(Map<String, HoldCode> awaited) implements Input {}
+
+    /** @param vacating the jobs that the startd is evicting. Both go by GlobalJobId */
+    record JobsRead(Map<String, Tolerance> tolerances, Set<String> vacating) implements Input {}
 
     /** An operator's request. */
     record Requested(Request.Act act, Actor actor) implements Input {}

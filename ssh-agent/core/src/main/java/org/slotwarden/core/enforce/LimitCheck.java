@@ -8,7 +8,7 @@ import org.slotwarden.core.policy.Terms;
  * @param judgedBytes its own used memory, with swap if that counts
  * @param overForMillis how long it has been over its limit
  * @param workSeconds the core-seconds that ending it would throw away
- * @param earlierStarts how often its job has lost its work before, as far as is known
+ * @param bearsRequeue whether its job is known to start again if it is requeued
  */
 public record LimitCheck(
         String runId,
@@ -16,7 +16,7 @@ public record LimitCheck(
         long judgedBytes,
         long overForMillis,
         long workSeconds,
-        long earlierStarts,
+        boolean bearsRequeue,
         Route route) {
     /** Negative while it is within its limit. */
     public long overBytes() {

@@ -16,10 +16,14 @@ import org.slotwarden.protocol.text.Sizes;
 record NodeRoom(Room room, long reserveBytes, long dueMillis) {
     static final NodeRoom UNREAD = new NodeRoom(Room.UNKNOWN, 0, 0);
 
-    static NodeRoom of(Room room, Policy policy, long nowMillis) {
+    /** @param growers how many jobs may be growing at full speed together */
+    static NodeRoom of(Room room, Policy policy, long nowMillis, int growers) {
         long reserve = policy.reserveBytes(room.totalBytes());
         // Aim for halfway into the reserve: several jobs can grow at once.
-        return new NodeRoom(room, reserve, nowMillis + Ceiling.pollMillis(room.availableBytes() - reserve / 2));
+        return new NodeRoom(
+                room,
+                reserve,
+                nowMillis + Ceiling.pollMillis((room.availableBytes() - reserve / 2) / Math.max(1, growers)));
     }
 
     /** What can be used before the reserve is touched. */
@@ -36,12 +40,19 @@ record NodeRoom(Room room, long reserveBytes, long dueMillis) {
         return spareBytes() < -reserveBytes / 2;
     }
 
-    Finding finding() {
+    /** @param makingRoom whether safe overcommit is seeing to it, as it often must */
+    Finding finding(Claims claims, boolean makingRoom) {
         return FindingKind.NODE_LOW_MEMORY.of(
-                critical() ? Severity.CRITICAL : Severity.WARNING,
+                critical() && !makingRoom ? Severity.CRITICAL : Severity.WARNING,
                 "Only " + Sizes.mib(room.availableBytes()) + " of " + Sizes.mib(room.totalBytes())
-                        + " is left for jobs; the policy's minimum is " + Sizes.mib(reserveBytes) + ".",
-                "See what the node's services hold, and which jobs are over their limit.",
+                        + " is left for jobs; the policy's minimum is " + Sizes.mib(reserveBytes) + "."
+                        + (claims.overcommitted()
+                                ? " Safe overcommit has let jobs claim " + Sizes.mib(claims.extraBytes())
+                                        + " more than the node hands out."
+                                : ""),
+                claims.overcommitted()
+                        ? "Slotwarden parks or requeues jobs until there is room. If this happens often, lower safeOvercommit."
+                        : "See what the node's services hold, and which jobs are over their limit.",
                 new Evidence()
                         .with("availableBytes", room.availableBytes())
                         .with("reserveBytes", reserveBytes)

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.FindingKind;
@@ -33,9 +34,16 @@ final class OperatorRules {
         if (step.context.stopping()) return refuse(step, run, "the agent is stopping");
         if (run.phase() instanceof Phase.Thawing)
             return refuse(step, run, "the kernel has yet to thaw " + run.run().name());
+        if (run.paging() || (run.parked() && Set.of("freeze", "thaw").contains(act.action())))
+            return refuse(
+                    step,
+                    run,
+                    run.run().name()
+                            + (run.paging()
+                                    ? " is being paged out; try again in a moment"
+                                    : " is parked, and goes on by itself when the node has room"));
         return switch (act.action()) {
-            case "hold" -> end(step, run, HoldReasons.byOperator(request.actor(), act.reason()), request.actor());
-            case "requeue" -> end(step, run, null, request.actor());
+            case "hold", "requeue" -> end(step, run, act.action().equals("hold"), request);
             case "freeze" -> freeze(step, run, request);
             case "thaw" ->
                 run.phase() instanceof Phase.Frozen frozen
@@ -62,8 +70,13 @@ final class OperatorRules {
         };
     }
 
-    private static RunState end(Step step, RunState run, @Nullable String holdReason, Actor actor) {
-        EndRequest request = EndRequest.of(run.run().job(), holdReason, null);
+    private static RunState end(Step step, RunState run, boolean holds, Input.Requested asked) {
+        Actor actor = asked.actor();
+        EndRequest request = EndRequest.of(
+                run.run().job(),
+                holds,
+                HoldReasons.byOperator(holds, actor, asked.act().reason()),
+                null);
         if (request == null)
             return refuse(
                     step,
@@ -108,7 +121,7 @@ final class OperatorRules {
                 "Froze " + run.run().name() + " for " + Sizes.duration(millis),
                 request.actor()));
         Phase.Running after = run.phase() instanceof Phase.Frozen frozen ? frozen.after() : (Phase.Running) run.phase();
-        return run.with(new Phase.Frozen(step.millis() + millis, after, false));
+        return run.with(new Phase.Frozen(step.millis() + millis, after));
     }
 
     /** It holds only once it is on record. */

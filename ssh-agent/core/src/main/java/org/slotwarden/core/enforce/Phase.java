@@ -13,8 +13,34 @@ sealed interface Phase {
         static final Running FRESH = new Running(0, false);
     }
 
-    /** @param paused by {@link PauseRules}, and not by an operator */
-    record Frozen(long untilMillis, Running after, boolean paused) implements Phase {}
+    /** By an operator. */
+    record Frozen(long untilMillis, Running after) implements Phase {}
+
+    /**
+     * Frozen by {@link ParkingRules} until the node has room for it.
+     *
+     * @param frozenMillis when the freeze was last renewed
+     */
+    record Parked(Stage stage, long sinceMillis, long frozenMillis, Running after) implements Phase {
+        /** How far it has been paged out. */
+        enum Stage {
+            /** Not at all. It only waits while others make room. */
+            PAUSED,
+            /** That is under way, and its limits must be left alone. */
+            PAGING,
+            PAGED,
+            /** The kernel would take no more. */
+            EXHAUSTED
+        }
+
+        Parked at(Stage next) {
+            return new Parked(next, sinceMillis, frozenMillis, after);
+        }
+
+        boolean paged() {
+            return stage != Stage.PAUSED;
+        }
+    }
 
     /**
      * Chosen on a reading of a moving job, and frozen to be measured again.
@@ -26,13 +52,21 @@ sealed interface Phase {
             long sinceMillis,
             @Nullable Frozen operatorFreeze) implements Phase {}
 
-    /** Its end is decided, and the startd or the kernel is to bring it about. */
+    /**
+     * Its end is decided, and the startd or the kernel is to bring it about.
+     *
+     * @param vacating null until the startd has sent a job that is requeued its soft kill
+     */
     record Ending(
             SavedRun.Ending saved,
             long deadlineMillis,
-            @Nullable Frozen operatorFreeze) implements Phase {
+            @Nullable Frozen operatorFreeze,
+            @Nullable Vacating vacating) implements Phase {
+        /** @param floorBytes with less available on the node than this, it is frozen again for a hard kill */
+        record Vacating(boolean thawed, long floorBytes) {}
+
         Ending with(HoldCode code) {
-            return new Ending(saved.with(code), deadlineMillis, operatorFreeze);
+            return new Ending(saved.with(code), deadlineMillis, operatorFreeze, vacating);
         }
     }
 

@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.policy.Mode;
 import org.slotwarden.core.policy.Terms;
 import org.slotwarden.core.run.Run;
+import org.slotwarden.core.sample.SlotMemory;
+import org.slotwarden.core.sample.Starter;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 
@@ -22,6 +25,7 @@ public record RunState(
         RunLimit limit,
         Measurement measured,
         PageCheck pages,
+        Parkability parkability,
         Phase phase,
         CeilingState ceiling,
         @Nullable SavedRun saved,
@@ -38,35 +42,49 @@ public record RunState(
 
     static RunState of(Run run, Phase phase) {
         return new RunState(
-                run, RunLimit.UNKNOWN, Measurement.NONE, PageCheck.NONE, phase, CeilingState.UNTOUCHED, null, false);
+                run,
+                RunLimit.UNKNOWN,
+                Measurement.NONE,
+                PageCheck.NONE,
+                Parkability.UNKNOWN,
+                phase,
+                CeilingState.UNTOUCHED,
+                null,
+                false);
     }
 
     RunState with(Run next) {
-        return new RunState(next, limit, measured, pages, phase, ceiling, saved, stale);
+        return new RunState(next, limit, measured, pages, parkability, phase, ceiling, saved, stale);
     }
 
     RunState with(RunLimit next) {
-        return new RunState(run, next, measured, pages, phase, ceiling, saved, stale);
+        return new RunState(run, next, measured, pages, parkability, phase, ceiling, saved, stale);
     }
 
     RunState with(PageCheck next) {
-        return new RunState(run, limit, measured, next, phase, ceiling, saved, stale);
+        return new RunState(run, limit, measured, next, parkability, phase, ceiling, saved, stale);
+    }
+
+    RunState with(Parkability next) {
+        return new RunState(run, limit, measured, pages, next, phase, ceiling, saved, stale);
     }
 
     RunState with(Phase next) {
-        return new RunState(run, limit, measured, pages, next, ceiling, saved, stale);
+        return new RunState(run, limit, measured, pages, parkability, next, ceiling, saved, stale);
     }
 
     RunState with(CeilingState next) {
-        return new RunState(run, limit, measured, pages, phase, next, saved, stale);
+        return new RunState(run, limit, measured, pages, parkability, phase, next, saved, stale);
     }
 
     RunState withSaved(@Nullable SavedRun next) {
-        return new RunState(run, limit, measured, pages, phase, ceiling, next, stale);
+        return new RunState(run, limit, measured, pages, parkability, phase, ceiling, next, stale);
     }
 
     RunState withStale(boolean next) {
-        return next == stale ? this : new RunState(run, limit, measured, pages, phase, ceiling, saved, next);
+        return next == stale
+                ? this
+                : new RunState(run, limit, measured, pages, parkability, phase, ceiling, saved, next);
     }
 
     /** Works out its terms, and how a reading stands against them. */
@@ -81,6 +99,7 @@ public record RunState(
                 new RunLimit(terms, limit.operatorLimitBytes(), limit.awaitsName()),
                 measured.next(reading, run, terms, pages.count(), nowMillis),
                 pages,
+                parkability,
                 phase,
                 ceiling,
                 saved,
@@ -157,7 +176,76 @@ public record RunState(
     boolean frozenOnPurpose() {
         return beingEnded()
                 || phase instanceof Phase.Frozen
-                || (phase instanceof Phase.Recalled && requireNonNull(saved).ending() != null);
+                || parked()
+                || (phase instanceof Phase.Recalled
+                        && (requireNonNull(saved).ending() != null || saved.parked() != null));
+    }
+
+    boolean parked() {
+        return phase instanceof Phase.Parked;
+    }
+
+    boolean paused() {
+        return parked() && !pagedOut();
+    }
+
+    boolean pagedOut() {
+        return phase instanceof Phase.Parked parked && parked.paged();
+    }
+
+    boolean paging() {
+        return phase instanceof Phase.Parked parked && parked.stage() == Phase.Parked.Stage.PAGING;
+    }
+
+    /** Whether no write to its limits is under way on another lane. */
+    boolean ceilingAtRest() {
+        return !(ceiling instanceof CeilingState.Clamped
+                || (ceiling instanceof CeilingState.Restoring restoring && restoring.underWay())
+                || (ceiling instanceof CeilingState.Paging paging && paging.result() == null));
+    }
+
+    /** By its ad, and by what has been seen of it. HTCondor takes an evicted job that has ever lost a process to the OOM killer for one to hold. */
+    Tolerance tolerance() {
+        Tolerance byAd = requireNonNullElse(parkability.tolerance(), Tolerance.NONE);
+        if (!contained() || run.estimate() != null) return Tolerance.NONE;
+        Tolerance seen = requireNonNullElse(run.status().oomKills(), 0L) > 0 ? byAd.atMost(Tolerance.PARKING) : byAd;
+        boolean pinned = residentBytes() - pageableBytes() > requireNonNullElse(run.provisionedBytes(), 0L) / 2;
+        return seen == Tolerance.PARKING && pinned ? Tolerance.NONE : seen;
+    }
+
+    private SlotMemory memory() {
+        return run.estimate() == null ? measured.memory() : run.shownMemory();
+    }
+
+    /** Its own memory, with its swap; null if unknown. */
+    @Nullable
+    Long usedBytes() {
+        return memory().judgedBytes(true);
+    }
+
+    long swappedBytes() {
+        return Math.max(0, requireNonNullElse(memory().swapBytes(), 0L) - memory().overcountedBytes());
+    }
+
+    long residentBytes() {
+        return Math.max(0, requireNonNullElse(usedBytes(), 0L) - swappedBytes());
+    }
+
+    long pageableBytes() {
+        return Math.max(0, residentBytes() - memory().lockedBytes() - memory().extraKernelBytes());
+    }
+
+    int cores() {
+        return run.job() == null ? 1 : run.job().cpus();
+    }
+
+    long ageMillis(Input.Context context, Now now) {
+        Starter starter = run.starter();
+        Long startSeconds = run.job() == null ? null : run.job().startSeconds();
+        long startMillis = starter != null
+                ? context.facts().bootMillis() + starter.startTicks() * 10
+                : requireNonNullElse(startSeconds, 0L) * 1000;
+        return Math.max(0, now.epochMillis() - startMillis);
     }
 
     boolean sharesCgroupWith(RunState other) {
@@ -169,16 +257,14 @@ public record RunState(
     LimitCheck check(Input.Context context, Now now) {
         Terms terms = terms();
         if (terms == null || measured.ownBytes() == null) return null;
-        long ranMillis = now.epochMillis()
-                - context.facts().bootMillis()
-                - requireNonNull(run.starter()).startTicks() * 10;
+
         return new LimitCheck(
                 run.id(),
                 terms,
                 measured.ownBytes(),
                 measured.over() ? now.steadyMillis() - measured.overSinceMillis() : 0,
-                ranMillis / 1000 * (run.job() == null ? 1 : run.job().cpus()),
-                run.job() == null ? 0 : requireNonNullElse(run.job().earlierStarts(), 0L),
+                ageMillis(context, now) / 1000 * cores(),
+                tolerance() == Tolerance.REQUEUE,
                 route(context, terms, measured.ownBytes()));
     }
 
@@ -195,7 +281,7 @@ public record RunState(
                 own,
                 since < 0 ? 0 : requireNonNull(run.estimate()).readMillis() - since,
                 0,
-                0,
+                false,
                 Route.STARTD);
     }
 
@@ -212,9 +298,9 @@ public record RunState(
     /** Whether it is seen to be frozen, until the startd has named it, has ended it or has made room. */
     boolean still() {
         return run.status().frozen()
-                && (phase instanceof Phase.Ending
+                && ((phase instanceof Phase.Ending ending && ending.vacating() == null)
                         || (phase instanceof Phase.Confirming && !named())
-                        || (phase instanceof Phase.Frozen frozen && frozen.paused()));
+                        || parked());
     }
 
     /** Whether the startd has said enough of its job for it to be ended. */
@@ -229,7 +315,7 @@ public record RunState(
 
     /** How often it must be looked at; zero if samples will do. */
     public long pollMillis() {
-        if (still() || confirmedOver()) return WAITING_POLL_MILLIS;
+        if (still() || confirmedOver() || parked()) return WAITING_POLL_MILLIS;
         if (beingEnded()) return contained() ? ENDING_POLL_MILLIS : 0;
         if (!(ceiling instanceof CeilingState.Following following)) return 0;
         return measured.nearingLimit() ? NEARING_POLL_MILLIS : following.pollMillis();
@@ -237,15 +323,18 @@ public record RunState(
 
     /** A job that is being paged out signals all the time. A failed write to a limit signals too, and would only bring on the next. */
     public boolean heedsSignals() {
-        if (ceiling instanceof CeilingState.Paging) return false;
+        if (ceiling instanceof CeilingState.Paging || paging()) return false;
         return !(ceiling instanceof CeilingState.Following following) || following.problem() == null;
     }
 
     /** Whether a look at its charge, which is negative if that failed, will not do. */
     public boolean needsReading(long chargedBytes) {
         Terms terms = terms();
-        if (chargedBytes < 0 || beingEnded() || terms == null || !(ceiling instanceof CeilingState.Following following))
-            return true;
+        if (chargedBytes < 0
+                || beingEnded()
+                || parked()
+                || terms == null
+                || !(ceiling instanceof CeilingState.Following following)) return true;
         KernelLimits written = following.limits().written();
         return written == null
                 || following.problem() != null
@@ -273,7 +362,8 @@ public record RunState(
                 ceiling instanceof CeilingState.Replaced ours ? ours.limits().original() : null;
         Phase.Ending ending = ending();
         boolean frozen = phase instanceof Phase.Frozen;
-        if (original == null && limit.operatorLimitBytes() == null && ending == null && !frozen) return null;
+        if (original == null && limit.operatorLimitBytes() == null && ending == null && !frozen && !parked())
+            return null;
         return new SavedRun(
                 SavedRun.FORMAT,
                 original,
@@ -284,6 +374,7 @@ public record RunState(
                 run.cgroup(),
                 run.job(),
                 ending == null ? null : ending.saved(),
-                frozen ? true : null);
+                frozen ? true : null,
+                parked() ? true : null);
     }
 }

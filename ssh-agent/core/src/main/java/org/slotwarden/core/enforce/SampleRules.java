@@ -2,6 +2,7 @@ package org.slotwarden.core.enforce;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -80,7 +81,11 @@ final class SampleRules {
         Reading sample = sampleOf(run);
         // A watched run is judged on our own readings. The sample only says when it is time for one.
         state = rejudged(
-                step, state, before.watched(step.context) ? before.measured().reading() : sample);
+                step,
+                state,
+                before.watched(step.context) || before.paging()
+                        ? before.measured().reading()
+                        : sample);
         Terms terms = state.terms();
         if (state.watched(step.context)
                 && (terms == null
@@ -114,7 +119,11 @@ final class SampleRules {
                 ? requireNonNull(run.saved()).ending()
                 : null;
         if (unseen != null) EndingRules.auditIfLost(step, run, unseen, (Phase.Recalled) run.phase());
-        if (run.phase() instanceof Phase.Killing)
+        if (run.phase() instanceof Phase.Ending ending && ending.saved().cause() == Decision.Cause.OVERCOMMIT)
+            step.admission = step.admission.lost(requireNonNullElse(run.run().provisionedBytes(), 0L)
+                    / MIB
+                    * (run.ageMillis(step.context, step.now) / 1000));
+        if (run.phase() instanceof Phase.Killing || run.paging())
             step.emit(new Effect.Cancel(run.run().id()));
         if (unseen != null || run.phase() instanceof Phase.Ending)
             step.record(run, FindingKind.ACTION_ENDED, run.run().subject() + " has left the node.", null);

@@ -14,6 +14,7 @@ import org.slotwarden.protocol.model.KernelLimits;
  * @param original HTCondor's limits, while ours are in their place
  * @param jobKey a job gets another run id when it leaves its cgroup, or is moved into one
  * @param frozen true while an operator has it frozen
+ * @param parked true while it is parked
  */
 public record SavedRun(
         int format,
@@ -25,7 +26,8 @@ public record SavedRun(
         @Nullable SlotCgroup cgroup,
         @Nullable Job job,
         @Nullable Ending ending,
-        @Nullable Boolean frozen) {
+        @Nullable Boolean frozen,
+        @Nullable Boolean parked) {
 
     static final int FORMAT = 1;
 
@@ -47,13 +49,7 @@ public record SavedRun(
 
         Ending with(HoldCode code) {
             return new Ending(
-                    new EndRequest(request.globalJobId(), request.startSeconds(), request.holdReason(), code),
-                    cause,
-                    terms,
-                    byProcesses,
-                    actor,
-                    sinceEpochMillis,
-                    timeoutMillis);
+                    request.withCode(code), cause, terms, byProcesses, actor, sinceEpochMillis, timeoutMillis);
         }
 
         boolean forBeingOver() {

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.finding.Evidence;
+import org.slotwarden.core.overcommit.AdmissionGate;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.protocol.model.Actor;
@@ -25,7 +26,8 @@ final class Step {
     final Input.Context context;
     final NodeRoom room;
     final List<RunState> runs;
-    long pauseEndsMillis;
+    Admission admission;
+    long shortSinceMillis;
 
     private final EnforcementState before;
     private final List<Effect> effects = new ArrayList<>();
@@ -40,12 +42,17 @@ final class Step {
         this.now = now;
         context = input instanceof Input.Context changed ? changed : before.context();
         if (input instanceof Input.Tick tick && tick.room() != null)
-            room = NodeRoom.of(tick.room(), policy(), millis());
+            room = NodeRoom.of(
+                    tick.room(),
+                    policy(),
+                    millis(),
+                    context.gate() == null ? 1 : before.runs().size());
         else room = input instanceof Input.Context ? NodeRoom.UNREAD : before.room();
         runs = new ArrayList<>(before.runs());
         budget = before.budget();
         freedByMillis = before.freedByMillis();
-        pauseEndsMillis = before.pauseEndsMillis();
+        admission = before.admission();
+        shortSinceMillis = before.shortSinceMillis();
         capped = before.capped();
         callOffs = before.callOffs();
         requested = before.requested();
@@ -57,6 +64,22 @@ final class Step {
 
     Policy policy() {
         return context.policy().policy();
+    }
+
+    EnforcementState before() {
+        return before;
+    }
+
+    Claims claims() {
+        AdmissionGate gate = context.gate();
+        return Claims.of(
+                runs,
+                gate,
+                gate != null
+                        && Math.max(
+                                        admission.check().mostBytes(),
+                                        admission.check().earlierBytes())
+                                > gate.baseBytes());
     }
 
     /** Changes one run, and tells whether it is known. */
@@ -109,12 +132,11 @@ final class Step {
     /** @param ending whether memory is about to come free */
     Decider.NodeState nodeState(Policy policy, boolean ending) {
         return new Decider.NodeState(
-                NodeRoom.of(room.room(), policy, 0).isShort(),
+                NodeRoom.of(room.room(), policy, 0, 1).isShort(),
                 ending,
                 left(EndingBudget.Account.OVERRUN, policy),
                 left(EndingBudget.Account.RELIEF, policy),
-                context.routeProblem() == null,
-                context.overcommitted());
+                context.routeProblem() == null);
     }
 
     /** The endings that await confirmation count already. */
@@ -166,11 +188,13 @@ final class Step {
         List<EndRequest> requests = new ArrayList<>();
         for (RunState run : runs) {
             Phase.Ending ending = run.ending();
-            if (ending != null && ending.saved().request().code() != HoldCode.OUT_OF_MEMORY)
-                requests.add(ending.saved().request());
+            if (ending == null || ending.saved().request().code() == HoldCode.OUT_OF_MEMORY) continue;
+            if (ending.vacating() == null) requests.add(ending.saved().request());
+            else if (!ending.vacating().thawed())
+                requests.add(ending.saved().request().withHardKill(true));
         }
         Effect.RequestEnds next = new Effect.RequestEnds(
-                context.enforcing() || !requests.isEmpty(),
+                context.enforcing() || !requests.isEmpty() || (!context.stopping() && claims().overcommitted()),
                 runs.stream().anyMatch(RunState::present),
                 requests,
                 context.policy().revision(),
@@ -191,7 +215,8 @@ final class Step {
                         room,
                         budget,
                         freedByMillis,
-                        pauseEndsMillis,
+                        admission,
+                        shortSinceMillis,
                         capped,
                         callOffs,
                         requested),

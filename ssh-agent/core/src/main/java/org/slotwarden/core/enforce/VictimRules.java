@@ -29,7 +29,8 @@ final class VictimRules {
                 node.startdEnds() && (node.overrunsLeft() > 0 || (node.shortOfMemory() && node.reliefLeft() > 0));
         List<LimitCheck> candidates = new ArrayList<>();
         boolean urgent = false;
-        boolean spareInnocent = anySuspect(step);
+        // On an overcommitted node, parking comes before any requeue.
+        boolean spareInnocent = anySuspect(step) || step.claims().overcommitted();
         for (RunState run : step.runs) {
             LimitCheck check = candidate(step, run, mayEnd);
             if (check == null || (spareInnocent && !check.over())) continue;
@@ -66,7 +67,7 @@ final class VictimRules {
         if (run.measured().over() && run.enforced() && SwapRules.pages(run, step.room.room())) return null;
         if (!run.overByProcessesAlone()) return run.check(step.context, step.now);
         // Such a hold is slow and has no freeze of its own, so an operator's freeze would outlast its time.
-        if (run.phase() instanceof Phase.Frozen frozen && !frozen.paused()) return null;
+        if (run.phase() instanceof Phase.Frozen || run.parked()) return null;
         // It cannot be frozen to be measured again, so it takes two readings.
         LimitCheck check = requireNonNull(run.checkByProcesses());
         boolean fresh = step.millis() - requireNonNull(run.run().estimate()).readMillis() < FRESH_MILLIS;
@@ -74,7 +75,9 @@ final class VictimRules {
     }
 
     static boolean mayBeChosen(RunState run, long nowMillis) {
-        Phase phase = run.phase() instanceof Phase.Frozen frozen ? frozen.after() : run.phase();
+        Phase phase = run.phase() instanceof Phase.Frozen frozen
+                ? frozen.after()
+                : run.phase() instanceof Phase.Parked parked && !run.paging() ? parked.after() : run.phase();
         return phase instanceof Phase.Running running && nowMillis >= running.leaveUntilMillis();
     }
 
@@ -97,7 +100,7 @@ final class VictimRules {
         return false;
     }
 
-    private static RunState begin(Step step, RunState run, Decision.Cause cause) {
+    static RunState begin(Step step, RunState run, Decision.Cause cause) {
         Phase.Frozen frozen = run.phase() instanceof Phase.Frozen byOperator ? byOperator : null;
         if (cause == Decision.Cause.DRY_RUN) {
             if (!(run.phase() instanceof Phase.Running running)

@@ -77,6 +77,7 @@ public final class Diagnosis {
                         null,
                         null,
                         NoCgroups.setup(view),
-                        view.config().knobs()));
+                        view.config().knobs(),
+                        null));
     }
 }

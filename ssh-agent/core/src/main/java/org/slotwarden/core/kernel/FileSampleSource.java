@@ -55,6 +55,8 @@ public final class FileSampleSource implements SampleSource {
     private long changesSeen;
     private boolean placesChanged;
     private volatile Map<String, Long> parentLimits = Map.of();
+    /** What the cgroups above the jobs may still put in swap. */
+    private volatile long parentSwapBytes = Long.MAX_VALUE;
 
     public FileSampleSource(NodeFiles files, SlotNaming naming) {
         CgroupMounts found = CgroupMounts.find(files, naming);
@@ -227,12 +229,20 @@ public final class FileSampleSource implements SampleSource {
     private Map<String, Long> readParentLimits() {
         Map<String, Long> limits = new HashMap<>();
         Set<String> read = new HashSet<>();
+        long swapBytes = Long.MAX_VALUE;
         for (String base : finder.bases()) {
             for (String path = base; !path.isEmpty() && read.add(path); path = SlotFinder.parent(path)) {
-                Limit limit = cgroups.limits(path).memory();
-                if (limit != null && limit.finite()) limits.put(path, limit.bytes());
+                KernelLimits set = cgroups.limits(path);
+                if (set.memory() != null && set.memory().finite())
+                    limits.put(path, set.memory().bytes());
+                if (set.swap() != null && set.swap().finite())
+                    swapBytes = Math.min(
+                            swapBytes,
+                            set.swap().bytes()
+                                    - requireNonNullElse(cgroups.memory(path).swapBytes(), 0L));
             }
         }
+        parentSwapBytes = Math.max(0, swapBytes);
         return limits;
     }
 
@@ -243,9 +253,15 @@ public final class FileSampleSource implements SampleSource {
             SlotMemory memory = cgroups.memory(parent.getKey());
             Long left = Numbers.less(parent.getValue(), Numbers.less(memory.chargedBytes(), memory.reclaimableBytes()));
             if (left != null && (room == null || left < room.availableBytes()))
-                room = new Room(left, parent.getValue(), room == null ? 0 : room.freeSwapBytes());
+                room = new Room(
+                        left,
+                        parent.getValue(),
+                        room == null ? 0 : room.freeSwapBytes(),
+                        room == null ? 0 : room.parkingBytes());
         }
-        return room;
+        return room == null || room.parkingBytes() <= parentSwapBytes
+                ? room
+                : new Room(room.availableBytes(), room.totalBytes(), room.freeSwapBytes(), parentSwapBytes);
     }
 
     @Override

@@ -18,6 +18,8 @@ public record NodeReader(NodeFiles files) {
     private static final String ARC = "/proc/spl/kstat/zfs/arcstats";
     private static final String NUMA_NODES = "/sys/devices/system/node";
     private static final Pattern NUMA_FREE = Pattern.compile("MemFree: +(\\d{1,15}) kB");
+    private static final Pattern DISK_SWAP =
+            Pattern.compile("(?m)^/(?!dev/zram).*\\s(\\d{1,15})\\s+(\\d{1,15})\\s+-?\\d+$");
     private static final Pattern ARC_COLUMNS = Pattern.compile("(?m)^(\\S+) +\\d+ +");
 
     NodeFacts facts(@Nullable CgroupMounts mounts) {
@@ -75,9 +77,20 @@ public record NodeReader(NodeFiles files) {
         @Nullable Long[] kib = Numbers.keyed(files.read("/proc/meminfo"), "MemTotal:", "MemAvailable:", "SwapFree:");
         Long total = Numbers.kib(kib[0]);
         Long available = available(kib[1]);
+        long freeSwap = requireNonNullElse(Numbers.kib(kib[2]), 0L);
         return total == null || available == null
                 ? null
-                : new Room(available, total, requireNonNullElse(Numbers.kib(kib[2]), 0L));
+                : new Room(available, total, freeSwap, freeSwap == 0 ? 0 : parkingBytes());
+    }
+
+    /** With a swappiness of 0 the kernel pages nothing out when a cgroup is asked to shrink. */
+    private long parkingBytes() {
+        if ("0".equals(line("/proc/sys/vm/swappiness"))) return 0;
+        return DISK_SWAP
+                .matcher(requireNonNullElse(files.read("/proc/swaps"), ""))
+                .results()
+                .mapToLong(swap -> Math.max(0, Long.parseLong(swap.group(1)) - Long.parseLong(swap.group(2))) * 1024)
+                .sum();
     }
 
     /** The kernel's own caches, such as of directory entries, in all cgroups together. */

@@ -1,36 +1,54 @@
 package org.slotwarden.core.overcommit;
 
+import java.util.List;
+
 /**
- * What a node's running jobs add up to.
+ * The rule by which jobs are let in. Jobs do not peak together, so it looks at the node as a whole: a new job is expected to use
+ * the same share of its request as the running jobs do, and any other job what it uses now.
  *
- * @param expectedBytes what they hold, with what they may yet take
+ * @param share of its request that a new job is expected to use. It rises at once, and falls over minutes
+ * @param averageShare the running jobs' share over the last minutes
  */
-public record Demand(int jobs, long requestedBytes, long residentBytes, long expectedBytes) {
-    static final Demand NONE = new Demand(0, 0, 0, 0);
+public record Demand(long claimedBytes, long expectedBytes, double share, double averageShare) {
+    /** With nothing known, a job is expected to use all that it requests. */
+    public static final Demand UNKNOWN = new Demand(0, 0, 1, 1);
 
-    Demand plus(JobUse job, long expected) {
-        return new Demand(
-                jobs + 1,
-                requestedBytes + job.requestBytes(),
-                residentBytes + job.residentBytes(),
-                expectedBytes + expected);
+    /** How full the node may be expected to get where a shortage costs only time. */
+    public static final double FILL_WITH_SWAP = 0.94;
+    /** The same where a shortage costs a job's work. */
+    public static final double FILL_WITH_REQUEUES = 0.83;
+
+    /** A younger job has hardly begun, so it says nothing of the share. */
+    private static final long STARTED_MILLIS = 30_000;
+
+    private static final long NEW_MILLIS = 120_000;
+    private static final double AVERAGE_MILLIS = 300_000;
+    private static final double LEAST_SHARE = 0.1;
+
+    /** @param millis since the jobs were last seen */
+    public Demand next(List<JobUse> jobs, long millis) {
+        long requested = 0;
+        long used = 0;
+        for (JobUse job : jobs) {
+            if (job.ageMillis() < STARTED_MILLIS) continue;
+            requested += job.requestBytes();
+            used += job.usedBytes();
+        }
+        double now = requested > 0 ? (double) used / requested : jobs.isEmpty() ? 1 : averageShare;
+        double average = now + (averageShare - now) * Math.exp(-millis / AVERAGE_MILLIS);
+        double next = Math.max(LEAST_SHARE, Math.max(now, average));
+        long claimed = 0;
+        long expected = 0;
+        for (JobUse job : jobs) {
+            claimed += job.requestBytes();
+            expected +=
+                    Math.max(job.usedBytes(), job.ageMillis() < NEW_MILLIS ? (long) (next * job.requestBytes()) : 0);
+        }
+        return new Demand(claimed, expected, next, average);
     }
 
-    /**
-     * The most that all jobs may claim. It leaves free both our reserve and the one that the site gave HTCondor, even if the
-     * new jobs take their whole request, and it lets in no more extra jobs than could be requeued.
-     *
-     * @param spareBytes what the node has available beyond our reserve
-     * @param baseBytes what HTCondor hands out without us, and so the least that this gives
-     */
-    public long allowedBytes(long spareBytes, long baseBytes, int endingsLeft) {
-        long free = Math.min(spareBytes - (expectedBytes - residentBytes), baseBytes - expectedBytes);
-        return free <= 0
-                ? baseBytes
-                : Math.max(baseBytes, Math.min(requestedBytes + free, baseBytes + endingsLeft * meanRequestBytes()));
-    }
-
-    public long meanRequestBytes() {
-        return jobs == 0 ? 0 : requestedBytes / jobs;
+    /** What all jobs may claim until they are expected to use this much. It is less than their claims if they use more already. */
+    public long claimsAt(double usedBytes) {
+        return claimedBytes + (long) ((usedBytes - expectedBytes) / share);
     }
 }

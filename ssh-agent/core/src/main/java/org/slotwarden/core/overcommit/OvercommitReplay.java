@@ -19,16 +19,18 @@ import org.slotwarden.protocol.model.RunRecord;
 public final class OvercommitReplay {
     private static final int MAX_RUNS = 20_000;
 
-    /** @param baseBytes what HTCondor hands out without us */
-    public record Node(long totalBytes, long baseBytes, long cores) {}
+    /**
+     * @param baseBytes what HTCondor hands out without us
+     * @param tolerance that of the jobs to come
+     */
+    public record Node(long totalBytes, long baseBytes, long swapBytes, long cores, Tolerance tolerance) {}
 
-    private record Request(String kind, long bytes, int cores) {}
+    private record Request(long bytes, int cores, long startMillis) {}
 
     private final Policy policy;
     private final Node node;
     private final Map<String, Request> requests = new HashMap<>();
-    private final Expectations expectations = new Expectations();
-
+    private Demand demand = Demand.UNKNOWN;
     private Set<String> before = Set.of();
     private double extraJobs;
     private double requeues;
@@ -42,31 +44,25 @@ public final class OvercommitReplay {
 
     public void run(RunRecord run) {
         if (run.provisionedBytes() != null && requests.size() < MAX_RUNS)
-            requests.put(
-                    run.runId(),
-                    new Request(JobUse.kind(run.owner(), run.provisionedBytes()), run.provisionedBytes(), run.cpus()));
+            requests.put(run.runId(), new Request(run.provisionedBytes(), run.cpus(), run.startMillis()));
     }
 
     /** @param millis how much time the frame stands for */
     public void frame(Frame frame, long millis) {
         List<JobUse> jobs = new ArrayList<>();
         double cores = 0;
+        long residentBytes = 0;
         for (Map.Entry<String, List<Integer>> run : frame.runs().entrySet()) {
             Request request = requests.get(run.getKey());
             List<Integer> mib = run.getValue();
             if (request == null || mib.size() < 5) continue;
             long resident = (Math.max(0, mib.get(0)) + Math.max(0, mib.get(1))) * MIB;
             jobs.add(new JobUse(
-                    run.getKey(),
-                    request.kind(),
-                    request.bytes(),
-                    resident,
-                    Math.max(resident, mib.get(4) * MIB),
-                    true,
-                    false));
+                    request.bytes(), Math.max(resident, mib.get(4) * MIB), frame.atMillis() - request.startMillis()));
+            residentBytes += resident;
             cores += request.cores();
         }
-        Demand real = expectations.update(jobs, frame.atMillis());
+        demand = demand.next(jobs, millis);
         if (!before.isEmpty())
             extraJobs *= before.stream().filter(frame.runs()::containsKey).count() / (double) before.size();
         before = frame.runs().keySet();
@@ -74,18 +70,28 @@ public final class OvercommitReplay {
 
         long spare = frame.availableMiB() * MIB - policy.reserveBytes(node.totalBytes());
         double each = 1.0 / jobs.size();
-        double fit = Math.max(0, spare) / Math.max(1, real.residentBytes() * each);
-        requeues += Math.max(0, extraJobs - fit);
+        double eachBytes = Math.max(1, residentBytes * each);
+        double fit = Math.max(0, spare) / eachBytes;
+        requeues += Math.max(0, extraJobs - fit - node.swapBytes() / eachBytes);
         extraJobs = Math.min(extraJobs, fit);
-
-        long request = real.meanRequestBytes();
-        if (real.requestedBytes() + request > node.baseBytes()) {
-            double freeBytes = real.allowedBytes(spare, node.baseBytes(), MAX_RUNS) - real.requestedBytes() - request;
-            double byMemory = freeBytes < 0 ? 0 : 1 + freeBytes / Math.max(1, real.expectedBytes() * each);
-            double byRatio = (node.baseBytes() * policy.safeOvercommit() - real.requestedBytes()) / request;
+        double request = demand.claimedBytes() * each;
+        if (demand.claimedBytes() + request > node.baseBytes()) {
+            Allowance allowance = Allowance.of(
+                    new Allowance.Node(
+                            node.baseBytes(),
+                            residentBytes + spare,
+                            node.swapBytes(),
+                            Math.round(node.baseBytes() * policy.safeOvercommit()),
+                            policy.allowRequeues()),
+                    demand,
+                    Map.of(node.tolerance(), demand.claimedBytes()));
+            long allowed = allowance.bytesFor(node.tolerance());
+            // The figure for jobs that can only be parked counts those that could be now, and not those still to come.
+            if (node.tolerance() != Tolerance.REQUEUE)
+                allowed = Math.min(
+                        allowed, node.baseBytes() + (node.tolerance() == Tolerance.NONE ? 0 : node.swapBytes()));
             double byCores = (node.cores() - cores) / (cores * each);
-            double most = Math.min(Math.min(byMemory, byRatio), Math.min(byCores, policy.maxEndingsPerHour()));
-            extraJobs = Math.max(extraJobs, Math.floor(most));
+            extraJobs = Math.max(extraJobs, Math.floor(Math.min((allowed - demand.claimedBytes()) / request, byCores)));
         }
         jobMillis += jobs.size() * (double) millis;
         extraJobMillis += extraJobs * millis;

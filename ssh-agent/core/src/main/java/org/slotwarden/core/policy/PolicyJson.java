@@ -90,6 +90,7 @@ public final class PolicyJson {
                 requireNonNullElse(settings.size("nodeReserve"), defaults.nodeReserveBytes()),
                 requireNonNullElse(settings.number("nodeReservePercent", 0, 50), defaults.nodeReservePercent()),
                 requireNonNullElse(settings.flag("requeueWhenShort"), defaults.requeueWhenShort()),
+                requireNonNullElse(settings.flag("allowRequeues"), defaults.allowRequeues()),
                 requireNonNullElse(settings.whole("maxEndingsPerHour", 0, 10_000), defaults.maxEndingsPerHour()),
                 requireNonNullElse(settings.whole("holdTimeoutSeconds", 10, 3600), defaults.holdTimeoutSeconds()),
                 requireNonNullElse(
@@ -126,6 +127,7 @@ public final class PolicyJson {
         json.put("nodeReserve", SizeInput.format(policy.nodeReserveBytes()))
                 .put("nodeReservePercent", policy.nodeReservePercent())
                 .put("requeueWhenShort", policy.requeueWhenShort())
+                .put("allowRequeues", policy.allowRequeues())
                 .put("maxEndingsPerHour", policy.maxEndingsPerHour())
                 .put("holdTimeoutSeconds", policy.holdTimeoutSeconds())
                 .put("overcommitRatio", policy.overcommitRatio())

@@ -92,8 +92,7 @@ final class DryRun {
                 false,
                 budget.left(EndingBudget.Account.OVERRUN, policy, now),
                 budget.left(EndingBudget.Account.RELIEF, policy, now),
-                true,
-                false);
+                true);
         for (Decision decision : Decider.decide(standings, node, policy).decisions()) {
             if (!decision.cause().holds()) continue;
             held.add(decision.runId());
@@ -121,7 +120,7 @@ final class DryRun {
                 bytes,
                 Math.max(0, until - overSinceMillis.getOrDefault(run.runId(), now)),
                 0,
-                0,
+                false,
                 route(run));
     }
 

@@ -7,7 +7,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param slotName in full, such as "slot1_1@host"
  * @param startSeconds {@code JobStart}; with the global id it names this run of the job and no later one
- * @param earlierStarts {@code NumJobStarts}, where the startd shows it
  */
 public record Job(
         String slotName,
@@ -17,17 +16,4 @@ public record Job(
         @Nullable String accountingGroup,
         @Nullable Long startSeconds,
         @Nullable Long provisionedBytes,
-        int cpus,
-        @Nullable Long earlierStarts) {
-    public Job(
-            String slotName,
-            String id,
-            @Nullable String globalId,
-            @Nullable String owner,
-            @Nullable String accountingGroup,
-            @Nullable Long startSeconds,
-            @Nullable Long provisionedBytes,
-            int cpus) {
-        this(slotName, id, globalId, owner, accountingGroup, startSeconds, provisionedBytes, cpus, null);
-    }
-}
+        int cpus) {}

@@ -20,24 +20,24 @@ import org.slotwarden.core.sample.SlotMemory;
 
 class DeciderTest {
     @Test
-    void aJobThatHasBeenRestartedIsNotTheNextToBeRequeued() {
+    void aJobThatCannotBearARequeueIsPassedOver() {
         Terms terms = new Terms(Mode.HARD, GIB, 0, SwapRule.COUNT);
         List<LimitCheck> runs = List.of(
-                new LimitCheck("again", terms, 500 * MIB, 0, 5, 1, Route.STARTD),
-                new LimitCheck("young", terms, 500 * MIB, 0, 60, 0, Route.STARTD),
-                new LimitCheck("old", terms, 500 * MIB, 0, 600, 0, Route.STARTD));
-        assertThat(Decider.decide(runs, new Decider.NodeState(true, false, 10, 10, true, true), Policy.DEFAULT)
+                new LimitCheck("once", terms, 500 * MIB, 0, 5, false, Route.STARTD),
+                new LimitCheck("young", terms, 500 * MIB, 0, 60, true, Route.STARTD),
+                new LimitCheck("old", terms, 500 * MIB, 0, 600, true, Route.STARTD));
+        assertThat(Decider.decide(runs, new Decider.NodeState(true, false, 10, 10, true), REQUEUEING)
                         .decisions())
                 .containsExactly(new Decision("young", Decision.Cause.NODE_SHORT));
     }
 
     private static final Policy REQUEUEING = PolicyJson.parse("{\"requeueWhenShort\":true}".getBytes(UTF_8), "test");
-    private static final Decider.NodeState ROOMY = new Decider.NodeState(false, false, 10, 10, true, false);
-    private static final Decider.NodeState SHORT = new Decider.NodeState(true, false, 10, 10, true, false);
+    private static final Decider.NodeState ROOMY = new Decider.NodeState(false, false, 10, 10, true);
+    private static final Decider.NodeState SHORT = new Decider.NodeState(true, false, 10, 10, true);
 
     private static LimitCheck run(String id, Mode mode, long usedMiB, long workSeconds) {
         return new LimitCheck(
-                id, new Terms(mode, 100 * MIB, 0, SwapRule.COUNT), usedMiB * MIB, 0, workSeconds, 0, Route.STARTD);
+                id, new Terms(mode, 100 * MIB, 0, SwapRule.COUNT), usedMiB * MIB, 0, workSeconds, true, Route.STARTD);
     }
 
     private static List<Decision> decide(Decider.NodeState node, Policy policy, LimitCheck... runs) {
@@ -63,7 +63,7 @@ class DeciderTest {
             run("near", Mode.SOFT, 150, 0), run("far", Mode.SOFT, 300, 0), run("within", Mode.SOFT, 99, 0)
         };
         assertThat(decide(SHORT, REQUEUEING, runs)).containsExactly(new Decision("far", Decision.Cause.FURTHEST_OVER));
-        assertThat(decide(new Decider.NodeState(true, true, 10, 10, true, false), REQUEUEING, runs))
+        assertThat(decide(new Decider.NodeState(true, true, 10, 10, true), REQUEUEING, runs))
                 .isEmpty();
     }
 
@@ -80,7 +80,7 @@ class DeciderTest {
     void theCapLetsTheWorstThroughAndSaysSo() {
         assertThat(Decider.decide(
                         List.of(run("a", Mode.HARD, 110, 0), run("b", Mode.HARD, 120, 0)),
-                        new Decider.NodeState(false, false, 1, 1, true, false),
+                        new Decider.NodeState(false, false, 1, 1, true),
                         Policy.DEFAULT))
                 .isEqualTo(new Decider.Outcome(List.of(new Decision("b", Decision.Cause.OVER_LIMIT)), true));
     }
@@ -95,12 +95,7 @@ class DeciderTest {
         for (Decision decision : Decider.decide(
                         runs,
                         new Decider.NodeState(
-                                random.nextBoolean(),
-                                random.nextBoolean(),
-                                random.nextInt(3),
-                                random.nextInt(3),
-                                true,
-                                false),
+                                random.nextBoolean(), random.nextBoolean(), random.nextInt(3), random.nextInt(3), true),
                         REQUEUEING)
                 .decisions()) {
             LimitCheck chosen = runs.get(Integer.parseInt(decision.runId()));
@@ -133,7 +128,7 @@ class DeciderTest {
     @Test
     void theOwnerIsGivenOnlyFiguresThatWereMeasured() {
         LimitCheck standing = new LimitCheck(
-                "r", new Terms(Mode.HARD, 2 * GIB, 0, SwapRule.COUNT), 2310 * MIB, 0, 0, 0, Route.STARTD);
+                "r", new Terms(Mode.HARD, 2 * GIB, 0, SwapRule.COUNT), 2310 * MIB, 0, 0, true, Route.STARTD);
         assertThat(HoldReasons.overLimit(standing, SlotMemory.UNKNOWN, null, false))
                 .isEqualTo(
                         "Used 2,310 MiB of its own memory (page cache not counted); the limit is 2,048 MiB. It was stopped there, so it may need more than that.");

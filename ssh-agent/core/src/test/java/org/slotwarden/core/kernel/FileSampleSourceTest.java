@@ -293,14 +293,14 @@ class FileSampleSourceTest {
     void roomAllowsForZfsAndForALimitOnAllJobs() throws IOException {
         put("/proc/meminfo", "MemTotal:  1000 kB\nMemAvailable:  100 kB\n");
         put("/proc/spl/kstat/zfs/arcstats", "name type data\nc_min       4    1024\nsize        4    3072\n");
-        assertThat(source(V2).room()).isEqualTo(new Room(102 * 1024, 1000 * 1024, 0));
+        assertThat(source(V2).room()).isEqualTo(new Room(102 * 1024, 1000 * 1024, 0, 0));
         put("/sys/fs/cgroup/htcondor/condor" + N + "/cgroup.procs", "");
         put("/sys/fs/cgroup/htcondor/memory.max", "5000\n");
         put("/sys/fs/cgroup/htcondor/memory.current", "4900\n");
         put("/sys/fs/cgroup/htcondor/memory.stat", "inactive_file 400\nactive_file 0\n");
         FileSampleSource source = source(V2);
         source.sample(true);
-        assertThat(source.room()).isEqualTo(new Room(500, 5000, 0));
+        assertThat(source.room()).isEqualTo(new Room(500, 5000, 0, 0));
     }
 
     /** As seen on Linux 7.2. With a shell beside the job, the child's figures are not the slot's. */

@@ -32,6 +32,9 @@ public interface Actuator {
     /** Asks the kernel to take back cache. It blocks, may free less, and never kills. It is for v2 only. */
     void reclaim(SlotCgroup cgroup, long bytes) throws IOException;
 
+    /** Asks the kernel to move this much of a job to swap, whatever the job's limit on swap. It blocks, may move less, and never kills. */
+    void swapOut(SlotCgroup cgroup, long bytes) throws IOException;
+
     /**
      * Has the kernel's OOM killer end this frozen job and no other. It blocks. Any other kill would let the job leave
      * the queue as Completed.

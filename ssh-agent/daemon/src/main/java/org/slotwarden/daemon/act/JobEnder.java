@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.slotwarden.core.enforce.EndRequest;
+import org.slotwarden.core.enforce.Input;
 import org.slotwarden.core.policy.HoldCode;
 
 /** Has the batch system end jobs. For one lane; every call may block for seconds, and gives up after a time. */
@@ -21,6 +22,9 @@ public interface JobEnder {
 
     /** By GlobalJobId, the hold that each of these jobs' own rules wait for. One that has left is missing. */
     Map<String, HoldCode> awaitedCodes(Collection<String> globalJobIds) throws IOException;
+
+    /** What the running jobs can bear, and which of them are being evicted. For a lane of its own. */
+    Input.JobsRead jobs() throws IOException;
 
     /** Asks for exactly these runs to be ended. Nothing is reconfigured unless the configuration is sound. */
     void request(List<EndRequest> requests) throws IOException;

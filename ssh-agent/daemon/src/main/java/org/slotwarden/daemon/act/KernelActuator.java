@@ -191,6 +191,32 @@ public final class KernelActuator implements Actuator {
         reclaimOwn(shell != null && reclaimableBytes(shell) > reclaimableBytes(cgroup) ? shell : cgroup, bytes);
     }
 
+    /** The limit is lifted for this one write, and is on record meanwhile in the form of a freeze. On v1 the kernel can only take all. */
+    @Override
+    public void swapOut(SlotCgroup cgroup, long bytes) throws IOException {
+        if (!v2) {
+            files.write(cgroup, "memory.force_empty", "1");
+            return;
+        }
+        String name = "swap-" + cgroup.inode();
+        // What an earlier attempt could not put back must not pass for the site's value.
+        thaw(name);
+        Limit before = source.limits(cgroup).swap();
+        try {
+            if (before != null && before.finite()) {
+                freezes.replace(
+                        name,
+                        (cgroup.inode() + "\n" + files.memory(cgroup).resolve("memory.swap.max") + "\n" + before.bytes()
+                                        + "\n")
+                                .getBytes(UTF_8));
+                write(cgroup, "memory.swap.max", Limit.UNLIMITED);
+            }
+            reclaimOwn(cgroup, bytes);
+        } finally {
+            thaw(name);
+        }
+    }
+
     private long reclaimableBytes(SlotCgroup cgroup) {
         return requireNonNullElse(source.ownMemory(cgroup).reclaimableBytes(), 0L);
     }

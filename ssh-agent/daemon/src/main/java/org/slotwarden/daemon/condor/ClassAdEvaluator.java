@@ -1,10 +1,11 @@
 package org.slotwarden.daemon.condor;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import com.fasterxml.jackson.databind.SequenceWriter;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,29 +27,25 @@ final class ClassAdEvaluator {
     static List<List<@Nullable Long>> evaluate(List<ObjectNode> ads, List<String> expressions) throws IOException {
         if (ads.isEmpty() || expressions.isEmpty())
             return ads.stream().map(ad -> List.<@Nullable Long>of()).toList();
-        Path file = Files.createTempFile("slotwarden", ".json");
+        Path file = Files.createTempFile("slotwarden", ".ads");
         try {
             List<String> command =
-                    new ArrayList<>(List.of("condor_status", "-ads:json", file.toString(), "-af:t", "Name"));
+                    new ArrayList<>(List.of("condor_status", "-ads:long", file.toString(), "-af:t", "Name"));
             ObjectNode texts = Wire.JSON.createObjectNode();
             for (String expression : expressions) {
                 command.add("int(eval(" + TEXT + texts.size() + "))");
                 texts.put(TEXT + texts.size(), expression);
             }
-            // HTCondor takes a string for an expression only if its slashes are escaped.
-            try (SequenceWriter out = Wire.JSON
-                    .writer()
-                    .with(JsonFactory.builder()
-                            .enable(JsonWriteFeature.ESCAPE_FORWARD_SLASHES)
-                            .build())
-                    .withDefaultPrettyPrinter()
-                    .writeValuesAsArray(file.toFile())) {
-                // condor_status sorts what it prints, so each ad's name is its number.
+            // condor_status sorts what it prints, so each ad's name is its number. Of a JSON file, 23.9 reads only the
+            // first ad.
+            try (Writer out = Files.newBufferedWriter(file)) {
                 for (int i = 0; i < ads.size(); i++)
-                    out.write(ads.get(i)
-                            .deepCopy()
-                            .put("Name", Integer.toString(i))
-                            .setAll(texts));
+                    out.write(attributes(
+                                    ads.get(i)
+                                            .deepCopy()
+                                            .put("Name", Integer.toString(i))
+                                            .setAll(texts),
+                                    "\n") + "\n\n");
             }
             Map<String, List<@Nullable Long>> rows = new HashMap<>();
             for (String line :
@@ -70,5 +67,24 @@ final class ClassAdEvaluator {
         } finally {
             Files.delete(file);
         }
+    }
+
+    private static String attributes(JsonNode ad, String separator) {
+        return ad.propertyStream()
+                .filter(attribute -> attribute.getKey().matches("[A-Za-z_]\\w*"))
+                .map(attribute -> attribute.getKey() + " = " + text(attribute.getValue()))
+                .collect(joining(separator));
+    }
+
+    /** A value of HTCondor's JSON, as its files of ads have it. There a backslash escapes only a quote. */
+    private static String text(JsonNode value) {
+        if (value.isObject()) return "[" + attributes(value, "; ") + "]";
+        if (value.isArray())
+            return value.valueStream().map(ClassAdEvaluator::text).collect(joining(", ", "{", "}"));
+        if (!value.isTextual()) return value.isNull() ? "undefined" : value.asText();
+        String line = value.asText().replaceAll("\\p{Cntrl}", " ");
+        return line.startsWith("/Expr(") && line.endsWith(")/")
+                ? line.substring("/Expr(".length(), line.length() - ")/".length())
+                : "\"" + line.replace("\"", "\\\"") + (line.endsWith("\\") ? " \"" : "\"");
     }
 }

@@ -20,6 +20,7 @@ import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.CondorVersion;
 import org.slotwarden.core.condor.DropIn;
 import org.slotwarden.core.condor.JobClasses;
+import org.slotwarden.core.condor.JobTolerances;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.KnobFile;
 import org.slotwarden.core.condor.KnobSetting;
@@ -28,6 +29,7 @@ import org.slotwarden.core.condor.SlotNames;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.condor.StartdHistory;
 import org.slotwarden.core.condor.hold.JobAds;
+import org.slotwarden.core.enforce.Input;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.core.sample.SlotNaming;
@@ -115,6 +117,14 @@ public final class CondorTools implements CondorReader, CondorControl {
                 : Map.of();
     }
 
+    /** A startd that cannot show its jobs' ads still says what each slot is doing. */
+    Input.JobsRead tolerances() throws IOException {
+        List<String> query = List.of("-json", "-attributes", JobTolerances.ATTRIBUTES);
+        return JobTolerances.parse(Commands.run(
+                        TIMEOUT_SECONDS, status(hasSnapshots() ? joined(List.of("-snapshot"), query) : query))
+                .orThrow());
+    }
+
     public String adsJson() throws IOException {
         return Commands.run(TIMEOUT_SECONDS, status(List.of("-json", "-attributes", StartdAds.ATTRIBUTES)))
                 .orThrow();
@@ -144,6 +154,12 @@ public final class CondorTools implements CondorReader, CondorControl {
         if (known == null) known = CondorVersion.find(value("CONDOR_VERSION"));
         version = known;
         return known != null && known.hasSnapshots();
+    }
+
+    /** By the version that is installed now. */
+    boolean evictsWithReason() throws IOException {
+        CondorVersion installed = CondorVersion.find(value("CONDOR_VERSION"));
+        return installed != null && installed.evictsWithReason();
     }
 
     /** A line of these expressions' values for each of the startd's own ads, with tabs between them. */

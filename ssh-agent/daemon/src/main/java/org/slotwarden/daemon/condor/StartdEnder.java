@@ -15,6 +15,7 @@ import org.slotwarden.core.condor.PolicyKnobs;
 import org.slotwarden.core.condor.hold.HoldConfig;
 import org.slotwarden.core.condor.hold.SlotCheck;
 import org.slotwarden.core.enforce.EndRequest;
+import org.slotwarden.core.enforce.Input;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.daemon.act.JobEnder;
 import org.slotwarden.daemon.files.DirectoryStore;
@@ -43,6 +44,11 @@ public final class StartdEnder implements JobEnder {
     }
 
     @Override
+    public Input.JobsRead jobs() throws IOException {
+        return tools.tolerances();
+    }
+
+    @Override
     public void request(List<EndRequest> requests) throws IOException {
         PolicyKnobs site = tools.policyKnobs();
         write(requests, site);
@@ -65,7 +71,12 @@ public final class StartdEnder implements JobEnder {
     }
 
     private void write(List<EndRequest> requests, PolicyKnobs site) throws IOException {
-        holds.replace(DropIn.HOLDS_FILE, HoldConfig.render(requests, site).getBytes(UTF_8));
+
+        boolean withReasons =
+                requests.stream().anyMatch(request -> request.requeueReason() != null) && tools.evictsWithReason();
+        holds.replace(
+                DropIn.HOLDS_FILE,
+                HoldConfig.render(requests, site, withReasons).getBytes(UTF_8));
         requested = requests;
     }
 

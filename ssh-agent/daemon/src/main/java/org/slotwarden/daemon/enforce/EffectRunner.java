@@ -50,6 +50,7 @@ final class EffectRunner {
     private final Lane restores;
     private final Lane counts;
     private final Lane pageOuts;
+    private final JobReader jobs;
     final UnitLimits units;
     private final Consumer<Input> now;
     private final Consumer<Input> later;
@@ -82,6 +83,7 @@ final class EffectRunner {
         counts = scheduler.lane("pages");
         pageOuts = scheduler.lane("swap");
         units = new UnitLimits(actuator, restores);
+        jobs = new JobReader(node.ender(), scheduler, later);
     }
 
     void run(Effect effect) {
@@ -89,7 +91,7 @@ final class EffectRunner {
         else if (effect instanceof Effect.SetLimits set)
             now.accept(onItsRun(set, () -> {
                 actuator.setLimits(cgroup(set), set.changes());
-                units.open(cgroup(set));
+                if (set.changes().memory() != null) units.open(cgroup(set));
                 return true;
             }));
         else if (effect instanceof Effect.PageOut out)
@@ -115,6 +117,8 @@ final class EffectRunner {
         else if (effect instanceof Effect.RequestEnds ends) route.want(ends);
         else if (effect instanceof Effect.Cancel cancel) cancel(cancel.runId());
         else if (effect instanceof Effect.Kill kill) kill(kill);
+        else if (effect instanceof Effect.Park park) park(park);
+        else if (effect instanceof Effect.ReadJobs) jobs.ask();
         else if (effect instanceof Effect.Restore restore)
             queue(
                     restores,
@@ -138,6 +142,27 @@ final class EffectRunner {
                     && policies.get().revision() == kill.policyRevision()
                     && isThere(kill.run());
             return onItsRun(kill, () -> wanted.getAsBoolean() && actuator.oomKill(cgroup(kill), wanted));
+        });
+    }
+
+    private void park(Effect.Park park) {
+        String runId = park.run().id();
+        Pending one = new Pending(
+                new Input.Outcome(park, Input.Result.SKIPPED, null), new AtomicBoolean(), new AtomicBoolean());
+        pending.put(runId, one);
+        Pager pager = new Pager(
+                source,
+                actuator,
+                clock,
+                pageOuts,
+                park,
+                () -> !one.cancelled().get() && isThere(park.run()),
+                outcome -> {
+                    pending.remove(runId);
+                    later.accept(outcome);
+                });
+        pageOuts.execute(() -> {
+            if (!one.claimed().getAndSet(true)) pager.start();
         });
     }
 

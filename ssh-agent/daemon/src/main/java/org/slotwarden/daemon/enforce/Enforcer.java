@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -16,6 +17,7 @@ import org.slotwarden.core.enforce.Forecast;
 import org.slotwarden.core.enforce.Input;
 import org.slotwarden.core.enforce.Now;
 import org.slotwarden.core.enforce.TickPlan;
+import org.slotwarden.core.overcommit.AdmissionGate;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.run.Run;
@@ -43,7 +45,7 @@ public final class Enforcer {
     private final NodeAccess node;
     private final Supplier<PolicyInForce> policies;
     private final BooleanSupplier mayOomKill;
-    private final BooleanSupplier overcommitted;
+    private final Supplier<@Nullable AdmissionGate> gate;
     private final Scheduler clock;
     private final Lane lane;
     private final HoldRoute route;
@@ -70,8 +72,8 @@ public final class Enforcer {
             Journal journal,
             Scheduler scheduler,
             BooleanSupplier mayOomKill,
-            BooleanSupplier overcommitted) {
-        this.overcommitted = overcommitted;
+            Supplier<@Nullable AdmissionGate> gate) {
+        this.gate = gate;
         this.node = node;
         this.policies = policies;
         this.mayOomKill = mayOomKill;
@@ -167,7 +169,10 @@ public final class Enforcer {
         syncedMillis = clock.steadyMillis();
         EnforcementView before = view;
         view = EnforcementView.of(state, route.remedy(), now());
-        if (!view.states().equals(before.states()) || !view.limits().equals(before.limits())) viewChanged.run();
+        if (!view.states().equals(before.states())
+                || !view.limits().equals(before.limits())
+                || !Objects.equals(
+                        view.admission().allowance(), before.admission().allowance())) viewChanged.run();
     }
 
     private void tick() {
@@ -208,7 +213,7 @@ public final class Enforcer {
                 node.source().facts(),
                 route.problem(),
                 mayOomKill.getAsBoolean(),
-                overcommitted.getAsBoolean(),
+                gate.get(),
                 stopped != null);
     }
 

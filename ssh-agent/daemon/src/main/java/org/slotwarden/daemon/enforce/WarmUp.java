@@ -49,7 +49,7 @@ final class WarmUp {
                 0L,
                 null);
         Input.Context context =
-                new Input.Context(new PolicyInForce(0, policy, List.of()), facts, null, true, false, false);
+                new Input.Context(new PolicyInForce(0, policy, List.of()), facts, null, true, null, false);
         EnforcementState state = EnforcementState.recall(context, Map.of(), Stream.of(), new Now(0, 0));
         Input tick = new Input.Tick(Room.UNKNOWN, Map.of("", new Reading(memory, limits)));
         Deque<Input> inputs = new ArrayDeque<>(List.of(new Input.Sampled(List.of(run), true), tick, tick, tick));

@@ -14,6 +14,7 @@ import org.slotwarden.daemon.files.FileStore;
 import org.slotwarden.daemon.files.JsonFile;
 import org.slotwarden.daemon.files.SegmentedLog;
 import org.slotwarden.protocol.model.CapacityDay;
+import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.Wire;
 
@@ -33,7 +34,13 @@ final class CapacityLog {
     }
 
     /** @param node null while it is not known what the startd offers */
-    void add(long nowMillis, @Nullable NodeCapacity node, long seconds, List<RunRecord> ended) throws IOException {
+    void add(
+            long nowMillis,
+            @Nullable NodeCapacity node,
+            long seconds,
+            List<RunRecord> ended,
+            OvercommitTotals overcommit)
+            throws IOException {
         long day = nowMillis / CapacityDay.MILLIS;
         CapacityDay totals = today;
         if (totals != null && totals.day() != day) {
@@ -42,7 +49,8 @@ final class CapacityLog {
             totals = null;
         }
         if (node == null && ended.isEmpty() && (today == null || totals != null)) return;
-        totals = DailyTotals.plus(totals == null ? DailyTotals.empty(day) : totals, ended);
+        totals =
+                DailyTotals.plus(DailyTotals.plus(totals == null ? DailyTotals.empty(day) : totals, ended), overcommit);
         today = node == null ? totals : DailyTotals.plus(totals, node, seconds);
 
         todayFile.save(today);

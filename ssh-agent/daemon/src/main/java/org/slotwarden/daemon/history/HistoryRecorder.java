@@ -29,6 +29,7 @@ import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.History;
+import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.model.Replay;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.model.ScheddReport;
@@ -52,6 +53,8 @@ public final class HistoryRecorder {
     private final Supplier<@Nullable NodeCapacity> capacity;
     private final AuditLog audit;
     private volatile List<Run> running = List.of();
+    private volatile OvercommitTotals overcommit = OvercommitTotals.NONE;
+    private OvercommitTotals countedOvercommit = OvercommitTotals.NONE;
     private long countedSeconds;
     private final Trigger soon;
     private volatile @Nullable String problem;
@@ -94,6 +97,7 @@ public final class HistoryRecorder {
             @Nullable ScheddReport schedd) {
         long now = clock.epochMillis();
         running = sampled.runs();
+        overcommit = view.admission().totals();
         runs.update(ledger -> ledger.sampled(sampled.runs(), view.limits(), view.siteLimits(), facts, now));
         PackedFrame last = frames.last();
         if (last == null || Math.abs(now - last.atMillis) >= LEAST_SPACING_MILLIS)
@@ -127,7 +131,9 @@ public final class HistoryRecorder {
             List<RunRecord> ended = runs.write(clock.epochMillis());
             long seconds = clock.steadyMillis() / 1000 - countedSeconds;
             countedSeconds += seconds;
-            days.add(clock.epochMillis(), capacity.get(), seconds, ended);
+            OvercommitTotals more = overcommit.minus(countedOvercommit);
+            countedOvercommit = countedOvercommit.plus(more);
+            days.add(clock.epochMillis(), capacity.get(), seconds, ended, more);
             problem = null;
         } catch (IOException e) {
             problem = Causes.of(e);

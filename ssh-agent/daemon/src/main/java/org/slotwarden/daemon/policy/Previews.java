@@ -1,5 +1,6 @@
 package org.slotwarden.daemon.policy;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
@@ -8,7 +9,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.core.capacity.NodeCapacity;
 import org.slotwarden.core.overcommit.OvercommitReplay;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyInForce;
@@ -67,7 +67,7 @@ public record Previews(
         CompletableFuture<Optional<Replay>> replay = hours == null
                 ? CompletableFuture.completedFuture(Optional.empty())
                 : history.replay(
-                                replayer(now.policy(), policy, node, restart, compared.jobsSwap(), hours * 3_600_000L),
+                                replayer(now.policy(), policy, node, restart, compared, hours * 3_600_000L),
                                 hours * 3_600_000L)
                         .thenApply(Optional::of);
         // The running jobs last, so that they are the freshest part.
@@ -81,22 +81,20 @@ public record Previews(
             Policy after,
             Snapshot node,
             @Nullable StartdRestart restart,
-            boolean jobsSwap,
+            SiteRules.Comparison site,
             long periodMillis) {
         long totalBytes = requireNonNullElse(node.node().memory().totalBytes(), 0L);
-        NodeCapacity capacity = node.capacity();
         Long nextBytes = restart == null ? null : restart.nextBytes();
-        OvercommitReplay overcommit = null;
-        if (!before.overcommits()
-                && after.overcommits()
-                && capacity != null
-                && nextBytes != null
-                && nextBytes > capacity.offeredBytes())
-            overcommit = new OvercommitReplay(
-                    after,
-                    new OvercommitReplay.Node(
-                            totalBytes, Math.round(nextBytes / after.safeOvercommit()), capacity.offeredCores()));
-        return new Replayer(before, after, totalBytes, jobsSwap, periodMillis, overcommit);
+        OvercommitReplay.Node limits = site.overcommit();
+        boolean turnsOn =
+                !before.overcommits() && limits != null && nextBytes != null && nextBytes > limits.baseBytes();
+        return new Replayer(
+                before,
+                after,
+                totalBytes,
+                site.jobsSwap(),
+                periodMillis,
+                turnsOn ? new OvercommitReplay(after, requireNonNull(limits)) : null);
     }
 
     public CompletableFuture<StartdRestart> restart() {

@@ -3,6 +3,7 @@ package org.slotwarden.daemon.policy;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.overcommit.OvercommitReplay;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.daemon.watch.Snapshot;
 import org.slotwarden.protocol.model.Finding;
@@ -14,8 +15,13 @@ public interface SiteRules {
     /**
      * @param outcomes null on a node that runs no jobs, or whose rules could not be read
      * @param jobsSwap whether the site lets jobs swap
+     * @param overcommit null unless the policy overcommits
      */
-    record Comparison(@Nullable SiteOutcomes outcomes, List<Finding> warnings, boolean jobsSwap) {}
+    record Comparison(
+            @Nullable SiteOutcomes outcomes,
+            List<Finding> warnings,
+            boolean jobsSwap,
+            OvercommitReplay.@Nullable Node overcommit) {}
 
     /** Those of the local submit node; none if there is no such node. */
     SubmitRules submitRules(String host) throws IOException;

@@ -17,6 +17,8 @@ import org.slotwarden.daemon.watch.Snapshot;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
+import org.slotwarden.protocol.model.NodeHealth;
+import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.model.ScheddReport;
 import org.slotwarden.protocol.model.Severity;
@@ -93,6 +95,19 @@ final class Metrics {
                             Math.max(0, capacity.offeredCores() - capacity.claimedCores() - capacity.starvedCores()),
                             "state",
                             "free");
+        }
+        if (snapshot.admission().allowance() != null) {
+            OvercommitTotals totals = snapshot.admission().totals();
+            NodeHealth.Overcommitted claims = snapshot.health().overcommitted();
+            text.family("overcommit_extra_bytes", "What jobs claim beyond what the node hands out by itself.")
+                    .add(claims == null ? 0 : claims.claimedBytes() - claims.baseBytes());
+            text.family(
+                            "overcommit_work_mib_seconds_total",
+                            "Requests times run time, of the extra work that ran and of the work that requeues lost.")
+                    .add(totals.extraMiBSeconds(), "type", "extra")
+                    .add(totals.lostMiBSeconds(), "type", "lost");
+            text.family("overcommit_parked_seconds_total", "How long jobs have been parked.")
+                    .add(totals.parkedSeconds());
         }
         text.family("jobs_unused_bytes", "What the jobs were given and are not using now.")
                 .add(sum(

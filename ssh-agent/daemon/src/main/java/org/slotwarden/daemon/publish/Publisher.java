@@ -1,7 +1,5 @@
 package org.slotwarden.daemon.publish;
 
-import static org.slotwarden.protocol.text.Sizes.MIB;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +11,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.slotwarden.core.condor.HealthCron;
 import org.slotwarden.core.condor.OvercommitConfig;
+import org.slotwarden.core.overcommit.Allowance;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.daemon.runtime.Scheduler;
@@ -47,12 +46,12 @@ public final class Publisher {
     }
 
     public void start(Supplier<Snapshot> snapshot, BooleanSupplier healthy) {
-        // The reader takes a file that stops changing for a silent agent, so the sample's time is in it.
+
         lane.every(0, ADMISSION_MILLIS, () -> {
             Snapshot now = snapshot.get();
-            Long allowed = now.allowedBytes();
-            if (allowed != null && healthy.getAsBoolean())
-                write(runDirectory.resolve(OvercommitConfig.FILE), allowed / MIB + " " + now.atMillis() + "\n");
+            Allowance allowance = now.admission().allowance();
+            if (allowance != null && healthy.getAsBoolean())
+                write(runDirectory.resolve(OvercommitConfig.FILE), OvercommitConfig.line(allowance, now.atMillis()));
         });
         lane.every(0, PERIOD_MILLIS, () -> {
             write(runDirectory.resolve(HealthCron.FILE), ad.text(snapshot.get(), clock.steadyMillis()));

@@ -1,7 +1,5 @@
 package org.slotwarden.daemon.watch;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +8,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.capacity.NodeCapacity;
 import org.slotwarden.core.condor.StartdAds;
+import org.slotwarden.core.enforce.Admission;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.run.Growth;
 import org.slotwarden.core.run.ListingBudget;
@@ -33,7 +32,7 @@ import org.slotwarden.protocol.model.SlotReport;
  * @param limits by run id, for the runs that have one
  * @param states by run id, for the runs that are not simply running
  * @param growing by run id
- * @param allowedBytes the most that safe overcommit lets jobs claim in all; null without it
+ *
  */
 public record Snapshot(
         long atMillis,
@@ -46,7 +45,7 @@ public record Snapshot(
         Map<String, Long> limits,
         Map<String, String> states,
         Map<String, Growth> growing,
-        @Nullable Long allowedBytes,
+        Admission admission,
         List<Finding> findings,
         List<String> notes,
         NodeHealth health) {
@@ -63,7 +62,7 @@ public record Snapshot(
                 Map.of(),
                 Map.of(),
                 Map.of(),
-                null,
+                Admission.UNKNOWN,
                 List.of(),
                 List.of(),
                 NodeHealth.UNKNOWN);
@@ -134,7 +133,13 @@ public record Snapshot(
                 ? null
                 : NodeCapacity.of(
                         ads.advertisedCores(),
-                        Math.min(ads.advertisedBytes(), requireNonNullElse(allowedBytes, Long.MAX_VALUE)),
+                        Math.min(
+                                ads.advertisedBytes(),
+                                admission.allowance() == null
+                                        ? Long.MAX_VALUE
+                                        : Math.max(
+                                                admission.claimedBytes(),
+                                                admission.allowance().requeueBytes())),
                         runs);
     }
 }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.slotwarden.core.enforce.Admission;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.Job;
@@ -41,7 +42,7 @@ class RosterFeedTest {
                         Map.of(),
                         Map.of(),
                         Map.of(),
-                        null,
+                        Admission.UNKNOWN,
                         List.of(),
                         List.of(),
                         NodeHealth.UNKNOWN),

@@ -2,6 +2,7 @@ package org.slotwarden.lab.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,9 +37,12 @@ public final class Benchmarks {
         all.put("enforcement-kill", inGuest(Layout.V2, KillRow::run));
         all.put("churn", inGuest(Layout.V2, ChurnBench::run));
         all.put("churn-v1", inGuest(Layout.V1, ChurnBench::run));
-        all.put("throughput", inGuest(Layout.V2, ThroughputBench::run));
+
         all.put("cleanup", inGuest(Layout.V2, CleanupBench::run));
         all.put("soak", inGuest(Layout.V2, SoakBench::run));
+        String curves = System.getenv("SLOTWARDEN_CURVES");
+        if (curves != null)
+            all.put("packing-lab", inGuest(Layout.V2, arena -> PackingLabBench.run(arena, Path.of(curves))));
         List<String> chosen = new ArrayList<>(args.length == 0 ? all.keySet() : List.of());
         for (String name : args) {
 
@@ -47,7 +51,8 @@ public final class Benchmarks {
                     .toList();
             if (named.isEmpty()) {
                 System.err.println("from-source: there is no benchmark \"" + name
-                        + "\"; there are console, fleet, simulation, enforcement, " + String.join(", ", all.keySet()));
+                        + "\"; there are console, fleet, simulation, sizing, packing, enforcement, "
+                        + String.join(", ", all.keySet()));
                 System.exit(Exit.BAD_INPUT);
             }
             chosen.addAll(named);

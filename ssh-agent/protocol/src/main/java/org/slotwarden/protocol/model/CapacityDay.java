@@ -1,5 +1,6 @@
 package org.slotwarden.protocol.model;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param watchedSeconds how long the agent knew what the startd offered; the next four figures cover that time
  * @param starvedCoreSeconds cores that were unclaimed while the unclaimed memory was too little for jobs like the running ones
  * @param jobs of the jobs that ended on this day, since only then is a peak known. The smallest classes share a row that has no owner
+ * @param overcommit null on a day without safe overcommit
  */
+@RecordBuilder
 public record CapacityDay(
         long day,
         long watchedSeconds,
@@ -18,7 +21,9 @@ public record CapacityDay(
         long claimedCoreSeconds,
         long starvedCoreSeconds,
         long offeredMiBSeconds,
-        List<JobTotals> jobs) {
+        List<JobTotals> jobs,
+        @Nullable OvercommitTotals overcommit)
+        implements CapacityDayBuilder.With {
     public static final long MILLIS = 86_400_000;
 
     /**

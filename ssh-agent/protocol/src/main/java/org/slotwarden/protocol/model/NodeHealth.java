@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param setup the settings that decide whether jobs get cgroups, for comparing nodes
  * @param knobs what HTCondor's files give those of the policy's knobs that they set
+ * @param overcommitted null unless jobs claim more than the node hands out by itself
  */
 public record NodeHealth(
         @Nullable ReserveReport reserve,
@@ -15,10 +16,14 @@ public record NodeHealth(
         @Nullable Cleanup cleanup,
         @Nullable Closure closed,
         Map<String, String> setup,
-        @Nullable Map<String, String> knobs) {
-    public static final NodeHealth UNKNOWN = new NodeHealth(null, null, null, null, Map.of(), null);
+        @Nullable Map<String, String> knobs,
+        @Nullable Overcommitted overcommitted) {
+    public static final NodeHealth UNKNOWN = new NodeHealth(null, null, null, null, Map.of(), null, null);
 
-    public NodeHealth withWork(@Nullable Cleanup underWay, @Nullable Closure closure) {
-        return new NodeHealth(reserve, schedd, underWay, closure, setup, knobs);
+    /** @param baseBytes what the node hands out without safe overcommit */
+    public record Overcommitted(long claimedBytes, long baseBytes) {}
+
+    public NodeHealth withWork(@Nullable Cleanup underWay, @Nullable Closure closure, @Nullable Overcommitted claims) {
+        return new NodeHealth(reserve, schedd, underWay, closure, setup, knobs, claims);
     }
 }

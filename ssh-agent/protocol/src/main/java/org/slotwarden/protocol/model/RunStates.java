@@ -6,6 +6,7 @@ public final class RunStates {
     public static final String OVER_LIMIT = "over-limit";
     public static final String STUCK = "stuck";
     public static final String FROZEN = "frozen";
+    public static final String PARKED = "parked";
     public static final String HOLDING = "holding";
     public static final String REQUEUEING = "requeueing";
 

@@ -44,6 +44,8 @@ public record ModelActuator(ModelKernel kernel) implements Actuator, Repairer {
 
     @Override
     public void freeze(SlotCgroup cgroup) throws IOException {
+        ModelJob found = kernel.find(cgroup);
+        if (found != null && found.refusesFreezes) throw new IOException("Input/output error");
         change(cgroup, job -> {
             job.frozen = true;
             kernel.freezes.putIfAbsent(cgroup, 0L);
@@ -74,10 +76,15 @@ public record ModelActuator(ModelKernel kernel) implements Actuator, Repairer {
     }
 
     @Override
+    public void swapOut(SlotCgroup cgroup, long bytes) throws IOException {
+        change(cgroup, job -> kernel.swapOut(job, bytes));
+    }
+
+    @Override
     public void switchOomKillerOn(SlotCgroup cgroup) throws IOException {
         change(cgroup, job -> {
             job.oomKillerOff = false;
-            job.parked = false;
+            job.waitsAtLimit = false;
         });
     }
 

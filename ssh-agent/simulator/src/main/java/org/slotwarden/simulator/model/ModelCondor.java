@@ -9,9 +9,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -24,8 +26,11 @@ import org.slotwarden.core.condor.KnobSetting;
 import org.slotwarden.core.condor.PolicyKnobs;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.condor.StartdMemory;
+import org.slotwarden.core.condor.ToleranceRules;
 import org.slotwarden.core.condor.hold.HoldConfig;
 import org.slotwarden.core.enforce.EndRequest;
+import org.slotwarden.core.enforce.Input;
+import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.core.sample.Job;
@@ -38,6 +43,8 @@ import org.slotwarden.daemon.runtime.Scheduler;
 /** A startd that names its jobs and, a few seconds after it is told to, ends those that are flagged. */
 public final class ModelCondor implements CondorReader, CondorControl, JobEnder {
     private static final long POLICY_POLL_MILLIS = 3000;
+
+    private static final long MAX_VACATE_MILLIS = 600_000;
 
     /** How the startd behaves. */
     public enum Health {
@@ -73,6 +80,11 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
     /** Null while the startd has none of our expressions. */
     public @Nullable List<EndRequest> flags() {
         return flags;
+    }
+
+    /** What the running startd hands out. */
+    public long advertisedBytes() {
+        return advertisedBytes;
     }
 
     /** Whether it is neither closed nor waiting to restart. */
@@ -275,10 +287,40 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
                         .findFirst()
                         .ifPresent(job -> {
                             job.heldWith = flag.code();
-                            kernel.end(job, flag.holdReason() == null ? "requeued" : "held: " + flag.holdReason());
+                            if (flag.holdReason() != null) kernel.end(job, "held: " + flag.holdReason());
+                            else if (flag.hardKill() != null) kernel.end(job, "requeued");
+                            else vacate(job);
                         });
             }
         }
+    }
+
+    /** A signal that is not caught ends a frozen job too. */
+    private void vacate(ModelJob job) {
+        if (job.signalledAtMillis >= 0) return;
+        job.signalledAtMillis = job.ranMillis;
+        if (job.exitMillis == 0) kernel.end(job, "requeued");
+        else
+            lane.after(MAX_VACATE_MILLIS, () -> {
+                synchronized (kernel) {
+                    if (job.fate == null) kernel.end(job, "requeued");
+                }
+            });
+    }
+
+    @Override
+    public Input.JobsRead jobs() throws IOException {
+        requireAnswer();
+        Map<String, Tolerance> tolerances = new HashMap<>();
+        Set<String> vacating = new HashSet<>();
+        synchronized (kernel) {
+            for (ModelJob job : kernel.jobs.values()) {
+                String id = requireNonNull(job.job.globalId());
+                tolerances.put(id, ToleranceRules.of(job.ad));
+                if (job.signalledAtMillis >= 0) vacating.add(id);
+            }
+        }
+        return new Input.JobsRead(tolerances, vacating);
     }
 
     @Override

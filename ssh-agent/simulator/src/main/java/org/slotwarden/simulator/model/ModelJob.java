@@ -41,6 +41,14 @@ public final class ModelJob {
     /** The part of its private memory that is in swap. */
     long swappedBytes;
 
+    /** The part of that which it must have back before it can go on. */
+    long parkedBytes;
+    /** Its private memory in each ten seconds of its run, or null if that is {@link #wantedBytes}. */
+    int @Nullable [] curveMiB;
+    /** How long it takes to save its state after a soft kill. */
+    long exitMillis;
+    /** How long it had run when it got that signal; negative until then. */
+    long signalledAtMillis = -1;
     /** What a driver holds for it. */
     long driverBytes;
 
@@ -62,8 +70,9 @@ public final class ModelJob {
     boolean limitsReadable = true;
     boolean outside;
     boolean oomKillerOff;
-    boolean parked;
+    boolean waitsAtLimit;
     boolean cacheIgnored;
+    boolean refusesFreezes;
     HoldCode awaitedCode = HoldCode.OWN;
 
     /** The attributes of its ad that its owner wrote. */
@@ -115,6 +124,20 @@ public final class ModelJob {
         return memoryReads;
     }
 
+    /** How long it has got on with its work. */
+    public long ranMillis() {
+        return ranMillis;
+    }
+
+    public long requestBytes() {
+        return workload.requestMiB() * MIB;
+    }
+
+    /** Whether it has had its soft kill. */
+    public boolean vacating() {
+        return signalledAtMillis >= 0;
+    }
+
     public boolean frozen() {
         return frozen;
     }
@@ -143,7 +166,7 @@ public final class ModelJob {
     /** Where it waits in D state, or null. */
     @Nullable
     String blockedIn() {
-        return parked
+        return waitsAtLimit
                 ? "mem_cgroup_oom_synchronize"
                 : chargedUsedBytes() > high.bytes()
                         ? "mem_cgroup_handle_over_high"
@@ -155,8 +178,15 @@ public final class ModelJob {
     }
 
     /** Lets it run, within its limit as far as dropping cache allows. */
-    void run(long millis) {
+    void run(long millis, long swapBytesPerSecond) {
         if (frozen) return;
+        if (parkedBytes > 0) {
+            long back = Math.min(parkedBytes, Math.max(1, swapBytesPerSecond * millis / 1000));
+            parkedBytes -= back;
+            swappedBytes -= back;
+            return;
+        }
+        if (curveMiB != null) wantedBytes = curveMiB[(int) Math.min(curveMiB.length - 1, ranMillis / 10_000)] * MIB;
         if (blockedIn() == null) {
             long before = privateBytes;
             long growth = workload.mibPerSecond() * MIB * millis / 1000;
@@ -171,7 +201,7 @@ public final class ModelJob {
         }
         if (oomKillerOff && chargedUsedBytes() > limit.bytes()) {
             privateBytes -= chargedUsedBytes() - limit.bytes();
-            parked = true;
+            waitsAtLimit = true;
         }
         ranMillis += millis;
         cacheBytes = Math.max(0, Math.min(cacheBytes, limit.bytes() - chargedUsedBytes()));

@@ -48,6 +48,8 @@ public final class ModelKernel implements Signals {
     final List<BlockedThread> hungServices = new CopyOnWriteArrayList<>();
     final Deque<EndedJob> ended = new ArrayDeque<>();
     final long swapBytes;
+    private long swapBytesPerSecond = 200 * MIB;
+    private long swappedMillis;
     volatile boolean systemdRefuses;
     long oomKills;
 
@@ -138,7 +140,7 @@ public final class ModelKernel implements Signals {
 
     /** Lets a job have run for a while already. */
     public synchronized void age(ModelJob job, long millis) {
-        job.run(millis);
+        job.run(millis, swapBytesPerSecond);
     }
 
     /** From now on cgroups cannot be removed, so a slot's next job gets the same one, and the same process ids. */
@@ -187,6 +189,15 @@ public final class ModelKernel implements Signals {
     synchronized void thaw(SlotCgroup cgroup) {
         ModelJob job = find(cgroup);
         if (freezes.remove(cgroup) != null && job != null) job.frozen = false;
+    }
+
+    /** Has the OOM killer take a child that the job can do without. */
+    public synchronized void countOomKill(ModelJob job) {
+        job.oomKills++;
+    }
+
+    public synchronized void refuseFreezes(ModelJob job, boolean refuses) {
+        job.refusesFreezes = refuses;
     }
 
     /** As condor_rm does. */
@@ -310,10 +321,14 @@ public final class ModelKernel implements Signals {
         if (millis <= 0) return;
         advancedMillis += millis;
         for (ModelJob job : List.copyOf(jobs.values())) {
-            job.run(millis);
+            job.run(millis, swapBytesPerSecond);
             if (!fitsByPaging(job)) kill(job, false);
-            else if (job.ranMillis >= job.workload.seconds() * 1000 && !job.parked) end(job, "completed");
+            else if (job.ranMillis >= job.workload.seconds() * 1000 && !job.waitsAtLimit) end(job, "completed");
+            else if (job.signalledAtMillis >= 0 && job.ranMillis >= job.signalledAtMillis + job.exitMillis)
+                end(job, "requeued");
         }
+        // The kernel pages out whatever may swap before it kills.
+        if (swapBytes > 0 && availableBytes() < 0) for (ModelJob job : jobs.values()) pageOut(job, -availableBytes());
         while (availableBytes() < 0 && !jobs.isEmpty())
             kill(Collections.max(jobs.values(), Comparator.comparingLong(ModelJob::usedBytes)), true);
         long excess = cacheBytes() - Math.max(0, availableBytes());
@@ -322,6 +337,32 @@ public final class ModelKernel implements Signals {
             job.cacheBytes -= taken;
             excess -= taken;
         }
+    }
+
+    public synchronized void setSwapSpeed(long bytesPerSecond) {
+        swapBytesPerSecond = bytesPerSecond;
+    }
+
+    /** Has a job's private memory follow a curve that has a figure for each ten seconds of its run. */
+    public synchronized void follow(ModelJob job, int[] curveMiB) {
+        job.curveMiB = curveMiB;
+    }
+
+    /** Has a job catch its soft kill, and take this long to exit. */
+    public synchronized void setExitTime(ModelJob job, long millis) {
+        job.exitMillis = millis;
+    }
+
+    /** Moves what the swap device could have taken since the last write, whatever the job's limit on swap. */
+    void swapOut(ModelJob job, long bytes) {
+        long written = swapBytesPerSecond * Math.min(50, clock.steadyMillis() - swappedMillis) / 1000;
+        swappedMillis = clock.steadyMillis();
+        job.cacheBytes = Math.max(0, job.cacheBytes - bytes);
+        long pageable =
+                job.pages == ModelJob.Pages.LOCKED ? 0 : job.privateBytes - job.unchargedBytes - job.swappedBytes;
+        long moved = Math.min(Math.min(bytes, written), Math.min(pageable, freeSwapBytes()));
+        job.swappedBytes += moved;
+        job.parkedBytes += moved;
     }
 
     private boolean fitsByPaging(ModelJob job) {

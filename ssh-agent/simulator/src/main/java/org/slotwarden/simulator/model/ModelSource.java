@@ -134,7 +134,11 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
     public Room room() {
         synchronized (kernel) {
             kernel.advance();
-            return new Room(Math.max(0, kernel.availableBytes()), kernel.totalBytes, kernel.freeSwapBytes());
+            return new Room(
+                    Math.max(0, kernel.availableBytes()),
+                    kernel.totalBytes,
+                    kernel.freeSwapBytes(),
+                    kernel.freeSwapBytes());
         }
     }
 

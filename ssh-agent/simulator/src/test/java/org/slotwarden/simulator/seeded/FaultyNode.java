@@ -42,7 +42,8 @@ final class FaultyNode {
                 type.getClassLoader(), new Class<?>[] {type}, (proxy, method, given) -> {
                     String call = method.getName();
                     Object[] arguments = given == null ? new Object[0] : given;
-                    boolean writes = !Set.of("read", "names", "sizeBytes", "remedy", "runsNoJobs", "awaitedCodes")
+                    boolean writes = !Set.of(
+                                    "read", "names", "sizeBytes", "remedy", "runsNoJobs", "awaitedCodes", "jobs")
                             .contains(call);
                     // A future catches even an error, so a dead agent can come back here.
                     if (!lanes.alive()) throw new StallingScheduler.Crash();

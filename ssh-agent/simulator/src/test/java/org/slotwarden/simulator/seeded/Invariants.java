@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.policy.Mode;
 import org.slotwarden.core.policy.Policy;
@@ -28,7 +29,9 @@ final class Invariants {
     /** A fallback kill, or a count of pages, can wait on a stalled lane, and once more if it was called off. */
     private static final long SLACK_MILLIS = 3 * StallingScheduler.OTHER_MILLIS;
 
-    private static final long PAUSE_MILLIS = 300_000;
+    /** How long the freeze of a parked job outlasts the agent, which tells it from that of a job that is being ended. */
+    private static final long PARKING_MILLIS = 120_000;
+
     private static final long RESTART_MILLIS = 45_000;
     private static final long JOURNAL_MILLIS = 2 * StallingScheduler.DISK_MILLIS;
 
@@ -45,15 +48,21 @@ final class Invariants {
         long operatorLimitBytes;
         long operatorFreezeMillis = NEVER;
 
+        Tolerance tolerance = Tolerance.REQUEUE;
+        /** Since when it has been frozen and in swap. */
+        long pagedMillis = NEVER;
+
+        long endedMillis;
+        long peakBytes;
+        boolean judged;
+
         private int frozenByAgent;
-        private long endedMillis;
-        private long peakBytes;
+        private boolean parked;
         private long timeoutMillis;
         private boolean wasOver;
         private boolean requeueable;
         private boolean confirmed;
         private boolean limitIsOurs;
-        private boolean judged;
         private boolean killFailed;
         private long frozenSinceMillis = NEVER;
         private long excusedMillis = NEVER;
@@ -70,6 +79,7 @@ final class Invariants {
     private record Owed(Tracked about, long atMillis, String what, Predicate<Event> event) {}
 
     final List<Tracked> jobs = new ArrayList<>();
+    final OvercommitInvariants overcommit;
     private final SimulatedNode node;
     private final Scheduler clock;
     private final Consumer<String> trace;
@@ -80,7 +90,8 @@ final class Invariants {
     private boolean recordsFailed;
     private @Nullable String violation;
 
-    Invariants(SimulatedNode node, Scheduler clock, Consumer<String> trace) {
+    Invariants(SimulatedNode node, long swapBytes, Scheduler clock, Consumer<String> trace) {
+        overcommit = new OvercommitInvariants(node, swapBytes, clock, this);
         this.node = node;
         this.clock = clock;
         this.trace = trace;
@@ -108,7 +119,7 @@ final class Invariants {
     }
 
     private boolean mayRequeue() {
-        return (policy.requeueWhenShort() || policy.overcommits()) && shortOfMemory();
+        return policy.allowRequeues() && (policy.requeueWhenShort() || overcommit.extraLately()) && shortOfMemory();
     }
 
     private boolean shortOfMemory() {
@@ -133,23 +144,30 @@ final class Invariants {
         switch (call) {
             case "freeze" -> {
                 boolean asked = one.askedToEnd || one.operatorFreezeMillis != NEVER;
+                // A pause has one event for all its jobs.
+                one.parked = overcommit.extraLately();
+                one.requeueable |= mayRequeue();
+                if (one.parked) return;
                 require(
                         asked || one.wasOver || one.job.usedBytes() > one.givenBytes || mayRequeue(),
                         one,
                         "was frozen for no cause");
-                one.requeueable |= mayRequeue();
                 owe(one, "its freeze", event -> true);
             }
             case "thaw" -> {
                 // What a dead agent had frozen and not yet recorded is cleared away with no event.
-                if (one.job.frozen() && one.frozenByAgent == crashesMillis.size())
+                if (one.job.frozen() && one.frozenByAgent == crashesMillis.size() && !one.parked && !one.job.vacating())
                     owe(
                             one,
                             "its thaw",
                             event -> event.finding().is(FindingKind.ACTION_THAW)
                                     || event.finding().is(FindingKind.ACTION_ABANDONED));
             }
-            case "keepFrozen" -> confirm(one);
+            case "keepFrozen" -> {
+                if ((Long) arguments[1] != PARKING_MILLIS) confirm(one);
+                else require(one.parked, one, "was parked on a node that is not overcommitted");
+            }
+            case "swapOut" -> overcommit.pagedOut(one);
             case "oomKill" -> {
                 require(one.wasOver, one, "was never over its limit, and got a kill");
                 require(policy.rule().mode() != Mode.OBSERVE, one, "got a kill in observe");
@@ -177,6 +195,7 @@ final class Invariants {
         if (one.askedToEnd || over(one) || (one.wasOver && !one.job.frozen())) return;
         require(mayRequeue(), one, "is within its limit on a node with room, and is being ended");
 
+        if (overcommit.extraLately()) return;
         for (Tracked other : jobs) {
             boolean evident = other.pages == ModelJob.Pages.PLAIN
                     && !other.escaped
@@ -192,6 +211,7 @@ final class Invariants {
     /** A write has been refused. */
     void failed(String lane, String call, Object[] arguments) {
         trace.accept(call + " fails");
+        if (call.equals("freeze") || call.equals("keepFrozen")) overcommit.blind();
         recordsFailed |= call.equals("replace") || call.equals("delete");
         if (call.startsWith("thaw")) jobs.forEach(one -> one.excusedMillis = clock.steadyMillis());
         Tracked one = in(arguments);
@@ -201,7 +221,7 @@ final class Invariants {
         one.confirmed |= call.equals("keepFrozen");
         one.killFailed |= call.equals("oomKill");
         // A restore is tried again for a while, and only its end is an event.
-        if (!lane.equals("restore"))
+        if (!lane.equals("restore") && !lane.equals("swap") && !overcommit.extraLately())
             owed.add(new Owed(
                     one,
                     clock.steadyMillis(),
@@ -229,6 +249,7 @@ final class Invariants {
             require(one.job.limit().finite() || !one.original.finite(), one, "has been left without a limit");
             if (!one.job.frozen()) {
                 one.frozenSinceMillis = NEVER;
+                one.pagedMillis = NEVER;
                 one.confirmed = false;
                 continue;
             }
@@ -236,7 +257,7 @@ final class Invariants {
                 one.frozenSinceMillis = now;
                 one.timeoutMillis = policy.holdTimeoutSeconds() * 1000L;
             }
-            if (policy.overcommits() && shortOfMemory() && now - one.frozenSinceMillis < PAUSE_MILLIS)
+            if (overcommit.extraLately() && (shortOfMemory() || one.pagedMillis != NEVER || one.job.swappedBytes() > 0))
                 one.excusedMillis = now;
             long from = Math.max(
                     Math.max(one.frozenSinceMillis, one.operatorFreezeMillis),
@@ -256,6 +277,7 @@ final class Invariants {
         one.endedMillis = clock.steadyMillis();
         String fate = one.job.fate();
         trace.accept("job " + one.job.id() + ": " + fate);
+        overcommit.ended(one);
         if (fate.startsWith("held"))
             require(one.askedToEnd || one.wasOver, one, "was never over its limit, and was held");
         HoldCode code = one.job.heldWith();
@@ -275,7 +297,10 @@ final class Invariants {
     /** For a time when nothing has gone wrong for a while. */
     void requireCeilings() {
         for (Tracked one : jobs) {
-            if (one.job.fate() != null || one.escaped || policy.rule().mode() == Mode.OBSERVE) continue;
+            if (one.job.fate() != null
+                    || one.escaped
+                    || one.pagedMillis != NEVER
+                    || policy.rule().mode() == Mode.OBSERVE) continue;
             require(one.job.limit().finite() && one.job.limit().bytes() > one.givenBytes, one, "has no ceiling");
         }
     }

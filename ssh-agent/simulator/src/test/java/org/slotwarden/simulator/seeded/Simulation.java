@@ -10,6 +10,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.daemon.Agent;
 import org.slotwarden.daemon.journal.Journal;
@@ -24,6 +25,7 @@ import org.slotwarden.simulator.model.ModelCondor;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.NodeSetup;
 import org.slotwarden.simulator.model.Workload;
+import org.slotwarden.simulator.pool.StartdGate;
 import org.slotwarden.simulator.time.ManualScheduler;
 
 /**
@@ -37,6 +39,10 @@ final class Simulation {
 
     private final SplittableRandom random;
     private final boolean overcommits;
+    /** Whether the startd has restarted with safe overcommit's extra memory. */
+    private final boolean packs;
+
+    private final StartdGate gate;
     private final ManualScheduler time = new ManualScheduler();
     private final Lane world = time.lane("world");
     private final SimulatedNode node;
@@ -60,39 +66,54 @@ final class Simulation {
     Simulation(long seed, Consumer<String> lines) {
         random = new SplittableRandom(seed);
         overcommits = seed % 7 == 0;
+        packs = overcommits && random.nextInt(3) > 0;
+        long swapBytes = overcommits ? any(0L, GIB, 16 * GIB) : 0;
         trace = line -> lines.accept(time.steadyMillis() + " ms: " + line);
         condorSetsLimits = random.nextBoolean();
-        escapes = random.nextInt(25) == 0;
+        escapes = !packs && random.nextInt(25) == 0;
         stallChance = pick(0, 0.1, 0.5);
         failChance = pick(0, 0, 0.03, 0.25);
         crashChance = pick(0, 0, 0.005, 0.03);
         startdFails = random.nextBoolean();
         node = SimulatedNode.create(
                 "wn001",
-                NodeSetup.of(NODE_BYTES).with("CGROUP_MEMORY_LIMIT_POLICY", condorSetsLimits ? "hard" : "none"),
+                NodeSetup.of(NODE_BYTES)
+                        .withSwapBytes(swapBytes)
+                        .with("CGROUP_MEMORY_LIMIT_POLICY", condorSetsLimits ? "hard" : "none"),
                 time);
         if (random.nextBoolean()) node.kernel().reuseCgroups();
-        invariants = new Invariants(node, time, trace);
+        node.kernel().setSwapSpeed(any(2, 200, 2000) * MIB);
+        invariants = new Invariants(node, swapBytes, time, trace);
+        gate = new StartdGate(
+                node.condor(),
+                OvercommitInvariants.BASE_BYTES,
+                time,
+                () -> lanes.alive() && agent != null ? agent.snapshot() : null);
     }
 
     /** Throws at the first violation. */
     void run() {
-        startAgent();
+        if (packs) restartStartdAndPack();
+        else startAgent();
         changePolicy();
-        world.every(0, 250, invariants::check);
+        world.every(0, 250, () -> {
+            invariants.overcommit.check(lanes.alive());
+            invariants.check();
+        });
         world.execute(this::fillSlots);
         world.after(500, this::disturb);
         time.pass(escapes ? 170_000 : 35_000);
 
         calm = true;
         trace.accept("nothing goes wrong from now on");
-        lanes.stopStalling();
+        lanes.setStallChance(0);
         node.condor().setHealth(ModelCondor.Health.WELL);
         node.kernel().setService("squid.service", 0);
         for (Invariants.Tracked one : invariants.jobs)
             if (random.nextInt(4) > 0) node.kernel().resize(one.job, one.givenBytes / 8);
         time.pass(CALM_MILLIS);
         invariants.requireCeilings();
+        invariants.overcommit.requireNoneWaitsInVain(2 * GIB);
 
         CompletableFuture<Void> stopped = agent.stop();
         for (int second = 0; second < 45 && !stopped.isDone(); second++) time.pass(1000);
@@ -102,6 +123,59 @@ final class Simulation {
         invariants.requireAllUndone();
         invariants.requireAudited(new Journal(node.state(), time).events().toList());
         invariants.check();
+    }
+
+    /** It takes minutes for extra jobs to be let in, and nothing goes wrong meanwhile. */
+    private void restartStartdAndPack() {
+        calm = true;
+        startAgent();
+        time.pass(100);
+        send(new Request.SetPolicy(
+                1,
+                Wire.JSON
+                        .createObjectNode()
+                        .put("mode", "soft")
+                        .put("safeOvercommit", 2)
+                        .put("nodeReserve", "2G"),
+                null,
+                true,
+                null,
+                null,
+                null));
+        time.pass(100);
+        node.condor().restartStartdPeacefully();
+        for (long millis : List.of(125_000, 5000)) {
+            for (int tries = 0; tries < 6; tries++) startExtraJob();
+            time.pass(millis);
+        }
+        for (int tries = 0; tries < 6; tries++) startExtraJob();
+        calm = false;
+        lanes.setStallChance(stallChance);
+    }
+
+    private void startExtraJob() {
+        long givenMiB = 1024L * random.nextInt(1, 3);
+        Tolerance tolerance =
+                any(Tolerance.REQUEUE, Tolerance.REQUEUE, Tolerance.PARKING, Tolerance.PARKING, Tolerance.NONE);
+        if (!gate.admits(invariants.overcommit.claimedBytes(), givenMiB * MIB, tolerance)) return;
+        Invariants.Tracked tracked = track(
+                Workload.of("alice", givenMiB, givenMiB / 5, (long) pick(60, 150))
+                        .lasting((long) pick(150, 600, 600)),
+                tolerance);
+        invariants.overcommit.check(lanes.alive());
+        invariants.overcommit.admitted(tracked);
+    }
+
+    private Invariants.Tracked track(Workload work, Tolerance tolerance) {
+        ModelJob job = node.kernel().start(work, ++started + ".0");
+        Invariants.Tracked tracked = new Invariants.Tracked(job, work.requestMiB() * MIB, time.steadyMillis());
+        if (!condorSetsLimits) tracked.original = Limit.UNLIMITED;
+        tracked.tolerance = tolerance;
+        StartdGate.setTolerance(node.condor(), job, tolerance);
+        if (packs) node.kernel().setExitTime(job, any(0, 0, 2000, 600_000));
+        invariants.jobs.add(tracked);
+        trace.accept("job " + job.id() + " starts as " + job.runId() + ": " + tolerance + ", " + work);
+        return tracked;
     }
 
     Stream<String> fates() {
@@ -143,7 +217,8 @@ final class Simulation {
     /** A slot's next job can follow within moments. */
     private void fillSlots() {
         if (calm) return;
-        if (node.kernel().jobCount() < SLOTS) startJob();
+        if (packs) startExtraJob();
+        else if (node.kernel().jobCount() < SLOTS) startJob();
         world.after(random.nextLong(20, 700), this::fillSlots);
     }
 
@@ -153,10 +228,8 @@ final class Simulation {
         Workload work = Workload.of("alice", givenMiB, size(givenMiB), (long) pick(40, 150, 600))
                 .withCache(random.nextBoolean() ? 0 : 300)
                 .lasting(escapes ? 400 : (long) pick(3, 12, 400));
-        ModelJob job = node.kernel().start(work, ++started + ".0");
-        Invariants.Tracked tracked = new Invariants.Tracked(job, givenMiB * MIB, time.steadyMillis());
-        if (!condorSetsLimits) tracked.original = Limit.UNLIMITED;
-        invariants.jobs.add(tracked);
+        Invariants.Tracked tracked = track(work, any(Tolerance.REQUEUE, Tolerance.REQUEUE, Tolerance.PARKING));
+        ModelJob job = tracked.job;
         ModelJob.Pages pages = random.nextInt(3) == 0 ? any(ModelJob.Pages.values()) : ModelJob.Pages.PLAIN;
         node.kernel().setPages(job, pages);
         tracked.pages = pages;
@@ -164,7 +237,7 @@ final class Simulation {
         node.condor().setAwaitedCode(job, tracked.awaited);
         tracked.escaped = escapes && random.nextBoolean();
         if (tracked.escaped) node.kernel().escape(job);
-        trace.accept("job " + job.id() + " starts as " + job.runId() + ": " + pages + ", " + work);
+        trace.accept("job " + job.id() + " has pages that are " + pages);
         if (condorSetsLimits && random.nextBoolean()) writeLimitLate(tracked);
     }
 
@@ -195,9 +268,21 @@ final class Simulation {
                 trace.accept("the startd is " + health);
                 node.condor().setHealth(health);
             }
-            case 3, 4, 5 -> runShort();
+            case 3, 4, 5 -> {
+                if (!packs || random.nextInt(4) == 0) runShort();
+                else {
+                    trace.accept("every job grows to its request");
+                    running.forEach(each -> node.kernel().resize(each.job, each.givenBytes));
+                }
+            }
             case 6, 7, 8 -> {
-                if (one != null) node.kernel().resize(one.job, size(one.givenBytes / MIB) * MIB);
+                if (one != null)
+                    node.kernel()
+                            .resize(
+                                    one.job,
+                                    Math.min(
+                                            packs ? one.givenBytes * 21 / 20 : Long.MAX_VALUE,
+                                            size(one.givenBytes / MIB) * MIB));
             }
             case 9 -> {
                 if (crashChance > 0 && lanes.alive()) crash();
@@ -229,7 +314,8 @@ final class Simulation {
                 .put("factor", pick(1, 1, 1.5))
                 .put("graceSeconds", pick(0, 0, 3))
                 .put("requeueWhenShort", random.nextBoolean())
-                .put("safeOvercommit", overcommits ? 2 : 1)
+                .put("allowRequeues", packs || random.nextInt(8) > 0)
+                .put("safeOvercommit", overcommits ? pick(2, 2, 1) : 1)
                 .put("maxEndingsPerHour", pick(2, 60, 60))
                 .put("nodeReserve", "2G")
                 .put("holdTimeoutSeconds", 10);

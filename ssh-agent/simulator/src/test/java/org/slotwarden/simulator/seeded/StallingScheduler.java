@@ -100,8 +100,8 @@ final class StallingScheduler implements Scheduler {
         alive = false;
     }
 
-    void stopStalling() {
-        stallChance = 0;
+    void setStallChance(double chance) {
+        stallChance = chance;
     }
 
     @Override

@@ -48,9 +48,17 @@ public record Reserve(@Nullable ReserveReport report, List<Finding> findings) {
         if (shortfall <= 0) return new Reserve(report, List.of());
 
         // A kill from before we watched has no known cause, so only a large shortfall is taken to explain it.
-        boolean killed =
-                kill != null && (kill.evidence().containsKey("cause") ? atFault(kill) : shortfall > physical / 10);
-        boolean nearly = nearlyOut(view, physical, shortfall);
+        // While safe overcommit has extra jobs on the node, a shortage is its doing.
+        boolean extraJobs = ads.advertisedBytes() > advertised
+                && view.runs().stream()
+                                .mapToLong(run -> requireNonNullElse(run.provisionedBytes(), 0L))
+                                .sum()
+                        > advertised;
+        boolean killed = kill != null
+                && !(ads.advertisedBytes() > advertised
+                        && "overcommit".equals(kill.evidence().get("cause")))
+                && (kill.evidence().containsKey("cause") ? atFault(kill) : shortfall > physical / 10);
+        boolean nearly = !extraJobs && nearlyOut(view, physical, shortfall);
         Long next = StartdMemory.baseMiB(view.config(), ads.detectedBytes());
         boolean pending = next != null && next * MIB <= advertised - shortfall;
         String summary = (killed

@@ -33,15 +33,15 @@ public final class HoldConfig {
     /** A retirement time of -1 is the only one that a peaceful shutdown or restart respects. */
     static final List<Wrapped> WRAPPED = List.of(
             new Wrapped("PREEMPT", "false", "true", "$(SLOTWARDEN_END) || (%s)"),
-            new Wrapped("WANT_HOLD", "false", "true", "ifThenElse($(SLOTWARDEN_END), $(SLOTWARDEN_HOLD), %s)"),
+            new Wrapped("WANT_HOLD", "false", "true", "ifThenElse($(SLOTWARDEN_END), $(SLOTWARDEN_TELL), %s)"),
             new Wrapped(
-                    "WANT_HOLD_REASON", "undefined", "", "ifThenElse($(SLOTWARDEN_HOLD), $(SLOTWARDEN_REASON), %s)"),
+                    "WANT_HOLD_REASON", "undefined", "", "ifThenElse($(SLOTWARDEN_TELL), $(SLOTWARDEN_REASON), %s)"),
             new Wrapped(
                     "WANT_HOLD_SUBCODE",
                     "undefined",
                     HoldCode.OWN.label(),
-                    "ifThenElse($(SLOTWARDEN_HOLD), $(SLOTWARDEN_SUBCODE), %s)"),
-            new Wrapped("WANT_VACATE", "true", "false", "ifThenElse($(SLOTWARDEN_END), false, %s)"),
+                    "ifThenElse($(SLOTWARDEN_TELL), $(SLOTWARDEN_SUBCODE), %s)"),
+            new Wrapped("WANT_VACATE", "true", "false", "ifThenElse($(SLOTWARDEN_HOLD), false, %s)"),
             new Wrapped("WANT_SUSPEND", "false", "false", "ifThenElse($(SLOTWARDEN_END), false, %s)"),
             new Wrapped("MAXJOBRETIREMENTTIME", "0", "-1", "ifThenElse($(SLOTWARDEN_END), -1, %s)"));
 
@@ -56,8 +56,11 @@ public final class HoldConfig {
         return "slotwarden-" + Integer.toHexString(flags.toString().hashCode());
     }
 
-    /** @param site says which other forms there are to wrap */
-    public static String render(List<EndRequest> flags, PolicyKnobs site) {
+    /**
+     * @param site says which other forms there are to wrap
+     * @param evictsWithReason whether a requeue can be asked for as a hold with a negative subcode, which carries a reason
+     */
+    public static String render(List<EndRequest> flags, PolicyKnobs site, boolean evictsWithReason) {
         StringJoiner holds = new StringJoiner(" || ", "(", ")").add("\"" + marker(flags) + "\" =?= \"\"");
         StringJoiner ends = new StringJoiner(" || ", "(", ")").add("$(SLOTWARDEN_HOLD)");
         StringJoiner retries = new StringJoiner(" || ").add("false");
@@ -65,17 +68,27 @@ public final class HoldConfig {
         for (EndRequest flag : flags) {
             (flag.holdReason() == null ? ends : holds).add(test(flag));
             if (flag.code() == HoldCode.RETRY) retries.add(test(flag));
-            if (flag.holdReason() != null)
-                reasons = "ifThenElse(" + test(flag) + ", " + quote(flag.holdReason()) + ", " + reasons + ")";
+            String reason = flag.holdReason() != null ? flag.holdReason() : flag.requeueReason();
+            if (reason != null) reasons = "ifThenElse(" + test(flag) + ", " + quote(reason) + ", " + reasons + ")";
         }
-        StringBuilder text = new StringBuilder(
-                """
+        StringBuilder text = new StringBuilder("""
                 # Written by slotwarden-agent, and replaced whenever it ends a job.
                 SLOTWARDEN_HOLD = %s
                 SLOTWARDEN_END = %s
                 SLOTWARDEN_REASON = %s
-                SLOTWARDEN_SUBCODE = ifThenElse(%s, %s, %s)
-                """.formatted(holds, ends, reasons, retries, HoldCode.RETRY.label(), HoldCode.OWN.label()));
+                SLOTWARDEN_SUBCODE = ifThenElse(%s, %s, ifThenElse($(SLOTWARDEN_HOLD), %s, -%<s))
+SLOTWARDEN_TELL = $(SLOTWARDEN_%s)
+""".formatted(
+                        holds,
+                        ends,
+                        reasons,
+                        retries,
+                        HoldCode.RETRY.label(),
+                        HoldCode.OWN.label(),
+                        evictsWithReason ? "END" : "HOLD"));
+        // If a form of the site's beats this line, the job goes when its vacate time is up.
+        for (EndRequest flag : flags)
+            if (flag.hardKill() != null) text.append("KILL = " + test(flag) + " || ($(KILL:false))\n");
         for (Wrapped one : WRAPPED) {
             text.append(line(one.knob(), one, ":" + one.standard()));
             // If the site takes a form out again, it must not live on as ours.
@@ -103,7 +116,7 @@ public final class HoldConfig {
 
     /** Our expressions as they are for a job that is held, and for each form a knob that has its value. For a trial only. */
     public static String trial(PolicyKnobs site) {
-        StringBuilder text = new StringBuilder(render(List.of(), site))
+        StringBuilder text = new StringBuilder(render(List.of(), site, false))
                 .append("SLOTWARDEN_HOLD = (\"" + marker(List.of()) + "\" =!= \"\")\n");
         for (Wrapped one : WRAPPED)
             Stream.concat(Stream.of(one.knob()), site.forms(one.knob()).stream())

@@ -30,8 +30,10 @@ class HoldConfigTest {
     @Test
     void textFromOutsideAddsNoLineMacroOrQuote() {
         String hostile = "x\"\n$(A) $ENV(B)\rinclude command : id \\";
-        String plain = HoldConfig.render(List.of(new EndRequest("s#1.0#2", 3, "x", HoldCode.RETRY)), PLAIN);
-        String config = HoldConfig.render(List.of(new EndRequest(hostile, 3, hostile, HoldCode.RETRY)), PLAIN);
+        String plain =
+                HoldConfig.render(List.of(new EndRequest("s#1.0#2", 3, "x", HoldCode.RETRY, null, null)), PLAIN, false);
+        String config = HoldConfig.render(
+                List.of(new EndRequest(hostile, 3, hostile, HoldCode.RETRY, null, null)), PLAIN, false);
         assertThat(config).hasLineCount((int) plain.lines().count()).doesNotContain("$(A)", "$ENV", "\\\n", "\\\"");
         assertThat(config.chars().filter(c -> c == '"').count())
                 .isEqualTo(plain.chars().filter(c -> c == '"').count());
@@ -56,7 +58,7 @@ class HoldConfigTest {
                 "SCHEDD.PREEMPT = false");
         assertThat(site.forms("PREEMPT"))
                 .containsExactly("GPU3_PREEMPT", "SLOT2_PREEMPT_VANILLA", "SLOT_TYPE_1_PREEMPT", "STARTD.PREEMPT");
-        assertThat(HoldConfig.render(List.of(), site))
+        assertThat(HoldConfig.render(List.of(), site, false))
                 .contains("if defined GPU3_PREEMPT\nGPU3_PREEMPT = $(SLOTWARDEN_END) || ($(GPU3_PREEMPT))\nendif\n")
                 .doesNotContain("RULE1");
     }

@@ -83,6 +83,12 @@ public final class KnobWriter implements Knobs {
         this.clock = clock;
         closureFile = new JsonFile<>(store, "closed.json", Closure.class);
         closure = closureFile.load();
+        // Enforcement must know from its first step that the node may have extra jobs.
+        try {
+            overcommit.found(control.knobFile());
+        } catch (IOException e) {
+            problem = Causes.of(e);
+        }
     }
 
     public void start(Lane lane) {

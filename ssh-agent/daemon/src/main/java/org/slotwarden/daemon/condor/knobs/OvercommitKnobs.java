@@ -12,16 +12,16 @@ import org.slotwarden.core.condor.OvercommitConfig;
 import org.slotwarden.core.condor.PolicyKnobs;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.condor.StartdMemory;
+import org.slotwarden.core.overcommit.AdmissionGate;
 import org.slotwarden.core.policy.Mode;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.daemon.condor.CondorReader;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
-import org.slotwarden.protocol.text.Sizes;
 
 /** Decides what our file of knobs should say of safe overcommit. It plans on the lane of changes; the rest is safe for any thread. */
 public final class OvercommitKnobs {
-    static final String OBSERVING = "in observe mode no job could be requeued to make room";
+    static final String OBSERVING = "the node is in observe mode";
 
     private final CondorReader condor;
     private final Supplier<@Nullable StartdAds> ads;
@@ -54,15 +54,20 @@ public final class OvercommitKnobs {
         Long base = StartdMemory.baseMiB(config, startd == null ? null : startd.detectedBytes());
         obstacle = policy.overcommits() && config.runs("STARTD") ? obstacle(condor, base, startd) : null;
         if (startd == null || startd.advertisedBytes() == null)
-            return before == null || (policy.overcommits() && obstacle == null) ? before : baseOnly(before.baseMiB());
-        if (base == null) return before == null ? null : baseOnly(before.baseMiB());
+            return before == null || (policy.overcommits() && obstacle == null)
+                    ? before
+                    : baseOnly(before.baseMiB(), before.stockMiB());
+        long runningMiB = startd.advertisedBytes() / MIB;
+        long stockMiB = before == null || before.stockMiB() == runningMiB ? runningMiB : 0;
+        if (base == null) return before == null ? null : baseOnly(before.baseMiB(), stockMiB);
         if (policy.overcommits() && obstacle == null)
-            return new OvercommitConfig(base, OvercommitConfig.extraMiB(base, policy.safeOvercommit()), bypass == null);
-        return before != null && startd.advertisedBytes() / MIB > base + 1 ? baseOnly(base) : null;
+            return new OvercommitConfig(
+                    base, OvercommitConfig.extraMiB(base, policy.safeOvercommit()), bypass == null, stockMiB);
+        return stockMiB == 0 && runningMiB > base + 1 ? baseOnly(base, 0) : null;
     }
 
-    private static OvercommitConfig baseOnly(long baseMiB) {
-        return new OvercommitConfig(baseMiB, 0, false);
+    private static OvercommitConfig baseOnly(long baseMiB, long stockMiB) {
+        return new OvercommitConfig(baseMiB, 0, false, stockMiB);
     }
 
     /** Why this node cannot overcommit safely, or null. */
@@ -72,7 +77,7 @@ public final class OvercommitKnobs {
             return "it needs a single partitionable slot that has all of the node's memory";
         if (baseMiB == null)
             return "the site's MEMORY or RESERVED_MEMORY is an expression that Slotwarden cannot work out";
-        PolicyKnobs trial = condor.policyKnobsWith(baseOnly(baseMiB).render(condor.policyKnobs()));
+        PolicyKnobs trial = condor.policyKnobsWith(baseOnly(baseMiB, 0).render(condor.policyKnobs()));
         String form = OvercommitConfig.unchecked(trial);
         return form == null ? null : form + " is set at " + trial.setting(form).origin() + ", after Slotwarden's file";
     }
@@ -99,16 +104,16 @@ public final class OvercommitKnobs {
         return startd == null ? null : startd.advertisedBytes();
     }
 
-    /** Null unless the file has such lines. */
-    public @Nullable OvercommitConfig inFile() {
-        return inFile;
+    /** Null unless the startd can have let in extra jobs. */
+    public @Nullable AdmissionGate gate() {
+        OvercommitConfig now = inFile;
+        return now == null ? null : now.gate();
     }
 
-    /** The startd has taken more than we allowed, so the attribute that carries our figure cannot be trusted. */
-    public void bypassed(long claimedBytes, long allowedBytes) {
-        if (bypass == null)
-            bypass = "The startd gave its jobs " + Sizes.mib(claimedBytes) + " while Slotwarden allowed at most "
-                    + Sizes.mib(allowedBytes) + ". Safe overcommit has been withdrawn.";
+    /** @param breach unless null, the startd has taken more than we allowed, so the attributes that carry our figures cannot be trusted */
+    public void checked(@Nullable String breach) {
+        if (bypass == null && breach != null && obstacle == null)
+            bypass = breach + " Safe overcommit has been withdrawn.";
     }
 
     List<Finding> findings(Policy policy) {

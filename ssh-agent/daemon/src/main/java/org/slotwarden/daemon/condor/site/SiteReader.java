@@ -2,9 +2,12 @@ package org.slotwarden.daemon.condor.site;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -13,20 +16,29 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.KnobSetting;
 import org.slotwarden.core.condor.StartdAds;
+import org.slotwarden.core.condor.StartdMemory;
+import org.slotwarden.core.condor.ToleranceRules;
 import org.slotwarden.core.condor.site.JobFate;
 import org.slotwarden.core.condor.site.JobRules;
 import org.slotwarden.core.condor.site.OtherLimits;
+import org.slotwarden.core.condor.site.OvercommitLimits;
 import org.slotwarden.core.condor.site.RuleEffects;
 import org.slotwarden.core.condor.site.SiteLimit;
 import org.slotwarden.core.condor.site.SiteNode;
 import org.slotwarden.core.condor.site.SiteRule;
 import org.slotwarden.core.condor.site.SiteWarnings;
+import org.slotwarden.core.overcommit.OvercommitReplay;
+import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.run.Run;
+import org.slotwarden.core.sample.Job;
+import org.slotwarden.core.sample.Room;
+import org.slotwarden.core.sample.SampleSource;
 import org.slotwarden.daemon.condor.CondorReader;
 import org.slotwarden.daemon.policy.SiteRules;
 import org.slotwarden.daemon.watch.Snapshot;
@@ -42,7 +54,8 @@ import org.slotwarden.protocol.text.Causes;
  *
  * @param siteLimits by run id, the kernel limits that runs have without Slotwarden
  */
-public record SiteReader(CondorReader condor, Supplier<Map<String, Limit>> siteLimits) implements SiteRules {
+public record SiteReader(CondorReader condor, SampleSource source, Supplier<Map<String, Limit>> siteLimits)
+        implements SiteRules {
     private static final List<String> PERIODIC =
             List.of("SYSTEM_PERIODIC_HOLD", "SYSTEM_PERIODIC_RELEASE", "SYSTEM_PERIODIC_REMOVE");
     private static final int MAX_RULES = 60;
@@ -74,7 +87,7 @@ public record SiteReader(CondorReader condor, Supplier<Map<String, Limit>> siteL
     @Override
     public Comparison compare(Policy before, Policy after, Snapshot snapshot, List<SubmitRules> others) {
         StartdAds ads = snapshot.ads();
-        if (ads == null || ads.version() == null) return new Comparison(null, List.of(), false);
+        if (ads == null || ads.version() == null) return new Comparison(null, List.of(), false, null);
         try {
             return compare(before, after, snapshot, node(snapshot, ads), others);
         } catch (IOException e) {
@@ -84,7 +97,8 @@ public record SiteReader(CondorReader condor, Supplier<Map<String, Limit>> siteL
                             ? List.of(FindingKind.CONFIG_UNKNOWN.of(
                                     "Cannot tell what this site's own rules do to a job: " + Causes.of(e) + ".", null))
                             : List.of(),
-                    false);
+                    false,
+                    null);
         }
     }
 
@@ -136,6 +150,8 @@ public record SiteReader(CondorReader condor, Supplier<Map<String, Limit>> siteL
 
         List<String> notes = new ArrayList<>(jobs.sentences());
         notes.addAll(otherLimits.notes());
+        OvercommitLimits overcommit = overcommitLimits(after, snapshot, config);
+        if (overcommit != null) notes.addAll(overcommit.sentences());
         if (!after.overrides().isEmpty()) notes.add("The policy's overrides give some owners' jobs other outcomes.");
         if (submitNodes.isEmpty())
             notes.add("No submit node is local or connected, so its SYSTEM_PERIODIC rules are not taken in.");
@@ -152,8 +168,41 @@ public record SiteReader(CondorReader condor, Supplier<Map<String, Limit>> siteL
                                 .map(percent -> new SiteOutcomes.Outcome(percent, today.at(percent), next.at(percent)))
                                 .toList(),
                         notes),
-                Stream.concat(SiteWarnings.of(next, jobs).stream(), otherLimits.warnings().stream())
+                Stream.of(
+                                SiteWarnings.of(next, jobs),
+                                otherLimits.warnings(),
+                                OvercommitLimits.warnings(after, SiteRule.ofSubmitNodes(submitNodes)))
+                        .flatMap(List::stream)
                         .toList(),
-                limit.swaps());
+                limit.swaps(),
+                overcommit == null
+                        ? null
+                        : new OvercommitReplay.Node(
+                                requireNonNullElse(snapshot.node().memory().totalBytes(), 0L),
+                                overcommit.baseBytes(),
+                                overcommit.swapBytes(),
+                                requireNonNullElse(
+                                        requireNonNull(snapshot.ads()).advertisedCores(), 0L),
+                                overcommit.usual()));
+    }
+
+    /** Null unless the policy overcommits. */
+    private @Nullable OvercommitLimits overcommitLimits(Policy policy, Snapshot snapshot, CondorConfig config)
+            throws IOException {
+        Long baseMiB = StartdMemory.baseMiB(
+                config.with(policy.knobs()), requireNonNull(snapshot.ads()).detectedBytes());
+        if (!policy.overcommits() || baseMiB == null) return null;
+        Map<String, Tolerance> tolerances = new HashMap<>();
+        for (ObjectNode ad : condor.jobAds(ToleranceRules.ATTRIBUTES))
+            tolerances.put(ad.path("GlobalJobId").asText(), ToleranceRules.of(ad));
+        Map<Tolerance, Long> claims = new EnumMap<>(Tolerance.class);
+        long swapBytes = requireNonNullElse(source.room(), Room.UNKNOWN).parkingBytes();
+        for (Run run : snapshot.runs()) {
+            Job job = run.job();
+            if (job == null || job.provisionedBytes() == null) continue;
+            claims.merge(tolerances.getOrDefault(job.globalId(), Tolerance.NONE), job.provisionedBytes(), Long::sum);
+            swapBytes += requireNonNullElse(run.memory().swapBytes(), 0L);
+        }
+        return new OvercommitLimits(policy, baseMiB * MIB, swapBytes, claims);
     }
 }

@@ -1,0 +1,36 @@
+package org.slotwarden.core.enforce;
+
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.overcommit.Allowance;
+import org.slotwarden.core.overcommit.ClaimCheck;
+import org.slotwarden.core.overcommit.Demand;
+import org.slotwarden.protocol.model.OvercommitTotals;
+
+/**
+ * Where safe overcommit stands on the node.
+ *
+ * @param allowance null where the startd's own total is the only bound
+ * @param claimedBytes by all the running jobs
+ * @param sampledMillis when these figures were worked out; negative until the startd has first said which jobs there are
+ * @param totals since the agent started
+ */
+public record Admission(
+        @Nullable Allowance allowance,
+        long claimedBytes,
+        Demand demand,
+        ClaimCheck check,
+        long sampledMillis,
+        OvercommitTotals totals) {
+    public static final Admission UNKNOWN =
+            new Admission(null, 0, Demand.UNKNOWN, ClaimCheck.from(0), -1, OvercommitTotals.NONE);
+
+    Admission lost(long mibSeconds) {
+        return new Admission(
+                allowance,
+                claimedBytes,
+                demand,
+                check,
+                sampledMillis,
+                totals.plus(new OvercommitTotals(0, 0, mibSeconds)));
+    }
+}

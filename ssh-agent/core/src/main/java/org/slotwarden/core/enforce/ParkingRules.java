@@ -1,0 +1,262 @@
+package org.slotwarden.core.enforce;
+
+import static org.slotwarden.protocol.text.Sizes.MIB;
+
+import java.util.Comparator;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.overcommit.Tolerance;
+import org.slotwarden.protocol.model.FindingKind;
+import org.slotwarden.protocol.text.Sizes;
+
+/**
+ * Makes room on an overcommitted node, and loses no work for that: a job is frozen, paged out as far as is needed, and thawed when
+ * there is room again. Many jobs can grow faster than swap takes one, so once half the reserve has gone the others wait too.
+ */
+final class ParkingRules {
+    /** After this a parked job comes back in the place of others. It is well within a claim's lease and a vacate time. */
+    private static final long TURN_MILLIS = 300_000;
+    /** In one shortage. It outlasts an eviction's usual ten minutes; if that has not been enough, waiting longer would not be. */
+    private static final long LONGEST_PAUSE_MILLIS = 900_000;
+    /** A job that has been thawed takes its pages back as it touches them. */
+    private static final long RETURNING_MILLIS = 30_000;
+    /** A freeze outlasts the agent by this, so that a restart does not bring every job back at once. */
+    private static final long OUTLAST_MILLIS = 120_000;
+
+    private static final long RETRY_MILLIS = 1000;
+    private static final long WORTH_TAKING_BYTES = 16 * MIB;
+
+    private ParkingRules() {}
+
+    /** @param roomRead whether the node's room is of this moment */
+    static void advance(Step step, boolean roomRead) {
+        if (roomRead && !step.room.isShort()) step.shortSinceMillis = -1;
+        if (!step.room.isShort() && step.runs.stream().noneMatch(RunState::parked)) return;
+        step.runs.replaceAll(run -> renewed(step, run));
+        Claims claims = step.claims();
+        // After a restart, jobs that the startd has yet to name may be why the others were parked.
+        if (step.context.stopping() || (!claims.overcommitted() && step.admission.sampledMillis() >= 0)) {
+            resume(
+                    step,
+                    run -> true,
+                    step.context.stopping() ? "the agent is stopping." : "the node is no longer overcommitted.");
+            return;
+        }
+        if (!roomRead || !claims.overcommitted()) return;
+        if (step.room.isShort()) relieve(step, claims);
+        else bringBack(step);
+    }
+
+    private static void relieve(Step step, Claims claims) {
+        if (step.shortSinceMillis < 0) step.shortSinceMillis = step.millis();
+        long shortMillis = step.millis() - step.shortSinceMillis;
+        long neededBytes = step.room.reserveBytes() / 2 - step.room.spareBytes();
+        boolean leaving = step.freeing() || step.runs.stream().anyMatch(RunState::beingEnded);
+        boolean paging = step.runs.stream().anyMatch(RunState::paging)
+                || (!leaving && page(step, neededBytes, Tolerance.PARKING, null));
+        // Swap that is too slow is no help either.
+        boolean stalled = shortMillis > EndingRules.timeoutMillis(step)
+                && step.runs.stream().anyMatch(RunState::paused);
+        if (!leaving && claims.exposedBytes() > 0 && (!paging || stalled)) {
+            leaving = requeue(step, neededBytes);
+            // Lost time may cost such a job its limit, but a kill would cost it all.
+            if (!leaving && !paging && step.room.critical()) paging = page(step, neededBytes, Tolerance.NONE, null);
+        }
+        if (!(paging || leaving || claims.exposedBytes() > 0) || shortMillis > LONGEST_PAUSE_MILLIS) {
+            resume(step, RunState::paused, "nothing more can be done to make room.");
+            if (shortMillis > LONGEST_PAUSE_MILLIS)
+                resume(step, run -> waitedMillis(step, run) > 2 * LONGEST_PAUSE_MILLIS, "it has waited too long.");
+        } else if (step.room.critical()) pauseAll(step);
+    }
+
+    /** The job that has waited longest comes back first. Once its turn has come, others make room for it. */
+    private static void bringBack(Step step) {
+        resume(step, RunState::paused, "the node has room again.");
+        long spareBytes = step.room.spareBytes() - step.room.reserveBytes() / 4;
+        RunState first = null;
+        boolean anyRuns = false;
+        for (RunState run : step.runs) {
+            if (run.paging()) return;
+            if (!run.present()) continue;
+            if (run.parked())
+                first = first == null || waitedMillis(step, run) > waitedMillis(step, first) ? run : first;
+            else if (step.millis() - run.parkability().resumedMillis() < RETURNING_MILLIS)
+                spareBytes -= run.swappedBytes();
+            anyRuns |= !run.parked();
+        }
+        if (first == null) return;
+        String id = first.run().id();
+        long missingBytes = first.swappedBytes() - spareBytes;
+        boolean due = waitedMillis(step, first) > TURN_MILLIS || !anyRuns;
+        if (missingBytes > 0 && due && page(step, missingBytes, Tolerance.PARKING, id)) return;
+        if (missingBytes <= 0 || !anyRuns)
+            resume(step, run -> run.run().id().equals(id), "the node has room for it again.");
+    }
+
+    private static long waitedMillis(Step step, RunState run) {
+        return run.phase() instanceof Phase.Parked parked ? step.millis() - parked.sinceMillis() : 0;
+    }
+
+    /**
+     * Pages out the job that this costs least: one that waits anyway, or else the one that idles the fewest cores for the memory.
+     *
+     * @param forRunId the parked run that is to come back in its place, if any
+     * @return false if no job can be paged out
+     */
+    private static boolean page(Step step, long neededBytes, Tolerance least, @Nullable String forRunId) {
+        if (step.room.room().parkingBytes() < WORTH_TAKING_BYTES) return false;
+        boolean lastToRun = forRunId == null
+                && step.runs.stream()
+                                .filter(run -> run.present() && !run.pagedOut())
+                                .count()
+                        <= 1;
+        Predicate<RunState> justBack = run -> step.millis() - run.parkability().resumedMillis() < TURN_MILLIS;
+        RunState victim = step.runs.stream()
+                .filter(run -> run.pagedOut()
+                        ? ((Phase.Parked) run.phase()).stage() == Phase.Parked.Stage.PAGED
+                        : !lastToRun
+                                && (run.paused() || mayFreeze(step, run))
+                                && run.tolerance().allows(least)
+                                && !(forRunId != null && justBack.test(run)))
+                .filter(run -> run.pageableBytes() >= WORTH_TAKING_BYTES
+                        && run.ceilingAtRest()
+                        && !run.run().id().equals(forRunId))
+                .min(Comparator.comparing((RunState run) -> !run.pagedOut())
+                        .thenComparing(justBack::test)
+                        .thenComparingDouble(run -> (double) run.cores() / Math.min(neededBytes, run.pageableBytes()))
+                        .thenComparingLong(run -> -run.pageableBytes()))
+                .orElse(null);
+        if (victim == null) return false;
+        step.update(victim.run().id(), before -> {
+            RunState run = before.parked() ? before : freeze(step, before);
+            if (!before.pagedOut())
+                step.record(
+                        run,
+                        FindingKind.ACTION_PARK,
+                        "Parking " + run.run().name() + " in swap, because "
+                                + (forRunId == null
+                                        ? "safe overcommit has left the node short of memory"
+                                        : "a job that was parked has its turn")
+                                + ". It loses no work.",
+                        null);
+            step.emit(new Effect.Park(run.run(), Math.min(neededBytes, run.pageableBytes())));
+            return run.with(((Phase.Parked) run.phase()).at(Phase.Parked.Stage.PAGING));
+        });
+        return true;
+    }
+
+    /** Takes the job that loses the least work for the memory that it frees. */
+    private static boolean requeue(Step step, long neededBytes) {
+        if (step.context.routeProblem() != null || !step.policy().allowRequeues()) return false;
+        RunState victim = step.runs.stream()
+                .filter(run -> run.tolerance() == Tolerance.REQUEUE
+                        && run.residentBytes() >= WORTH_TAKING_BYTES
+                        && VictimRules.mayBeChosen(run, step.millis()))
+                .min(Comparator.comparingDouble(run -> (double) run.cores()
+                        * run.ageMillis(step.context, step.now)
+                        / Math.min(neededBytes, run.residentBytes())))
+                .orElse(null);
+        return victim != null
+                && step.update(victim.run().id(), run -> VictimRules.begin(step, run, Decision.Cause.OVERCOMMIT));
+    }
+
+    private static boolean mayFreeze(Step step, RunState run) {
+        return run.contained()
+                && run.phase() instanceof Phase.Running
+                && step.millis() >= run.parkability().retryMillis();
+    }
+
+    private static void pauseAll(Step step) {
+        long jobs = step.runs.stream().filter(run -> mayFreeze(step, run)).count();
+        if (jobs == 0) return;
+        step.runs.replaceAll(run -> mayFreeze(step, run) ? freeze(step, run) : run);
+        step.emit(new Effect.Audit(
+                FindingKind.ACTION_FREEZE.of(
+                        "Pausing " + jobs(jobs)
+                                + " while room is made: safe overcommit has left the node nearly out of memory.",
+                        null),
+                null));
+    }
+
+    private static String jobs(long count) {
+        return count == 1 ? "1 job" : count + " jobs";
+    }
+
+    private static RunState freeze(Step step, RunState run) {
+        step.emit(new Effect.Freeze(run.run(), OUTLAST_MILLIS, null));
+        return run.with(
+                new Phase.Parked(Phase.Parked.Stage.PAUSED, step.millis(), step.millis(), (Phase.Running) run.phase()));
+    }
+
+    /** This also freezes a job again that HTCondor has suspended and let go on. */
+    private static RunState renewed(Step step, RunState run) {
+        if (!(run.phase() instanceof Phase.Parked parked) || step.millis() - parked.frozenMillis() < OUTLAST_MILLIS / 4)
+            return run;
+        step.emit(new Effect.Freeze(run.run(), OUTLAST_MILLIS, null));
+        return run.with(new Phase.Parked(parked.stage(), parked.sinceMillis(), step.millis(), parked.after()));
+    }
+
+    /** A run that is being paged out is only told to stop that. The pauses share one event. */
+    private static void resume(Step step, Predicate<RunState> which, String why) {
+        long paused = step.runs.stream()
+                .filter(run -> run.paused() && which.test(run))
+                .count();
+        step.runs.replaceAll(run -> {
+            if (!(run.phase() instanceof Phase.Parked parked) || !which.test(run)) return run;
+            if (run.paging()) {
+                step.emit(new Effect.Cancel(run.run().id()));
+                return run;
+            }
+            return run.paused()
+                    ? EndingRules.thaw(step, run, parked.after(), null)
+                    : EndingRules.thaw(
+                            step,
+                            run.with(run.parkability().resumedAt(step.millis())),
+                            parked.after(),
+                            step.audit(
+                                    run,
+                                    FindingKind.ACTION_THAW,
+                                    "Thawed " + run.run().name() + " after " + Sizes.duration(waitedMillis(step, run))
+                                            + " in swap: " + why,
+                                    null));
+        });
+        if (paused > 0)
+            step.emit(new Effect.Audit(
+                    FindingKind.ACTION_THAW.of("Thawing " + jobs(paused) + " after a pause: " + why, null), null));
+    }
+
+    /** Goes on from an earlier agent, which may have paged the run out. */
+    static RunState recalled(Step step, RunState run) {
+        return run.with(new Phase.Parked(
+                run.swappedBytes() > 0 ? Phase.Parked.Stage.PAGED : Phase.Parked.Stage.PAUSED,
+                step.millis(),
+                step.millis() - OUTLAST_MILLIS,
+                Phase.Running.FRESH));
+    }
+
+    /** The job is tried again soon, and can be held meanwhile. */
+    static RunState frozen(Step step, RunState run, Phase.Parked parked, Input.Outcome outcome) {
+        if (outcome.result() != Input.Result.FAILED) return run;
+        if (run.parkability().retryMillis() < step.millis() - OUTLAST_MILLIS
+                || run.parkability().retryMillis() == 0) step.recordFailure(run, "park", outcome, null);
+        RunState next = run.with(run.parkability().retryAt(step.millis() + RETRY_MILLIS));
+        return run.paused()
+                ? EndingRules.thaw(step, next, parked.after(), null)
+                : next.with(new Phase.Parked(
+                        parked.stage(),
+                        parked.sinceMillis(),
+                        step.millis() + RETRY_MILLIS - OUTLAST_MILLIS / 4,
+                        parked.after()));
+    }
+
+    static RunState paged(Step step, RunState run, Input.Outcome outcome) {
+        if (!run.paging()) return run;
+        if (outcome.result() == Input.Result.FAILED) step.recordFailure(run, "page out", outcome, null);
+        return run.with(((Phase.Parked) run.phase())
+                        .at(
+                                outcome.result() == Input.Result.FAILED
+                                        ? Phase.Parked.Stage.EXHAUSTED
+                                        : Phase.Parked.Stage.PAGED))
+                .withStale(true);
+    }
+}
