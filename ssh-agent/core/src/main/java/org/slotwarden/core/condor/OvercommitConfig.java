@@ -31,7 +31,7 @@ public record OvercommitConfig(long baseMiB, long extraMiB, boolean listens, lon
     private static final String MARKER = "\"slotwarden admits\"";
     private static final String ADMITS = "(" + MARKER + " =?= \"\" || $(SLOTWARDEN_ADMITS))";
     private static final String LISTENING = "SLOTWARDEN_ALLOWED = ";
-    /** For a job's ad: whether it asks for whatever memory the slot has. */
+    /** For a job's ad: whether it asks for whatever memory the slot has. By the time of its claim that is a number, which is then cut to the base. */
     private static final String TAKES_ALL =
             "regexp(\"^(TARGET[.])?(TotalSlot)?Memory$\", unparse(RequestMemory), \"i\")";
 
@@ -68,15 +68,15 @@ public record OvercommitConfig(long baseMiB, long extraMiB, boolean listens, lon
         StringBuilder text = new StringBuilder(BASE + " = " + baseMiB + "\n")
                 .append("""
 SLOTWARDEN_ROUNDING = $(MODIFY_REQUEST_EXPR_REQUESTMEMORY)
-MODIFY_REQUEST_EXPR_REQUESTMEMORY = ifThenElse(%2$s =?= true, $(%1$s) - TARGET.TotalSlotMemory + TARGET.Memory, $(MODIFY_REQUEST_EXPR_REQUESTMEMORY:RequestMemory))
-SLOTWARDEN_TAKES_ALL = (%3$s =?= true)
+MODIFY_REQUEST_EXPR_REQUESTMEMORY = ifThenElse(RequestMemory =?= TARGET.Memory && RequestMemory > $(%1$s), max({1, $(%1$s) - TARGET.TotalSlotMemory + TARGET.Memory}), $(MODIFY_REQUEST_EXPR_REQUESTMEMORY:RequestMemory))
+SLOTWARDEN_TAKES_ALL = (MY.Memory > $(%1$s) && %2$s =?= true)
 SLOTWARDEN_HELD = (MY.TotalSlotMemory - MY.Memory)
 SLOTWARDEN_REQUEST = ifThenElse(isInteger($(SLOTWARDEN_ROUNDING)), $(SLOTWARDEN_ROUNDING), TARGET.RequestMemory ?: 0)
 SLOTWARDEN_FITS = $(SLOTWARDEN_HELD) + $(SLOTWARDEN_REQUEST) <= $(%1$s)
 SLOTWARDEN_FITS_EXTRA = $(SLOTWARDEN_REQUEST) <= $(%1$s) && $(SLOTWARDEN_HELD) + $(SLOTWARDEN_REQUEST) <= $(SLOTWARDEN_ALLOWED:0)
 SLOTWARDEN_ADMITS = MY.PartitionableSlot =!= true || $(SLOTWARDEN_FITS) || ifThenElse($(SLOTWARDEN_TAKES_ALL), $(SLOTWARDEN_HELD) < $(%1$s), $(SLOTWARDEN_FITS_EXTRA))
-START = ($(START:true)) && %4$s
-""".formatted(BASE, TAKES_ALL, ToleranceRules.inJob(TAKES_ALL), ADMITS));
+START = ($(START:true)) && %3$s
+""".formatted(BASE, ToleranceRules.inJob(TAKES_ALL), ADMITS));
         for (String form : site.forms(KnobFile.START))
             if (!form.equals(KnobFile.START))
                 text.append("if defined %1$s\n%1$s = ($(%1$s)) && %2$s\nendif\n".formatted(form, ADMITS));
