@@ -72,7 +72,7 @@ class ArchitectureTest {
                 "core.view.NodeView",
                 // What it does about an OOM kill, and the ad for its cron job.
                 "core.oom.(KillContext|KillLedger|OomVerdict|UserspaceKill)",
-                "daemon.publish.(HealthAd|Publisher)");
+                "daemon.publish.(HealthAd|PeakFeed|Publisher)");
         noClasses()
                 .that()
                 .resideInAnyPackage("..slotwarden.core..", "..slotwarden.daemon..")

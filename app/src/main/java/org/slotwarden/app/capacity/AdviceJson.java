@@ -16,6 +16,8 @@ public final class AdviceJson {
                 .put("jobs", advice.jobs())
                 .put("requestMiB", advice.requestMiB());
         advice.retryMiB().forEach(json.putArray("retryMiB")::add);
-        return json;
+        return json.put("oldRequestMiB", advice.oldRequestMiB())
+                .put("cores", advice.peaks().cores())
+                .put("cacheMiB", advice.cacheMiB());
     }
 }

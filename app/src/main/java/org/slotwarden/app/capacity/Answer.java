@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.sizing.Advice;
 import org.slotwarden.protocol.model.ClassPeaks;
 import org.slotwarden.protocol.model.OvercommitTotals;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
 

@@ -1,5 +1,6 @@
 package org.slotwarden.app.capacity;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
 import java.io.IOException;
@@ -19,6 +20,7 @@ import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.threads.Background;
 import org.slotwarden.core.sizing.Advice;
+import org.slotwarden.core.sizing.JobNames;
 import org.slotwarden.core.sizing.PeakSums;
 import org.slotwarden.core.sizing.Sizing;
 import org.slotwarden.protocol.model.CapacityDay;
@@ -28,6 +30,8 @@ import org.slotwarden.protocol.wire.Request;
 /** Asks nodes for their totals and peaks, and merges each answer as it arrives. For any thread. */
 public final class CapacitySums {
     private static final int MAX_CLASSES = 20_000;
+    /** Whatever the period, so that the page and the report give the same advice. */
+    private static final int ADVICE_DAYS = 30;
 
     /** A node's mean numbers of cores. */
     private record Cores(double claimed, double starved) {}
@@ -68,7 +72,7 @@ public final class CapacitySums {
                         CapacityDay[].class)
                 .thenCompose(totals -> fleet.ask(
                                 name,
-                                id -> new Request.GetPeaks(id, days.first() * CapacityDay.MILLIS),
+                                id -> new Request.GetPeaks(id, (days.last() - ADVICE_DAYS + 1) * CapacityDay.MILLIS),
                                 ClassPeaks[].class)
                         .thenApplyAsync(
                                 histograms -> {
@@ -86,10 +90,10 @@ public final class CapacitySums {
         nodes++;
         // Advice rests on all of a class's jobs, so that it is the same under any filter.
         for (ClassPeaks one : histograms) {
-            one.bins().forEach(bin -> peaks.add(one.owner(), one.name(), bin));
+            peaks.add(one.withAccountingGroup(null));
             JobClass jobClass = JobClass.of(one.owner(), one.accountingGroup(), one.name());
             if (!filter.isEmpty() && matching.size() < MAX_CLASSES && filter.matches(jobClass.on(node)))
-                matching.add(jobClass.inAnyGroup());
+                matching.add(jobClass.step());
         }
         List<CapacityDay> recent =
                 totals.stream().filter(day -> days.has(day.day())).toList();
@@ -141,11 +145,22 @@ public final class CapacitySums {
                 .filter(one -> filter.isEmpty() || matching.contains(classOf(one)))
                 .toList();
         return new Capacity(
-                days, now, before, Map.copyOf(byDay), Map.copyOf(byClass), moreJobs(advice), advice, nodes, problems);
+                days, now, before, Map.copyOf(byDay), mergedClasses(), moreJobs(advice), advice, nodes, problems);
+    }
+
+    /** Each node and day has merged only the names that it saw. */
+    private Map<JobClass, Use> mergedClasses() {
+        return byClass.keySet().stream()
+                .collect(groupingBy(one -> new JobClass(one.owner(), one.group(), JobNames.pattern(one.name()))))
+                .entrySet()
+                .stream()
+                .collect(toMap(
+                        same -> same.getValue().size() == 1 ? same.getValue().get(0) : same.getKey(),
+                        same -> same.getValue().stream().map(byClass::get).reduce(Use.NONE, Use::plus)));
     }
 
     private static JobClass classOf(Advice advice) {
-        return new JobClass(advice.peaks().owner(), null, advice.peaks().name());
+        return new JobClass(advice.peaks().owner(), null, advice.peaks().name()).step();
     }
 
     /** The memory that the advice frees is filled with jobs like the others, as far as each node has cores that lacked it. */
@@ -154,10 +169,11 @@ public final class CapacitySums {
         Map<JobClass, Double> savedShares = advice.stream()
                 .collect(toMap(
                         CapacitySums::classOf,
-                        one -> (double) one.savedMiBSeconds() / Math.max(1, one.requestedMiBSeconds())));
+                        one -> (double) one.savedMiBSeconds() / Math.max(1, one.requestedMiBSeconds()),
+                        Math::min));
         double freed = byClass.entrySet().stream()
                         .mapToDouble(one -> one.getValue().requestedMiBSeconds()
-                                * savedShares.getOrDefault(one.getKey().inAnyGroup(), 0.0))
+                                * savedShares.getOrDefault(one.getKey().step(), 0.0))
                         .sum()
                 / allRequestedMiBSeconds;
         double moreCores = cores.stream()

@@ -11,6 +11,7 @@ import org.slotwarden.app.filter.Subject;
 import org.slotwarden.app.filter.Subjects;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
+import org.slotwarden.core.sizing.JobNames;
 import org.slotwarden.protocol.text.Printable;
 
 /** Jobs that have one owner, accounting group and name. Null is unknown. */
@@ -18,23 +19,23 @@ public record JobClass(
         @Nullable String owner,
         @Nullable String group,
         @Nullable String name) {
-    /** Where the classes go that are too small to be kept apart. */
+    /** Where the classes go when there are too many. An agent before 0.2.0 put its smallest here. */
     static final JobClass REST = new JobClass(null, null, null);
 
     static JobClass of(@Nullable String owner, @Nullable String startdGroup, @Nullable String name) {
         return new JobClass(owner, Runs.accountingGroup(owner, startdGroup), name);
     }
 
-    /** Advice is for an owner's jobs of one name, in whatever group. */
-    JobClass inAnyGroup() {
-        return new JobClass(owner, null, name);
+    /** Advice is for an owner's jobs of one step, in whatever group and with whatever number. */
+    JobClass step() {
+        return new JobClass(owner, null, JobNames.pattern(name));
     }
 
     /** Such as "fit (alice)". */
     public String title() {
         return equals(REST)
                 ? "other jobs"
-                : Printable.of(requireNonNullElse(name, "unnamed jobs") + " ("
+                : Printable.of(requireNonNullElse(name, "other jobs") + " ("
                         + (owner == null ? "?" : Runs.shortOwner(owner)) + ")");
     }
 

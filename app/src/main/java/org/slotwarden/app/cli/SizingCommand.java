@@ -1,19 +1,29 @@
 package org.slotwarden.app.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.PrintWriter;
+import java.io.Reader;
 import java.lang.management.ManagementFactory;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.apache.commons.io.input.BOMInputStream;
 import org.slotwarden.app.capacity.AdviceJson;
-import org.slotwarden.app.capacity.Amounts;
-import org.slotwarden.app.capacity.JobHistory;
-import org.slotwarden.app.capacity.OwnerNote;
+import org.slotwarden.core.condor.jobs.JobHistory;
+import org.slotwarden.core.condor.jobs.OwnerNote;
 import org.slotwarden.core.sizing.Advice;
 import org.slotwarden.core.sizing.Sizing;
+import org.slotwarden.protocol.model.ClassPeaks;
+import org.slotwarden.protocol.text.Amounts;
+import org.slotwarden.protocol.text.BadInputException;
+import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Wire;
 import picocli.CommandLine.Command;
@@ -31,7 +41,7 @@ final class SizingCommand implements Callable<Integer> {
             names = "--history",
             required = true,
             paramLabel = "FILE",
-            description = "The output of condor_history -json.")
+            description = "The output of condor_history -json or -long, or a schedd's history file.")
     private Path file = Path.of("");
 
     @Option(names = "--json", description = "Print JSON.")
@@ -47,8 +57,9 @@ final class SizingCommand implements Callable<Integer> {
         // The window's setting would let the garbage from a long history grow to 750 MiB.
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
                 .setVMOption("SoftMaxHeapSize", Long.toString(SOFT_HEAP_BYTES));
-        JobHistory history = JobHistory.read(file);
-        List<Advice> advice = Sizing.advise(history.classes());
+        JobHistory history = read();
+        List<ClassPeaks> classes = history.classes();
+        List<Advice> advice = Sizing.advise(classes);
         history.warnings().forEach(warning -> err.println(ConsoleCommand.NAME + ": " + warning));
         if (json) {
             ObjectNode all = Wire.JSON.createObjectNode();
@@ -58,9 +69,24 @@ final class SizingCommand implements Callable<Integer> {
         }
         out.println("Read " + Amounts.count(history.jobs(), "job") + ". Classes with advice: "
                 + Sizes.count((long) advice.size()) + " of "
-                + Sizes.count((long) history.classes().size()) + ". A class needs " + Sizing.MIN_JOBS
-                + " finished jobs.");
-        for (Advice one : advice) out.print("\n----\n" + OwnerNote.of(one, history.schedd()));
+                + Sizes.count((long) classes.size()) + ". A class needs " + Sizing.MIN_JOBS
+                + " finished jobs, and a request that is worth changing.");
+        for (Advice one : advice) out.print("\n----\n" + OwnerNote.of(one, history.submitLines()));
         return 0;
+    }
+
+    /** An ad can have any bytes that its owner typed, and a reader replaces those that are not UTF-8. */
+    private JobHistory read() {
+        try (Reader text = new InputStreamReader(
+                BOMInputStream.builder()
+                        .setInputStream(Files.newInputStream(file))
+                        .get(),
+                UTF_8)) {
+            return JobHistory.read(text);
+        } catch (BadInputException e) {
+            throw new BadInputException(file + ": " + e.getMessage());
+        } catch (IOException e) {
+            throw new BadInputException((e instanceof FileSystemException ? "" : file + ": ") + Causes.of(e));
+        }
     }
 }

@@ -122,6 +122,12 @@ public record Setting(String key, String title, String unit, List<String> choice
                         name,
                         FLAG,
                         "Puts the node's health in its startd's ad, so that a console can see it without logging in.");
+            case PUBLISH_PEAKS ->
+                choice(
+                        key,
+                        name,
+                        FLAG,
+                        "Puts each job's peak, without page cache, in the job's own ad, where its owner can see it.");
             case REMOVE_HELD_AFTER_HOURS ->
                 typed(key, name, "hours", "Jobs that have been held this long are removed for good.");
         };

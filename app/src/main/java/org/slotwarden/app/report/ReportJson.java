@@ -3,10 +3,10 @@ package org.slotwarden.app.report;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.slotwarden.app.capacity.AdviceJson;
-import org.slotwarden.app.capacity.Amounts;
 import org.slotwarden.app.capacity.Capacity;
 import org.slotwarden.app.capacity.Days;
 import org.slotwarden.app.capacity.Use;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.wire.Wire;
 
 /** A report for programs. What is unknown is null. */
@@ -49,7 +49,6 @@ public final class ReportJson {
         json.putArray("savings")
                 .addAll(report.bestSavings().stream()
                         .map(one -> AdviceJson.of(one)
-                                .put("oldRequestMiB", one.oldRequestMiB())
                                 .put("savedGiBHours", Amounts.gibHours((double) one.savedMiBSeconds())))
                         .toList());
         return json;

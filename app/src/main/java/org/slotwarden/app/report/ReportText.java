@@ -12,15 +12,15 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.slotwarden.app.capacity.Amounts;
 import org.slotwarden.app.capacity.Answer;
 import org.slotwarden.app.capacity.Bars;
 import org.slotwarden.app.capacity.Capacity;
-import org.slotwarden.app.capacity.OwnerNote;
 import org.slotwarden.app.export.Markdown;
 import org.slotwarden.app.fleet.NodeNames;
+import org.slotwarden.core.condor.jobs.OwnerNote;
 import org.slotwarden.core.sizing.Sizing;
 import org.slotwarden.protocol.model.FindingKind;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Sizes;
 
 /** A report in words, as Markdown or HTML. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import java.io.IOException;
+import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ import java.util.zip.GZIPInputStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
-import org.slotwarden.app.capacity.JobHistory;
+import org.slotwarden.core.condor.jobs.JobHistory;
 import org.slotwarden.core.sizing.Sizing;
 import org.slotwarden.protocol.wire.Wire;
 
@@ -57,10 +58,10 @@ public final class SizingBench {
             row.accept("As requested", (name, seen) -> List.of());
             row.accept("95th percentile and a tenth", (name, seen) -> thenOld(percentile(seen) * 11 / 10, seen));
             row.accept("Least charge", (name, seen) -> thenOld(leastCharge(seen), seen));
-            row.accept("Slotwarden", (name, seen) -> requireNonNull(advised.get(name)));
+            row.accept("Slotwarden", (name, seen) -> advised.getOrDefault(name, List.of()));
             row.accept(
                     "Slotwarden, rounded up to 128 MiB",
-                    (name, seen) -> requireNonNull(advised.get(name)).stream()
+                    (name, seen) -> advised.getOrDefault(name, List.of()).stream()
                             .map(SizingBench::quantized)
                             .toList());
         }
@@ -94,7 +95,7 @@ public final class SizingBench {
         return (long) Math.ceil(Double.parseDouble(row.get(column)));
     }
 
-    /** By the way of {@code slotwarden sizing}: through a history file. */
+    /** By the way of {@code slotwarden sizing}: through a history. Where a name has several requests, the largest saving stands for all. */
     private static Map<String, List<Long>> advise(Map<String, List<Job>> classes) throws IOException {
         List<Map<String, ?>> ads = new ArrayList<>();
         classes.forEach((name, jobs) -> jobs.subList(0, jobs.size() / 2)
@@ -107,17 +108,14 @@ public final class SizingBench {
                         Math.max(1, job.peakMiB()),
                         "RemoteWallClockTime",
                         job.seconds()))));
-        Path file = Files.createTempFile("history", ".json");
-        try {
-            Files.write(file, Wire.line(ads));
-            return Sizing.advise(JobHistory.read(file).classes()).stream()
-                    .collect(toMap(
-                            advice -> requireNonNull(advice.peaks().name()),
-                            advice -> Stream.concat(Stream.of(advice.requestMiB()), advice.retryMiB().stream())
-                                    .toList()));
-        } finally {
-            Files.delete(file);
-        }
+        return Sizing.advise(JobHistory.read(new StringReader(Wire.JSON.writeValueAsString(ads)))
+                        .classes())
+                .stream()
+                .collect(toMap(
+                        advice -> requireNonNull(advice.peaks().name()),
+                        advice -> Stream.concat(Stream.of(advice.requestMiB()), advice.retryMiB().stream())
+                                .toList(),
+                        (largest, other) -> largest));
     }
 
     /** As HTCondor rounds a request by default. */

@@ -55,8 +55,9 @@ class CapacitySumsTest {
     /** Alice uses a quarter of what she requests, and Bob all of it. Only wn1 has many cores to spare. */
     private static Capacity under(String filter) {
         CapacitySums sums = new CapacitySums(DAYS, Filter.parse(filter));
-        List<ClassPeaks> peaks = List.of(new ClassPeaks(
-                "alice@x", "g_alice.alice@x", "fit", List.of(new ClassPeaks.Bin(4096, 1024, false, 500, 500 * DAY))));
+        List<ClassPeaks> peaks =
+                List.of(ClassPeaks.of("alice@x", "fit", List.of(new ClassPeaks.Bin(4096, 1024, false, 500, 500 * DAY)))
+                        .withAccountingGroup("g_alice.alice@x"));
         for (String name : List.of("wn1", "wn2"))
             sums.add(
                     node(name),

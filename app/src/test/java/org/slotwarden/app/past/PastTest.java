@@ -42,6 +42,9 @@ class PastTest {
                 null,
                 null,
                 null,
+                null,
+                null,
+                null,
                 null);
     }
 

@@ -104,6 +104,9 @@ final class ModelNode {
                 null,
                 null,
                 null,
+                null,
+                null,
+                null,
                 null));
     }
 

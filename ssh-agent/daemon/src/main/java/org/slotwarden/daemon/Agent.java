@@ -52,6 +52,7 @@ import org.slotwarden.daemon.watch.ThreadWatch;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
+import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.model.RunStates;
 
 /** The agent, wired: read, judge, act, record, serve. It runs the same on a real node and in the simulator. */
@@ -254,6 +255,11 @@ public final class Agent {
 
     public Snapshot snapshot() {
         return snapshot;
+    }
+
+    /** The records of the runs that are under way, with their peaks. */
+    public List<RunRecord> running() {
+        return history.running();
     }
 
     public Server server() {

@@ -82,9 +82,10 @@ abstract class JobKindScenarios extends JobKindSteps {
 
         // The visited job and its shell are each within the limit.
         pool.signal("go");
-        assertHeldForItsOwnMemory(alone, 256);
-        assertHeldForItsOwnMemory(visited, 256);
-        assertOnlyOurOwnKills();
+        for (LabJob job : List.of(alone, visited))
+            assertThat(job.awaitHold(150).reason())
+                    .contains("of its own memory (page cache not counted); the limit is 256 MiB");
+        assertThat(recorded("oom.")).isEmpty();
         assertThat(recorded("containment.")).isEmpty();
     }
 

@@ -152,7 +152,7 @@ class OvercommitLabTest {
     @Test
     @Order(4)
     void inObserveTooAllGrowAndCompleteAndThoseThatAreRequeuedAreToldWhy() {
-        agent.policy("'mode':'observe'");
+        guest.run("slotwarden-agent policy set mode=observe");
         pool.signal("grow");
         Await.until(
                 "a requeue", 180, () -> jobs.stream().anyMatch(job -> job.log().contains("Job was evicted")));
@@ -170,7 +170,7 @@ class OvercommitLabTest {
     @Order(5)
     void withSwapJobsThatMayRunOnlyOnceAreParkedAndAllCompleteOnTheirFirstStart() {
         guest.run("rm " + AT + "grow; fallocate -l 1700M /swap && chmod 600 /swap && mkswap -q /swap && swapon /swap");
-        agent.policy("'mode':'hard'");
+        agent.policy(policy);
         jobs = submit(
                 15,
                 Pool.Spec.of("alice", 256, "anon 40 0 await " + AT + "grow anon 208 0 sleep 45")

@@ -109,6 +109,9 @@ final class DemoHistory {
                     job.name(),
                     CapacityDay.MILLIS * 9 / 10,
                     null,
+                    null,
+                    null,
+                    null,
                     null));
         }
         return ended;

@@ -15,6 +15,7 @@ import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.StartdRestart;
 import org.slotwarden.protocol.text.PreviewText;
 import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.Workload;
 
 /** What a node remembers of how well its memory was used. */
@@ -52,6 +53,39 @@ class CapacityTest {
         assertThat(rig.admin.ask(new Request.GetPeaks(1, 0), ClassPeaks[].class)[0].bins())
                 .extracting(ClassPeaks.Bin::peakMiB, ClassPeaks.Bin::stopped)
                 .containsExactlyInAnyOrder(tuple(264L, true), tuple(100L, false));
+    }
+
+    @Test
+    void aJobThatWasRemovedSaysNothingOfItsNeed() {
+        rig.node.kernel().config().override("CGROUP_MEMORY_LIMIT_POLICY", "hard");
+        ModelJob removed = rig.start(Workload.of("alice", 2048, 100, 100));
+        rig.start(Workload.of("alice", 2048, 900, 100).withCache(700).lasting(60));
+        rig.time.pass(70_000);
+        rig.node.kernel().remove(removed);
+        rig.time.pass(120_000);
+        assertThat(rig.admin.ask(new Request.GetPeaks(1, 0), ClassPeaks[].class))
+                .singleElement()
+                .satisfies(one -> {
+                    assertThat(one.bins()).extracting(ClassPeaks.Bin::peakMiB).containsExactly(912L);
+                    assertThat(one.cacheMiB()).isEqualTo(700);
+                });
+    }
+
+    @Test
+    void aLargeClassOfShortJobsThatStartsLateGetsItsRowAndNoOwnerIsLost() {
+        for (int owner = 0; owner < 40; owner++)
+            rig.start(Workload.of("owner" + owner, 128, 50, 50).lasting(600));
+        rig.time.pass(900_000);
+        for (int job = 0; job < 40; job++) {
+            rig.start(Workload.of("late", 128, 50, 50).lasting(30));
+            rig.time.pass(60_000);
+        }
+        rig.time.pass(120_000);
+        assertThat(days().get(0).jobs())
+                .hasSize(41)
+                .first()
+                .extracting(CapacityDay.JobTotals::owner, CapacityDay.JobTotals::name, CapacityDay.JobTotals::jobs)
+                .containsExactly("late@example.org", "job", 40L);
     }
 
     @Test

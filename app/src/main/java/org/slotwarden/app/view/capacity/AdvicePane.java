@@ -16,17 +16,18 @@ import javafx.scene.control.TextArea;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
-import org.slotwarden.app.capacity.Amounts;
 import org.slotwarden.app.capacity.Answer;
-import org.slotwarden.app.capacity.OwnerNote;
 import org.slotwarden.app.view.common.StatusLine;
 import org.slotwarden.app.view.common.ViewRefresher;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Branch;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.app.view.table.LiveTree;
+import org.slotwarden.core.condor.jobs.OwnerNote;
+import org.slotwarden.core.condor.jobs.SubmitLines;
 import org.slotwarden.core.sizing.Advice;
 import org.slotwarden.core.sizing.Sizing;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
 
@@ -84,8 +85,10 @@ final class AdvicePane {
             showSelected();
         });
         table.view()
-                .setPlaceholder(
-                        Widgets.text("No advice. A class needs " + Sizing.MIN_JOBS + " finished jobs.", "hint"));
+                .setPlaceholder(Widgets.text(
+                        "No advice. A class needs " + Sizing.MIN_JOBS
+                                + " finished jobs, and a request that is worth changing.",
+                        "hint"));
         table.view().setPrefHeight(130);
         table.columns().onSort(() -> show(advice));
         note.setId("note");
@@ -127,7 +130,10 @@ final class AdvicePane {
         advice = next;
         Supplier<Stream<Advice>> sorted = sorted();
         rows.ask(() -> sorted.get()
-                .map(one -> Branch.leaf(one.peaks().owner() + "\0" + one.peaks().name(), one))
+                .map(one -> Branch.leaf(
+                        one.peaks().owner() + "\0" + one.peaks().name() + "\0" + one.oldRequestMiB() + "\0"
+                                + one.peaks().cores(),
+                        one))
                 .toList());
     }
 
@@ -142,7 +148,7 @@ final class AdvicePane {
         table.first().ifPresent(one -> {
             title.setText("Peaks of " + OwnerNote.title(one.peaks()));
             histogram.show(Answer.histogram(one));
-            note.setText(OwnerNote.of(one, null));
+            note.setText(OwnerNote.of(one, SubmitLines.FOR_ANY_SITE));
         });
     }
 

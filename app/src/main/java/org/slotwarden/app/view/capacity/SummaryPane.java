@@ -16,13 +16,13 @@ import javafx.scene.control.Label;
 import javafx.scene.layout.ColumnConstraints;
 import javafx.scene.layout.GridPane;
 import javafx.scene.layout.Priority;
-import org.slotwarden.app.capacity.Amounts;
 import org.slotwarden.app.capacity.Answer;
 import org.slotwarden.app.capacity.Capacity;
 import org.slotwarden.app.capacity.JobClass;
 import org.slotwarden.app.capacity.Use;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Column;
+import org.slotwarden.protocol.text.Amounts;
 
 /** The questions, side by side. */
 final class SummaryPane {

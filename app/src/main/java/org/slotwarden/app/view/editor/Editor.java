@@ -120,8 +120,11 @@ public final class Editor {
                 .filter(setting -> keys.has(setting.key()))
                 .forEach(setting -> {
                     requireNonNull(rows.get(setting.key())).enter(keys.get(setting.key()));
-                    tabs.getSelectionModel().select(tab);
                 }));
+        sections.keySet().stream()
+                .filter(tab -> requireNonNull(sections.get(tab)).stream().anyMatch(setting -> keys.has(setting.key())))
+                .findFirst()
+                .ifPresent(tabs.getSelectionModel()::select);
         refresh();
     }
 

@@ -3,7 +3,6 @@ package org.slotwarden.core.capacity;
 import static java.util.Objects.requireNonNullElse;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.sizing.JobNames;
 import org.slotwarden.protocol.model.CapacityDay;
 import org.slotwarden.protocol.model.CapacityDay.JobTotals;
 import org.slotwarden.protocol.model.OvercommitTotals;
@@ -20,10 +20,10 @@ import org.slotwarden.protocol.text.Sizes;
 
 /** Adds up one day of a node. */
 public final class DailyTotals {
-    /** With 400 days kept, this bounds a node's totals to a few MiB. */
-    static final int MAX_CLASSES = 24;
-
-    private static final JobTotals NO_JOBS = new JobTotals(null, null, null, 0, 0, 0, 0, 0, 0);
+    /** A finished day keeps this many classes apart, and sums up the rest for each owner. */
+    private static final int MAX_CLASSES = 24;
+    /** Until then, a class that is small so far may yet become one of the largest. */
+    private static final int MAX_CLASSES_TODAY = 500;
 
     private DailyTotals() {}
 
@@ -51,22 +51,39 @@ public final class DailyTotals {
 
     /** Runs whose request is unknown are left out. One whose peak is unknown is not known to have wasted anything. */
     public static CapacityDay plus(CapacityDay day, List<RunRecord> ended) {
-        Map<List<@Nullable String>, JobTotals> byClass = new LinkedHashMap<>();
-        Stream.concat(
+        if (ended.isEmpty()) return day;
+        return day.withJobs(largest(
+                Stream.concat(
                         day.jobs().stream(),
-                        ended.stream().map(DailyTotals::totals).filter(Objects::nonNull))
-                .forEach(row -> byClass.merge(
-                        Arrays.asList(row.owner(), row.accountingGroup(), row.name()), row, JobTotals::plus));
-        List<JobTotals> rows = new ArrayList<>(byClass.values());
-        // The row of the rest goes last, so that it takes in whatever does not fit.
-        rows.sort(Comparator.comparingLong(row -> row.owner() == null ? 1 : -row.requestedMiBSeconds()));
-        if (rows.size() > MAX_CLASSES) {
-            List<JobTotals> smallest = rows.subList(MAX_CLASSES - 1, rows.size());
-            JobTotals rest = smallest.stream().reduce(NO_JOBS, JobTotals::plus);
-            smallest.clear();
-            rows.add(rest);
-        }
-        return day.withJobs(List.copyOf(rows));
+                        ended.stream().map(DailyTotals::totals).filter(Objects::nonNull)),
+                MAX_CLASSES_TODAY));
+    }
+
+    /** As it is stored and sent. */
+    public static CapacityDay trimmed(CapacityDay day) {
+        return day.withJobs(largest(day.jobs().stream(), MAX_CLASSES));
+    }
+
+    private static List<JobTotals> largest(Stream<JobTotals> all, int mostNamed) {
+        List<JobTotals> rows = merged(all);
+        long[] named = {0};
+        return merged(
+                rows.stream().map(row -> row.name() == null || named[0]++ < mostNamed ? row : row.withName(null)));
+    }
+
+    /** The largest first. */
+    private static List<JobTotals> merged(Stream<JobTotals> rows) {
+        Map<List<@Nullable String>, JobTotals> byClass = new LinkedHashMap<>();
+        rows.forEach(row -> {
+            String pattern = JobNames.pattern(row.name());
+            byClass.merge(
+                    Arrays.asList(row.owner(), row.accountingGroup(), pattern),
+                    row,
+                    (one, other) -> one.plus(other).withName(JobNames.merged(one.name(), other.name(), pattern)));
+        });
+        return byClass.values().stream()
+                .sorted(Comparator.comparingLong(JobTotals::requestedMiBSeconds).reversed())
+                .toList();
     }
 
     private static @Nullable JobTotals totals(RunRecord run) {

@@ -3,6 +3,7 @@ package org.slotwarden.core.condor;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +92,10 @@ public record CondorVersion(int major, int minor, int patch) {
     public boolean letsOomVictimsComplete(int cgroupVersion) {
         return cgroupVersion == 1 && (equals(new CondorVersion(24, 0, 7)) || equals(new CondorVersion(24, 7, 3)));
     }
+
+    public static final Comparator<CondorVersion> ORDER = Comparator.comparingInt(CondorVersion::major)
+            .thenComparingInt(CondorVersion::minor)
+            .thenComparingInt(CondorVersion::patch);
 
     private boolean atLeast(int... least) {
         return Arrays.compare(new int[] {major, minor, patch}, least) >= 0;

@@ -8,7 +8,7 @@ public final class HealthCron {
     public static final String FILE = "health.ad";
     public static final int PERIOD_SECONDS = 60;
     static final String JOB_LIST = "STARTD_CRON_JOBLIST";
-    private static final String NAME = "SLOTWARDEN";
+    static final String NAME = "SLOTWARDEN";
 
     private HealthCron() {}
 
@@ -22,7 +22,7 @@ public final class HealthCron {
         STARTD_CRON_%2$s_PERIOD = %5$d""".formatted(JOB_LIST, NAME, Wire.RUN_DIRECTORY, FILE, PERIOD_SECONDS);
     }
 
-    static boolean listed(String jobList) {
-        return List.of(jobList.split("[,\\s]+", -1)).contains(NAME);
+    static boolean listed(String jobList, String job) {
+        return List.of(jobList.split("[,\\s]+", -1)).contains(job);
     }
 }

@@ -1,25 +1,38 @@
 package org.slotwarden.core.condor;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.wire.Wire;
 
-/** A job's class is its JobBatchName, or else the file name of its executable. */
+/** Finds the name that says best which step of a workflow a job is. */
 public final class JobClasses {
-    public static final String ATTRIBUTES = "GlobalJobId,JobBatchName,Cmd";
-    private static final int MAX_NAME_CHARS = 64;
+    /** The best first. DAGMan gives all of its nodes one batch name, and Galaxy's executables are all alike. */
+    private static final List<String> BEST_FIRST = List.of("DAGNodeName", "JobBatchName", "JobDescription", "Cmd");
+
+    static final String NAMES = String.join(",", BEST_FIRST);
+    public static final String ATTRIBUTES = "GlobalJobId," + NAMES;
+    private static final int MAX_NAME_CHARS = 128;
 
     private JobClasses() {}
 
-    public static @Nullable String name(@Nullable String batchName, @Nullable String executable) {
-        String name = batchName != null && !batchName.isBlank()
-                ? batchName
-                : executable == null ? "" : executable.substring(executable.lastIndexOf('/') + 1);
-        return name.isBlank() ? null : name;
+    /** Cut to a length that a node can keep for 400 days. */
+    public static @Nullable String name(Function<String, @Nullable String> ad) {
+        for (String attribute : BEST_FIRST) {
+            String name = requireNonNullElse(ad.apply(attribute), "");
+            if (attribute.equals("Cmd")) name = name.substring(name.lastIndexOf('/') + 1);
+            if (!name.isBlank())
+                return name.substring(
+                        0, name.offsetByCodePoints(0, Math.min(MAX_NAME_CHARS, name.codePointCount(0, name.length()))));
+        }
+        return null;
     }
 
     /**
@@ -40,12 +53,7 @@ public final class JobClasses {
         return names;
     }
 
-    /** Cut to a length that a node can keep for 400 days. */
     static @Nullable String name(JsonNode ad) {
-        String name = name(ad.path("JobBatchName").textValue(), ad.path("Cmd").textValue());
-        return name == null
-                ? null
-                : name.substring(
-                        0, name.offsetByCodePoints(0, Math.min(MAX_NAME_CHARS, name.codePointCount(0, name.length()))));
+        return name(attribute -> ad.path(attribute).textValue());
     }
 }

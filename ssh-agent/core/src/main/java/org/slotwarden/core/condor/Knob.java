@@ -30,7 +30,9 @@ public enum Knob {
     /** Our name for a term of SYSTEM_PERIODIC_REMOVE. */
     REMOVE_HELD_AFTER_HOURS(Reader.SCHEDD, 1, 8760),
     /** Our name for the {@link HealthCron} job. */
-    PUBLISH_HEALTH(Reader.STARTD, 0, 0);
+    PUBLISH_HEALTH(Reader.STARTD, 0, 0),
+    /** Our name for the {@link PeakCron} job. */
+    PUBLISH_PEAKS(Reader.STARTD, 0, 0);
 
     /** Who reads a knob. A starter does so for each new job, and the others at a reconfig. */
     public enum Reader {
@@ -60,12 +62,16 @@ public enum Knob {
         return this == MEMORY || this == RESERVED_MEMORY;
     }
 
+    public boolean isCronJob() {
+        return this == PUBLISH_HEALTH || this == PUBLISH_PEAKS;
+    }
+
     /** The value as HTCondor is to read it, or null if this is none. */
     public @Nullable String parse(String text) {
         String word = text.toLowerCase(Locale.ROOT);
         return switch (this) {
             case CGROUP_MEMORY_LIMIT_POLICY -> List.of("none", "soft", "hard").contains(word) ? word : null;
-            case CGROUP_IGNORE_CACHE_MEMORY, PUBLISH_HEALTH ->
+            case CGROUP_IGNORE_CACHE_MEMORY, PUBLISH_HEALTH, PUBLISH_PEAKS ->
                 List.of("true", "false").contains(word) ? word : null;
             case BASE_CGROUP -> PATH.matcher(text).matches() ? text : null;
             case RESERVED_MEMORY, MEMORY -> {
@@ -86,7 +92,7 @@ public enum Knob {
     public String expected() {
         return switch (this) {
             case CGROUP_MEMORY_LIMIT_POLICY -> "one of none, soft, hard";
-            case CGROUP_IGNORE_CACHE_MEMORY, PUBLISH_HEALTH -> "true or false";
+            case CGROUP_IGNORE_CACHE_MEMORY, PUBLISH_HEALTH, PUBLISH_PEAKS -> "true or false";
             case BASE_CGROUP -> "a relative cgroup path such as \"htcondor\"";
             case RESERVED_MEMORY, MEMORY -> "a size such as \"512 MiB\" or \"2G\"" + (least > 0 ? ", above zero" : "");
             default -> "a whole number from " + least + " to " + most;
@@ -97,7 +103,8 @@ public enum Knob {
     public JsonNode toJson(String value) {
         return switch (this) {
             case CGROUP_MEMORY_LIMIT_POLICY, BASE_CGROUP -> TextNode.valueOf(value);
-            case CGROUP_IGNORE_CACHE_MEMORY, PUBLISH_HEALTH -> BooleanNode.valueOf(Boolean.parseBoolean(value));
+            case CGROUP_IGNORE_CACHE_MEMORY, PUBLISH_HEALTH, PUBLISH_PEAKS ->
+                BooleanNode.valueOf(Boolean.parseBoolean(value));
             case RESERVED_MEMORY, MEMORY -> TextNode.valueOf(SizeInput.format(Long.parseLong(value) * MIB));
             default -> LongNode.valueOf(Long.parseLong(value));
         };
@@ -107,7 +114,7 @@ public enum Knob {
     public String condorName() {
         return switch (this) {
             case REMOVE_HELD_AFTER_HOURS -> "SYSTEM_PERIODIC_REMOVE";
-            case PUBLISH_HEALTH -> HealthCron.JOB_LIST;
+            case PUBLISH_HEALTH, PUBLISH_PEAKS -> HealthCron.JOB_LIST;
             default -> name();
         };
     }
@@ -115,6 +122,7 @@ public enum Knob {
     /** Its line of configuration. The site's own removal rule stays in force beside ours. */
     public String line(String value) {
         if (this == PUBLISH_HEALTH) return Boolean.parseBoolean(value) ? HealthCron.lines() : "# No health attributes.";
+        if (this == PUBLISH_PEAKS) return Boolean.parseBoolean(value) ? PeakCron.lines() : "# No peaks in jobs' ads.";
         return condorName() + " = "
                 + (this == REMOVE_HELD_AFTER_HOURS
                         ? heldTooLong(value) + " || ($(SYSTEM_PERIODIC_REMOVE:false))"
@@ -123,7 +131,9 @@ public enum Knob {
 
     /** Whether what HTCondor reports is what {@link #line} set. */
     public boolean shows(String value, String reported) {
-        if (this == PUBLISH_HEALTH) return HealthCron.listed(reported) == Boolean.parseBoolean(value);
+        if (isCronJob())
+            return HealthCron.listed(reported, this == PUBLISH_HEALTH ? HealthCron.NAME : PeakCron.NAME)
+                    == Boolean.parseBoolean(value);
         return this == REMOVE_HELD_AFTER_HOURS
                 ? reported.contains(heldTooLong(value))
                 : reported.strip().equals(value)

@@ -20,7 +20,8 @@ public final class StartdHistory {
     /** HTCondor overwrites what a submit file gives for the slot, the job and the times. It leaves others, such as StartdName, as they are. */
     public static final String ATTRIBUTES =
             "RemoteHost,ClusterId,ProcId,User,JobPid,ExitSignal,CompletionDate,RemoteWallClockTime,"
-                    + "GlobalJobId,AccountingGroup,MemoryProvisioned,CpusProvisioned,JobBatchName,Cmd";
+                    + "GlobalJobId,AccountingGroup,MemoryProvisioned,CpusProvisioned,ExitCode,ExitBySignal,"
+                    + JobClasses.NAMES;
 
     public static final int MAX_ADS = 2000;
     private static final int SIGKILL = 9;
@@ -57,7 +58,9 @@ public final class StartdHistory {
                         endSeconds * 1000,
                         pid > 0 ? pid : null,
                         JobClasses.name(ad),
-                        ad.path("ExitSignal").intValue() == SIGKILL));
+                        ad.path("ExitSignal").intValue() == SIGKILL,
+                        !ad.path("ExitBySignal").asBoolean()
+                                && ad.path("ExitCode").asInt(-1) == 0));
             }
         }
         return ended;

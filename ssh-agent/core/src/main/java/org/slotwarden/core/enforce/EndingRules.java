@@ -19,10 +19,11 @@ final class EndingRules {
     /** The kernel's counters are exact only after their background flush, every two seconds. */
     private static final long CLOSE_CALL_CONFIRM_MILLIS = 2500;
 
+    private static final long PEAK_MILLIS = 3000;
     private static final long COUNT_MILLIS = 15_000;
     private static final long LEAVE_MILLIS = 300_000;
     private static final long KILL_MILLIS = 60_000;
-    private static final long FREEING_MILLIS = 1500;
+    static final long FREEING_MILLIS = 1500;
 
     /** That a run has gone shows only at the next sample; for one without a cgroup, at the next survey. */
     private static final long SAMPLE_MILLIS = 10_000;
@@ -282,7 +283,7 @@ final class EndingRules {
         String time = step.policy().holdTimeoutSeconds() + " s";
         boolean chosen = saved.request().code() == HoldCode.OUT_OF_MEMORY;
         if (fresh
-                && (chosen || late || step.room.critical())
+                && ((chosen && peakPublished(step, saved)) || late || step.room.critical())
                 && saved.forBeingOver()
                 && run.measured().over()
                 && mayKill(step, run, saved.byProcesses())) {
@@ -299,6 +300,13 @@ final class EndingRules {
         }
         boolean stillHere = fresh || !run.contained() || step.millis() > ending.deadlineMillis() + SAMPLE_MILLIS;
         return late && stillHere ? abandon(step, run, "it had not gone after " + time, true) : run;
+    }
+
+    /** The startd passes a new peak on a second after it has heard of it, and the starter must find it there as the job ends. */
+    private static boolean peakPublished(Step step, SavedRun.Ending ending) {
+        return !step.policy().publishesPeaks()
+                || !ending.request().named()
+                || Math.abs(step.now.epochMillis() - ending.sinceEpochMillis()) >= PEAK_MILLIS;
     }
 
     /** Why an ending no longer stands, or null. */

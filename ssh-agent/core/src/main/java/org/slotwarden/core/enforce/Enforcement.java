@@ -47,11 +47,7 @@ public final class Enforcement {
             if (reading == null) return next;
             // Its limit on swap is lifted while it is paged out, which must not pass for HTCondor's doing.
             return run.paging()
-                    ? next.judged(
-                            new Reading(
-                                    reading.memory(), run.measured().reading().limits()),
-                            step.context,
-                            step.millis())
+                    ? next.judged(reading.with(run.measured().reading().limits()), step.context, step.millis())
                     : CeilingRules.seen(next, reading.limits()).judged(reading, step.context, step.millis());
         });
         boolean roomRead = tick.room() != null;

@@ -8,8 +8,12 @@ import org.slotwarden.protocol.model.KernelLimits;
  *
  * @param shellLags whether it has a shell that has yet to be given these limits
  */
-public record Reading(SlotMemory memory, KernelLimits limits, boolean shellLags) {
+public record Reading(SlotMemory memory, KernelLimits limits, boolean hasShell, boolean shellLags) {
     public Reading(SlotMemory memory, KernelLimits limits) {
-        this(memory, limits, false);
+        this(memory, limits, false, false);
+    }
+
+    Reading with(KernelLimits others) {
+        return new Reading(memory, others, hasShell, false);
     }
 }

@@ -124,6 +124,8 @@ public record RunState(
     private Route route(Input.Context context, Terms terms, long ownBytes) {
         HoldCode code = context.policy().policy().holdCode();
         if (!killable(context) || code == HoldCode.OWN || code == HoldCode.RETRY) return Route.STARTD;
+        // When an interactive job's shell is killed, HTCondor takes that for a logout, and the job leaves the queue.
+        if (measured.reading().hasShell() && code == HoldCode.AUTO) return Route.STARTD;
         long resident = ownBytes
                 - (terms.countsSwap() ? requireNonNullElse(measured.memory().swapBytes(), 0L) : 0);
         Limit site = requireNonNullElse(siteLimits().memory(), Limit.UNLIMITED);
@@ -347,7 +349,7 @@ public record RunState(
         Terms terms = requireNonNull(terms());
         KernelLimits written = ((CeilingState.Replaced) ceiling).limits().written();
         boolean calm = terms.holdsAtOnce() && !measured.over() && !measured.inDoubt();
-        return calm || written == null ? null : new Reading(measured.memory(), written);
+        return calm || written == null ? null : measured.reading().with(written);
     }
 
     @Nullable

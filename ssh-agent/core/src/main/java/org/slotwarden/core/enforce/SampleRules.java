@@ -123,6 +123,8 @@ final class SampleRules {
             step.admission = step.admission.lost(requireNonNullElse(run.run().provisionedBytes(), 0L)
                     / MIB
                     * (run.ageMillis(step.context, step.now) / 1000));
+        // The last of its memory comes free a moment after its cgroup has gone.
+        if (run.phase() instanceof Phase.Ending) step.expectFreedIn(EndingRules.FREEING_MILLIS);
         if (run.phase() instanceof Phase.Killing || run.paging())
             step.emit(new Effect.Cancel(run.run().id()));
         if (unseen != null || run.phase() instanceof Phase.Ending)

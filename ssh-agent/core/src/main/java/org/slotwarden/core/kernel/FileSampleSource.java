@@ -282,6 +282,11 @@ public final class FileSampleSource implements SampleSource {
     }
 
     @Override
+    public boolean hasShell(SlotCgroup cgroup) {
+        return reader.shells().containsKey(cgroup);
+    }
+
+    @Override
     public boolean shellHasOtherLimit(SlotCgroup cgroup, KernelLimits slots) {
         return reader.shellHasOtherLimit(cgroup, slots);
     }

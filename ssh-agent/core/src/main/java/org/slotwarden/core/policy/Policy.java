@@ -83,6 +83,10 @@ public record Policy(
     }
 
     /** Whether the node may take more jobs than their requests add up to. */
+    public boolean publishesPeaks() {
+        return Boolean.parseBoolean(knobs.get(Knob.PUBLISH_PEAKS));
+    }
+
     public boolean overcommits() {
         return safeOvercommit > 1;
     }

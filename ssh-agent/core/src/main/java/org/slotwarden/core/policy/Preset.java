@@ -8,11 +8,11 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.slotwarden.protocol.text.BadInputException;
 
-/** A starting point for a job's rule. It leaves the node's settings, the overrides and HTCondor's knobs alone. */
+/** A starting point for a job's rule. It leaves the node's settings and the overrides alone. */
 public enum Preset {
     WATCH_ONLY("Watch only", "mode=observe"),
     /** HTCondor's limit leaves swap out, and so this one does too. */
-    MATCH_THIS_SITE("Match this site", "mode=hard", "limitBase=htcondor", "swap=ignore"),
+    MATCH_THIS_SITE("Match this site", "mode=hard", "limitBase=htcondor", "swap=ignore", "htcondor.PUBLISH_PEAKS=true"),
     SHARE_THE_NODE("Share the node", "mode=soft"),
     LENIENT("Lenient", "mode=hard", "factor=1.25", "allowance=256M", "graceSeconds=300"),
     STRICT("Strict", "mode=hard");
@@ -43,9 +43,11 @@ public enum Preset {
         return label;
     }
 
-    /** Every key of a {@link Rule}. */
+    /** Every key of a {@link Rule}, and the knobs that it sets. */
     public ObjectNode keys() {
-        return PolicyJson.write(PolicyJson.read(PolicyKeys.typed(List.of(settings.split(" ", -1))))
-                .rule());
+        ObjectNode given = PolicyKeys.typed(List.of(settings.split(" ", -1)));
+        ObjectNode keys = PolicyJson.write(PolicyJson.read(given).rule());
+        given.forEachEntry(keys::putIfAbsent);
+        return keys;
     }
 }

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.core.overcommit.OvercommitReplay;
 import org.slotwarden.core.policy.Mode;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.protocol.model.Frame;

@@ -3,6 +3,7 @@ package org.slotwarden.core.run;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
+import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -183,6 +184,14 @@ public final class RunLedger {
         if (entry.record.peakBytes() == null) entry.measuredFromMillis = nowMillis;
         entry.measuredToMillis = nowMillis;
         entry.reach(used);
+        // In its first moments every job has HTCondor's limit.
+        if (siteLimit != null
+                && siteLimit.finite()
+                && siteLimit.equals(run.status().limits().memory())
+                && entry.watchedLongEnough())
+            entry.record = entry.record.withCacheBytes(Math.max(
+                    requireNonNullElse(run.memory().cacheBytes(), 0L) / MIB * MIB,
+                    requireNonNullElse(entry.record.cacheBytes(), 0L)));
         // The kernel's peak has the cache in it, so it can only show that nothing was missed.
         Long kernelPeak = run.status().peakBytes();
         if (entry.record.seenInPart() != null
@@ -209,7 +218,8 @@ public final class RunLedger {
         Finding finding = event.finding();
         Entry entry = finding.runId() == null ? null : entries.get(finding.runId());
         if (entry == null || event.type().equals(Event.RESOLVED)) return;
-        if (finding.is(FindingKind.ACTION_ABANDONED)) {
+        if (finding.is(FindingKind.JOB_CACHE_STARVED)) entry.record = entry.record.withStarved(true);
+        else if (finding.is(FindingKind.ACTION_ABANDONED)) {
             entry.fate = null;
             entry.measuredAtEnd = false;
         } else if (finding.is(FindingKind.ACTION_HOLD) || finding.is(FindingKind.ACTION_REQUEUE)) {
@@ -270,6 +280,7 @@ public final class RunLedger {
             if (!start.is(Start.of(entry.record))) continue;
             known = true;
             entry.inHistory = true;
+            entry.record = entry.record.withSucceeded(ended.succeeded());
             if (entry.record.name() == null) entry.record = entry.record.withName(ended.name());
         }
         // An earlier agent may have stored a start from before this one's first sample.
@@ -336,6 +347,7 @@ public final class RunLedger {
         }
         if (kept.record.name() == null) kept.record = kept.record.withName(gone.record.name());
         if (gone.record.seenInPart() != null) kept.record = kept.record.withSeenInPart(true);
+        if (kept.record.succeeded() == null) kept.record = kept.record.withSucceeded(gone.record.succeeded());
         kept.inHistory |= gone.inHistory;
         kept.measuredAtEnd |= gone.measuredAtEnd;
         if (kept.fate != null) return;

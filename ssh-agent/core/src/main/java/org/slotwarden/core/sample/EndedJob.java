@@ -8,15 +8,17 @@ import org.jspecify.annotations.Nullable;
  * One start of a job, as the startd recorded it when the starter exited. Times are in whole seconds.
  *
  * @param pid the job's first process; null if it never had one
- * @param name its class: the JobBatchName, or else the executable's file name
+ * @param name that of its step in a workflow, or else its batch's or its executable's
  * @param killed whether that process died of SIGKILL
+ * @param succeeded whether it exited with status 0
  */
 public record EndedJob(
         Job job,
         long endMillis,
         @Nullable Integer pid,
         @Nullable String name,
-        boolean killed) {
+        boolean killed,
+        boolean succeeded) {
     public long startMillis() {
         return requireNonNull(job.startSeconds()) * 1000;
     }

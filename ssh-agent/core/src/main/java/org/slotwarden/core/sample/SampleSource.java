@@ -35,6 +35,11 @@ public interface SampleSource {
     /** The slot's own. Whatever is written to them goes to its shell too. */
     KernelLimits limits(SlotCgroup cgroup);
 
+    /** Whether someone has a shell in the slot, as in an interactive job. */
+    default boolean hasShell(SlotCgroup cgroup) {
+        return false;
+    }
+
     /** Whether the slot has a shell whose memory limit is not this one, as a new shell's is not. */
     default boolean shellHasOtherLimit(SlotCgroup cgroup, KernelLimits slots) {
         return false;

@@ -8,7 +8,8 @@ import org.slotwarden.protocol.model.ClassPeaks;
  *
  * @param jobs how many it rests on, stopped ones included
  * @param retryMiB what to try after the request, in rising order
- * @param oldRequestMiB what most of the jobs requested
+ * @param oldRequestMiB what the jobs requested
+ * @param cacheMiB the part of each size that is room for page cache
  * @param requestedMiBSeconds what the jobs that finished had requested
  * @param savedMiBSeconds how much less they would have taken, retries included; negative if they need more
  * @param retriedJobs how many of the jobs are known not to fit the request
@@ -19,6 +20,7 @@ public record Advice(
         long requestMiB,
         List<Long> retryMiB,
         long oldRequestMiB,
+        long cacheMiB,
         long requestedMiBSeconds,
         long savedMiBSeconds,
         long retriedJobs) {}

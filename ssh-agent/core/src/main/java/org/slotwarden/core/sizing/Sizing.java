@@ -1,14 +1,19 @@
 package org.slotwarden.core.sizing;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.ClassPeaks;
 import org.slotwarden.protocol.model.ClassPeaks.Bin;
 
@@ -23,7 +28,7 @@ public final class Sizing {
     /** HTCondor rounds a request up to a multiple of this by default. */
     private static final long STEP_MIB = 128;
 
-    private static final double RETRIED_SHARE = 0.02;
+    private static final double RETRIED_SHARE = 0.03;
     private static final double RETRIED_SHARE_OF_A_CLASS = 0.15;
 
     /** The price of a retry, in multiples of what the mean job uses. */
@@ -31,14 +36,23 @@ public final class Sizing {
 
     private static final double HIGHEST_PRICE = 20;
 
+    /** Advice that saves a smaller share than this is not worth an owner's time. */
+    private static final double LEAST_SAVING = 0.02;
+
     private record Choice(List<Long> triesMiB, double chargeMiBSeconds, double retriedJobs) {}
 
     private Sizing() {}
 
-    /** The largest saving first. */
+    /**
+     * The largest saving first. A class that needs no change is left out, and so is one whose request has been changed since.
+     *
+     * @param all from {@link PeakSums}
+     */
     public static List<Advice> advise(List<ClassPeaks> all) {
+        Map<List<@Nullable Object>, List<ClassPeaks>> byStep = all.stream().collect(groupingBy(Sizing::step));
         List<ClassPeaks> classes = all.stream()
                 .filter(one -> finished(one).mapToLong(Bin::jobs).sum() >= MIN_JOBS)
+                .filter(one -> requireNonNull(byStep.get(step(one))).stream().noneMatch(other -> replaces(other, one)))
                 .toList();
         List<List<Choice>> choices =
                 classes.stream().map(one -> choices(one.bins())).toList();
@@ -59,8 +73,46 @@ public final class Sizing {
         List<Advice> advice = new ArrayList<>();
         for (int i = 0; i < classes.size(); i++)
             advice.add(advice(classes.get(i), chosen.get(i).triesMiB()));
+        advice.removeIf(one -> !worthGiving(one));
         advice.sort(Comparator.comparingLong(Advice::savedMiBSeconds).reversed());
         return List.copyOf(advice);
+    }
+
+    private static List<@Nullable Object> step(ClassPeaks peaks) {
+        return Arrays.asList(peaks.owner(), JobNames.pattern(peaks.name()), peaks.cores());
+    }
+
+    /** Whether the same kind of job came later with another request, and the older request has hardly been used since. */
+    private static boolean replaces(ClassPeaks newer, ClassPeaks older) {
+        Long from = newer.firstMillis();
+        Long to = newer.lastMillis();
+        Long olderFrom = older.firstMillis();
+        Long olderTo = older.lastMillis();
+        if (from == null || to == null || olderFrom == null || olderTo == null || from <= olderFrom || to <= olderTo)
+            return false;
+        double ratio = meanPeakMiB(newer) / meanPeakMiB(older);
+        return olderTo - from <= (to - from) / 4 && jobs(newer) >= 3 && ratio > 0.5 && ratio < 2;
+    }
+
+    private static double meanPeakMiB(ClassPeaks peaks) {
+        return peaks.bins().stream()
+                        .mapToDouble(bin -> (double) bin.peakMiB() * bin.jobs())
+                        .sum()
+                / jobs(peaks);
+    }
+
+    /** More is advised only to jobs that have needed more. Less is not advised to jobs that lack cache already. */
+    private static boolean worthGiving(Advice advice) {
+        long old = advice.oldRequestMiB();
+        if (advice.requestMiB() > old)
+            return advice.peaks().bins().stream().anyMatch(bin -> bin.stopped() || bin.peakMiB() > old);
+        return advice.peaks().starved() == null
+                && advice.savedMiBSeconds() > LEAST_SAVING * advice.requestedMiBSeconds()
+                && steps(advice.requestMiB()) < steps(old);
+    }
+
+    private static long steps(long mib) {
+        return (mib + STEP_MIB - 1) / STEP_MIB;
     }
 
     /** Stopped ones included. */
@@ -86,12 +138,18 @@ public final class Sizing {
                 .mapToLong(bin -> Math.max(bin.requestMiB(), bin.peakMiB()) * (bin.stopped() ? 4 : 3) / 2)
                 .max()
                 .orElseThrow();
+        // A job that is known to need more than the request gets all that it needs at its first retry.
+        long known = bins.stream()
+                .mapToLong(bin -> bin.stopped() ? bin.peakMiB() * 3 / 2 : bin.peakMiB())
+                .max()
+                .orElseThrow();
         return LongStream.concat(bins.stream().mapToLong(Bin::peakMiB), headroom(largest))
                 .map(mib -> Math.max(STEP_MIB, Math.min(most, rounded(mib))))
                 .distinct()
                 .filter(mib -> mib == most || next.shareOver(mib) <= RETRIED_SHARE_OF_A_CLASS)
                 .mapToObj(mib -> DoubleStream.of(1.25, 1.5, 2)
-                        .mapToObj(firstStep -> tries(mib, firstStep, rounded(Math.max(last, mib * 3 / 2))))
+                        .mapToObj(firstStep ->
+                                tries(mib, Math.max(mib * firstStep, known), rounded(Math.max(last, mib * 3 / 2))))
                         .map(tries ->
                                 new Choice(tries, next.chargeMiBSeconds(tries), next.shareOver(mib) * next.jobs()))
                         .min(Comparator.comparingDouble(Choice::chargeMiBSeconds))
@@ -111,20 +169,24 @@ public final class Sizing {
     }
 
     /** After the first retry each doubles, so a job of any size takes few tries. */
-    private static List<Long> tries(long requestMiB, double firstStep, long lastMiB) {
+    private static List<Long> tries(long requestMiB, double firstRetryMiB, long lastMiB) {
         List<Long> tries = new ArrayList<>(List.of(requestMiB));
-        for (double mib = requestMiB * firstStep; mib * 1.15 < lastMiB; mib *= 2) tries.add(rounded((long) mib));
+        for (double mib = firstRetryMiB; mib * 1.15 < lastMiB; mib *= 2) tries.add(rounded((long) mib));
         tries.add(lastMiB);
         return tries;
     }
 
-    private static Advice advice(ClassPeaks peaks, List<Long> triesMiB) {
-        Map<Long, Long> jobsByRequest = new TreeMap<>();
+    /** Files that are read once need only some cache, so there is a bound to the room that is left for them. */
+    private static Advice advice(ClassPeaks peaks, List<Long> withoutCacheMiB) {
+        long cacheMiB =
+                Math.min(requireNonNullElse(peaks.cacheMiB(), 0L), Math.max(STEP_MIB, withoutCacheMiB.get(0) / 4));
+        List<Long> triesMiB =
+                withoutCacheMiB.stream().map(mib -> mib + cacheMiB).toList();
         long requested = 0;
         long charged = 0;
         long retried = 0;
         for (Bin bin : peaks.bins()) {
-            jobsByRequest.merge(bin.requestMiB(), bin.jobs(), Long::sum);
+
             if (bin.peakMiB() + (bin.stopped() ? 1 : 0) > triesMiB.get(0)) retried += bin.jobs();
             if (bin.stopped()) continue;
             requested += bin.requestMiB() * bin.seconds();
@@ -138,8 +200,8 @@ public final class Sizing {
                 jobs(peaks),
                 triesMiB.get(0),
                 List.copyOf(triesMiB.subList(1, triesMiB.size())),
-                Collections.max(jobsByRequest.entrySet(), Map.Entry.comparingByValue())
-                        .getKey(),
+                peaks.bins().get(0).requestMiB(),
+                cacheMiB,
                 requested,
                 requested - charged,
                 retried);

@@ -135,6 +135,22 @@ final class AgentCommand {
         else out.print(explanation.text());
     }
 
+    @Command(
+            description =
+                    "On a submit node, says what a job requested and used, how it ended, and what to request. Any user can run it.")
+    void job(
+            @Parameters(
+                            arity = "0..1",
+                            paramLabel = "ID",
+                            description = "Such as 4411.0. With none, it sums up your recent jobs.")
+                    @Nullable
+                    String id,
+            @Option(names = "--json", description = "Print JSON.") boolean json)
+            throws IOException {
+        if (id == null) new JobCommand(out, json).recent(System.getProperty("user.name"));
+        else new JobCommand(out, json).one(id);
+    }
+
     @Command(description = "Saves this node's state, for inspect to read anywhere.")
     void capture(@Parameters(paramLabel = "FILE", description = "The .tar.gz to write.") Path file) throws IOException {
         new CaptureWriter(places).write(file).forEach(missing -> out.println("Not captured: " + Printable.of(missing)));

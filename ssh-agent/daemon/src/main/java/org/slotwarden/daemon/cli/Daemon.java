@@ -62,7 +62,7 @@ final class Daemon {
             SocketServer sockets =
                     new SocketServer(agent.server(), places.runDirectory(), places.watchGroup(), places.adminGroup());
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(agent, sockets)));
-            publisher.start(agent::snapshot, agent::healthy);
+            publisher.start(agent::snapshot, agent::running, agent::healthy);
             Systemd.tell("READY=1");
             while (true) {
                 Thread.sleep(WATCHDOG_MILLIS);

@@ -77,7 +77,8 @@ final class CgroupPoller {
         KernelLimits limits = source.limits(run.cgroup());
         SlotMemory memory = source.memory(run.cgroup());
         return memory != null && source.alive(run.starter())
-                ? new Reading(memory, limits, source.shellHasOtherLimit(run.cgroup(), limits))
+                ? new Reading(
+                        memory, limits, source.hasShell(run.cgroup()), source.shellHasOtherLimit(run.cgroup(), limits))
                 : null;
     }
 

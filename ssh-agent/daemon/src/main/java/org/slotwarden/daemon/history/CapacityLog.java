@@ -20,8 +20,8 @@ import org.slotwarden.protocol.wire.Wire;
 
 /** A node's daily totals. Finished days are appended to a log, and today's is rewritten. For the history lane. */
 final class CapacityLog {
-    /** The longest day takes 9 KiB, and the oldest MiB goes at once, so this keeps at least 400 days. */
-    private static final int MAX_MIB = 6;
+    /** This keeps 400 days on a node that has 200 owners a day. */
+    private static final int MAX_MIB = 24;
 
     private final SegmentedLog days;
     private final JsonFile<CapacityDay> todayFile;
@@ -44,7 +44,7 @@ final class CapacityLog {
         long day = nowMillis / CapacityDay.MILLIS;
         CapacityDay totals = today;
         if (totals != null && totals.day() != day) {
-            days.add(totals.day() * CapacityDay.MILLIS, Wire.line(totals));
+            days.add(totals.day() * CapacityDay.MILLIS, Wire.line(DailyTotals.trimmed(totals)));
             days.flush();
             totals = null;
         }
@@ -67,7 +67,7 @@ final class CapacityLog {
             return true;
         };
         days.read(first * CapacityDay.MILLIS, Long.MAX_VALUE, CapacityDay.class, take);
-        boolean unused = today != null && take.test(today);
+        boolean unused = today != null && take.test(DailyTotals.trimmed(today));
         return List.copyOf(found.values());
     }
 }

@@ -14,6 +14,7 @@ import org.slotwarden.core.capacity.PeakHistograms;
 import org.slotwarden.core.enforce.EnforcementView;
 import org.slotwarden.core.preview.Replayer;
 import org.slotwarden.core.run.Run;
+import org.slotwarden.core.run.RunLedger;
 import org.slotwarden.core.sample.NodeFacts;
 import org.slotwarden.daemon.files.FileStore;
 import org.slotwarden.daemon.journal.Journal;
@@ -143,6 +144,13 @@ public final class HistoryRecorder {
     /** Writes all that is waiting, as the agent stops. */
     public CompletableFuture<Void> flush() {
         return CompletableFuture.runAsync(() -> write(true), lane);
+    }
+
+    /** Safe for any thread. */
+    public List<RunRecord> running() {
+        return runs.ask(RunLedger::unstored).stream()
+                .filter(run -> run.end() == null)
+                .toList();
     }
 
     /** Why history is not reaching the disk, or null. */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param day the days since 1970
  * @param watchedSeconds how long the agent knew what the startd offered; the next four figures cover that time
  * @param starvedCoreSeconds cores that were unclaimed while the unclaimed memory was too little for jobs like the running ones
- * @param jobs of the jobs that ended on this day, since only then is a peak known. The smallest classes share a row that has no owner
+ * @param jobs of the jobs that ended on this day, since only then is a peak known. An owner's smallest classes share a row that has no name
  * @param overcommit null on a day without safe overcommit
  */
 @RecordBuilder
@@ -29,7 +29,7 @@ public record CapacityDay(
     /**
      * The ended jobs of one class.
      *
-     * @param name the JobBatchName, or else the executable's file name; null if unknown
+     * @param name with a star for the numbers in which its jobs' names differ; null if unknown
      * @param peakMiBSeconds as if each job had held its peak throughout; at most what it had requested
      */
     public record JobTotals(
@@ -42,6 +42,19 @@ public record CapacityDay(
             long cpuSeconds,
             long requestedMiBSeconds,
             long peakMiBSeconds) {
+        public JobTotals withName(@Nullable String other) {
+            return new JobTotals(
+                    owner,
+                    accountingGroup,
+                    other,
+                    jobs,
+                    seconds,
+                    coreSeconds,
+                    cpuSeconds,
+                    requestedMiBSeconds,
+                    peakMiBSeconds);
+        }
+
         /** Keeps this one's names. */
         public JobTotals plus(JobTotals other) {
             return new JobTotals(

@@ -11,10 +11,13 @@ import org.jspecify.annotations.Nullable;
  * @param end "held" or "requeued" (by Slotwarden), "oom-killed", "left" (for any other reason), or "unseen" (while the
  *     agent was not running); null while it runs
  * @param limitBytes the last that Slotwarden had for it
- * @param name its class: the JobBatchName, or else the executable's file name
+ * @param name that of its step in a workflow, or else its batch's or its executable's
  * @param cpuMillis as last read, up to half a minute before its end
  * @param siteLimit the kernel limit that it had without Slotwarden
  * @param seenInPart true while it runs, if it may have been larger when no agent was watching
+ * @param succeeded whether it exited with status 0, once the startd's history has said
+ * @param cacheBytes the most page cache that it was seen with under HTCondor's own limit; null if it did not run under that
+ * @param starved true if that limit kept it from having the cache that it needed
  */
 @RecordBuilder
 public record RunRecord(
@@ -35,5 +38,8 @@ public record RunRecord(
         @Nullable String name,
         @Nullable Long cpuMillis,
         @Nullable Limit siteLimit,
-        @Nullable Boolean seenInPart)
+        @Nullable Boolean seenInPart,
+        @Nullable Boolean succeeded,
+        @Nullable Long cacheBytes,
+        @Nullable Boolean starved)
         implements RunRecordBuilder.With {}

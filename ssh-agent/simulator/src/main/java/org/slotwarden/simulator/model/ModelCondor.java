@@ -127,7 +127,13 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
 
     /** What the history keeps of a job that ends now, in whole seconds. */
     static EndedJob ended(ModelJob job, long nowMillis) {
-        return new EndedJob(job.job, nowMillis / 1000 * 1000, job.pid(), job.workload.program(), job.oomKills > 0);
+        return new EndedJob(
+                job.job,
+                nowMillis / 1000 * 1000,
+                job.pid(),
+                job.workload.program(),
+                job.oomKills > 0,
+                "completed".equals(job.fate));
     }
 
     @Override

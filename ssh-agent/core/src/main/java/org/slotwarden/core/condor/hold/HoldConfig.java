@@ -1,12 +1,10 @@
 package org.slotwarden.core.condor.hold;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.condor.JobMatch;
 import org.slotwarden.core.condor.KnobSetting;
 import org.slotwarden.core.condor.PolicyKnobs;
 import org.slotwarden.core.enforce.EndRequest;
@@ -146,14 +144,8 @@ SLOTWARDEN_TELL = $(SLOTWARDEN_%s)
 
     /** Without JobStart, a flag would hit the job's next run too. */
     private static String test(EndRequest flag) {
-        return "(MY.JobStart =?= " + flag.startSeconds() + " && " + isJob("MY.GlobalJobId", flag.globalJobId()) + ")";
-    }
-
-    /** The submit host chose the id. Config strings have no escapes, but a pattern can spell out any byte. */
-    static String isJob(String attribute, String id) {
-        if (id.matches("[A-Za-z0-9@#._:+-]+")) return attribute + " =?= \"" + id + "\"";
-        return "regexp(\"^" + HexFormat.of().withPrefix("\\x").formatHex(id.getBytes(UTF_8)) + "\\z\", " + attribute
-                + ") =?= true";
+        return "(MY.JobStart =?= " + flag.startSeconds() + " && " + JobMatch.of("MY.GlobalJobId", flag.globalJobId())
+                + ")";
     }
 
     /** A quote would end the string, a backslash or newline the line, and a dollar sign would start a macro. */

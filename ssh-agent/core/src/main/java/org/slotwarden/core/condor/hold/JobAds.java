@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
+import org.slotwarden.core.condor.JobMatch;
 import org.slotwarden.core.policy.HoldCode;
 
 /** Reads the startd's own copies of its jobs' ads, which a job cannot edit as it can its .job.ad. */
@@ -41,7 +42,7 @@ public final class JobAds {
         return globalJobIds.size() > MAX_NAMED
                 ? "true"
                 : globalJobIds.stream()
-                        .map(id -> HoldConfig.isJob("GlobalJobId", id))
+                        .map(id -> JobMatch.of("GlobalJobId", id))
                         .collect(joining(" || "));
     }
 

@@ -228,8 +228,8 @@ public final class KnobWriter implements Knobs {
         Predicate<String> sets = line -> line.startsWith(name + " = ");
         return !before.lines()
                 .filter(sets)
-                .findFirst()
-                .equals(after.lines().filter(sets).findFirst());
+                .toList()
+                .equals(after.lines().filter(sets).toList());
     }
 
     /** Throws if closing would disturb running jobs, and gives why it would not keep new ones out, or null. Safe for any thread. */

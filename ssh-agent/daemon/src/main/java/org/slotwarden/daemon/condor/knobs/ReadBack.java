@@ -68,7 +68,7 @@ record ReadBack(CondorReader condor, Map<Knob.Reader, String> failures, Consumer
                     || !Objects.equals(
                             StartdMemory.advertisedMiB(condor.config(), ads.detectedBytes()),
                             ads.advertisedBytes() / MIB)) state = KnobState.AWAITS_RESTART;
-        } else if (first != Knob.PUBLISH_HEALTH || condor.config().runs("STARTD")) {
+        } else if (!first.isCronJob() || condor.config().runs("STARTD")) {
             requireRunning(
                     reader,
                     names,

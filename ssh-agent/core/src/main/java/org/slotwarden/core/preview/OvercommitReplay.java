@@ -1,4 +1,4 @@
-package org.slotwarden.core.overcommit;
+package org.slotwarden.core.preview;
 
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
@@ -7,6 +7,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.slotwarden.core.overcommit.Allowance;
+import org.slotwarden.core.overcommit.Demand;
+import org.slotwarden.core.overcommit.JobUse;
+import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.protocol.model.Frame;
 import org.slotwarden.protocol.model.Replay;

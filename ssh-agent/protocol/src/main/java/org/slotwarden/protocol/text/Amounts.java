@@ -1,9 +1,8 @@
-package org.slotwarden.app.capacity;
+package org.slotwarden.protocol.text;
 
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.Locale;
-import org.slotwarden.protocol.text.Sizes;
 
 /** Capacity figures as people read them. */
 public final class Amounts {

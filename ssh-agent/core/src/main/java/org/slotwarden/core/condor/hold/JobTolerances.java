@@ -1,4 +1,4 @@
-package org.slotwarden.core.condor;
+package org.slotwarden.core.condor.hold;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import org.slotwarden.core.condor.ToleranceRules;
 import org.slotwarden.core.enforce.Input;
 import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.protocol.wire.Wire;
@@ -25,7 +26,7 @@ public final class JobTolerances {
         try (MappingIterator<JsonNode> ads = Wire.JSON.readerFor(JsonNode.class).readValues(json)) {
             while (ads.hasNextValue()) {
                 JsonNode ad = ads.nextValue();
-                String id = StartdAds.text(ad, "GlobalJobId");
+                String id = ad.path("GlobalJobId").textValue();
                 if (id == null) continue;
                 if (ad.path("MyType").asText().equals("Slot.Claim")) tolerances.put(id, ToleranceRules.of(ad));
                 else if (Set.of("Vacating", "Killing")

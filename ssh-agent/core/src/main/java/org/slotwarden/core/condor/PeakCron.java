@@ -1,0 +1,39 @@
+package org.slotwarden.core.condor;
+
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.protocol.wire.Wire;
+
+/**
+ * The STARTD_CRON job that puts each job's peak in its own ad. The startd merges the figures into the job's slot, and the starter
+ * copies to the job whatever the METRICS of any cron job name.
+ */
+public final class PeakCron {
+    public static final String FILE = "peaks.ad";
+    static final String NAME = "SLOTWARDEN_PEAKS";
+
+    private PeakCron() {}
+
+    /** A job that has METRICS of its own would have its figures kept from one job to the next, so those belong to one that never runs. */
+    static String lines() {
+        return """
+%1$s = $(%1$s) %2$s SLOTWARDEN_NAMES
+STARTD_CRON_%2$s_EXECUTABLE = /usr/bin/tail
+STARTD_CRON_%2$s_ARGS = -q -n 0 -F %3$s/%4$s
+STARTD_CRON_%2$s_MODE = WaitForExit
+STARTD_CRON_%2$s_PERIOD = 5
+STARTD_CRON_SLOTWARDEN_NAMES_EXECUTABLE = /bin/true
+STARTD_CRON_SLOTWARDEN_NAMES_MODE = OnDemand
+STARTD_CRON_SLOTWARDEN_NAMES_METRICS = PEAK:SlotwardenMemory, PEAK:SlotwardenStart, PEAK:SlotwardenLimit""".formatted(HealthCron.JOB_LIST, NAME, Wire.RUN_DIRECTORY, FILE);
+    }
+
+    /** @param limitMiB null unless the job runs under Slotwarden's limit */
+    public static String ad(String slot, String globalJobId, long startSeconds, long peakMiB, @Nullable Long limitMiB) {
+        return "SlotMergeConstraint = TARGET.JobStart =?= " + startSeconds + " && "
+                + JobMatch.of("TARGET.GlobalJobId", globalJobId)
+                + "\nSlotwardenMemoryUsage = " + peakMiB + "\nSlotwardenStartUsage = " + startSeconds
+                + "\nSlotwardenLimitUsage = " + requireNonNullElse(limitMiB, 0L)
+                + "\n- " + slot.replaceAll("\\W", "_") + " update:true\n";
+    }
+}
