@@ -14,6 +14,10 @@ final class Genders {
 
     private Genders() {}
 
+    static boolean isNamed(String source) {
+        return source.matches("(?i)(.*[/\\\\])?[^/\\\\]*genders[^/\\\\]*");
+    }
+
     /** "wn1 wn2" could be either, so it takes the file's name, or an attribute that looks like no host. */
     static boolean is(List<String> text, String source) {
         List<String[]> lines = text.stream()
@@ -21,7 +25,7 @@ final class Genders {
                 .filter(line -> !line.isEmpty())
                 .map(line -> line.split(" +", -1))
                 .toList();
-        if (source.matches("(?i)(.*[/\\\\])?[^/\\\\]*genders[^/\\\\]*")) return true;
+        if (isNamed(source)) return true;
         if (Inventory.namesGroupsOrLogins(text)
                 || lines.stream()
                         .anyMatch(fields -> fields.length > 2 || (fields.length == 2 && fields[0].matches(".*[,;]"))))

@@ -49,6 +49,7 @@ public final class HostList {
         List<String> all = text.lines().toList();
         Optional<Spreadsheet> sheet = Spreadsheet.find(all);
         if (SshConfigHosts.is(all)) SshConfigHosts.read(all, lines);
+        else if (EtcHosts.is(all) && !Genders.isNamed(source)) EtcHosts.read(all, lines);
         else if (YamlInventory.is(all)) YamlInventory.read(text, lines);
         else if (sheet.isPresent()) sheet.get().read(all, lines);
         else if (Genders.is(all, source)) Genders.read(all, lines);
