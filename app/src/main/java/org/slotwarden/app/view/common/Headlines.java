@@ -25,6 +25,7 @@ public final class Headlines {
             case OOM_PARENT_LIMIT -> killed + " at a limit that several jobs share.";
             case OOM_NUMA -> killed + " in a full NUMA node.";
             case OOM_SERVICE -> killed + " at a limit that is not a slot's.";
+            case OOM_MANUAL -> killed + " when someone ran the OOM killer by hand.";
             case OOM_UNKNOWN -> killed + " for memory. The cause is unknown.";
             case OOM_NODE ->
                 switch (evidence.getOrDefault("cause", "").toString()) {

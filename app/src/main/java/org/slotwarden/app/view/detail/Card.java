@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -150,7 +151,8 @@ public record Card(
     /** The reserve that would have prevented a kill is worked out afterwards, from the peak, and is of use long after it. */
     static Optional<Fix> fix(NodeState node, Finding finding, boolean open) {
         Optional<Fix> fix = finding.is(FindingKind.OOM_NODE)
-                        && !"overrun".equals(finding.evidence().get("cause"))
+                        && !Set.of("overrun", "kernel")
+                                .contains(finding.evidence().getOrDefault("cause", ""))
                 ? node.findings(null).stream()
                         .filter(other -> other.is(FindingKind.NODE_RESERVE_TOO_SMALL))
                         .findFirst()

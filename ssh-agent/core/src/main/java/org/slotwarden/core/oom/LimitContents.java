@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -64,10 +63,6 @@ public record LimitContents(Map<Part, Long> parts) {
             this.words = words;
             this.remedy = remedy;
             this.advice = advice;
-        }
-
-        String id() {
-            return name().toLowerCase(Locale.ROOT).replace('_', '-');
         }
     }
 
@@ -161,12 +156,16 @@ public record LimitContents(Map<Part, Long> parts) {
         return (double) parts.getOrDefault(part, 0L) / Math.max(1, total(parts));
     }
 
+    long totalBytes() {
+        return total(parts);
+    }
+
     /** With a space before it, or empty. */
-    String sentence() {
+    String sentence(String holder) {
         String text = parts.entrySet().stream()
                 .filter(part -> share(part.getKey()) > 0.05)
                 .map(part -> Sizes.mib(part.getValue()) + " of " + part.getKey().words)
                 .collect(joining(" and "));
-        return text.isEmpty() ? "" : " It held " + text + ".";
+        return text.isEmpty() ? "" : " " + holder + " held " + text + ".";
     }
 }

@@ -13,6 +13,7 @@ import org.slotwarden.protocol.model.ServiceMemory;
  * @param allowedNodes the NUMA nodes that the allocator could use, such as "0-1"
  * @param freeBytesByNode the kernel leaves out the NUMA nodes that it could not use
  * @param largest the largest processes, largest first
+ * @param unusable null unless much memory was free that the allocation could not use
  */
 public record MachineReport(
         @Nullable String allocator,
@@ -20,6 +21,9 @@ public record MachineReport(
         @Nullable String confinedBy,
         @Nullable String allowedNodes,
         Map<Integer, Long> freeBytesByNode,
-        List<ServiceMemory> largest) {
-    public static final MachineReport NONE = new MachineReport(null, null, null, null, Map.of(), List.of());
+        List<ServiceMemory> largest,
+        NodeContents contents,
+        @Nullable UnusableMemory unusable) {
+    public static final MachineReport NONE =
+            new MachineReport(null, null, null, null, Map.of(), List.of(), NodeContents.UNKNOWN, null);
 }

@@ -18,7 +18,7 @@ import org.slotwarden.protocol.text.Sizes;
 public record NodeAtKill(
         long physicalBytes, @Nullable Long advertisedBytes, List<Run> runs, List<ServiceMemory> holders) {
 
-    /** @param name "services", "overcommit", "overrun" or "unknown" */
+    /** @param name "services", "overcommit", "overrun", "kernel" or "unknown" */
     record Cause(String name, String sentence, String remedy) {}
 
     /** @param victimBytes the victim's size at the kill, which may be more than any sample saw */

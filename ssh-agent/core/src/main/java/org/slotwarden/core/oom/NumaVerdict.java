@@ -16,8 +16,11 @@ import org.slotwarden.protocol.text.Sizes;
 final class NumaVerdict {
     private NumaVerdict() {}
 
-    /** @param killedAt the start of a note to the job's owner; null if the victim is not known to be a job's */
-    static Verdict of(OomKill kill, KillContext context, String victim, @Nullable String killedAt) {
+    /**
+     * @param event such as "Process 7 (job) was killed"
+     * @param killedAt the start of a note to the job's owner; null if the victim is not known to be a job's
+     */
+    static Verdict of(OomKill kill, KillContext context, String event, @Nullable String killedAt) {
         MachineReport machine = kill.machine();
         String nodes = machine.allowedNodes();
         String where = nodes == null
@@ -33,7 +36,7 @@ final class NumaVerdict {
         return new Verdict(
                 FindingKind.OOM_NUMA,
                 Severity.WARNING,
-                victim + " was killed because " + where + " ran out of memory. " + bound + " was confined there by "
+                event + " because " + where + " ran out of memory. " + bound + " was confined there by "
                         + requireNonNullElse(machine.confinedBy(), "a memory policy or a cpuset")
                         + ", and could not use the rest of the machine."
                         + free(" Free at the kill: ", machine.freeBytesByNode())

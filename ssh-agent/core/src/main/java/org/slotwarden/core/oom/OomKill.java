@@ -4,25 +4,29 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One OOM kill as the kernel logged it, however many processes a group kill took.
+ * One report of the OOM killer, however many processes a group kill took. Only in a log that someone has brought can
+ * its outcome be other than a kill.
  *
  * @param seq the log record of its first victim
  * @param limitingCgroup the cgroup whose limit was reached; null for the node, or when the log does not say
  * @param victimCgroup null when the log does not say
  * @param pid zero if the report is cut off before it names its victim
  * @param victimBytes the victim's private and shared memory
+ * @param limitBytes the limit that was reached, which {@code counter} names
  * @param filled memory.stat of the limiting cgroup, as far as the report gave it
  */
 public record OomKill(
         long seq,
         long uptimeMillis,
         Scope scope,
+        Outcome outcome,
         @Nullable String limitingCgroup,
         @Nullable String victimCgroup,
         int pid,
         String process,
         @Nullable Long victimBytes,
         @Nullable Long limitBytes,
+        Counter counter,
         Map<String, Long> filled,
         MachineReport machine) {
 
@@ -37,7 +41,38 @@ public record OomKill(
         CGROUP,
         /** The NUMA nodes that a cpuset or a memory policy allowed. */
         NUMA,
-        /** An administrator's SysRq, or the report does not say. */
+        /** Nothing had to: someone ran the OOM killer with SysRq. */
+        MANUAL,
+        /** The report does not say. */
         OTHER
+    }
+
+    /** How the report ends. */
+    public enum Outcome {
+        KILLED(""),
+        CUT_OFF(" The report lacks its last line, so the log does not show a kill."),
+        NO_VICTIM(" Nothing was killed: the kernel found no process that it may kill."),
+        NO_VICTIM_PANIC(" Nothing was killed: the kernel found no process that it may kill, and panicked."),
+        PANIC(" Nothing was killed: the kernel panicked instead, because vm.panic_on_oom is set.");
+
+        /** With a space before it, or empty. */
+        final String sentence;
+
+        Outcome(String sentence) {
+            this.sentence = sentence;
+        }
+    }
+
+    /** A v1 cgroup has a limit on each of these. A v2 cgroup kills only at the first. */
+    public enum Counter {
+        MEMORY("limit"),
+        MEMORY_AND_SWAP("memory and swap limit"),
+        KERNEL_MEMORY("kernel memory limit");
+
+        final String words;
+
+        Counter(String words) {
+            this.words = words;
+        }
     }
 }

@@ -18,11 +18,19 @@ public final class OomLogParser {
     private static final long REPORT_MILLIS = 30_000;
 
     private static final long GROUP_KILL_MILLIS = 2000;
+    private static final long SYSRQ_MILLIS = 2000;
     private static final String STATS = "Memory cgroup stats for ";
     private static final Pattern HEADER = Pattern.compile(
             ".{0,64} invoked oom-killer: gfp_mask=(?:.*nodemask=([\\d,-]*\\d),)?(?:.*order=(-?\\d+))?.*");
-    private static final Pattern USAGE =
-            Pattern.compile("(memory|memory\\+swap|kmem): usage (\\d{1,15})kB, limit (\\d{1,17})kB.*");
+    private static final Pattern GFP = Pattern.compile(" gfp_mask=0x\\p{XDigit}*(\\p{XDigit})");
+    private static final Pattern SYSRQ = Pattern.compile("(?i)(?:sysrq ?: ){1,2}Manual OOM execution");
+    /** Before 4.3 a SysRq's header is like any other, and only its line or this frame shows it. */
+    private static final Pattern SYSRQ_FRAME = Pattern.compile("[^?]*\\bmoom_callback\\+0x.*");
+
+    private static final Pattern NO_VICTIM =
+            Pattern.compile("Out of memory and no killable processes.*|(?:sysrq: )?OOM request ignored.*");
+    private static final Pattern PANIC = Pattern.compile(
+            "Kernel panic - not syncing: (?:Out of memory: (system-wide|compulsory) panic_on_oom|Out of memory and no killable|System is deadlocked on memory).*");
     /** The victim's cgroup lies in the limiting one, which tells the true separator from one inside a name. */
     private static final Pattern SUMMARY = Pattern.compile("oom-kill:constraint=\\w+,.*?,mems_allowed=[\\d,-]*,"
             + "(?:global_oom,task_memcg=|oom_memcg=(.*?),task_memcg=(?=\\1))(.*),task=(.*),pid=(\\d{1,9}),uid=\\d+");
@@ -34,7 +42,7 @@ public final class OomLogParser {
     private static final Pattern OLD_CHOICE =
             Pattern.compile("(Memory cgroup out|Out) of memory.*?: Kill process (\\d{1,9}) \\((.{0,64})\\) .*");
     private static final Pattern KILLED = Pattern.compile(
-            "(?:(Memory cgroup out|Out) of memory(?: \\(oom_kill_allocating_task\\))?: )?Killed process (\\d{1,9}) \\((.{0,64}?)\\)"
+            "(?:(Memory cgroup out|Out) of memory(?: \\(oom_kill_allocating_task\\))?: )?Killed process (\\d{1,9})(?:, UID \\d+,)? \\((.{0,64}?)\\)"
                     + "(?:(?:, UID \\d+)?,? total-vm:(\\d{1,15})kB, anon-rss:(\\d{1,15})kB(?:, file-rss:\\d+kB, shmem-rss:(\\d{1,15})kB)?.*|[^)]*)");
     private static final Pattern STAT = Pattern.compile(
             "(?:^|\\\\x0a) ?(anon|file|file_dirty|file_writeback|kernel(?:_stack)?|(?:sec_)?pagetables|percpu|vmalloc|sock|hugetlb"
@@ -47,6 +55,8 @@ public final class OomLogParser {
     private static final class Report {
         final Map<String, Long> filled = new HashMap<>();
         final MachineReportParser machine = new MachineReportParser();
+        final CgroupCounters counters = new CgroupCounters();
+        OomKill.Outcome outcome = OomKill.Outcome.CUT_OFF;
         long atMillis;
         int statBlocks;
         boolean begun;
@@ -71,13 +81,11 @@ public final class OomLogParser {
         int chosenPid;
 
         String chosen = "";
-
-        @Nullable
-        Long limitBytes;
     }
 
     private Report report = new Report();
     private long groupKillUntil = -1;
+    private long sysrqUntil = -1;
     private long victims;
     private int lastPid;
     private String group = "";
@@ -91,7 +99,18 @@ public final class OomLogParser {
     /** Whether a record is of a form that this parser takes anything from. */
     public static boolean reads(KernelRecord record) {
         String text = record.text();
-        return Stream.of(HEADER, USAGE, CONSTRAINT, OLD_SUMMARY, OLD_CHOICE, KILLED, STAT)
+        return Stream.of(
+                                HEADER,
+                                SYSRQ,
+                                SYSRQ_FRAME,
+                                NO_VICTIM,
+                                PANIC,
+                                CgroupCounters.LINE,
+                                CONSTRAINT,
+                                OLD_SUMMARY,
+                                OLD_CHOICE,
+                                KILLED,
+                                STAT)
                         .anyMatch(form -> form.matcher(text).lookingAt())
                 || text.startsWith("Tasks in ")
                 || text.startsWith(STATS)
@@ -101,7 +120,7 @@ public final class OomLogParser {
     /** The kill that this record completes, if it does. */
     public @Nullable OomKill accept(KernelRecord record) {
         String text = record.text();
-        if (isStale(record)) begin(record);
+        if (isStale(record) || endedBefore(record)) begin(record);
         Matcher killed = KILLED.matcher(text);
         if (killed.matches()) return killed(record, killed);
         Matcher header = HEADER.matcher(text);
@@ -112,28 +131,38 @@ public final class OomLogParser {
             report.begun = true;
             report.allowedNodes = header.group(1);
             report.singlePage = "0".equals(header.group(2));
-            // SysRq, and a page fault that failed for a reason that the kernel has forgotten.
-            if ("-1".equals(header.group(2)) || text.contains(" gfp_mask=0x0(") || text.contains(" gfp_mask=0x0,"))
+            Matcher gfp = GFP.matcher(text);
+            if (gfp.find()) report.machine.allocation(gfp.group(1).charAt(0));
+            if ("-1".equals(header.group(2)) || (afterSysrq(record) && text.startsWith("kworker/")))
+                report.scope = OomKill.Scope.MANUAL;
+            // A page fault that failed for a reason that the kernel has forgotten.
+            else if (text.contains(" gfp_mask=0x0(") || text.contains(" gfp_mask=0x0,"))
                 report.scope = OomKill.Scope.OTHER;
+        } else if (SYSRQ.matcher(text).matches()) {
+            sysrqUntil = record.uptimeMillis() + SYSRQ_MILLIS;
         } else if (text.startsWith("Tasks in ")
                 && text.endsWith(" are going to be killed due to memory.oom.group set")) {
             return groupKill(record, text.substring("Tasks in ".length(), text.lastIndexOf(" are going to be killed")));
-        } else if (readCause(text) || readStats(text) || (report.begun && report.machine.accept(text))) {
+        } else if (readCause(text)
+                || readEnd(text)
+                || readStats(text)
+                || (report.begun && report.machine.accept(text))) {
             report.atMillis = record.uptimeMillis();
         }
         return null;
     }
 
     /**
-     * For a log that people have cut: the report that is under way, if this record cannot belong to it. In a whole log
-     * such a report killed nothing, since its victim was already exiting.
+     * The report that is under way and shows no kill, if this record cannot belong to it. The kernel panicked or found
+     * no victim, the victim was already exiting, or people have cut the log.
      *
      * @param next null at the end of the log
      */
     public @Nullable OomKill cutOffBy(@Nullable KernelRecord next) {
-        if (!report.begun && report.scope == null) return null;
+        if (!report.begun && report.scope == null && report.outcome == OomKill.Outcome.CUT_OFF) return null;
         if (next != null
                 && !isStale(next)
+                && !endedBefore(next)
                 && !HEADER.matcher(next.text()).matches()
                 && !(report.constrained && CONSTRAINT.matcher(next.text()).matches())) return null;
         Report read = report;
@@ -146,6 +175,34 @@ public final class OomLogParser {
                 read.chosen,
                 null,
                 0);
+    }
+
+    /** Only a panic can follow the line that says that there is no victim. */
+    private boolean endedBefore(KernelRecord next) {
+        return report.outcome != OomKill.Outcome.CUT_OFF
+                && !PANIC.matcher(next.text()).matches();
+    }
+
+    /** True once for each SysRq. */
+    private boolean afterSysrq(KernelRecord record) {
+        boolean after = record.uptimeMillis() <= sysrqUntil;
+        sysrqUntil = -1;
+        return after;
+    }
+
+    private boolean readEnd(String text) {
+        Matcher panic = PANIC.matcher(text);
+        if (panic.matches()) {
+            report.outcome = panic.group(1) == null ? OomKill.Outcome.NO_VICTIM_PANIC : OomKill.Outcome.PANIC;
+            // With vm.panic_on_oom=2 a cgroup's limit is enough.
+            if (!"compulsory".equals(panic.group(1))) scope(OomKill.Scope.NODE);
+        } else if (NO_VICTIM.matcher(text).matches()) {
+            // SysRq adds a line of its own to the usual one.
+            if (text.startsWith("Out") || report.begun) report.outcome = OomKill.Outcome.NO_VICTIM;
+        } else {
+            return false;
+        }
+        return true;
     }
 
     private boolean isStale(KernelRecord record) {
@@ -164,12 +221,14 @@ public final class OomLogParser {
                         missed.seq(),
                         missed.uptimeMillis(),
                         missed.scope(),
+                        missed.outcome(),
                         null,
                         KernelRecord.unescape(path),
                         missed.pid(),
                         missed.process(),
                         missed.victimBytes(),
                         null,
+                        OomKill.Counter.MEMORY,
                         Map.of(),
                         MachineReport.NONE);
     }
@@ -192,20 +251,13 @@ public final class OomLogParser {
             scope(scopeOf(match.group(1)));
             if (!report.constrained) report.chosenPid = Integer.parseInt(match.group(2));
             report.chosen = match.group(3);
-        } else if (match.usePattern(USAGE).matches()) {
+        } else if (match.usePattern(CgroupCounters.LINE).matches()) {
             scope(OomKill.Scope.CGROUP);
-            long bytes = Long.parseLong(match.group(2)) * 1024;
-            long limitBytes = Math.min(Long.parseLong(match.group(3)), Long.MAX_VALUE / 1024) * 1024;
-            switch (match.group(1)) {
-                case "memory" -> {
-                    report.filled.put(LimitContents.USAGE, bytes);
-                    report.limitBytes = limitBytes;
-                }
-                case "kmem" -> report.filled.put(LimitContents.V1_KERNEL, bytes);
-                default -> {
-                    if (bytes >= limitBytes) report.filled.put(LimitContents.V1_WITH_SWAP, bytes);
-                }
-            }
+            report.counters.accept(match, report.filled);
+        } else if (report.begun
+                && text.contains("moom_callback")
+                && match.usePattern(SYSRQ_FRAME).matches()) {
+            scope(OomKill.Scope.MANUAL);
         } else {
             return false;
         }
@@ -240,7 +292,8 @@ public final class OomLogParser {
         boolean found = false;
         // Recent kernels report a v1 cgroup in v1's keys, with the subtree's totals last.
         for (Matcher stat = STAT.matcher(text);
-                (report.statBlocks == 1 || (report.statBlocks == 0 && report.limitBytes != null)) && stat.find();
+                (report.statBlocks == 1 || (report.statBlocks == 0 && report.counters.limitBytes() != null))
+                        && stat.find();
                 found = true)
             report.filled.put(v2Key(stat.group(1).replace("total_", "")), Long.valueOf(stat.group(2)));
         return found;
@@ -259,6 +312,11 @@ public final class OomLogParser {
         lastPid = pid;
         // That header chose a task that was already exiting.
         if (read.constrained && read.chosenPid != 0 && read.chosenPid != pid) read = new Report();
+        if (afterSysrq(record)
+                && !read.begun
+                && !"Memory cgroup out".equals(match.group(1))
+                && read.scope != OomKill.Scope.CGROUP) read.scope = OomKill.Scope.MANUAL;
+        read.outcome = OomKill.Outcome.KILLED;
         Long bytes = match.group(5) == null ? null : kib(match.group(5)) + kib(match.group(6));
         OomKill kill = kill(record, read, match.group(1), pid, match.group(3), bytes, kib(match.group(4)));
         lastOfGroup = record.uptimeMillis() <= groupKillUntil ? kill : null;
@@ -274,6 +332,8 @@ public final class OomLogParser {
             @Nullable Long bytes,
             long virtualBytes) {
         OomKill.Scope scope = read.scope != null ? read.scope : prefix != null ? scopeOf(prefix) : OomKill.Scope.OTHER;
+        // The kernel lists the zones only when no cgroup's limit was the cause.
+        if (read.scope == null && prefix == null && read.machine.showsAllMemory()) scope = OomKill.Scope.NODE;
         String allowedNodes = read.allowedNodes;
         // A larger block can be lacking where much is free.
         String exhausted = read.singlePage && !read.constrained ? read.machine.exhaustedNodes() : null;
@@ -288,12 +348,14 @@ public final class OomLogParser {
                 record.seq(),
                 record.uptimeMillis(),
                 scope,
+                read.outcome,
                 limiting,
                 read.victim == null ? null : KernelRecord.unescape(read.victim),
                 pid,
                 KernelRecord.unescape(process),
                 bytes,
-                read.limitBytes,
+                read.counters.limitBytes(),
+                read.counters.reached(),
                 Map.copyOf(read.filled),
                 scope == OomKill.Scope.CGROUP
                         ? MachineReport.NONE

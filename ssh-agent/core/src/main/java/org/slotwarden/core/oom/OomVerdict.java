@@ -6,6 +6,7 @@ import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,6 @@ import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.SlotNames;
 import org.slotwarden.core.finding.Evidence;
 import org.slotwarden.core.oom.LimitContents.Part;
-import org.slotwarden.core.reserve.Outside;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.DockerCgroups;
 import org.slotwarden.core.sample.Job;
@@ -21,7 +21,6 @@ import org.slotwarden.core.sample.JobContainer;
 import org.slotwarden.core.sample.NodeFacts;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
-import org.slotwarden.protocol.model.ServiceMemory;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
@@ -36,7 +35,9 @@ public final class OomVerdict {
     private final @Nullable String slot;
     private final @Nullable Long provisioned;
     private final long usedBytes;
-    private final String victim;
+    /** Such as "Process 7 (job) in slot1_4 was killed". */
+    private final String event;
+
     private final String limit;
     private final LimitContents contents;
 
@@ -65,9 +66,16 @@ public final class OomVerdict {
                                         : run.shownMemory().usedBytes(),
                                 0L));
         contents = LimitContents.of(kill);
-        victim = (kill.pid() == 0 ? "A process" : "Process " + kill.pid() + " (" + kill.process() + ")")
-                + (jobId != null ? " of job " + jobId : slot != null ? " in " + slot : "");
-        limit = kill.limitBytes() == null ? "memory limit" : "limit of " + Sizes.mib(kill.limitBytes());
+        String where = jobId != null ? " of job " + jobId : slot != null ? " in " + slot : "";
+        String process = kill.pid() + " (" + kill.process() + ")" + where;
+        event = killed()
+                ? "Process " + process + " was killed"
+                : kill.pid() != 0
+                        ? "The OOM killer chose process " + process
+                        : "The OOM killer was called" + (where.isEmpty() ? "" : " for a process" + where);
+        limit = kill.limitBytes() == null
+                ? "memory limit"
+                : kill.counter().words + " of " + Sizes.mib(kill.limitBytes());
     }
 
     public static Finding of(OomKill kill, KillContext context) {
@@ -85,22 +93,28 @@ public final class OomVerdict {
     }
 
     private Finding finding() {
-        NodeAtKill.Cause cause = kill.scope() == OomKill.Scope.NODE && context.node() != null
-                ? context.node().cause(run, usedBytes)
-                : null;
+        FullNode node = kill.scope() != OomKill.Scope.NODE
+                ? null
+                : FullNode.of(
+                        kill.machine(),
+                        context.node() == null ? null : context.node().cause(run, usedBytes));
+        NodeAtKill.Cause cause = node == null ? null : node.cause();
         Verdict verdict = switch (kill.scope()) {
-            case NODE -> nodeWide(cause);
-            case NUMA -> NumaVerdict.of(kill, context, victim, slot == null ? null : killedAt());
+            case NODE -> nodeWide(requireNonNull(node));
+            case MANUAL -> manual();
+            case NUMA -> NumaVerdict.of(kill, context, event, slot == null ? null : killedAt());
             case CGROUP, OTHER -> atALimit();
         };
         Part filledBy = contents.cause();
         Evidence evidence = new Evidence()
                 .with("killedMillis", context.killedMillis())
+                .with("outcome", killed() ? null : id(kill.outcome()))
                 .with("pid", kill.pid() == 0 ? null : kill.pid())
                 .with("process", kill.pid() == 0 ? null : kill.process())
                 .with("processBytes", kill.victimBytes())
                 .with("kernelLimitBytes", kill.limitBytes())
-                .with("filledBy", filledBy == null ? null : filledBy.id())
+                .with("limitOn", kill.counter() == OomKill.Counter.MEMORY ? null : id(kill.counter()))
+                .with("filledBy", filledBy == null ? null : id(filledBy))
                 .with("privateBytes", kill.filled().get("anon"))
                 .with("sharedBytes", kill.filled().getOrDefault("shmem", contents.bytes(Part.SHARED)))
                 .with("dirtyBytes", kill.filled().get("file_dirty"))
@@ -112,6 +126,11 @@ public final class OomVerdict {
                 .with("victimCgroup", kill.victimCgroup())
                 .with("limitingCgroup", kill.limitingCgroup())
                 .with("cause", cause == null ? null : cause.name());
+        NodeContents.Part largest = kill.machine().contents().largest();
+        if (node != null && largest != null)
+            evidence.with("filledBy", id(largest))
+                    .with("filledBytes", kill.machine().contents().parts().get(largest))
+                    .with("nodeBytes", kill.machine().contents().totalBytes());
         if (kill.scope() == OomKill.Scope.NUMA) {
             evidence.with("numaNodes", kill.machine().allowedNodes());
             NumaVerdict.freeBytes(kill, context).forEach(evidence::with);
@@ -119,11 +138,31 @@ public final class OomVerdict {
         return verdict.kind()
                 .of(
                         verdict.severity(),
-                        verdict.summary(),
+                        verdict.summary() + kill.outcome().sentence,
                         verdict.remedy(),
                         evidence.with("source", "kernel log").build())
-                .withOwnerNote(verdict.ownerNote())
+                .withOwnerNote(killed() ? verdict.ownerNote() : null)
                 .about(slot, run == null ? null : run.id(), jobId, owner);
+    }
+
+    private static String id(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    private boolean killed() {
+        return kill.outcome() == OomKill.Outcome.KILLED;
+    }
+
+    private Verdict manual() {
+        return new Verdict(
+                FindingKind.OOM_MANUAL,
+                Severity.WARNING,
+                event + " because someone ran the OOM killer by hand, with SysRq. No memory limit was the cause."
+                        + free() + jobUse(),
+                "Find out who pressed SysRq-F, or what wrote f to /proc/sysrq-trigger.",
+                slot == null || overran()
+                        ? null
+                        : innocentNote("someone on the node ran the kernel's OOM killer by hand"));
     }
 
     private Verdict atALimit() {
@@ -135,7 +174,8 @@ public final class OomVerdict {
             return new Verdict(
                     FindingKind.OOM_UNKNOWN,
                     Severity.WARNING,
-                    victim + " was killed for memory. "
+                    event
+                            + (killed() ? " for memory. " : ". ")
                             + (kill.scope() == OomKill.Scope.OTHER
                                     ? "The kernel's report shows neither a cgroup's limit nor a full node as the cause."
                                             + free()
@@ -151,7 +191,7 @@ public final class OomVerdict {
             return new Verdict(
                     FindingKind.OOM_SERVICE,
                     Severity.ADVICE,
-                    victim + " was killed when " + limiting + " reached its " + limit
+                    event + " when " + limiting + " reached its " + limit
                             + (DockerCgroups.containerPath(requireNonNullElse(kill.victimCgroup(), "")) == null
                                     ? ". It was in no slot's cgroup."
                                     : ". It was in a Docker container, and whether that was a job's is not known.")
@@ -168,7 +208,7 @@ public final class OomVerdict {
             return new Verdict(
                     FindingKind.OOM_JOB_LIMIT,
                     Severity.WARNING,
-                    victim + " was killed on purpose: its slot's limit was set to zero." + filledBy(),
+                    event + " on purpose: its slot's limit was set to zero." + filledBy(),
                     null,
                     null);
         if (atSlot) return slotLimit(atShell ? "the job's shell" : "its slot");
@@ -178,7 +218,7 @@ public final class OomVerdict {
             return new Verdict(
                     FindingKind.OOM_NESTED,
                     Severity.ADVICE,
-                    victim + " was killed at the " + limit + " that the job itself set on "
+                    event + " at the " + limit + " that the job itself set on "
                             + limiting.substring(top.length() + 1) + "." + filledBy()
                             + " The slot's limit was not the cause.",
                     null,
@@ -187,8 +227,8 @@ public final class OomVerdict {
         return new Verdict(
                 FindingKind.OOM_PARENT_LIMIT,
                 Severity.CRITICAL,
-                victim + " was killed when " + limiting + ", which holds other jobs too, reached its " + limit + "."
-                        + filledBy() + jobUse() + (overran() ? "" : acquittal()),
+                event + " when " + limiting + ", which holds other jobs too, reached its " + limit + "."
+                        + contents.sentence("That cgroup") + jobUse() + (overran() ? "" : acquittal()),
                 "Raise the limit on " + limiting + ", or let HTCondor hand out less memory than it allows.",
                 overran()
                         ? overranNote()
@@ -196,17 +236,20 @@ public final class OomVerdict {
     }
 
     /** A job that had no kernel limit may itself be why the node ran out. */
-    private Verdict nodeWide(NodeAtKill.@Nullable Cause cause) {
-        String summary = victim + " was killed because the node ran out of memory.";
+    private Verdict nodeWide(FullNode node) {
+        String summary = killed() || kill.pid() != 0
+                ? event + " because the node ran out of memory."
+                : "The node ran out of memory.";
+        NodeAtKill.Cause cause = node.cause();
         if (provisioned != null && overran()) {
             boolean elsewhere = cause != null && !cause.name().equals("overrun");
             return new Verdict(
                     FindingKind.OOM_NODE,
                     Severity.CRITICAL,
                     summary + " The job was using " + Sizes.mib(usedBytes) + ", more than the " + Sizes.mib(provisioned)
-                            + " that it was given." + (cause != null && elsewhere ? cause.sentence() : ""),
-                    cause != null && elsewhere
-                            ? cause.remedy()
+                            + " that it was given." + node.contents() + (elsewhere ? node.holders() : ""),
+                    elsewhere || (cause == null && node.filledByOtherThanProcesses())
+                            ? node.remedy()
                             : "Slotwarden's soft and hard modes hold such a job before the node runs out.",
                     overranNote());
         }
@@ -214,14 +257,8 @@ public final class OomVerdict {
         return new Verdict(
                 FindingKind.OOM_NODE,
                 Severity.CRITICAL,
-                summary
-                        + jobUse()
-                        + (cause == null ? "" : cause.sentence())
-                        + (cause == null || cause.name().equals("unknown") ? largest() : "")
-                        + (inSlot ? acquittal() : ""),
-                cause == null
-                        ? "See what the node's services hold, and set RESERVED_MEMORY to cover it."
-                        : cause.remedy(),
+                summary + jobUse() + node.contents() + node.holders() + (inSlot ? acquittal() : ""),
+                node.remedy(),
                 inSlot ? innocentNote("the node as a whole ran out of memory") : null);
     }
 
@@ -230,11 +267,6 @@ public final class OomVerdict {
                 .mapToLong(Long::longValue)
                 .sum();
         return bytes == 0 ? "" : " The node had " + Sizes.mib(bytes) + " free.";
-    }
-
-    private String largest() {
-        List<ServiceMemory> largest = kill.machine().largest();
-        return largest.isEmpty() ? "" : " The largest processes were " + Outside.describe(largest) + ".";
     }
 
     private boolean overran() {
@@ -276,7 +308,7 @@ public final class OomVerdict {
     /** Reaching the slot's limit is the job's fault only if that limit was fair and its own memory filled it. */
     private Verdict slotLimit(String what) {
         Long bytes = kill.limitBytes();
-        String summary = victim + " was killed when " + what + " reached the " + limit + "." + filledBy();
+        String summary = event + " when " + what + " reached the " + limit + "." + filledBy();
         Part cause = contents.cause();
         // With no breakdown, only the victim's own size can show what the limit went to.
         if (cause == null && bytes != null && usedBytes >= bytes * 0.75) cause = Part.PRIVATE;
@@ -287,7 +319,8 @@ public final class OomVerdict {
                         : cause.remedy;
         String note = cause == null || cause.advice == null || (provisioned == null && context.killedMillis() != null)
                 ? null
-                : killedAt() + " at its memory " + limit.replace("memory ", "") + "." + filledBy() + " " + cause.advice;
+                : killedAt() + " at its " + (limit.startsWith("limit") ? "memory " : "") + limit + "."
+                        + contents.sentence("The job") + " " + cause.advice;
         if (provisioned != null && bytes != null && bytes < provisioned - MIB) {
             summary += " That limit is below the " + Sizes.mib(provisioned) + " that the job was given.";
             remedy = "Find what set this limit; the job did not exceed its request.";
@@ -306,8 +339,11 @@ public final class OomVerdict {
         return new Verdict(FindingKind.OOM_JOB_LIMIT, Severity.WARNING, summary, remedy, note);
     }
 
+    /** The victim's own size is given where it is not the cgroup's. */
     private String filledBy() {
-        return contents.sentence();
+        Long own = kill.victimBytes();
+        return (own != null && own < contents.totalBytes() * 0.9 ? " The process held " + Sizes.mib(own) + "." : "")
+                + contents.sentence("The cgroup");
     }
 
     private String jobUse() {

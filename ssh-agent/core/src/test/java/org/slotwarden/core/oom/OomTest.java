@@ -157,7 +157,7 @@ class OomTest {
                                 KILLED)
                         .get(0)
                         .summary())
-                .endsWith("It held 1,024 MiB of private memory.");
+                .endsWith("The cgroup held 1,024 MiB of private memory.");
     }
 
     @Test
@@ -192,7 +192,8 @@ class OomTest {
                         KILLED)
                 .get(0);
         Finding finding = verdict(dirty, run("1.0", 1, 1));
-        assertThat(finding.summary()).endsWith("It held 600 MiB of private memory and 400 MiB of unwritten file data.");
+        assertThat(finding.summary())
+                .endsWith("The cgroup held 600 MiB of private memory and 400 MiB of unwritten file data.");
         assertThat(finding.remedy()).startsWith("The disk could not keep up");
         OomKill low = kills(HEADER, "memory: usage 1024kB, limit 1024kB, failcnt 1", summary(SLOT, SLOT), KILLED)
                 .get(0);
@@ -264,7 +265,7 @@ class OomTest {
                         KILLED)
                 .get(0);
         Finding finding = verdict(kill, run("1.0", 1, 1));
-        assertThat(finding.summary()).contains("It held " + held + ".").doesNotContain("file system");
+        assertThat(finding.summary()).contains("The cgroup held " + held + ".").doesNotContain("file system");
         assertThat(finding.summary().contains("Locked pages are the job's own")).isEqualTo(held.contains("locked"));
         assertThat(finding.ownerNote()).endsWith("Please request more.");
     }

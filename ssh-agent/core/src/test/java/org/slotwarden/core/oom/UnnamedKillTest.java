@@ -48,7 +48,19 @@ class UnnamedKillTest {
                             .toList());
         }
         OomKill kill = new OomKill(
-                1, 1, OomKill.Scope.CGROUP, SLOT, SLOT, 500, "job", null, null, Map.of(), MachineReport.NONE);
+                1,
+                1,
+                OomKill.Scope.CGROUP,
+                OomKill.Outcome.KILLED,
+                SLOT,
+                SLOT,
+                500,
+                "job",
+                null,
+                null,
+                OomKill.Counter.MEMORY,
+                Map.of(),
+                MachineReport.NONE);
         KillContext context = new KillContext(2, 100_500L, null, null, null, CondorConfig.UNKNOWN, Map.of());
         Finding verdict =
                 new UnnamedKill(kill, context, SLOT, 100_100, 100_900).verdictAmongUses(uses, SlotNames.CONDOR);

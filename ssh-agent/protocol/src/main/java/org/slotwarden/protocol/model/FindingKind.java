@@ -43,6 +43,8 @@ public enum FindingKind {
     OOM_NUMA("oom.numa", "OOM: NUMA node", WARNING),
     OOM_USERSPACE("oom.userspace", "Killed by a service", WARNING, ADVICE),
     OOM_SERVICE("oom.service", "OOM: not a job", ADVICE),
+    OOM_MANUAL("oom.manual", "OOM: run by hand", WARNING),
+    OOM_REPORTED("oom.reported", "OOM: HTCondor's report", WARNING),
     OOM_UNKNOWN("oom.unknown", "OOM: cause unknown", WARNING),
 
     STUCK_OOM_WAIT("stuck.oom-wait", "Stuck: OOM wait", ACTION_RELEASE_OOM_WAIT, CRITICAL),
@@ -196,9 +198,9 @@ public enum FindingKind {
         };
     }
 
-    /** Whether it is an OOM kill that can end a job, which one at the job's own inner limit does not. */
+    /** Whether it is an OOM kill that can end a job, which one at the job's own inner limit does not. No agent raises HTCondor's report of one. */
     public boolean killsJob() {
-        return Family.OOM.has(id) && this != OOM_NESTED && this != OOM_SERVICE;
+        return Family.OOM.has(id) && this != OOM_NESTED && this != OOM_SERVICE && this != OOM_REPORTED;
     }
 
     /** A finding about the node as a whole, whose sentence is all its evidence. */
