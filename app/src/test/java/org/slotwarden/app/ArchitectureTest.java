@@ -64,6 +64,7 @@ class ArchitectureTest {
                 "daemon.node.(NodeAccess|ReadOnlyNode)",
                 "daemon.cli.*",
                 "core.inspect.*",
+                "core.explain.LogExplainer",
                 // The policy's knob keys.
                 "core.policy.(Policy|PolicyBuilder|PolicyJson|PolicyKeys)",
                 // Those that fetch its answers and carry them to its detectors.

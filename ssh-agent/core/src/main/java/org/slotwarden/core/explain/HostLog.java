@@ -27,6 +27,7 @@ final class HostLog {
 
     private final String host;
     private final Results results;
+    private final UnknownPrefix prefix = new UnknownPrefix();
     private final KillerLogParser killers = new KillerLogParser();
     private final HungTaskParser hungTasks = new HungTaskParser(this::blocked);
     private final Map<Long, HungTaskParser.Report> hang = new LinkedHashMap<>();
@@ -55,14 +56,15 @@ final class HostLog {
             return;
         }
         if (place.millis() < last.millis() - REBOOT_MILLIS) endBoot();
-        KernelRecord record = new KernelRecord(number, place.millis(), line.text());
+        String text = prefix.strip(line.text());
+        KernelRecord record = new KernelRecord(number, place.millis(), text);
         addCutOff(kills.cutOffBy(record));
         last = place;
         OomKill kill = kills.accept(record);
         if (kill != null) add(kill);
         messages.accept(record);
-        hungTasks.accept(line.text(), bare, place);
-        if (line.text().startsWith("Future hung task reports")) results.note(LogNotes.SUPPRESSED);
+        hungTasks.accept(text, bare, place);
+        if (text.startsWith("Future hung task reports")) results.note(LogNotes.SUPPRESSED);
     }
 
     void finish() {
@@ -86,7 +88,7 @@ final class HostLog {
     private void addCutOff(@Nullable OomKill kill) {
         if (kill == null) return;
         add(kill);
-        results.note(LogNotes.CUT_OFF);
+        if (kill.outcome() == OomKill.Outcome.CUT_OFF) results.note(LogNotes.CUT_OFF);
     }
 
     private void add(OomKill kill) {
@@ -108,6 +110,7 @@ final class HostLog {
 
     private void blocked(HungTaskParser.Report report) {
         if (report.first().millis() - hangMillis > HANG_MILLIS || hang.size() == MAX_TASKS) endHang();
+        if (report.unsure()) results.note(LogNotes.UNSURE);
         hangMillis = report.first().millis();
         DriverMessages.Recent recent = messages.since(hangMillis - Hangs.MESSAGES_MILLIS);
         if (!recent.equals(DriverMessages.Recent.NONE)) messagesAtHang = recent;

@@ -31,12 +31,18 @@ final class HungTaskParser {
     private static final Pattern END = Pattern.compile(
             "</TASK>|CPU: \\d+ .*|.* invoked oom-killer.*|(WARNING|BUG|watchdog|rcu): .*|NMI backtrace .*");
 
-    /** @param first the report's first line */
-    record Report(LogPlace first, StuckTask task) {}
+    private static final Pattern STACK_FILE = Pattern.compile("/proc/\\S{1,40}/stack\\b");
+
+    /**
+     * @param first the report's first line
+     * @param unsure whether the kernel marked every frame as a possible leftover
+     */
+    record Report(LogPlace first, StuckTask task, boolean unsure) {}
 
     private static final class Open {
         final LogPlace first;
         final List<StackFrame> stack = new ArrayList<>();
+        final List<StackFrame> unsure = new ArrayList<>();
         String name = "";
         int tid;
         int pid;
@@ -59,6 +65,8 @@ final class HungTaskParser {
     private boolean reading;
 
     private boolean inOtherTrace;
+    /** Whether the kernel's last trace had no prefix either, so that a pasted stack looks like more of it. */
+    private boolean bareTrace;
 
     HungTaskParser(Consumer<Report> reports) {
         this.reports = reports;
@@ -67,11 +75,18 @@ final class HungTaskParser {
     /** @param bare whether the line had no time or other prefix, as one from /proc/PID/stack has not */
     void accept(String text, boolean bare, LogPlace place) {
         if (open != null && Math.abs(place.millis() - open.first.millis()) > REPORT_MILLIS) finish();
-        StackFrame frame = text.contains("+0x") ? StackFrame.parse(text) : null;
+        StackFrame frame = text.contains("+0x") ? StackFrame.parseUnsure(text) : null;
         if (frame != null) {
-            if (!reading && !inOtherTrace && bare && text.startsWith("[<")) begin(place, "", 0);
-            if (reading && open != null && open.stack.size() < MAX_FRAMES) open.stack.add(frame);
+            if (bare && beginsPastedStack(text)) begin(place, "", 0);
+            if (reading && open != null) {
+                List<StackFrame> frames = StackFrame.parse(text) == null ? open.unsure : open.stack;
+                if (frames.size() < MAX_FRAMES) frames.add(frame);
+            }
+        } else if (bare && text.contains("/stack") && STACK_FILE.matcher(text).find()) {
+            finish();
+            inOtherTrace = false;
         } else if (text.equalsIgnoreCase("Call Trace:")) {
+            bareTrace = bare;
             reading &= open != null && !open.traced && open.stack.isEmpty();
             inOtherTrace = !reading;
             if (open != null) open.traced = true;
@@ -83,6 +98,13 @@ final class HungTaskParser {
             reading = false;
             inOtherTrace &= !text.equals("</TASK>");
         }
+    }
+
+    /** Only /proc/PID/stack gives zero for an address. */
+    private boolean beginsPastedStack(String frame) {
+        if (!frame.startsWith("[<") || (reading && open != null && open.tid == 0)) return false;
+        boolean inTrace = inOtherTrace || (reading && open != null && open.traced);
+        return frame.startsWith("[<0>]") || (inTrace ? !bareTrace : !reading);
     }
 
     private void readInfo(String text, LogPlace place) {
@@ -127,13 +149,15 @@ final class HungTaskParser {
         open = null;
         reading = false;
         if (done == null) return;
+        // A kernel without frame pointers marks all its frames.
+        boolean unsure = done.stack.isEmpty() && !done.unsure.isEmpty();
         StuckTask task = new StuckTask(
                 null,
                 new BlockedThread(done.pid, done.tid, 0, done.name, null, null, false),
-                new WaitSite(List.copyOf(done.stack), List.of(), null, false),
+                new WaitSite(List.copyOf(unsure ? done.unsure : done.stack), List.of(), null, false),
                 done.forMillis,
                 done.holder);
         // A stack alone does not show that its task is in D. It may be that of an ordinary sleep.
-        if (done.tid != 0 || Hangs.waitsForDevice(task)) reports.accept(new Report(done.first, task));
+        if (done.tid != 0 || Hangs.showsHang(task)) reports.accept(new Report(done.first, task, unsure));
     }
 }

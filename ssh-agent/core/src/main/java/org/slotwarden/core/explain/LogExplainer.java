@@ -1,11 +1,15 @@
 package org.slotwarden.core.explain;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.slotwarden.core.condor.logs.CondorLogParser;
+import org.slotwarden.core.condor.logs.JobStop;
+import org.slotwarden.core.condor.logs.StopVerdict;
 
 /** Gives the live agent's verdicts on the kills and hangs in a log that someone has brought. Its memory does not grow with the log. */
 public final class LogExplainer {
@@ -17,6 +21,7 @@ public final class LogExplainer {
         Results results = new Results();
         // In the order of their last lines: a machine that has long been quiet has no report under way.
         Map<String, HostLog> hosts = new LinkedHashMap<>(16, 0.75f, true);
+        CondorLogParser condor = new CondorLogParser(stop -> add(stop, results), results::aside);
         LineReader lines = new LineReader(log);
         String host = "";
         boolean kernelLines = false;
@@ -24,6 +29,7 @@ public final class LogExplainer {
         long number = 0;
         for (String text; (text = lines.next()) != null; ) {
             number++;
+            condor.accept(text, number);
             LogLine line = LogLine.parse(text);
             if (line == null || line.host() != null) inOthersMessage = line == null;
             // The journal indents the further lines of a message.
@@ -37,6 +43,13 @@ public final class LogExplainer {
                 requireNonNull(hosts.remove(hosts.keySet().iterator().next())).finish();
         }
         hosts.values().forEach(HostLog::finish);
-        return results.explanation(kernelLines);
+        condor.finish();
+        return results.explanation(
+                kernelLines ? LogNotes.NOTHING : condor.sawJobs() ? LogNotes.NOT_IN_CONDORS : LogNotes.NOT_A_LOG);
+    }
+
+    private static void add(JobStop stop, Results results) {
+        LogPlace place = new LogPlace(stop.line(), requireNonNullElse(stop.host(), ""), stop.time(), 0);
+        results.update(stop.key(), place.mark(StopVerdict.of(stop)));
     }
 }

@@ -34,20 +34,22 @@ record LogLine(
             "((?:\\b\\p{L}{3,4}\\.? [ \\d]?\\d |\\d{4}-\\d\\d-\\d\\d[T ])\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d++)?+(?:Z|[+-][\\d:]{4,5}| [A-Z]{3,4}(?= ))?+|^\\[ *\\d+\\.\\d{6}\\](?= \\S+ (?:kernel|\\S+\\[\\d+\\]): )|^\\d{10}\\.\\d{6})"
                     + " (?:([\\w.-]+) (?:[a-z0-9]+[.:][a-z|:]+ )?)?([^\\s\\[:]+)(?:\\[\\d+\\])?(?:: ?| [\\d-]+ - - +)");
 
-    private static final Pattern PLAIN_SYSLOG =
-            Pattern.compile("(?:[A-Z][a-z]{2} [ \\d]\\d |\\d{4}-\\d\\d-\\d\\dT)[\\d:.+Z-]++ \\S++ [^ :]++: ");
+    private static final Pattern PLAIN_SYSLOG = Pattern.compile(
+            "(?:[A-Z][a-z]{2} [ \\d]\\d |\\d{4}-\\d\\d-\\d\\dT)[\\d:.+Z-]++ \\S++ (?!(?:memory(?:\\+swap)?|kmem|INFO|CPU|sysrq|nfs|NVRM):)[^ :]++: ");
+    private static final Pattern KERNELS_WORDS =
+            Pattern.compile("CPU|task|active_(anon|file)|unevictable|slab_reclaimable|mapped|sec_pagetables|free");
     /** A program alone, where a mail has lost the time. */
     private static final Pattern PROGRAM =
             Pattern.compile("(?:^|\\s)(kernel|systemd-oomd|earlyoom|oomd)(?:\\[\\d+\\])?: ?");
     /** dmesg's times: plain, -T, -H and --time-format=iso; and that of /dev/kmsg. */
     private static final Pattern STAMP = Pattern.compile(
-            "(?:\\[ *(\\d{1,9}\\.\\d{3,6})(?: <[ \\d.]+>)?\\]|\\[(\\p{L}[^\\]]{8,24}\\d\\d:\\d\\d:\\d\\d \\d{4})\\]|\\[(?:\\p{L}{3}[ \\d]\\d \\d\\d:\\d\\d| *\\+[\\d.]+)\\]"
+            "(?:\\[ *(\\d{1,9}\\.\\d{3,6})(?: <[ \\d.]+>)?\\]|\\[(\\p{L}[^\\]]{4,32}\\d\\d:\\d\\d:\\d\\d \\d{4})\\]|\\[(?:\\p{L}{3}[ \\d]\\d \\d\\d:\\d\\d| *\\+[\\d.]+)\\]"
                     + "|(\\d{4}-\\d\\d-\\d\\dT[\\d:]{8}),\\d{6}[+-][\\d:]{4,5}|^\\d{1,3},\\d+,(\\d{1,18}),[-c+][^;]*;)(?:\\[ *[TC]\\d+\\])?");
     /** As pdsh and clush put it. */
     private static final Pattern NODE = Pattern.compile("([\\w.-]+): .*");
 
     private static final Pattern DATE =
-            Pattern.compile("(?:(\\p{L}{3})\\S* +|-(\\d\\d)-)(\\d\\d?)[T ](\\d\\d):(\\d\\d):(\\d\\d)");
+            Pattern.compile("(?:(\\p{L}{3})\\S* +|-(\\d\\d)-| )(\\d\\d?)[T ](\\d\\d):(\\d\\d):(\\d\\d)");
     private static final int MAX_PREFIX_CHARS = 200;
 
     /** Null for a line of any other program. */
@@ -65,6 +67,7 @@ record LogLine(
         match = prefix(LOGGER, line);
         // What follows one of dmesg's times is the kernel's own, even if it looks like a program's name.
         if (match.find()
+                && namesProgram(match, line)
                 && (!stamped || match.start() < stamp.start() || match.group(1).startsWith("[")))
             return of(
                     requireNonNullElse(match.group(2), ""),
@@ -78,6 +81,15 @@ record LogLine(
         if (!stamped) return new LogLine(null, null, null, null, message(line));
         Matcher node = NODE.matcher(line.substring(0, stamp.start()));
         return stamped(node.matches() ? node.group(1) : "", null, stamp, line);
+    }
+
+    /** A logger may name none, and many of the kernel's messages start with a word and a colon. */
+    private static boolean namesProgram(Matcher logger, String line) {
+        String program = logger.group(3);
+        if (program.equals("kernel")) return true;
+        int message = UnknownPrefix.messageStart(line);
+        return (message < 0 || message > logger.start(3))
+                && !KERNELS_WORDS.matcher(program).matches();
     }
 
     private static Matcher prefix(Pattern form, String line) {
@@ -113,7 +125,9 @@ record LogLine(
                     ? Long.valueOf((long) (Double.parseDouble(seconds) * 1000))
                     : null;
         }
-        long value = date.group(1) != null ? MONTHS.indexOf(date.group(1)) / 3 + 1 : Long.parseLong(date.group(2));
+        long value = date.group(1) != null
+                ? MONTHS.indexOf(date.group(1)) / 3 + 1
+                : Long.parseLong(requireNonNullElse(date.group(2), "1"));
         int[] sizes = {31, 24, 60, 60};
         for (int field = 0; field < sizes.length; field++)
             value = value * sizes[field] + Long.parseLong(date.group(3 + field));

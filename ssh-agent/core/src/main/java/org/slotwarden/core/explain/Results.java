@@ -23,10 +23,21 @@ final class Results {
     private long dropped;
 
     void add(String key, Finding finding) {
+        merge(key, finding, 3);
+    }
+
+    /** For an account that is as good as the one before it unless it says less. */
+    void update(String key, Finding finding) {
+        merge(key, finding, 0);
+    }
+
+    /** @param moreEvidence what a repetition needs to replace the earlier finding */
+    private void merge(String key, Finding finding, int moreEvidence) {
         findings.merge(
                 key,
                 finding,
-                (earlier, later) -> later.evidence().size() > earlier.evidence().size() + 2 ? later : earlier);
+                (earlier, later) ->
+                        later.evidence().size() >= earlier.evidence().size() + moreEvidence ? later : earlier);
         if (findings.size() <= MAX_FINDINGS) return;
         findings.remove(findings.keySet().iterator().next());
         dropped++;
@@ -41,8 +52,8 @@ final class Results {
         if (asides.size() < MAX_ASIDES) asides.add(text);
     }
 
-    /** @param kernelLines whether any line was marked as the kernel's */
-    Explanation explanation(boolean kernelLines) {
+    /** @param ifNone the note for a log with no finding */
+    Explanation explanation(String ifNone) {
         List<Finding> all = findings.values().stream()
                 .sorted(Comparator.comparing(
                         finding -> (Long) requireNonNull(finding.evidence().get(Explanation.LINE))))
@@ -52,7 +63,7 @@ final class Results {
             said.add("These are the last " + MAX_FINDINGS + " findings. The log has " + Sizes.count(dropped)
                     + " before them.");
         if (all.isEmpty()) {
-            said.add(kernelLines ? LogNotes.NOTHING : LogNotes.NOT_A_LOG);
+            said.add(ifNone);
             said.addAll(asides);
         }
         said.addAll(notes);

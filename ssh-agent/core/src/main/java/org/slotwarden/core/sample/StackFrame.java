@@ -1,5 +1,6 @@
 package org.slotwarden.core.sample;
 
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -10,14 +11,36 @@ import org.jspecify.annotations.Nullable;
  * @param module null for code that is built in, and where the source does not give modules
  */
 public record StackFrame(String function, @Nullable String module) {
-    /** Such as "[<0>] nfs_wait_bit_killable+0x1e/0x90 [nfs]". Newer kernels may add a build id to the module. */
-    private static final Pattern LINE = Pattern.compile(
-            "\\s*(?:\\[<\\w{1,16}>\\]\\s+)?([A-Za-z_][\\w.$]{0,255})\\+0x\\p{XDigit}+/0x\\p{XDigit}+(?: \\[([\\w-]{1,64})(?: \\p{XDigit}+)?\\])?(?: \\(\\w{1,4}\\))?\\s*");
+    /** One address, or on POWER two. s390 puts a frame in parentheses. */
+    private static final String ADDRESSES = "\\s*\\(?(?:\\[<?\\w{1,16}>?\\]\\s+){0,2}";
 
-    /** Null for any other line, and for a frame that the kernel marks with "?" as a leftover. */
+    private static final String FUNCTION = "(?<function>[A-Za-z_][\\w.$]{0,255})";
+    private static final String OFFSET = "\\+0x\\p{XDigit}+/0x\\p{XDigit}+";
+    /** Newer kernels may add a build id. */
+    private static final String MODULE = "(?: \\[(?<module>[\\w-]{1,64})(?: \\p{XDigit}+)?\\])?";
+
+    private static final List<Pattern> FORMS = List.of(
+            // "[<0>] nfs_wait_bit_killable+0x1e/0x90 [nfs]", perhaps with its place in the source.
+            Pattern.compile(ADDRESSES + "\\.?" + FUNCTION + OFFSET + "(?: \\S+:\\d+)?" + MODULE
+                    + "(?: \\(\\w{1,4}\\))? ?\\)?\\s*"),
+            // EL5: "[<ffffffff8006>] :nfs:nfs_wait_bit+0x9/0xd".
+            Pattern.compile(ADDRESSES + ":(?<module>\\w{1,64}):" + FUNCTION + OFFSET + "\\s*"),
+            // 32-bit ARM: "[<8079ef70>] (__schedule) from [<8079f5d8>] (schedule+0x50/0xa8)".
+            Pattern.compile(
+                    ADDRESSES + "\\(?" + FUNCTION + "(?:" + OFFSET + ")?" + MODULE + "\\)? from .*" + OFFSET + ".*"));
+
+    /** Null for any other line, and for a frame that the kernel marks as a possible leftover. */
     public static @Nullable StackFrame parse(String line) {
-        Matcher match = LINE.matcher(line);
-        return match.matches() ? new StackFrame(match.group(1), match.group(2)) : null;
+        for (Pattern form : FORMS) {
+            Matcher match = form.matcher(line);
+            if (match.matches()) return new StackFrame(match.group("function"), match.group("module"));
+        }
+        return null;
+    }
+
+    /** Also takes a frame that is marked with "?" or "(unreliable)". */
+    public static @Nullable StackFrame parseUnsure(String line) {
+        return parse(line.replace("? ", "").replace(" (unreliable)", ""));
     }
 
     /** Without what the compiler adds to a copy of it, as in "do_get_write_access.isra.0". */

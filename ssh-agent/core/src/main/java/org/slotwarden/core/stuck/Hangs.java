@@ -88,9 +88,13 @@ public final class Hangs {
                 : !task.site().stack().isEmpty() || wait.cause() != null;
     }
 
-    /** Whether its stack shows a file system, a disk or a GPU. */
-    public static boolean waitsForDevice(StuckTask task) {
-        return Wait.of(task.thread(), task.site()).layer() != WaitCause.Layer.OTHER;
+    /** Whether its stack shows a file system, a disk, a GPU, a memory limit or an mmap lock, and so no ordinary sleep. */
+    public static boolean showsHang(StuckTask task) {
+        Wait wait = Wait.of(task.thread(), task.site());
+        return wait.layer() != WaitCause.Layer.OTHER
+                || wait.atLimitWithoutKiller()
+                || wait.throttled()
+                || wait.mmapLock() != null;
     }
 
     /** The kernel's workers differ only after a slash. */

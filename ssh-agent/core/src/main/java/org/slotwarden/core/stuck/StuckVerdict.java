@@ -20,16 +20,15 @@ import org.slotwarden.protocol.text.Sizes;
  * @param queue the sentence on who waits behind whom
  */
 record StuckVerdict(StuckTask task, Wait waitsIn, int threads, String queue, DriverMessages.Recent messages) {
-    private static final String THROTTLE = "mem_cgroup_handle_over_high";
     private static final String STARTD = "condor_startd";
 
     static boolean throttled(BlockedThread thread) {
-        return thread.waitChannel() != null && thread.waitChannel().contains(THROTTLE);
+        return thread.waitChannel() != null && thread.waitChannel().contains(Wait.THROTTLE);
     }
 
     Finding finding() {
         Run run = task.run();
-        if (waitsIn.has("mem_cgroup_oom_synchronize")) {
+        if (waitsIn.atLimitWithoutKiller()) {
             Finding finding = of(
                     FindingKind.STUCK_OOM_WAIT,
                     ": it reached a memory limit with the kernel's OOM killer switched off. This is not a file system hang.",
@@ -37,7 +36,7 @@ record StuckVerdict(StuckTask task, Wait waitsIn, int threads, String queue, Dri
                     evidence());
             return run == null ? finding : finding.offering("Release it", run.id());
         }
-        if (waitsIn.has("_*" + THROTTLE)) return throttled();
+        if (waitsIn.throttled()) return throttled();
         Finding finding = switch (waitsIn.layer()) {
             case GPU -> gpu();
             case OTHER -> other();
@@ -82,7 +81,23 @@ record StuckVerdict(StuckTask task, Wait waitsIn, int threads, String queue, Dri
                 evidence().with("xids", xids.isEmpty() ? null : xids));
     }
 
+    private Finding mmapLock(boolean own) {
+        return of(
+                FindingKind.STUCK_OTHER,
+                where()
+                        + (own
+                                ? " It waits for its own process's mmap lock, which another thread holds."
+                                : " It waits for another process's mmap lock, which it needs to read that process's command line or memory.")
+                        + rest(),
+                own
+                        ? "Look at the stacks of the process's other threads, in /proc/PID/task/*/stack, for the one that is stuck on something else."
+                        : "Look for that process: one of its threads is stuck or busy while it holds the lock. ps -eLo pid,stat,wchan:32,comm lists threads without taking the lock.",
+                evidence().with("waitsFor", "mmap_lock"));
+    }
+
     private Finding other() {
+        Wait.MmapLock lock = waitsIn.mmapLock();
+        if (lock != null) return mmapLock(lock == Wait.MmapLock.OWN);
         Mount openOn = task.site().openOn();
         return of(
                 FindingKind.STUCK_OTHER,

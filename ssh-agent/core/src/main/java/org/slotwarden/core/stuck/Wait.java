@@ -25,11 +25,26 @@ record Wait(
         @Nullable WaitCause cause,
         @Nullable String module,
         List<Mount> candidates) {
+    static final String THROTTLE = "mem_cgroup_handle_over_high";
+
     private static final Pattern SCHEDULER = Pattern.compile("_*(switch_to|schedule|io_schedule)\\w*|context_switch");
     private static final Pattern LOCK = Pattern.compile(
             "_*(call_)?(rwsem_down|mutex_lock|rt_mutex|down)\\w*|d_alloc_parallel|os_acquire_\\w+|kernel_clone|wait_for_vfork_done");
     private static final Pattern FILE_WRITE = Pattern.compile(
             "(vfs|ksys)_writev?|_*sb_start_\\w+|mnt_want_write.*|.*page_mkwrite|vfs_fallocate|do_sys_ftruncate|xfs_trans_alloc");
+
+    private static final Pattern RW_LOCK =
+            Pattern.compile("\\w*(rwsem_down|down_read|down_write|mmap_(read|write)_lock)\\w*");
+    private static final Pattern OTHERS_MEMORY = Pattern.compile(
+            "_*access_(remote|process)_vm|proc_pid_cmdline(_read)?|get_(mm_)?cmdline|environ_read|m_start|show_smaps_rollup|process_vm_rw\\w*");
+    private static final Pattern OWN_MEMORY = Pattern.compile(
+            "_*do_page_fault|do_user_addr_fault|lock_mm_and_find_vma|vm_mmap_pgoff|_*vm_munmap|do_mprotect_pkey|exit_mm");
+
+    /** Whose lock on its address space a thread waits for. */
+    enum MmapLock {
+        OWN,
+        ANOTHERS
+    }
 
     static Wait of(BlockedThread thread, WaitSite site) {
         List<StackFrame> frames = new ArrayList<>(site.stack());
@@ -88,6 +103,27 @@ record Wait(
     /** Whether another task holds what it waits for. */
     boolean forAnotherTask() {
         return cause != WaitCause.FROZEN && within(1, LOCK.pattern());
+    }
+
+    /** Null if it waits for something else. A wait channel or /proc/PID/stack may leave out the lock's own frames. */
+    @Nullable
+    MmapLock mmapLock() {
+        String taker = frames.stream()
+                .map(StackFrame::plainFunction)
+                .dropWhile(RW_LOCK.asMatchPredicate().or(SCHEDULER.asMatchPredicate()))
+                .findFirst()
+                .orElse("");
+        if (OTHERS_MEMORY.matcher(taker).matches()) return MmapLock.ANOTHERS;
+        return within(1, RW_LOCK.pattern()) && OWN_MEMORY.matcher(taker).matches() ? MmapLock.OWN : null;
+    }
+
+    /** Older kernels run the OOM killer from the same function in which a task waits when that is switched off. */
+    boolean atLimitWithoutKiller() {
+        return has("mem_cgroup_oom_synchronize") && !has("mem_cgroup_out_of_memory|oom_kill_process");
+    }
+
+    boolean throttled() {
+        return has("_*" + THROTTLE);
     }
 
     /** Whether the kernel came here to free memory. */

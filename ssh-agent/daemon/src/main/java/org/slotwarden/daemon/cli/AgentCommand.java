@@ -119,7 +119,8 @@ final class AgentCommand {
     void explain(
             @Parameters(
                             paramLabel = "FILE",
-                            description = "The output of dmesg or journalctl, or a syslog. A - reads standard input.")
+                            description =
+                                    "The output of dmesg or journalctl, a syslog, or HTCondor's account of a held job. A - reads standard input.")
                     Path file,
             @Option(names = "--json", description = "Print JSON.") boolean json)
             throws IOException {
