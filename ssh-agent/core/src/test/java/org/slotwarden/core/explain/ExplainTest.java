@@ -1,15 +1,15 @@
 package org.slotwarden.core.explain;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.slotwarden.core.explain.Logs.explain;
+import static org.slotwarden.core.explain.Logs.only;
+import static org.slotwarden.core.explain.Logs.read;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -35,22 +35,6 @@ class ExplainTest {
              do_syscall_64+0x59/0x90
              </TASK>
             """;
-
-    private static String read(String name) throws IOException {
-        try (InputStream in = ExplainTest.class.getResourceAsStream(name)) {
-            return new String(in.readAllBytes(), UTF_8);
-        }
-    }
-
-    private static Explanation explain(String log) throws IOException {
-        return LogExplainer.explain(new ByteArrayInputStream(log.getBytes(UTF_8)));
-    }
-
-    private static Finding only(String log) throws IOException {
-        List<Finding> findings = explain(log).findings();
-        assertThat(findings).hasSize(1);
-        return findings.get(0);
-    }
 
     private static String hung(String name, int pid, String frames) {
         return HUNG.formatted(name + ":" + pid, name, pid, frames);
@@ -103,6 +87,17 @@ class ExplainTest {
                 "$1 wn001 kernel: ",
                 "1798106560.123456 wn001 kernel: ",
                 "kernel: ",
+                "[二 3月 10 08:15:02 2026] ",
+                "[2026年 3月 10日 火曜日 08:15:02 JST] ",
+                "[mar. mars 10 08:15:02 2026] ",
+                "2026-03-10 08:15:02 ",
+                "2026-03-10T08:15:02.123Z ",
+                "Mar 10 08:15:02 wn001 ",
+                "3月 10 08:15:02 wn001 kernel: ",
+                "wn001 | 2026/03/10 08:15:02 | warn | ",
+                "10.03.2026 08:15;wn001;kern;",
+                "$1 (console) ",
+                "wn001: ",
                 "Dez 24 10:02:40 wn001 kernel: ",
                 "<4>1 2026-12-24T10:02:40.123456+01:00 wn001 kernel - - - $1 "
             })
@@ -157,7 +152,8 @@ class ExplainTest {
                 .extracting(Finding::summary)
                 .singleElement()
                 .asString()
-                .startsWith("A process in slot1_4");
+                .startsWith("The OOM killer was called for a process in slot1_4")
+                .doesNotContain("was killed");
         assertThat(cut.notes()).contains(LogNotes.CUT_OFF);
     }
 
