@@ -209,6 +209,8 @@
             <compilerArgs>
               <!-- Otherwise each joining of strings makes classes at its first use, which costs the agent memory and time. -->
               <arg>-XDstringConcat=inline</arg>
+              <!-- The generated builders lose their records' @Nullable. With this mark, NullAway does not read that as "never null". -->
+              <arg>-AaddClassRetainedGenerated=true</arg>
             </compilerArgs>
             <annotationProcessorPaths>
               <path>
@@ -348,7 +350,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.slotwarden -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine</arg>
+                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.slotwarden -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine -XepOpt:NullAway:TreatGeneratedAsUnannotated=true -XepOpt:NullAway:CustomGeneratedCodeAnnotations=io.soabase.recordbuilder.core.RecordBuilderGenerated</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
