@@ -148,8 +148,8 @@ public final class Sizing {
                 .distinct()
                 .filter(mib -> mib == most || next.shareOver(mib) <= RETRIED_SHARE_OF_A_CLASS)
                 .mapToObj(mib -> DoubleStream.of(1.25, 1.5, 2)
-                        .mapToObj(firstStep ->
-                                tries(mib, Math.max(mib * firstStep, known), rounded(Math.max(last, mib * 3 / 2))))
+                        .mapToObj(firstStep -> tries(
+                                mib, Math.max(mib * firstStep, (double) known), rounded(Math.max(last, mib * 3 / 2))))
                         .map(tries ->
                                 new Choice(tries, next.chargeMiBSeconds(tries), next.shareOver(mib) * next.jobs()))
                         .min(Comparator.comparingDouble(Choice::chargeMiBSeconds))

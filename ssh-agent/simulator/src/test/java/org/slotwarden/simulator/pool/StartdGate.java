@@ -14,7 +14,6 @@ public final class StartdGate {
     private static final long LAPSE_MILLIS = 10_000;
 
     private final ModelCondor condor;
-    private final Scheduler clock;
     private final long baseBytes;
     private Allowance told;
     private @Nullable Allowance written;
@@ -23,7 +22,6 @@ public final class StartdGate {
     /** @param snapshot gives null while no agent runs */
     public StartdGate(ModelCondor condor, long baseBytes, Scheduler clock, Supplier<@Nullable Snapshot> snapshot) {
         this.condor = condor;
-        this.clock = clock;
         this.baseBytes = baseBytes;
         told = Allowance.base(baseBytes, false);
         clock.lane("cron").every(0, 1000, () -> {
