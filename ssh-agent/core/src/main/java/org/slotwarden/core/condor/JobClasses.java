@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.wire.Wire;
 
@@ -21,11 +22,17 @@ public final class JobClasses {
     public static final String ATTRIBUTES = "GlobalJobId," + NAMES;
     private static final int MAX_NAME_CHARS = 128;
 
+    /** A node's name that only counts, as a generated DAG may have. */
+    private static final Pattern NUMBERED_NODE = Pattern.compile("(?i)(job|node|task)?[-_:.]?\\d+|\\p{XDigit}{32}");
+
     private JobClasses() {}
 
     /** Cut to a length that a node can keep for 400 days. */
     public static @Nullable String name(Function<String, @Nullable String> ad) {
-        for (String attribute : BEST_FIRST) {
+        boolean numbered = NUMBERED_NODE
+                .matcher(requireNonNullElse(ad.apply("DAGNodeName"), ""))
+                .matches();
+        for (String attribute : numbered ? BEST_FIRST.subList(2, 4) : BEST_FIRST) {
             String name = requireNonNullElse(ad.apply(attribute), "");
             if (attribute.equals("Cmd")) name = name.substring(name.lastIndexOf('/') + 1);
             if (!name.isBlank())
