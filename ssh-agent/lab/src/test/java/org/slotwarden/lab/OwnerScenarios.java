@@ -24,7 +24,7 @@ abstract class OwnerScenarios extends LabTest {
     private void matchTheSite() {
         given("", "");
         guest.run("slotwarden-agent policy set preset=match-this-site");
-        Await.until("the cron job", 120, () -> guest.succeeds("pgrep -f '[t]ail.*peaks.ad'"));
+        Await.until("the cron job", 120, () -> guest.succeeds("pgrep -f '[p]eaks.ad'"));
     }
 
     private String answer(LabJob job) {

@@ -261,7 +261,14 @@ public final class KernelActuator implements Actuator {
         if (!wanted.getAsBoolean()) return false;
         // HTCondor sets this on its own cgroups. Without it each process is a kill of its own, with a finding.
         if (cgroup.container() != null) files.write(cgroup, "memory.oom.group", "1");
-        write(cgroup, "memory.max", new Limit(0));
+        // The write would spin until the job's last page is free, and keep the next kill waiting.
+        boolean asGroup = files.killsAsGroup(cgroup);
+        files.writeUntil(
+                cgroup,
+                "memory.max",
+                "0",
+                () -> asGroup
+                        && OomVerdict.rose(killsBefore, source.status(cgroup).oomKills()));
         unlessGone(
                 shell,
                 part -> setOwnLimits(

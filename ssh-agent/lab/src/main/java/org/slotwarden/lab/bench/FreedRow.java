@@ -3,6 +3,7 @@ package org.slotwarden.lab.bench;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.slotwarden.lab.Await;
 import org.slotwarden.lab.LabJob;
 import org.slotwarden.lab.Pool;
 
@@ -52,6 +53,8 @@ final class FreedRow {
                                 .formatted(Arena.AT, i, jobs.get(i).cgroup()));
                 millis.add(arena.pool().numbers("freed" + i, 10)[0]);
                 fates.add(Arena.awaitEnd(jobs.get(i), 120));
+                // The emulated starter and shadow take seconds to exit, which is no part of the next trial.
+                Await.pause(2000);
             }
         }
         Table.row(
