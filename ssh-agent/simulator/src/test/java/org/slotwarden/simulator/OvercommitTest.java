@@ -327,6 +327,15 @@ class OvercommitTest {
                 .isEqualTo(swapGiB == 0);
     }
 
+    /** HTCondor 23 leaves such a macro unexpanded, and its startd then dies of the syntax error. */
+    @Test
+    void noMacroHasADefaultThatAnOlderHtcondorCannotRead() {
+        turnOn();
+        assertThat(rig.node.condor().knobFile())
+                .contains("$(CLAIM_WORKLIFE:")
+                .doesNotContainPattern("\\$\\([\\w.]+:[\\w$()]*?[-+]");
+    }
+
     @Test
     void turnedOffItKeepsTheStartdToItsOwnMemoryUntilThatHasRestarted() {
         turnOn();

@@ -81,7 +81,7 @@ START = ($(START:true)) && %3$s
             if (!form.equals(KnobFile.START))
                 text.append("if defined %1$s\n%1$s = ($(%1$s)) && %2$s\nendif\n".formatted(form, ADMITS));
         text.append("""
-%1$s = ifThenElse(%2$s =?= "" || $(SLOTWARDEN_REUSES:false), $(%1$s:-1), 0)
+%1$s = ifThenElse(%2$s =?= "" || $(SLOTWARDEN_REUSES:false), $(%1$s:1200), 0)
 SLOTWARDEN_REUSES = MY.%3$s =?= true
 STARTD_CRON_JOBLIST = $(STARTD_CRON_JOBLIST) SLOTWARDEN_GATE
 STARTD_CRON_SLOTWARDEN_GATE_EXECUTABLE = /usr/libexec/slotwarden/admission

@@ -39,6 +39,9 @@ public final class Sizing {
     /** Advice that saves a smaller share than this is not worth an owner's time. */
     private static final double LEAST_SAVING = 0.02;
 
+    /** Room for less cache would only tip a request over HTCondor's rounding. */
+    private static final long LEAST_CACHE_MIB = 8;
+
     private record Choice(List<Long> triesMiB, double chargeMiBSeconds, double retriedJobs) {}
 
     private Sizing() {}
@@ -178,8 +181,9 @@ public final class Sizing {
 
     /** Files that are read once need only some cache, so there is a bound to the room that is left for them. */
     private static Advice advice(ClassPeaks peaks, List<Long> withoutCacheMiB) {
+        long filesMiB = requireNonNullElse(peaks.cacheMiB(), 0L);
         long cacheMiB =
-                Math.min(requireNonNullElse(peaks.cacheMiB(), 0L), Math.max(STEP_MIB, withoutCacheMiB.get(0) / 4));
+                filesMiB < LEAST_CACHE_MIB ? 0 : Math.min(filesMiB, Math.max(STEP_MIB, withoutCacheMiB.get(0) / 4));
         List<Long> triesMiB =
                 withoutCacheMiB.stream().map(mib -> mib + cacheMiB).toList();
         long requested = 0;

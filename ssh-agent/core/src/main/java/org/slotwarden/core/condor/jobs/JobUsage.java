@@ -120,14 +120,16 @@ public record JobUsage(
                 : End.OTHER;
     }
 
-    /** A sample can miss a sudden rise. So it takes the kernel's own peak, or a limit of ours, at which the job would have been measured. */
+    /**
+     * A sample can miss a sudden rise. So the proof is a limit of ours, at which the job's peak would have been published, or else the
+     * kernel's own peak. HTCondor 25 gives the limit in the place of that peak, whatever the job used.
+     */
     private static boolean stayedWithin(long requestMiB, long ownMiB, boolean enforced, String reason) {
         Matcher kernel = LAST_MEASURED.matcher(reason);
         long measuredMiB = kernel.find() ? Long.parseLong(kernel.group(1)) : 0;
         return ownMiB > 0
                 && ownMiB < requestMiB * 0.9
-                && measuredMiB > 0
-                && (measuredMiB < requestMiB * 0.9 || (enforced && measuredMiB < requestMiB));
+                && (enforced || (measuredMiB > 0 && measuredMiB < requestMiB * 0.9));
     }
 
     public long seconds() {

@@ -33,7 +33,7 @@ public final class OwnerNote {
                 + (advice.cacheMiB() > 0
                         ? "So each size has " + Amounts.mib(advice.cacheMiB())
                                 + " of room for cache. If the jobs read the same files again and again, add the size of those."
-                        : "These jobs' records show no file data beyond their peaks. If they read large files again and again, add the size of those.");
+                        : "These jobs' records show hardly any file data beyond their peaks. If they read large files again and again, add the size of those.");
     }
 
     public static String of(Advice advice, SubmitLines lines) {

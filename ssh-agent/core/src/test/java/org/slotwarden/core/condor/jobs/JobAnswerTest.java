@@ -44,6 +44,10 @@ class JobAnswerTest {
                 "JobStatus = 5;HoldReasonCode = 21;HoldReason = \"Held by ann, an operator of the execute node.\";MemoryUsage = 2040 # OTHER",
                 "JobStatus = 5;" + KILLED + "700 megabytes.\";SlotwardenMemoryUsage = 600 # WITHIN_REQUEST",
                 "JobStatus = 5;" + KILLED + "2048 megabytes.\";SlotwardenMemoryUsage = 600 # OUT_OF_MEMORY",
+                "JobStatus = 5;" + KILLED
+                        + "2048 megabytes.\";SlotwardenMemoryUsage = 600;SlotwardenLimitUsage = 2048 # WITHIN_REQUEST",
+                "JobStatus = 5;" + KILLED
+                        + "2048 megabytes.\";SlotwardenMemoryUsage = 2050;SlotwardenLimitUsage = 2048 # OUT_OF_MEMORY",
                 "JobStatus = 5;" + KILLED + "700 megabytes.\" # OUT_OF_MEMORY",
                 "JobStatus = 2;LastHoldReasonCode = 34 # NONE"
             })
