@@ -73,7 +73,7 @@ public final class Benchmarks {
     private static Benchmark inGuest(Layout layout, int memoryMiB, Consumer<Arena> row) {
         return () -> {
             try (Guest guest = Guest.boot(layout, memoryMiB)) {
-                                try {
+                try {
                     row.accept(new Arena(guest, new Pool(guest), AgentClient.of(guest)));
                 } catch (IllegalStateException | AssertionError e) {
                     System.err.println(guest.run("tail -n 60 /var/log/condor/MasterLog /var/log/condor/StartLog"));
