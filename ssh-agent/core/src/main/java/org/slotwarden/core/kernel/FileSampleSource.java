@@ -283,7 +283,8 @@ public final class FileSampleSource implements SampleSource {
 
     @Override
     public boolean hasShell(SlotCgroup cgroup) {
-        return reader.shells().containsKey(cgroup);
+        // HTCondor 23 gives a shell's cgroup no limit of its own, so only its directory shows it.
+        return files.exists(mounts.memory() + mounts.naming().shellPath(cgroup.path()));
     }
 
     @Override
