@@ -83,7 +83,7 @@ class UpgradeLabTest {
             Await.until(
                     "the hold to begin",
                     60,
-                    () -> overrunning.frozen() && guest.succeeds("grep -q JobStart /run/slotwarden/holds.conf"));
+                    () -> overrunning.frozen() && guest.succeeds("slotwarden-agent audit | grep -q Holding"));
             upgradeKeepingTheRecords();
             guest.run("pkill -CONT -x condor_startd");
             assertThat(overrunning.awaitHold(120).code()).isEqualTo(LabJob.HELD_BY_POLICY);
