@@ -13,6 +13,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.assertj.core.api.recursive.comparison.RecursiveComparisonConfiguration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -117,9 +119,14 @@ class UpgradeLabTest {
 
         guest.run("dpkg -i /root/new.deb");
 
-        assertThat(policy()).isEqualTo(policy);
-        assertThat(agent.ask(new Request.GetRevisions(1), PolicyRevision[].class))
-                .isEqualTo(revisions);
+        // A new agent writes its new keys too, at their defaults, so policies are compared by what they mean.
+RecursiveComparisonConfiguration byMeaning = RecursiveComparisonConfiguration.builder()
+        .withEqualsForType((one, other) -> PolicyJson.read(one).equals(PolicyJson.read(other)), ObjectNode.class)
+        .build();
+assertThat(policy()).usingRecursiveComparison(byMeaning).isEqualTo(policy);
+assertThat(agent.ask(new Request.GetRevisions(1), PolicyRevision[].class))
+        .usingRecursiveComparison(byMeaning)
+        .isEqualTo(revisions);
         assertThat(agent.events(0)).startsWith(events.toArray(Event[]::new));
         assertThat(runIds()).hasSize(3).containsExactlyInAnyOrderElementsOf(runs);
         assertThat(frameTimes()).containsAll(frames);

@@ -380,7 +380,7 @@ final class EndingRules {
                 && run.phase() instanceof Phase.Ending ending
                 && ending.vacating() != null) {
             step.recordFailure(run, "thaw", outcome, null);
-            return VacateRules.forHardKill(run, ending);
+            return VacateRules.forHardKill(step, run, ending);
         }
         if (!(run.phase() instanceof Phase.Thawing thawing)) return run;
         Effect.Audit then = thawing.then();

@@ -99,11 +99,13 @@ final class SampleRules {
         return new Reading(run.memory(), run.status().limits());
     }
 
-    /** New terms call for a new reading. */
+    /** New terms call for a new reading, and for a new count of pages: the job may have shrunk under the old terms. */
     static RunState rejudged(Step step, RunState before, Reading reading) {
         RunState run = before.judged(reading, step.context, step.millis());
         boolean changed = run.terms() == null || !run.terms().equals(before.terms());
-        return changed && run.watched(step.context) ? run.withStale(true) : run;
+        if (changed && run.pages().count() != null)
+    run = before.with(before.pages().withoutCount()).judged(reading, step.context, step.millis());
+return changed && run.watched(step.context) ? run.withStale(true) : run;
     }
 
     private static RunState left(Step step, RunState run) {

@@ -40,11 +40,12 @@ final class VacateRules {
                 "Froze " + run.run().name()
                         + " again, for a hard kill: the node is running out of memory while it exits.",
                 null);
-        return forHardKill(run, ending);
+        return forHardKill(step, run, ending);
     }
 
-    static RunState forHardKill(RunState run, Phase.Ending ending) {
-        return run.with(
-                new Phase.Ending(ending.saved(), ending.deadlineMillis(), null, new Phase.Ending.Vacating(false, 0)));
-    }
+    /** The job is frozen for this, so the startd gets only the time that it has for a hold. */
+static RunState forHardKill(Step step, RunState run, Phase.Ending ending) {
+    long deadlineMillis = Math.min(ending.deadlineMillis(), step.millis() + EndingRules.timeoutMillis(step));
+    return run.with(new Phase.Ending(ending.saved(), deadlineMillis, null, new Phase.Ending.Vacating(false, 0)));
+}
 }

@@ -113,7 +113,7 @@ final class Simulation {
             if (random.nextInt(4) > 0) node.kernel().resize(one.job, one.givenBytes / 8);
         time.pass(CALM_MILLIS);
         invariants.requireCeilings();
-        invariants.overcommit.requireNoneWaitsInVain(2 * GIB);
+        invariants.overcommit.requireNoneWaitsInVain();
 
         CompletableFuture<Void> stopped = agent.stop();
         for (int second = 0; second < 45 && !stopped.isDone(); second++) time.pass(1000);
