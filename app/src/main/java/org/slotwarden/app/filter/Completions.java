@@ -28,6 +28,7 @@ public final class Completions {
             RunStates.RUNNING,
             "closed",
             "collector",
+            "draining",
             "idle-cores",
             "offline",
             "overcommitted");

@@ -166,12 +166,13 @@ public final class Filter {
                     };
         } else if (!sized && !value.matches("\\d{1,18}(\\.\\d+)?%?"))
             throw new BadInputException("\"" + value + "\" is not a number");
-        double bound = size != null ? size : Double.parseDouble(value.replace("%", ""));
+        boolean cores = measure.unit() == Figure.Unit.CENTICORES;
+        double bound = size != null ? size : Double.parseDouble(value.replace("%", "")) * (cores && !percent ? 100 : 1);
         int side = comparison.startsWith(">") ? 1 : -1;
         boolean orEqual = comparison.endsWith("=");
         return subject -> {
             Long amount = subject.amount(measure);
-            Long whole = sized && percent ? subject.wholeBytes() : (Long) 100L;
+            Long whole = (sized || cores) && percent ? subject.whole(measure) : (Long) 100L;
             if (amount == null || whole == null) return false;
             int order = Double.compare(amount * 100.0, bound * whole);
             return negated != (order == side || (orEqual && order == 0));

@@ -30,6 +30,6 @@ public record Measure(String key, Figure.Unit unit, Function<Usage, @Nullable Lo
 
     private static @Nullable Long amount(Figure figure, Usage usage) {
         long value = figure.in(usage.figures());
-        return value == 0 && figure.unit() == Figure.Unit.SECONDS_LEFT ? null : value;
+        return value == 0 && !figure.unit().absentIsZero() ? null : value;
     }
 }

@@ -17,7 +17,7 @@ public interface Subject {
     }
 
     /** What a percentage is of. */
-    default @Nullable Long wholeBytes() {
+    default @Nullable Long whole(Measure measure) {
         return null;
     }
 }

@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
+import org.slotwarden.protocol.model.Figure;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.RunStates;
@@ -48,8 +49,10 @@ public final class Subjects {
         }
 
         @Override
-        public @Nullable Long wholeBytes() {
-            return Runs.limitBytes(run);
+        public @Nullable Long whole(Measure measure) {
+            return measure.unit() == Figure.Unit.CENTICORES
+                    ? (Long) (100 * Figure.CPUS.in(node.usage(run.runId()).figures()))
+                    : Runs.limitBytes(run);
         }
     }
 
@@ -93,7 +96,7 @@ public final class Subjects {
         }
 
         @Override
-        public @Nullable Long wholeBytes() {
+        public @Nullable Long whole(Measure measure) {
             return node.totalBytes();
         }
     }
@@ -151,7 +154,8 @@ public final class Subjects {
         List<String> states = new ArrayList<>(2);
         if (node.stale()) states.add("offline");
         if (node.hint() != null) states.add("collector");
-        if (node.roster().health().closed() != null) states.add("closed");
+        if (node.closed()) states.add("closed");
+        if (node.draining()) states.add("draining");
         if (node.roster().health().overcommitted() != null) states.add("overcommitted");
         if (node.hasIdleCores()) states.add("idle-cores");
         return states;

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.NodeSummary;
 import org.slotwarden.protocol.model.Severity;
@@ -142,10 +143,26 @@ public record NodeState(
         return roster.node() == null ? null : roster.node().totalBytes();
     }
 
-    /** Whether the startd offers cores that no job has. */
+    /** Whether Slotwarden or the site's own health check keeps new jobs away. */
+    public boolean closed() {
+        return roster.health().closed() != null || has(FindingKind.NODE_SITE_CLOSED);
+    }
+
+    public boolean draining() {
+        return roster.health().draining() != null;
+    }
+
+    public boolean has(FindingKind kind) {
+        for (Finding finding : roster.findings()) if (finding.is(kind)) return true;
+        return false;
+    }
+
+    /** Whether the node takes jobs, and has cores that no job has. */
     public boolean hasIdleCores() {
         NodeSummary summary = roster.node();
         return summary != null
+                && !closed()
+                && !draining()
                 && summary.cores() != null
                 && summary.claimedCores() != null
                 && summary.claimedCores() < summary.cores();

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.slotwarden.app.fleet.NaturalOrder;
+import org.slotwarden.protocol.model.Cause;
 
 /**
  * Entries that have one cause and follow each other closely.

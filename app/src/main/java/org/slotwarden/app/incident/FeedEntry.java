@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.protocol.model.Acknowledgement;
+import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Incident;

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.Severity;

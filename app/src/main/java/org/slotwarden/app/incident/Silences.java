@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.slotwarden.app.store.Settings;
+import org.slotwarden.protocol.model.Cause;
 
 /** Causes that this console's operator does not want to be told of for a while. Safe for any thread. */
 public final class Silences {

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NaturalOrder;
 import org.slotwarden.app.fleet.NodeNames;
+import org.slotwarden.protocol.model.ClosingReplay;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.Replay;
@@ -64,6 +65,7 @@ public final class PreviewReport {
                             + PreviewText.restart(restarts),
                     List.of()));
         sections.add(replay());
+        if (previews().anyMatch(preview -> preview.closing() != null)) sections.add(closings());
         return sections;
     }
 
@@ -165,6 +167,24 @@ public final class PreviewReport {
                         + (owners.stream().anyMatch(owner -> owner.sparedJobs() > 0)
                                 ? " A job that was held might have grown further."
                                 : ""),
+                lines);
+    }
+
+    private Section closings() {
+        List<String> lines = new ArrayList<>();
+        nodes.forEach((name, node) -> {
+            ClosingReplay replay =
+                    node.preview() == null ? null : node.preview().closing();
+            if (replay != null && (replay.times() > 0 || nodes.size() == 1))
+                lines.add(name + " " + PreviewText.closing(replay) + ".");
+        });
+        boolean any = previews()
+                .anyMatch(preview ->
+                        preview.closing() != null && preview.closing().times() > 0);
+        return section(
+                any ? Severity.ADVICE : null,
+                any ? "Nodes that would have closed themselves" : "No node would have closed itself",
+                "This goes by each node's journal" + (any ? ", and leaves out the limit for the pool." : "."),
                 lines);
     }
 

@@ -2,6 +2,7 @@ package org.slotwarden.app.policy;
 
 import java.util.Arrays;
 import java.util.List;
+import org.slotwarden.core.closing.ClosingRule;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.core.policy.PolicyJson;
@@ -17,6 +18,7 @@ public record Setting(String key, String title, String unit, List<String> choice
     public static final String OVERRIDES = "overrides";
     public static final String FIXES = "automaticFixes";
 
+    public static final String CLOSE_ON = PolicyJson.CLOSE_ON;
     private static final List<String> FLAG = List.of("false", "true");
     private static final String SIZE = "size";
 
@@ -82,6 +84,18 @@ public record Setting(String key, String title, String unit, List<String> choice
                     "How much the site's own MEMORY setting may hand out before that is a finding."),
             typed("heldFloodJobs", "A flood is", "held jobs", "How many held jobs on a schedd raise a finding."),
             choice(FIXES, "Automatic fixes", Fix.HARMLESS, "Made without an operator. None of them ends a job."));
+
+    public static final List<Setting> CLOSING = List.of(
+            choice(
+                    CLOSE_ON,
+                    "Close for",
+                    ClosingRule.ALLOWED,
+                    "The node takes no new jobs until the cause has stayed away for a while. Running jobs are left alone."),
+            typed(
+                    "maxClosedPercent",
+                    "Close at most",
+                    "% of the pool",
+                    "Further sick nodes stay open, and say so. One node may always close."));
 
     public static final List<Setting> KNOBS =
             Arrays.stream(Knob.values()).map(Setting::of).toList();

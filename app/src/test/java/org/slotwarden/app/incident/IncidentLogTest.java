@@ -23,6 +23,7 @@ import org.slotwarden.app.store.Database;
 import org.slotwarden.app.store.Settings;
 import org.slotwarden.protocol.model.Acknowledgement;
 import org.slotwarden.protocol.model.Actor;
+import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.NodeHealth;

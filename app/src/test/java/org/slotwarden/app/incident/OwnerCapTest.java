@@ -25,6 +25,7 @@ class OwnerCapTest {
                 null,
                 Map.of(),
                 Map.of("MAX_JOBS_PER_OWNER", cap),
+                null,
                 null);
     }
 

@@ -20,12 +20,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.slotwarden.app.connect.NodeLink;
-import org.slotwarden.app.incident.Cause;
 import org.slotwarden.app.incident.Remedy;
 import org.slotwarden.app.threads.Background;
 import org.slotwarden.daemon.Agent;
 import org.slotwarden.daemon.serve.Peer;
 import org.slotwarden.daemon.serve.Session;
+import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.FixResult;
@@ -89,8 +89,8 @@ class CapRolloutTest implements Nodes, RolloutRunner.Host {
 
     private List<Limit> limits() throws IOException {
         return List.of(
-                nodes.get("wn1").access().repairer().serviceLimit(SQUID),
-                nodes.get("wn2").access().repairer().serviceLimit(SQUID));
+                nodes.get("wn1").access(null).repairer().serviceLimit(SQUID),
+                nodes.get("wn2").access(null).repairer().serviceLimit(SQUID));
     }
 
     @Test

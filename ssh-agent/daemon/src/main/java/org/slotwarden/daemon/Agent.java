@@ -38,6 +38,7 @@ import org.slotwarden.daemon.policy.PolicyStore;
 import org.slotwarden.daemon.policy.PolicyUpdater;
 import org.slotwarden.daemon.policy.PolicyUpkeep;
 import org.slotwarden.daemon.policy.Previews;
+import org.slotwarden.daemon.pool.Unattended;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.daemon.runtime.Trigger;
@@ -78,6 +79,7 @@ public final class Agent {
     private final QueueCleaner cleaner;
     private final FixService fixes;
     private final TimedReopen reopen;
+    private final Unattended unattended;
     private final AgentProblems problems;
     private final Server server;
     private final GrowthTracker growth = new GrowthTracker();
@@ -113,15 +115,7 @@ public final class Agent {
                 facts, policies, journal, history, sampler, kills, surveys, threads, scheduler, notes);
         republish = new Trigger(sampling, this::publish);
 
-        knobs = new KnobWriter(
-                node.condor(),
-                node.condorControl(),
-                policies,
-                node.state(),
-                sampler::ads,
-                overcommit,
-                surveys::changed,
-                scheduler);
+        knobs = new KnobWriter(node, policies, sampler::ads, overcommit, surveys::changed, scheduler);
         PolicyUpdater updater = new PolicyUpdater(policies, knobs, enforcer, journal, () -> snapshot, scheduler);
         PolicyService policyService = new PolicyService(updater, lanes.changes());
         upkeep = new PolicyUpkeep(updater, node.policyFile());
@@ -140,6 +134,8 @@ public final class Agent {
                 () -> snapshot,
                 lanes);
         reopen = new TimedReopen(fixes, scheduler);
+        unattended = new Unattended(
+                knobs, node.condor()::pool, node.sender(), node.state(), journal, scheduler, lanes.changes());
         RequestHandlers handlers = new RequestHandlers(
                 policyService,
                 new Previews(
@@ -147,6 +143,7 @@ public final class Agent {
                         policyService,
                         enforcer,
                         history,
+                        journal,
                         new KnobCosts(node.condor()),
                         new SiteReader(
                                 node.condor(),
@@ -233,6 +230,8 @@ public final class Agent {
         conditions.addAll(upkeep.findings());
         conditions.addAll(caps.findings());
         conditions.addAll(problems.findings());
+        conditions.addAll(history.findings());
+        conditions.addAll(unattended.findings());
         snapshot = new Snapshot(
                 scheduler.epochMillis(),
                 facts,
@@ -244,12 +243,14 @@ public final class Agent {
                 view.limits(),
                 states,
                 growing,
+                history.centicores(),
                 view.admission(),
                 incidents.update(conditions),
                 problems.notes(),
                 surveyed.health().withWork(cleaner.current(), knobs.closure(), view.overcommitted()));
         fixes.published(snapshot);
         reopen.published(snapshot);
+        if (policies.problem() == null) unattended.published(snapshot);
         server.push();
     }
 
@@ -273,7 +274,7 @@ public final class Agent {
 
     /** Leaves the node as HTCondor had it, as far as that harms no job. */
     public CompletableFuture<Void> stop() {
-        return enforcer.stop();
+        return CompletableFuture.allOf(enforcer.stop(), unattended.stop());
     }
 
     /** Writes the journal, on the caller's thread, and then the history. */

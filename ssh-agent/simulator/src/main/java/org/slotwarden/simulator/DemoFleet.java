@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.daemon.serve.Server;
+import org.slotwarden.simulator.model.ModelCollector;
 import org.slotwarden.simulator.model.ModelHang;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.ModelKernel;
@@ -73,6 +74,9 @@ public final class DemoFleet implements AutoCloseable {
                 NodeSetup.of(16 * GIB).with("DAEMON_LIST", "MASTER SCHEDD").with("MAX_JOBS_PER_OWNER", "100000"),
                 scheduler);
         workers.forEach(node -> submitNode.schedd().submitTo(node.kernel()));
+        ModelCollector collector = new ModelCollector();
+        workers.forEach(node -> node.condor().join(collector, 2000));
+        workers.get(2).policyFile().write("{\"closeOn\": \"recommended\"}");
         workers.get(5).policyFile().write("{\"managed\": true, \"allowance\": \"128M\"}");
         nodes().forEach(node ->
                 servers.put(node.host(), node.startAgent(scheduler).server()));
@@ -117,6 +121,7 @@ public final class DemoFleet implements AutoCloseable {
         start(crowded, new Workload("simulation", "group_physics", "transport", 8192, 7700, 0, 0, 400, 900, -1), 30);
         Lane trouble = scheduler.lane("trouble");
         stageRareTrouble(trouble);
+        trouble.every(0, 1_200_000, () -> fillScratch(workers.get(2), trouble));
         crowded.kernel().setService("squid.service", GIB);
         trouble.every(12_000, 300_000, () -> {
             crowded.kernel().setService("squid.service", 20 * GIB);
@@ -135,6 +140,14 @@ public final class DemoFleet implements AutoCloseable {
                                     "Transfer input files failure: reading from file /data/run42/reads.fq: No such file or directory",
                                     3500));
         }
+    }
+
+    /** The node closes itself within a minute, and reopens three minutes after the job has gone. */
+    private void fillScratch(SimulatedNode node, Lane trouble) {
+        node.faults()
+                .fillScratch(start(
+                        node, new Workload("genomics", "group_biology", "sort", 1024, 300, 0, 0, 100, 90, -1), 0));
+        trouble.after(90_000, node.faults()::emptyScratch);
     }
 
     private void stageRareTrouble(Lane trouble) {

@@ -2,11 +2,14 @@ package org.slotwarden.simulator;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.daemon.Agent;
 import org.slotwarden.daemon.node.NodeAccess;
+import org.slotwarden.daemon.notify.MessageSender;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.simulator.model.ModelActuator;
 import org.slotwarden.simulator.model.ModelCondor;
+import org.slotwarden.simulator.model.ModelFaults;
 import org.slotwarden.simulator.model.ModelKernel;
 import org.slotwarden.simulator.model.ModelPolicyFile;
 import org.slotwarden.simulator.model.ModelSchedd;
@@ -38,12 +41,21 @@ public record SimulatedNode(
 
     /** Starts the real agent on it. */
     public Agent startAgent(Scheduler scheduler) {
-        Agent agent = new Agent(access(), scheduler, List.of());
+        return startAgent(scheduler, null);
+    }
+
+    /** @param sender stands for the command that root has named */
+    public Agent startAgent(Scheduler scheduler, @Nullable MessageSender sender) {
+        Agent agent = new Agent(access(sender), scheduler, List.of());
         CompletableFuture<Void> unused = agent.start(event -> {});
         return agent;
     }
 
-    public NodeAccess access() {
+    public ModelFaults faults() {
+        return new ModelFaults(kernel);
+    }
+
+    public NodeAccess access(@Nullable MessageSender sender) {
         ModelActuator actuator = new ModelActuator(kernel);
         return new NodeAccess(
                 new ModelSource(kernel),
@@ -57,6 +69,7 @@ public record SimulatedNode(
                 schedd,
                 state,
                 untilReboot,
-                policyFile);
+                policyFile,
+                sender);
     }
 }

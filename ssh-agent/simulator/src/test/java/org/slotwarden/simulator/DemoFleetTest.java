@@ -53,4 +53,17 @@ class DemoFleetTest {
                     .contains("abort-fuse", "cap-service");
         }
     }
+
+    @Test
+    void aNodeOfTheDemoClosesAndReopensByItself() throws IOException {
+        try (DemoFleet demo = new DemoFleet(rig.time, () -> {})) {
+            rig.time.pass(75_000);
+            assertThat(demo.nodes())
+                    .filteredOn(node -> !node.condor().takesJobs())
+                    .extracting(SimulatedNode::host)
+                    .containsExactly("wn003");
+            rig.time.pass(240_000);
+            assertThat(demo.nodes()).allMatch(node -> node.condor().takesJobs());
+        }
+    }
 }

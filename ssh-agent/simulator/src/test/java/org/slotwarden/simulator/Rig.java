@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.slotwarden.daemon.Agent;
+import org.slotwarden.daemon.notify.MessageSender;
 import org.slotwarden.daemon.serve.Peer;
 import org.slotwarden.daemon.serve.Server;
 import org.slotwarden.daemon.serve.Session;
@@ -36,6 +37,7 @@ final class Rig {
     final SimulatedNode node;
     Agent agent;
     Client admin;
+    MessageSender sender;
     private AtomicBoolean alive = new AtomicBoolean();
     private int cluster;
 
@@ -57,7 +59,7 @@ final class Rig {
     void restart() {
         kill();
         alive = new AtomicBoolean(true);
-        agent = node.startAgent(time.whileAlive(alive::get));
+        agent = node.startAgent(time.whileAlive(alive::get), sender);
         time.pass(100);
         admin = new Client(agent.server(), true);
     }

@@ -139,7 +139,7 @@ class VerdictsTest {
         assertThat(spike.remedy()).startsWith("Cap squid.service at 2,048 MiB. A reserve of 2,560 MiB is then enough.");
         rig.fix(spike.fix());
         rig.time.pass(60_000);
-        Repairer systemd = rig.node.access().repairer();
+        Repairer systemd = rig.node.access(null).repairer();
         assertThat(systemd.serviceLimit("squid.service").bytes()).isEqualTo(2 * GIB);
         assertThat(rig.open("node.reserve-too-small").fix().knobs()).containsEntry("RESERVED_MEMORY", "2560");
 
@@ -197,7 +197,8 @@ class VerdictsTest {
         rig.restart();
         rig.time.pass(400_000);
 
-        assertThat(rig.node.access().repairer().serviceLimit("squid.service")).isEqualTo(Limit.UNLIMITED);
+        assertThat(rig.node.access(null).repairer().serviceLimit("squid.service"))
+                .isEqualTo(Limit.UNLIMITED);
         assertThat(rig.open("node.service-capped").summary()).endsWith("it was never seen to take effect.");
     }
 

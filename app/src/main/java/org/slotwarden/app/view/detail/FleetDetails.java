@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import org.slotwarden.app.fleet.NodeState;
-import org.slotwarden.app.incident.Cause;
 import org.slotwarden.app.incident.Silences;
 import org.slotwarden.app.rollout.Rollout;
 import org.slotwarden.app.view.common.Headlines;
@@ -21,6 +20,7 @@ import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.tree.Rows;
 import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.styles.Tone;
 

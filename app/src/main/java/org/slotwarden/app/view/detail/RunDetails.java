@@ -61,7 +61,11 @@ public final class RunDetails {
         Map<String, String> figures = new LinkedHashMap<>();
         for (Figure figure : Figure.values()) {
             long value = figure.in(slot == null ? usage.figures() : slot.figures());
-            figures.put(figure.title(), value == 0 ? "none seen" : figure.unit().text(value));
+            figures.put(
+                    figure.title(),
+                    value == 0
+                            ? (figure == Figure.CORES ? "not measured yet" : "none seen")
+                            : figure.unit().text(value));
         }
         sections.put("Other figures", figures);
         return new Details(

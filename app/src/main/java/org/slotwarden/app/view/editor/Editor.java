@@ -46,6 +46,7 @@ public final class Editor {
         this.changed = changed;
         section("jobs", "Jobs", Setting.RULE, Widgets.line("OVERRIDES", "section"), overrides.view());
         section("node", "Node", Setting.NODE);
+        section("closing", "Sick nodes", Setting.CLOSING);
         section("knobs", "HTCondor's knobs", Setting.KNOBS);
         tabs.setTabClosingPolicy(TabPane.TabClosingPolicy.UNAVAILABLE);
         tabs.setAccessibleText("Settings");

@@ -3,18 +3,24 @@ package org.slotwarden.app.view.editor;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import atlantafx.base.theme.Styles;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import javafx.scene.control.CheckBox;
 import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
 import org.controlsfx.control.SegmentedButton;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.policy.Setting;
+import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.core.closing.ClosingRule;
 import org.slotwarden.core.policy.PolicyKeys;
 
 /** The control for one setting's value, as text. An empty text is no value. */
@@ -23,6 +29,7 @@ final class Input {
     private final String prompt;
     private final Map<String, ToggleButton> buttons = new LinkedHashMap<>();
     private final TextField field = new TextField();
+    private final CheckBox tick = new CheckBox("A sick node closes itself");
     private final Region view;
     private boolean loading;
 
@@ -44,6 +51,10 @@ final class Input {
             view = field;
             return;
         }
+        if (setting.key().equals(Setting.CLOSE_ON)) {
+            view = kinds(id, edited);
+            return;
+        }
         for (String choice : Stream.concat(none == null ? Stream.empty() : Stream.of(""), setting.choices().stream())
                 .toList()) {
             ToggleButton button = new ToggleButton(choice.isEmpty() ? none : choice);
@@ -58,6 +69,29 @@ final class Input {
         SegmentedButton segments = Widgets.segments(buttons.values().toArray(ToggleButton[]::new));
         if (many()) segments.setToggleGroup(null);
         view = segments;
+    }
+
+    /** One tick for the recommended kinds of finding, above a button for each kind. */
+    private Region kinds(String id, Runnable edited) {
+        FlowPane each = new FlowPane(4, 4);
+        for (String kind : setting.choices()) {
+            ToggleButton button = new ToggleButton(Kinds.title(kind));
+            button.setId(id + "-" + kind.replace('.', '-'));
+            button.getStyleClass().add(Styles.SMALL);
+            button.setOnAction(event -> edited.run());
+            button.selectedProperty()
+                    .addListener(observable ->
+                            tick.setSelected(buttons.values().stream().anyMatch(ToggleButton::isSelected)));
+            buttons.put(kind, button);
+            each.getChildren().add(button);
+        }
+        tick.setId(id);
+        tick.setOnAction(event -> {
+            boolean on = tick.isSelected();
+            buttons.forEach((kind, button) -> button.setSelected(on && ClosingRule.RECOMMENDED.contains(kind)));
+            edited.run();
+        });
+        return new VBox(8, tick, each);
     }
 
     private boolean many() {

@@ -55,7 +55,7 @@ public record Row(
             return switch (figure.unit()) {
                 case PERCENT -> Math.max(one, other);
                 case SECONDS_LEFT -> one == 0 || other == 0 ? one + other : Math.min(one, other);
-                case BYTES, COUNT -> one + other;
+                case BYTES, COUNT, CENTICORES -> one + other;
             };
         }
     }

@@ -56,8 +56,8 @@ public final class Rows {
             state = (state.isEmpty() ? "" : state + " · ")
                     + String.format(
                             Locale.ROOT, "Overcommitted %.1f×", (double) claims.claimedBytes() / claims.baseBytes());
-        if (node.connected() && node.roster().health().closed() != null)
-            state = state.isEmpty() ? "Closed" : "Closed · " + state;
+        String intake = node.closed() ? "Closed" : node.draining() ? "Draining" : "";
+        if (node.connected() && !intake.isEmpty()) state = state.isEmpty() ? intake : intake + " · " + state;
         if (node.connected() && (node.agent().missing() || node.agent().outdated()))
             state = (state.isEmpty() ? "" : state + " · ")
                     + (node.agent().missing() ? "No agent: only looking" : "Older agent");

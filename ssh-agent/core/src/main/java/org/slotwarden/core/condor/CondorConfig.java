@@ -25,7 +25,7 @@ public record CondorConfig(Map<String, String> values) implements DaemonFiles {
     public static final List<String> PATTERNS = List.of(
             "CGROUP",
             "MEMORY",
-            "^EXECUTE$",
+            "^(SLOT[0-9]+_)?EXECUTE$",
             "^SPOOL$",
             "^LOG$",
             "JOB_QUEUE_LOG",
@@ -41,10 +41,11 @@ public record CondorConfig(Map<String, String> values) implements DaemonFiles {
     /** Not HTCondor's: what systemd says of its unit, which we keep with the rest. */
     public static final String DELEGATE = "SLOTWARDEN_UNIT_DELEGATE";
 
+    private static final int MAX_SCRATCH_DIRECTORIES = 16;
     private static final Pattern LINE = Pattern.compile("([\\w.]+) *=(.*)");
     /** The patterns above match inside any name, such as that of a cron job's arguments. These are the names meant. */
     private static final Pattern MEANT = Pattern.compile(
-            "(?i)([\\w]+\\.)*(BASE_CGROUP|CGROUP_\\w+|(DETECTED_|RESERVED_)?MEMORY|EXECUTE|SPOOL|LOG|JOB_QUEUE_LOG|MAX_JOBS_\\w+"
+            "(?i)([\\w]+\\.)*(BASE_CGROUP|CGROUP_\\w+|(DETECTED_|RESERVED_)?MEMORY|(SLOT\\d+_)?EXECUTE|SPOOL|LOG|JOB_QUEUE_LOG|MAX_JOBS_\\w+"
                     + "|SCHEDD_(QUERY_WORKERS|DAEMON_AD_FILE|INTERVAL)|DAEMON_LIST|LOCAL_CONFIG_DIR|(NUM_SLOTS|SLOT)_TYPE_\\d+|STARTER_ALWAYS_HOLD_ON_OOM|"
                     + "SLOTWARDEN_(BASE|EXTRA)_MEMORY|" + DELEGATE + ") *=.*");
 
@@ -157,6 +158,22 @@ public record CondorConfig(Map<String, String> values) implements DaemonFiles {
     @Override
     public @Nullable String queueLog() {
         return inSpool("JOB_QUEUE_LOG", "job_queue.log");
+    }
+
+    /** Where the first slot has a directory of its own, nothing says that any slot uses the common one. */
+    @Override
+    public List<String> scratchDirectories() {
+        if (!runs("STARTD")) return List.of();
+        String names = values.containsKey("SLOT1_EXECUTE") ? "SLOT\\d+_EXECUTE" : "(SLOT\\d+_)?EXECUTE";
+        return values.entrySet().stream()
+                .filter(knob -> knob.getKey().endsWith("EXECUTE")
+                        && knob.getKey().matches(names)
+                        && knob.getValue().startsWith("/"))
+                .map(Map.Entry::getValue)
+                .distinct()
+                .sorted()
+                .limit(MAX_SCRATCH_DIRECTORIES)
+                .toList();
     }
 
     private @Nullable String inSpool(String knob, String usualName) {

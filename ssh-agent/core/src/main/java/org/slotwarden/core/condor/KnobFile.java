@@ -23,13 +23,13 @@ public final class KnobFile {
     /**
      * Empty when there is nothing to set. A false START refuses new jobs, on idle claims too, and evicts none.
      *
-     * @param overcommit the lines of an {@link OvercommitConfig}, or none
+     * @param more the lines of an {@link OvercommitConfig} and of {@link NoticeConfig}, if any
      * @param toClose says which forms of START the site has; null to leave the node open
      */
-    public static String render(Map<Knob, String> knobs, String overcommit, @Nullable PolicyKnobs toClose) {
+    public static String render(Map<Knob, String> knobs, String more, @Nullable PolicyKnobs toClose) {
         StringBuilder text = new StringBuilder();
         knobs.forEach((knob, value) -> text.append(knob.line(value)).append('\n'));
-        text.append(overcommit);
+        text.append(more);
         if (toClose != null)
             Stream.concat(Stream.of(START, RESOURCE_LIMITS), toClose.forms(START).stream())
                     .distinct()

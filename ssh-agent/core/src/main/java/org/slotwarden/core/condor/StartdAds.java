@@ -1,5 +1,6 @@
 package org.slotwarden.core.condor;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -22,6 +23,7 @@ import org.slotwarden.protocol.wire.Wire;
  * @param advertisedBytes what it hands out, with safe overcommit's extra memory
  * @param claimed the full names of the slots that are claimed, with a job or without
  * @param reportedBytes what HTCondor says that each job has used at most
+ * @param sandboxes what HTCondor says that each job has in its scratch directory
  * @param onePartitionableSlot whether one partitionable slot has all the memory, and there is no other
  */
 public record StartdAds(
@@ -32,18 +34,22 @@ public record StartdAds(
         @Nullable Long advertisedCores,
         Set<String> claimed,
         Map<Job, Long> reportedBytes,
+        Map<Job, Sandbox> sandboxes,
         boolean onePartitionableSlot) {
+    /** Zero is unknown. */
+    public record Sandbox(long bytes, long files) {}
     /** The attributes to ask for. Claim ids are not among them. */
     public static final String ATTRIBUTES =
             "Name,JobId,GlobalJobId,RemoteOwner,RemoteUser,AccountingGroup,RemoteGroup,JobStart,"
                     + "Memory,Cpus,State,Activity,TotalMemory,TotalCpus,DetectedMemory,ResidentSetSize,CondorVersion,"
-                    + "SlotType,TotalSlotMemory," + OvercommitConfig.REUSES;
+                    + "SlotType,TotalSlotMemory,DiskUsage,ScratchDirFileCount," + OvercommitConfig.REUSES;
 
     /** Reads the output of {@code condor_status -json}, which is empty when there are no slots. */
     public static StartdAds parse(String json) throws IOException {
         List<Job> jobs = new ArrayList<>();
         Set<String> claimed = new HashSet<>();
         Map<Job, Long> reported = new HashMap<>();
+        Map<Job, Sandbox> sandboxes = new HashMap<>();
         CondorVersion version = null;
         Long advertised = null;
         Long detected = null;
@@ -73,6 +79,11 @@ public record StartdAds(
                 jobs.add(job);
                 Long resident = bytes(ad, "ResidentSetSize", 1024);
                 if (resident != null) reported.put(job, resident);
+                sandboxes.put(
+                        job,
+                        new Sandbox(
+                                requireNonNullElse(bytes(ad, "DiskUsage", 1024), 0L),
+                                ad.path("ScratchDirFileCount").longValue()));
             }
         }
         return new StartdAds(
@@ -83,6 +94,7 @@ public record StartdAds(
                 cores,
                 Set.copyOf(claimed),
                 Map.copyOf(reported),
+                Map.copyOf(sandboxes),
                 whole && slots == 1);
     }
 

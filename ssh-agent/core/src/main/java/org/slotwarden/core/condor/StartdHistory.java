@@ -10,6 +10,8 @@ import com.fasterxml.jackson.databind.MappingIterator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.core.sample.Job;
 import org.slotwarden.core.sample.SlotUse;
@@ -25,6 +27,9 @@ public final class StartdHistory {
 
     public static final int MAX_ADS = 2000;
     private static final int SIGKILL = 9;
+
+    /** What an eviction, a removal or the OOM killer sends. A shell that wraps the job exits with 128 more. */
+    private static final Set<Integer> FROM_OUTSIDE = Set.of(1, 2, 3, SIGKILL, 10, 12, 15);
 
     private StartdHistory() {}
 
@@ -60,10 +65,21 @@ public final class StartdHistory {
                         JobClasses.name(ad),
                         ad.path("ExitSignal").intValue() == SIGKILL,
                         !ad.path("ExitBySignal").asBoolean()
-                                && ad.path("ExitCode").asInt(-1) == 0));
+                                && ad.path("ExitCode").asInt(-1) == 0,
+                        failure(ad)));
             }
         }
         return ended;
+    }
+
+    private static @Nullable String failure(JsonNode ad) {
+        if (ad.path("ExitBySignal").asBoolean()) {
+            int signal = ad.path("ExitSignal").intValue();
+            return signal == 0 || FROM_OUTSIDE.contains(signal) ? null : "with signal " + signal;
+        }
+        if (!ad.has("ExitCode")) return ad.path("JobPid").intValue() > 0 ? null : "before their program could start";
+        int status = ad.path("ExitCode").intValue();
+        return status == 0 || FROM_OUTSIDE.contains(status - 128) ? null : "with exit status " + status;
     }
 
     public static SlotUse running(Job job) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.sample.DiskSpace;
 
 /** A node's files by their absolute paths on that node: the live ones, or a capture's. Safe for several threads. */
 public interface NodeFiles {
@@ -35,6 +36,11 @@ public interface NodeFiles {
 
     /** Null if it is missing, or is a capture's. */
     default @Nullable Space space(String path) {
+        return null;
+    }
+
+    /** The room on the file system that holds a directory. Null if it cannot be read, or is a capture's. */
+    default @Nullable DiskSpace diskSpace(String directory) {
         return null;
     }
 

@@ -10,6 +10,7 @@ import org.slotwarden.core.condor.detect.Leftovers;
 import org.slotwarden.core.condor.detect.NoCgroups;
 import org.slotwarden.core.condor.detect.Reserve;
 import org.slotwarden.core.condor.detect.RestartPending;
+import org.slotwarden.core.condor.detect.UnusableScratch;
 import org.slotwarden.core.condor.schedd.HeldFlood;
 import org.slotwarden.core.condor.schedd.MissingCaps;
 import org.slotwarden.core.condor.schedd.QueryWorkers;
@@ -57,6 +58,7 @@ public final class Diagnosis {
         findings.addAll(UnfoundContainers.detect(view));
         findings.addAll(Leftovers.detect(view));
         findings.addAll(DyingCgroups.detect(view));
+        findings.addAll(UnusableScratch.detect(view));
         findings.addAll(CacheBlamed.detect(view));
         findings.addAll(starved.update(view, source::rereadBytes, nowMillis));
         ScheddTrend.Reading schedd = trend.update(view, nowMillis);
@@ -78,6 +80,7 @@ public final class Diagnosis {
                         null,
                         NoCgroups.setup(view),
                         view.config().knobs(),
+                        null,
                         null));
     }
 }

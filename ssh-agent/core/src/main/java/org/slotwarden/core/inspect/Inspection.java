@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.SlotNames;
@@ -15,6 +16,7 @@ import org.slotwarden.core.containment.Escaped;
 import org.slotwarden.core.containment.Estimates;
 import org.slotwarden.core.enforce.OverLimit;
 import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.health.KernelErrors;
 import org.slotwarden.core.kernel.FileSampleSource;
 import org.slotwarden.core.kernel.FileSurveySource;
 import org.slotwarden.core.kernel.NodeReader;
@@ -24,6 +26,7 @@ import org.slotwarden.core.oom.OomLogParser;
 import org.slotwarden.core.oom.OomVerdict;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.reserve.Outside;
+import org.slotwarden.core.run.Figures;
 import org.slotwarden.core.run.ListingBudget;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.run.RunTracker;
@@ -152,6 +155,9 @@ public final class Inspection {
                         nodeKill,
                         0);
         findings.addAll(diagnosis.findings());
+        KernelErrors errors = new KernelErrors();
+        kernelLog.stream().map(KernelRecord::parse).filter(Objects::nonNull).forEach(errors::accept);
+        findings.addAll(errors.findings(view.survey().uptimeMillis(), surveys::mountPoint));
         if (facts.cgroupVersion() == null) notes.add(NO_CONTROLLER);
         return new NodeReport(
                 facts.host(),
@@ -182,7 +188,8 @@ public final class Inspection {
             findings.add(OverLimit.ofProvisioned(run, own, provisioned));
             state = RunStates.OVER_LIMIT;
         }
-        return SlotReports.of(run, stuck ? RunStates.STUCK : state, null, null, source, astray, budget);
+        return SlotReports.of(
+                run, stuck ? RunStates.STUCK : state, null, Figures.of(run, null, null, null), source, astray, budget);
     }
 
     private static List<Finding> hangs(

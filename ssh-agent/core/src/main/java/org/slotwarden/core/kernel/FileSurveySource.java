@@ -64,7 +64,13 @@ public final class FileSurveySource implements SurveySource {
                 schedd,
                 schedd == null ? null : new ScheddReader(files).read(table, schedd, daemons),
                 dying(),
-                mounts.readOnly());
+                mounts.readOnly(),
+                new DiskReader(files).scratch(daemons.scratchDirectories()));
+    }
+
+    @Override
+    public @Nullable String mountPoint(String device) {
+        return new DiskReader(files).mountPoint(device);
     }
 
     /** The log quotes the job's arguments, so only a whole line of this very starter counts. */

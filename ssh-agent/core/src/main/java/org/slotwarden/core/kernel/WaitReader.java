@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +33,6 @@ record WaitReader(NodeFiles files) {
     /** A line of /proc/fs/nfsfs/volumes: version, server, port, device, and more. */
     private static final Pattern NFS_VOLUME = Pattern.compile("(?m)^v\\d +\\S+ +\\S+ +(\\d+:\\d+) ");
 
-    private static final Pattern OCTAL = Pattern.compile("\\\\([0-3][0-7]{2})");
-    private static final int MAX_MOUNTS = 4096;
     private static final int MAX_OPEN_FILES = 1024;
     private static final int MAX_KEPT_CHARS = 32 << 10;
 
@@ -47,7 +44,7 @@ record WaitReader(NodeFiles files) {
                 .filter(Objects::nonNull)
                 .limit(32)
                 .toList();
-        Map<Long, Mount> mounts = mounts(text("/proc/" + thread.pid() + "/mountinfo"));
+        Map<Long, Mount> mounts = mounts(thread.pid());
         Matcher call = CALL.matcher(
                 stack.stream().map(StackFrame::function).anyMatch(ON_OPEN_FILE.asMatchPredicate())
                         ? text(task + "/syscall")
@@ -65,7 +62,7 @@ record WaitReader(NodeFiles files) {
     /** Whether a process has a file of this FUSE connection open or mapped. */
     boolean uses(int pid, String connection) {
         String process = "/proc/" + pid;
-        Map<Long, Mount> mounts = mounts(text(process + "/mountinfo"));
+        Map<Long, Mount> mounts = mounts(pid);
         mounts.values().removeIf(mount -> !connection.equals(mount.fuseConnection()));
         long device = Long.parseLong(connection);
         return files.names(process + "/fdinfo").stream()
@@ -84,7 +81,7 @@ record WaitReader(NodeFiles files) {
         Stream<Mount> nfs = NFS_VOLUME
                 .matcher(text("/proc/fs/nfsfs/volumes"))
                 .results()
-                .map(volume -> new Mount(Mount.DETACHED, "nfs", "", volume.group(1)));
+                .map(volume -> new Mount(Mount.DETACHED, "nfs", "", volume.group(1), true));
         Stream<Mount> detached = Stream.concat(
                         new FuseConnections(files).waiting().map(Mount::detachedFuse), nfs)
                 .filter(mount -> !devices.contains(mount.device()));
@@ -112,24 +109,8 @@ record WaitReader(NodeFiles files) {
                 : List.copyOf(kept);
     }
 
-    /** Each line: id parent device root mount-point options [tags] - type source super-options. */
-    private static Map<Long, Mount> mounts(String mountinfo) {
-        Map<Long, Mount> mounts = new LinkedHashMap<>();
-        for (String line : mountinfo.split("\n", -1)) {
-            String[] halves = line.split(" - ", 2);
-            String[] mount = halves[0].split(" ", -1);
-            String[] type = halves[halves.length - 1].split(" ", -1);
-            Long id = Numbers.single(mount[0]);
-            if (id != null && mount.length > 4 && type.length > 1)
-                mounts.put(id, new Mount(unescape(mount[4]), type[0], unescape(type[1]), mount[2]));
-        }
-        // From part of the list, the one mount of a type could not be told.
-        return mounts.size() > MAX_MOUNTS ? Map.of() : mounts;
-    }
-
-    private static String unescape(String text) {
-        return OCTAL.matcher(text)
-                .replaceAll(code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 8))));
+    private Map<Long, Mount> mounts(int pid) {
+        return MountTable.of(files, pid).byId(MountTable.ofNode(files));
     }
 
     private String text(String path) {

@@ -122,6 +122,14 @@ public final class KillLedger {
         return there.size() == 1 ? there.get(0).lastAlive : null;
     }
 
+    /** The one run that has lately been seen with this process, or null. */
+    public @Nullable Run runWith(int pid) {
+        List<Entry> there = entries.values().stream()
+                .filter(entry -> entry.pids.contains(pid))
+                .toList();
+        return there.size() == 1 ? there.get(0).lastAlive : null;
+    }
+
     /** No other job ever has a container's cgroup. */
     private @Nullable Run inContainer(String victimCgroup, long nowMillis) {
         String path = DockerCgroups.containerPath(victimCgroup);

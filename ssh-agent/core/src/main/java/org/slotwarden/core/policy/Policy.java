@@ -15,6 +15,7 @@ import org.slotwarden.protocol.model.Limit;
  *
  * @param overrides the first that matches a job applies
  * @param automaticFixes those of {@link Fix#HARMLESS} that need no operator
+ * @param closeOn the kinds of finding for which the node closes itself
  * @param knobs the values to give HTCondor's settings; it leaves the rest alone
  * @param managed whether only the node's policy file may change it for good
  */
@@ -33,6 +34,8 @@ public record Policy(
         double safeOvercommit,
         int heldFloodJobs,
         List<String> automaticFixes,
+        List<String> closeOn,
+        int maxClosedPercent,
         Map<Knob, String> knobs,
         boolean managed)
         implements PolicyBuilder.With {
@@ -51,6 +54,8 @@ public record Policy(
             1,
             10_000,
             List.of(),
+            List.of(),
+            25,
             Map.of(),
             false);
 
@@ -82,11 +87,11 @@ public record Policy(
         return Math.min(totalBytes / 2, Math.max(nodeReserveBytes, Math.round(totalBytes * nodeReservePercent / 100)));
     }
 
-    /** Whether the node may take more jobs than their requests add up to. */
     public boolean publishesPeaks() {
         return Boolean.parseBoolean(knobs.get(Knob.PUBLISH_PEAKS));
     }
 
+    /** Whether the node may take more jobs than their requests add up to. */
     public boolean overcommits() {
         return safeOvercommit > 1;
     }

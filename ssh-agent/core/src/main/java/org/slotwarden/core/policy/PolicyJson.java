@@ -12,7 +12,9 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.closing.ClosingRule;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.text.BadInputException;
@@ -27,6 +29,7 @@ public final class PolicyJson {
 
     public static final String HOLD_CODE = "holdCode";
     public static final String SAFE_OVERCOMMIT = "safeOvercommit";
+    public static final String CLOSE_ON = "closeOn";
     public static final String MANAGED = "managed";
     public static final String ONLY_THE_FILE = "\"managed\" is set only by a node's own policy file";
     public static final int MAX_BYTES = Wire.MAX_REQUEST_BYTES;
@@ -99,11 +102,25 @@ public final class PolicyJson {
                 requireNonNullElse(settings.number(SAFE_OVERCOMMIT, 1, 4), defaults.safeOvercommit()),
                 requireNonNullElse(settings.whole("heldFloodJobs", 100, 100_000_000), defaults.heldFloodJobs()),
                 settings.choices("automaticFixes", Fix.HARMLESS),
+                closeOn(settings),
+                requireNonNullElse(settings.whole("maxClosedPercent", 1, 100), defaults.maxClosedPercent()),
                 Collections.unmodifiableMap(knobs),
                 requireNonNullElse(settings.flag(MANAGED), false));
         htcondor.refuseOthers();
         settings.refuseOthers();
         return policy;
+    }
+
+    private static List<String> closeOn(Settings settings) {
+        String recommended = "recommended";
+        List<String> named = settings.choices(
+                CLOSE_ON,
+                Stream.concat(Stream.of(recommended), ClosingRule.ALLOWED.stream())
+                        .toList());
+        return ClosingRule.ALLOWED.stream()
+                .filter(kind ->
+                        named.contains(kind) || (named.contains(recommended) && ClosingRule.RECOMMENDED.contains(kind)))
+                .toList();
     }
 
     /** A factor below 1 would hold jobs that stay within what they were given. */
@@ -135,6 +152,8 @@ public final class PolicyJson {
                 .put(HOLD_CODE, policy.holdCode().label())
                 .put(SAFE_OVERCOMMIT, policy.safeOvercommit());
         policy.automaticFixes().forEach(json.putArray("automaticFixes")::add);
+        policy.closeOn().forEach(json.putArray(CLOSE_ON)::add);
+        json.put("maxClosedPercent", policy.maxClosedPercent());
         ArrayNode overrides = json.putArray("overrides");
         policy.overrides().forEach(override -> write(overrides.addObject(), override));
         ObjectNode knobs = json.putObject("htcondor");

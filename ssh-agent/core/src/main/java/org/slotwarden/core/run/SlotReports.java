@@ -1,6 +1,7 @@
 package org.slotwarden.core.run;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -23,7 +24,7 @@ public final class SlotReports {
             Run run,
             String state,
             @Nullable Long limitBytes,
-            @Nullable Growth growth,
+            @Nullable Map<String, Long> figures,
             SampleSource source,
             Set<Integer> astray,
             ListingBudget budget) {
@@ -53,7 +54,7 @@ public final class SlotReports {
                 processes,
                 run.estimate() == null ? null : true,
                 subCgroups(run.cgroup(), processes, source),
-                Figures.of(run, growth, limitBytes));
+                figures);
     }
 
     private static @Nullable List<SubCgroupReport> subCgroups(

@@ -1,5 +1,6 @@
 package org.slotwarden.core.sample;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where the batch system's daemons keep the files that a survey reads. Null is unknown. */
@@ -11,4 +12,7 @@ public interface DaemonFiles {
 
     @Nullable
     String queueLog();
+
+    /** Where jobs' sandboxes are made. None on a node that runs no jobs. */
+    List<String> scratchDirectories();
 }

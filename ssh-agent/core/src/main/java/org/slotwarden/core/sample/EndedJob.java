@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param name that of its step in a workflow, or else its batch's or its executable's
  * @param killed whether that process died of SIGKILL
  * @param succeeded whether it exited with status 0
+ * @param failure how it failed, such as "with exit status 127"; null if it did not, or was ended from outside
  */
 public record EndedJob(
         Job job,
@@ -18,7 +19,8 @@ public record EndedJob(
         @Nullable Integer pid,
         @Nullable String name,
         boolean killed,
-        boolean succeeded) {
+        boolean succeeded,
+        @Nullable String failure) {
     public long startMillis() {
         return requireNonNull(job.startSeconds()) * 1000;
     }

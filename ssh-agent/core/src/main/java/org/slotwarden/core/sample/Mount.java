@@ -6,14 +6,15 @@ import org.jspecify.annotations.Nullable;
  * A mounted file system, as mountinfo gives it. Knowing this much never touches it.
  *
  * @param device such as "0:52"
+ * @param bySite whether root is known to have mounted it for the whole node, and not a user or a job for themselves
  */
-public record Mount(String point, String type, String source, String device) {
+public record Mount(String point, String type, String source, String device, boolean bySite) {
     /** Stands for the mount point of a file system that is in use and no longer mounted, as after umount -l. */
     public static final String DETACHED = "(detached)";
 
     public static Mount detachedFuse(String connection) {
         long device = Long.parseLong(connection);
-        return new Mount(DETACHED, "fuse", "", (device >> 20) + ":" + (device & 0xfffff));
+        return new Mount(DETACHED, "fuse", "", (device >> 20) + ":" + (device & 0xfffff), false);
     }
 
     /** The name of its directory in /sys/fs/fuse/connections, or null if it is not FUSE. */

@@ -21,4 +21,5 @@ public record Survey(
         @Nullable Task schedd,
         @Nullable ScheddReport scheddReport,
         @Nullable Long dyingCgroups,
-        boolean cgroupsReadOnly) {}
+        boolean cgroupsReadOnly,
+        List<Scratch> scratch) {}

@@ -17,4 +17,8 @@ public interface SurveySource {
     /** How much file data the cgroup has read again soon after losing it, at least. */
     @Nullable
     Long rereadBytes(SlotCgroup cgroup);
+
+    /** Where the node has mounted a block device, such as "sda1"; or null. */
+    @Nullable
+    String mountPoint(String device);
 }

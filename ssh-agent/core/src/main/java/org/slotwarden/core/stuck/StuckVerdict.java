@@ -126,7 +126,10 @@ record StuckVerdict(StuckTask task, Wait waitsIn, int threads, String queue, Dri
                                 : " Memory is not the cause.")
                         + rest(),
                 fileSystemRemedy(),
-                evidence().with("mount", mount == null ? null : mount.point()).with("server", waitsIn.server()));
+                evidence()
+                        .with("mount", mount == null ? null : mount.point())
+                        .with("server", waitsIn.server())
+                        .with(Finding.SITE_MOUNT, waitsIn.onSiteMount() ? true : null));
     }
 
     private String fileSystemRemedy() {

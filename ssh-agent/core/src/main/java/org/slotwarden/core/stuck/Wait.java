@@ -136,6 +136,13 @@ record Wait(
         return candidates.size() == 1 ? candidates.get(0) : null;
     }
 
+    /** Whether it waits for a network file system that the site has mounted. Of those, a user can mount only FUSE. */
+    boolean onSiteMount() {
+        if (cause == WaitCause.FUSE)
+            return !candidates.isEmpty() && candidates.stream().allMatch(Mount::bySite);
+        return layer() == WaitCause.Layer.NETWORK || layer() == WaitCause.Layer.AUTOMOUNTER;
+    }
+
     /** Known even among several mounts, if they all have one. */
     @Nullable
     String server() {

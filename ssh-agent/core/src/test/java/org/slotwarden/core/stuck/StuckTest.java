@@ -115,8 +115,9 @@ class StuckTest {
             })
     void aMountOrItsServerIsNamedOnlyWhenCertain(String sources, Integer openOn, String named) {
         List<Mount> mounts = new ArrayList<>();
-        for (String source : sources.split(" ", -1)) mounts.add(new Mount("/" + mounts.size(), "nfs4", source, "0:1"));
-        mounts.add(new Mount("/", "ext4", "/dev/vda", "8:0"));
+        for (String source : sources.split(" ", -1))
+            mounts.add(new Mount("/" + mounts.size(), "nfs4", source, "0:1", true));
+        mounts.add(new Mount("/", "ext4", "/dev/vda", "8:0", true));
         assertThat(verdict(
                                 thread("rpc_wait_bit_killable", 0),
                                 new WaitSite(List.of(), mounts, openOn == null ? null : mounts.get(openOn), false))
@@ -169,15 +170,15 @@ class StuckTest {
 
     @Test
     void aModuleThatTheTableLacksIsAFileSystemIfOneIsMountedWithItsName() {
-        assertThat(verdict(thread(null, 0), site("xy_wait@xyfs vfs_read", new Mount("/x", "xyfs", "x", "0:9")))
+        assertThat(verdict(thread(null, 0), site("xy_wait@xyfs vfs_read", new Mount("/x", "xyfs", "x", "0:9", true)))
                         .summary())
                 .contains("waiting for the file system xyfs (mount /x)");
     }
 
     @Test
     void aFuseConnectionIsOfferedForAbortOnlyWhenItIsTheOnlyOne() {
-        Mount first = new Mount("/cvmfs/a", "fuse", "cvmfs2", "0:61");
-        Mount second = new Mount("/cvmfs/b", "fuse", "cvmfs2", "0:62");
+        Mount first = new Mount("/cvmfs/a", "fuse", "cvmfs2", "0:61", true);
+        Mount second = new Mount("/cvmfs/b", "fuse", "cvmfs2", "0:62", true);
         WaitSite both = site("request_wait_answer@fuse", first, second);
         assertThat(verdict(thread(null, 0), both).fix().action()).isEqualTo("close-node");
         assertThat(verdict(thread(null, 0), both.narrowedBy(site("", second))).fix())

@@ -26,6 +26,7 @@ import org.slotwarden.daemon.node.KernelSignals;
 import org.slotwarden.daemon.node.LiveFiles;
 import org.slotwarden.daemon.node.NodeAccess;
 import org.slotwarden.daemon.node.PolicyFile;
+import org.slotwarden.daemon.notify.NotifyCommand;
 import org.slotwarden.daemon.publish.Publisher;
 import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.daemon.runtime.Systemd;
@@ -91,7 +92,8 @@ final class Daemon {
                 new QueueTools(),
                 new DirectoryStore(places.stateDirectory(), true, PRIVATE),
                 new DirectoryStore(places.runDirectory().resolve("runs"), false, PRIVATE),
-                PolicyFile.in(places.configDirectory()));
+                PolicyFile.in(places.configDirectory()),
+                places.notifyCommand().isBlank() ? null : new NotifyCommand(places.notifyCommand()));
     }
 
     private static void stop(Agent agent, SocketServer sockets) {

@@ -14,7 +14,8 @@ public record Places(
         Path configDirectory,
         Path metricsDirectory,
         String watchGroup,
-        String adminGroup) {
+        String adminGroup,
+        String notifyCommand) {
     public static Places from(Map<String, String> environment) {
         return new Places(
                 Path.of(environment.getOrDefault("SLOTWARDEN_ROOT", "/")),
@@ -23,7 +24,8 @@ public record Places(
                 Path.of(environment.getOrDefault("SLOTWARDEN_CONFIG_DIR", DropIn.CONFIG_DIRECTORY)),
                 Path.of(environment.getOrDefault("SLOTWARDEN_METRICS_DIR", "/var/lib/prometheus/node-exporter")),
                 environment.getOrDefault("SLOTWARDEN_WATCH_GROUP", "slotwarden"),
-                environment.getOrDefault("SLOTWARDEN_ADMIN_GROUP", "slotwarden-admin"));
+                environment.getOrDefault("SLOTWARDEN_ADMIN_GROUP", "slotwarden-admin"),
+                environment.getOrDefault("SLOTWARDEN_NOTIFY", ""));
     }
 
     CondorTools condor() {

@@ -109,6 +109,7 @@ final class PolicyCommand {
         List<Replay> replay = Stream.ofNullable(preview.replay()).toList();
         lines.add("The last day, replayed. " + PreviewText.basis(replay));
         PreviewText.owners(replay).forEach(owner -> lines.add("  " + PreviewText.owner(owner)));
+        if (preview.closing() != null) lines.add("This node " + PreviewText.closing(preview.closing()) + ".");
         if (preview.restart() != null)
             lines.add(PreviewText.offer(List.of(preview.restart())) + "Some of it waits for the startd's next restart. "
                     + PreviewText.restart(List.of(preview.restart())));

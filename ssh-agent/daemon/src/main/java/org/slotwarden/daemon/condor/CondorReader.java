@@ -14,12 +14,19 @@ import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.condor.StartdHistory;
 import org.slotwarden.core.condor.site.Evaluator;
 import org.slotwarden.core.policy.HoldCode;
+import org.slotwarden.core.pool.PoolState;
 import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.core.sample.SlotUse;
 
 /** Asks the local HTCondor. Every call may block for seconds, and gives up after a time. */
 public interface CondorReader extends Evaluator {
     StartdAds ads() throws IOException;
+
+    /** The whole ad of the first slot that is not a dynamic one. Empty while the startd has no slots. */
+    ObjectNode firstSlotAd() throws IOException;
+
+    /** Asks the collector what each node of the pool says of itself. */
+    PoolState pool() throws IOException;
 
     /** Every start of a job that has ended since a time. */
     List<EndedJob> endedJobs(long sinceMillis) throws IOException;

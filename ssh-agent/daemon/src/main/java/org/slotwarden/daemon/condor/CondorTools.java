@@ -2,6 +2,7 @@ package org.slotwarden.daemon.condor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import org.slotwarden.core.condor.JobClasses;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.KnobFile;
 import org.slotwarden.core.condor.KnobSetting;
+import org.slotwarden.core.condor.NoticeConfig;
 import org.slotwarden.core.condor.PolicyKnobs;
 import org.slotwarden.core.condor.SlotNames;
 import org.slotwarden.core.condor.StartdAds;
@@ -31,6 +33,7 @@ import org.slotwarden.core.condor.hold.JobAds;
 import org.slotwarden.core.condor.hold.JobTolerances;
 import org.slotwarden.core.enforce.Input;
 import org.slotwarden.core.policy.HoldCode;
+import org.slotwarden.core.pool.PoolState;
 import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.core.sample.SlotNaming;
 import org.slotwarden.daemon.files.DirectoryStore;
@@ -45,6 +48,7 @@ public final class CondorTools implements CondorReader, CondorControl {
     private static final int UNIT_SECONDS = 5;
     private static final List<String> POLICY_DUMP =
             List.of("condor_config_val", "-subsystem", "startd", "-dump", "-verbose", "-expand", PolicyKnobs.PATTERN);
+    private static final String FIRST_SLOT = "SlotID == 1 && SlotType =!= \"Dynamic\"";
     static final String READABLE = "rw-r--r--";
 
     private final Path runDirectory;
@@ -65,6 +69,28 @@ public final class CondorTools implements CondorReader, CondorControl {
     @Override
     public StartdAds ads() throws IOException {
         return StartdAds.parse(adsJson());
+    }
+
+    @Override
+    public ObjectNode firstSlotAd() throws IOException {
+        String json = Commands.run(TIMEOUT_SECONDS, status(List.of("-json", "-constraint", FIRST_SLOT)))
+                .orThrow();
+        return Wire.JSON.readTree(json).path(0) instanceof ObjectNode ad ? ad : Wire.JSON.createObjectNode();
+    }
+
+    @Override
+    public PoolState pool() throws IOException {
+        PoolState.Builder pool = new PoolState.Builder();
+        Commands.stream(
+                TIMEOUT_SECONDS,
+                List.of("condor_status", "-json", "-constraint", FIRST_SLOT, "-attributes", NoticeConfig.ATTRIBUTES),
+                output -> {
+                    try (MappingIterator<JsonNode> ads =
+                            Wire.JSON.readerFor(JsonNode.class).readValues(output)) {
+                        while (ads.hasNextValue()) pool.add(NoticeConfig.read(ads.nextValue()));
+                    }
+                });
+        return pool.build();
     }
 
     @Override

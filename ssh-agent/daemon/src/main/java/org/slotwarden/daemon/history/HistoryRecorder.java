@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -71,7 +72,7 @@ public final class HistoryRecorder {
         lane = scheduler.lane("history");
         frames = new FrameLog(store);
         runs = new RunLog(store);
-        details = new JobDetails(node, runs);
+        details = new JobDetails(node, runs, scheduler);
         startdHistory = new StartdHistoryReader(node.condor(), runs, scheduler);
         audit = new AuditLog(store, journal);
         // A hold outlasts the agent that began it.
@@ -85,7 +86,7 @@ public final class HistoryRecorder {
         Lane asking = clock.lane("details");
         asking.every(JobDetails.PERIOD_MILLIS, JobDetails.PERIOD_MILLIS, () -> details.read(running));
         asking.every(StartdHistoryReader.PERIOD_MILLIS, StartdHistoryReader.PERIOD_MILLIS, () -> {
-            if (capacity.get() != null) startdHistory.read();
+            if (capacity.get() != null) startdHistory.read(running);
         });
         lane.every(FrameLog.COARSE_MILLIS, FrameLog.COARSE_MILLIS, () -> write(true));
     }
@@ -151,6 +152,16 @@ public final class HistoryRecorder {
         return runs.ask(RunLedger::unstored).stream()
                 .filter(run -> run.end() == null)
                 .toList();
+    }
+
+    /** By run id, the hundredths of a core that each job keeps busy. Safe for any thread, as is the next. */
+    public Map<String, Long> centicores() {
+        return details.centicores();
+    }
+
+    /** What the startd's history says against the node. */
+    public List<Finding> findings() {
+        return startdHistory.findings();
     }
 
     /** Why history is not reaching the disk, or null. */

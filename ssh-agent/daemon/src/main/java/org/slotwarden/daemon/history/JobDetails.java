@@ -12,37 +12,66 @@ import java.util.Set;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.daemon.node.NodeAccess;
+import org.slotwarden.daemon.runtime.Scheduler;
 
 /** Reads what a run's record has beyond its samples: its CPU time, and its class. Asking the startd can take long, so this has a lane of its own. */
 final class JobDetails {
     static final long PERIOD_MILLIS = 30_000;
 
+    private record CpuTime(long cpuMillis, long atMillis) {}
+
     private final NodeAccess node;
+    private final Scheduler clock;
     private final RunLog log;
     private final Set<String> asked = new HashSet<>();
     private boolean askedLastTime;
 
-    JobDetails(NodeAccess node, RunLog log) {
+    private Map<String, CpuTime> cpuTimes = Map.of();
+    private volatile Map<String, Long> centicores = Map.of();
+
+    JobDetails(NodeAccess node, RunLog log, Scheduler clock) {
+        this.clock = clock;
         this.node = node;
         this.log = log;
     }
 
+    /** By run id, the hundredths of a core that each job kept busy between the last two readings. Safe for any thread. */
+    Map<String, Long> centicores() {
+        return centicores;
+    }
+
     void read(List<Run> runs) {
-        Map<String, String> unnamed = new HashMap<>();
-        asked.retainAll(runs.stream().map(Run::id).collect(toSet()));
+        readCpuTimes(runs);
+        readClasses(runs);
+    }
+
+    private void readCpuTimes(List<Run> runs) {
+        Map<String, CpuTime> times = new HashMap<>();
+        Map<String, Long> rates = new HashMap<>();
         for (Run run : runs) {
             SlotCgroup cgroup = run.cgroup();
-            // A cgroup that an earlier job has used has counted that job's time too.
-            Long cpuMillis = cgroup == null
-                            || run.starter() == null
-                            || run.estimate() != null
-                            || !Objects.equals(run.inheritedBytes(), 0L)
+            Long cpuMillis = cgroup == null || run.starter() == null || run.estimate() != null
                     ? null
                     : node.source().cpuMillis(cgroup);
-            log.update(ledger -> ledger.note(run.id(), null, cpuMillis));
+            if (cpuMillis == null) continue;
+            long now = clock.steadyMillis();
+            CpuTime last = cpuTimes.get(run.id());
+            if (last != null && now > last.atMillis() && cpuMillis >= last.cpuMillis())
+                rates.put(run.id(), (cpuMillis - last.cpuMillis()) * 100 / (now - last.atMillis()));
+            times.put(run.id(), new CpuTime(cpuMillis, now));
+            // A cgroup that an earlier job has used has counted that job's time too.
+            if (Objects.equals(run.inheritedBytes(), 0L)) log.update(ledger -> ledger.note(run.id(), null, cpuMillis));
+        }
+        cpuTimes = times;
+        centicores = rates;
+    }
+
+    private void readClasses(List<Run> runs) {
+        Map<String, String> unnamed = new HashMap<>();
+        asked.retainAll(runs.stream().map(Run::id).collect(toSet()));
+        for (Run run : runs)
             if (run.job() != null && run.job().globalId() != null && !asked.contains(run.id()))
                 unnamed.put(run.job().globalId(), run.id());
-        }
         // At most one question a minute, however fast jobs come and go.
         askedLastTime = !askedLastTime && !unnamed.isEmpty();
         if (!askedLastTime) return;

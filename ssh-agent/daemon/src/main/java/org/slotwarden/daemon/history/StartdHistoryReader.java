@@ -2,11 +2,15 @@ package org.slotwarden.daemon.history;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import org.slotwarden.core.condor.SlotNames;
+import org.slotwarden.core.health.BlackHole;
+import org.slotwarden.core.run.Run;
 import org.slotwarden.core.run.RunLedger;
 import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.daemon.condor.CondorReader;
 import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.protocol.model.Finding;
 
 /** Gives the startd's history to the record of runs, so that the record has every start once. For a lane that may wait. */
 final class StartdHistoryReader {
@@ -18,6 +22,8 @@ final class StartdHistoryReader {
     private final CondorReader condor;
     private final RunLog log;
     private final Scheduler clock;
+    private final BlackHole blackHole = new BlackHole();
+    private volatile List<Finding> findings = List.of();
     private long sinceMillis;
     private long dueMillis;
 
@@ -27,7 +33,13 @@ final class StartdHistoryReader {
         this.clock = clock;
     }
 
-    void read() {
+    /** Safe for any thread. */
+    List<Finding> findings() {
+        return findings;
+    }
+
+    /** @param running from before this call, so that a job which ends meanwhile is not missed */
+    void read(List<Run> running) {
         if (clock.steadyMillis() < dueMillis && !log.ask(RunLedger::awaitsHistory)) return;
         dueMillis = clock.steadyMillis() + IDLE_MILLIS;
         long now = clock.epochMillis();
@@ -35,9 +47,14 @@ final class StartdHistoryReader {
             List<EndedJob> ended =
                     condor.endedJobs(Math.min(now, Math.max(sinceMillis, now - RunLedger.HISTORY_MILLIS)));
             log.update(ledger -> ledger.historyRead(ended, SlotNames.CONDOR));
+            findings = blackHole.update(
+                    ended,
+                    running.stream().map(Run::job).filter(Objects::nonNull).toList(),
+                    now);
             sinceMillis = now;
         } catch (IOException e) {
             // A site can switch the history off. Runs are then stored as the samples showed them.
+            findings = List.of();
         }
     }
 }

@@ -1,5 +1,6 @@
 package org.slotwarden.daemon.node;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,18 +14,29 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.DirectoryFiles;
 import org.slotwarden.core.files.NodeFiles;
+import org.slotwarden.core.sample.DiskSpace;
+import org.slotwarden.daemon.runtime.Commands;
 import org.slotwarden.daemon.runtime.ThreadScheduler;
 
 /** A live node's files. Those that the kernel serves only under a task's locks, and those on a disk, are read aside, with a time limit. */
 public final class LiveFiles implements NodeFiles {
     private static final long WAIT_MILLIS = 1000;
-    private static final long PAGE_WALK_MILLIS = 10_000;
+    /** For a walk of a process's pages, or for another program to start. */
+    private static final long SLOW_MILLIS = 10_000;
 
     private static final Set<String> RISKY = Set.of("stack", "cmdline", "syscall", "maps", "smaps", "smaps_rollup");
 
+    private static final int STAT_SECONDS = 20;
+    private static final Pattern STAT =
+            Pattern.compile("(\\d{1,18}) (\\d{1,18}) (\\d{1,9}) (\\d{1,18}) (\\d{1,18})\\n");
+
+    private final Path root;
     private final NodeFiles files;
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
     /** A read that hangs keeps its thread. With all of them gone, such files are simply unknown. */
@@ -32,6 +44,7 @@ public final class LiveFiles implements NodeFiles {
             0, 8, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> ThreadScheduler.daemon("risky-read", task));
 
     public LiveFiles(Path root) throws IOException {
+        this.root = root;
         files = new DirectoryFiles(root);
     }
 
@@ -53,6 +66,26 @@ public final class LiveFiles implements NodeFiles {
         return aside(path, () -> files.space(path));
     }
 
+    /** Java's own call gives no inodes. That call comes first, so that a disk which hangs takes one thread and no processes. */
+    @Override
+    public @Nullable DiskSpace diskSpace(String directory) {
+        return aside(directory + "/", () -> {
+            try {
+                if (new File(root + directory).getTotalSpace() == 0) return null;
+                Matcher stat = STAT.matcher(
+                        Commands.run(STAT_SECONDS, "stat", "-f", "-c", "%a %b %S %d %c", "--", root + directory)
+                                .out());
+                if (!stat.matches()) return null;
+                long[] fields = IntStream.rangeClosed(1, 5)
+                        .mapToLong(i -> Long.parseLong(stat.group(i)))
+                        .toArray();
+                return new DiskSpace(fields[0] * fields[2], fields[1] * fields[2], fields[3], fields[4]);
+            } catch (IOException e) {
+                return null;
+            }
+        });
+    }
+
     /** One process, or one directory, gets one thread at most, so it cannot take them all. */
     private <T> @Nullable T aside(String path, Supplier<@Nullable T> reading) {
         String owner = path.replaceFirst("^(/proc/\\d+)/.*|/[^/]*$", "$1");
@@ -65,7 +98,9 @@ public final class LiveFiles implements NodeFiles {
                             busy.remove(owner);
                         }
                     })
-                    .get(path.contains("/smaps") ? PAGE_WALK_MILLIS : WAIT_MILLIS, TimeUnit.MILLISECONDS);
+                    .get(
+                            path.contains("/smaps") || path.endsWith("/") ? SLOW_MILLIS : WAIT_MILLIS,
+                            TimeUnit.MILLISECONDS);
         } catch (RejectedExecutionException e) {
             busy.remove(owner);
             return null;

@@ -2,6 +2,7 @@ package org.slotwarden.daemon.node;
 
 import java.io.IOException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.sample.SampleSource;
 import org.slotwarden.core.sample.SurveySource;
 import org.slotwarden.daemon.act.Actuator;
@@ -11,12 +12,14 @@ import org.slotwarden.daemon.condor.CondorControl;
 import org.slotwarden.daemon.condor.CondorReader;
 import org.slotwarden.daemon.condor.JobQueue;
 import org.slotwarden.daemon.files.FileStore;
+import org.slotwarden.daemon.notify.MessageSender;
 
 /**
  * Everything outside the agent that it stands on: a real node's, or the simulator's.
  *
  * @param state survives reboots
  * @param untilReboot holds one record for each run that the agent has touched
+ * @param sender null unless root has set one up
  */
 public record NodeAccess(
         SampleSource source,
@@ -30,7 +33,8 @@ public record NodeAccess(
         JobQueue queue,
         FileStore state,
         FileStore untilReboot,
-        PolicyFile policyFile) {
+        PolicyFile policyFile,
+        @Nullable MessageSender sender) {
     /** By global job id. It may block for seconds. */
     public Map<String, String> jobClasses() throws IOException {
         return condor.jobClasses();

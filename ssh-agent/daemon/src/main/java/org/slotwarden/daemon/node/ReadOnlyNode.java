@@ -29,7 +29,8 @@ public final class ReadOnlyNode {
                 refusing(JobQueue.class),
                 new MemoryStore(),
                 new MemoryStore(),
-                PolicyFile.NONE);
+                PolicyFile.NONE,
+                null);
     }
 
     /** A method that is added to a writer is refused until it is named here. */

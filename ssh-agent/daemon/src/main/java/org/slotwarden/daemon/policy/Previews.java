@@ -9,14 +9,17 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.closing.ClosingReplayer;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.preview.OvercommitReplay;
 import org.slotwarden.core.preview.Replayer;
 import org.slotwarden.daemon.enforce.Enforcer;
 import org.slotwarden.daemon.history.HistoryRecorder;
+import org.slotwarden.daemon.journal.Journal;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.watch.Snapshot;
+import org.slotwarden.protocol.model.ClosingReplay;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.NodeMemory;
@@ -34,6 +37,7 @@ public record Previews(
         PolicyService policyService,
         Enforcer enforcer,
         HistoryRecorder history,
+        Journal journal,
         KnobEffects knobs,
         SiteRules site,
         Supplier<Snapshot> snapshot,
@@ -70,10 +74,13 @@ public record Previews(
                                 replayer(now.policy(), policy, node, restart, compared, hours * 3_600_000L),
                                 hours * 3_600_000L)
                         .thenApply(Optional::of);
+        ClosingReplay closing = policy.closeOn().isEmpty()
+                ? null
+                : ClosingReplayer.replay(journal.events(), policy.closeOn(), node.atMillis());
         // The running jobs last, so that they are the freshest part.
         return replay.thenCompose(replayed -> enforcer.overLimitUnder(policy)
                 .thenApply(over -> new PolicyPreview(
-                        now.revision(), over, warnings, replayed.orElse(null), restart, compared.outcomes())));
+                        now.revision(), over, warnings, replayed.orElse(null), restart, compared.outcomes(), closing)));
     }
 
     private static Replayer replayer(

@@ -55,7 +55,7 @@ final class Metrics {
                 .add(enforcing ? 1L : 0L);
         text.family("policy_revision", "The revision in force.")
                 .add(snapshot.policy().revision());
-        text.family("node_closed", "Whether an operator has closed the node to new jobs.")
+        text.family("node_closed", "Whether Slotwarden keeps the node closed to new jobs.")
                 .add(snapshot.health().closed() == null ? 0L : 1L);
 
         text.family("findings", "Open findings.");

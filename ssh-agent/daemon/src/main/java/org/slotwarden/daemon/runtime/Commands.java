@@ -8,8 +8,10 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -45,7 +47,24 @@ public final class Commands {
     }
 
     public static Result run(int timeoutSeconds, List<String> command) throws IOException {
-        Process process = start(command);
+        return await(start(command), timeoutSeconds, command);
+    }
+
+    /** @param input no more than a pipe holds, 64 KiB, unless the program is sure to exit */
+    public static Result run(int timeoutSeconds, List<String> command, Map<String, String> environment, byte[] input)
+            throws IOException {
+        ProcessBuilder builder = builder(command);
+        builder.environment().putAll(environment);
+        Process process = builder.start();
+        try (OutputStream in = process.getOutputStream()) {
+            in.write(input);
+        } catch (IOException e) {
+            // A program need not read its input.
+        }
+        return await(process, timeoutSeconds, command);
+    }
+
+    private static Result await(Process process, int timeoutSeconds, List<String> command) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(timeoutSeconds);
@@ -99,9 +118,13 @@ public final class Commands {
     }
 
     private static Process start(List<String> command) throws IOException {
+        return builder(command).redirectInput(new File("/dev/null")).start();
+    }
+
+    private static ProcessBuilder builder(List<String> command) {
         List<String> wrapped = new ArrayList<>(List.of("/bin/sh", "-c", MORTAL, "sh"));
         wrapped.addAll(command);
-        return new ProcessBuilder(wrapped).redirectInput(new File("/dev/null")).start();
+        return new ProcessBuilder(wrapped);
     }
 
     private static int drain(InputStream from, ByteArrayOutputStream to) throws IOException {

@@ -12,7 +12,6 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.capacity.NodeCapacity;
-import org.slotwarden.core.run.Figures;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.Job;
 import org.slotwarden.core.sample.SlotMemory;
@@ -37,6 +36,7 @@ final class RosterFeed {
     private static final long LEAST_STEP = 2;
 
     private static final long LEAST_SECONDS = 30;
+    private static final long LEAST_CENTICORES = 10;
 
     private Roster told = Roster.EMPTY;
     private long findingsToldMillis;
@@ -115,8 +115,7 @@ final class RosterFeed {
                 memory.sharedBytes(),
                 memory.cacheBytes(),
                 memory.swapBytes(),
-                Figures.of(
-                        run, snapshot.growing().get(run.id()), snapshot.limits().get(run.id())));
+                snapshot.figures(run));
     }
 
     /** By 2% of what the job was given; for cache, and figures that are not sizes, by a tenth. */
@@ -125,9 +124,12 @@ final class RosterFeed {
         for (Figure figure : Figure.values()) {
             long value = figure.in(now.figures());
             long least = Math.max(
-                    figure.unit() == Figure.Unit.BYTES
-                            ? step * MIB
-                            : figure.unit() == Figure.Unit.SECONDS_LEFT ? LEAST_SECONDS : LEAST_STEP,
+                    switch (figure.unit()) {
+                        case BYTES -> step * MIB;
+                        case SECONDS_LEFT -> LEAST_SECONDS;
+                        case CENTICORES -> LEAST_CENTICORES;
+                        case COUNT, PERCENT -> LEAST_STEP;
+                    },
                     figure == Figure.LOCKED ? 0 : value / 10);
             long was = figure.in(before.figures());
             if (moved(was, value, least) || (figure != Figure.LOCKED && (was == 0) != (value == 0))) return true;

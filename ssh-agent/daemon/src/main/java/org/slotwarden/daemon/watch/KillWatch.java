@@ -14,6 +14,7 @@ import java.util.concurrent.BlockingQueue;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.SlotNames;
 import org.slotwarden.core.condor.StartdAds;
+import org.slotwarden.core.health.MemoryErrorKill;
 import org.slotwarden.core.oom.IntendedKill;
 import org.slotwarden.core.oom.KernelRecord;
 import org.slotwarden.core.oom.KillContext;
@@ -63,6 +64,7 @@ public final class KillWatch {
     private final Lane lane;
     private final KillLedger ledger;
     private final BlockingQueue<OomKill> waiting = new ArrayBlockingQueue<>(MAX_WAITING_KILLS);
+    private final BlockingQueue<MemoryErrorKill> hardwareKills = new ArrayBlockingQueue<>(MAX_PAST_KILLS);
     private final Trigger arrived;
     private final PendingKills pending;
     private final JournalKills journalKills;
@@ -120,6 +122,7 @@ public final class KillWatch {
         long lastSeq = -1;
         try {
             for (KernelRecord record : signals.pastRecords()) {
+                surveys.logged(record);
                 driverMessages.accept(record);
                 OomKill kill = parser.accept(record);
                 if (kill != null) past.add(kill);
@@ -134,6 +137,9 @@ public final class KillWatch {
         lane.execute(() -> recordPast(past.subList(Math.max(0, past.size() - MAX_PAST_KILLS), past.size())));
         long pastVictims = parser.victims();
         signals.followLog(lastSeq, record -> {
+            surveys.logged(record);
+            MemoryErrorKill byHardware = MemoryErrorKill.parse(record);
+            if (byHardware != null && hardwareKills.offer(byHardware)) arrived.pull();
             driverMessages.accept(record);
             OomKill kill = parser.accept(record);
             loggedVictims = parser.victims() - pastVictims;
@@ -154,7 +160,17 @@ public final class KillWatch {
         }
     }
 
+    /** The kernel can log several lines for one process. */
+    private void recordHardwareKills() {
+        for (MemoryErrorKill kill; (kill = hardwareKills.poll()) != null; ) {
+            Run run = ledger.runWith(kill.pid());
+            if (run != null && !incidents.instantKeys().contains("hardware:" + run.id()))
+                incidents.instant("hardware:" + run.id(), kill.finding(run), clock.epochMillis());
+        }
+    }
+
     private void recordNew() {
+        recordHardwareKills();
         List<OomKill> kills = new ArrayList<>();
         waiting.drainTo(kills);
         // After a stall the last sample may have run before the log was read, so only the one before it bounds a kill.

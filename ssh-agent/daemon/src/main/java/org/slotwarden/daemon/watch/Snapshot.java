@@ -10,6 +10,7 @@ import org.slotwarden.core.capacity.NodeCapacity;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.enforce.Admission;
 import org.slotwarden.core.policy.PolicyInForce;
+import org.slotwarden.core.run.Figures;
 import org.slotwarden.core.run.Growth;
 import org.slotwarden.core.run.ListingBudget;
 import org.slotwarden.core.run.Run;
@@ -19,6 +20,7 @@ import org.slotwarden.core.sample.NodeFacts;
 import org.slotwarden.core.sample.NodeSample;
 import org.slotwarden.core.sample.SampleSource;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.NodeHealth;
 import org.slotwarden.protocol.model.NodeReport;
@@ -32,7 +34,7 @@ import org.slotwarden.protocol.model.SlotReport;
  * @param limits by run id, for the runs that have one
  * @param states by run id, for the runs that are not simply running
  * @param growing by run id
- *
+ * @param centicores by run id, the hundredths of a core that each job keeps busy
  */
 public record Snapshot(
         long atMillis,
@@ -45,6 +47,7 @@ public record Snapshot(
         Map<String, Long> limits,
         Map<String, String> states,
         Map<String, Growth> growing,
+        Map<String, Long> centicores,
         Admission admission,
         List<Finding> findings,
         List<String> notes,
@@ -59,6 +62,7 @@ public record Snapshot(
                 null,
                 Map.of(),
                 policy,
+                Map.of(),
                 Map.of(),
                 Map.of(),
                 Map.of(),
@@ -78,6 +82,14 @@ public record Snapshot(
 
     public String state(Run run) {
         return states.getOrDefault(run.id(), run.status().frozen() ? RunStates.FROZEN : RunStates.RUNNING);
+    }
+
+    public @Nullable Map<String, Long> figures(Run run) {
+        return Figures.of(run, growing.get(run.id()), limits.get(run.id()), centicores.get(run.id()));
+    }
+
+    public boolean has(FindingKind kind) {
+        return findings.stream().anyMatch(finding -> finding.is(kind));
     }
 
     /** How long the oldest job has run; zero with none. */
@@ -104,7 +116,7 @@ public record Snapshot(
                         run,
                         state(run),
                         limits.get(run.id()),
-                        growing.get(run.id()),
+                        figures(run),
                         source,
                         astray.getOrDefault(run.id(), Set.of()),
                         budget))
@@ -140,6 +152,7 @@ public record Snapshot(
                                         : Math.max(
                                                 admission.claimedBytes(),
                                                 admission.allowance().requeueBytes())),
-                        runs);
+                        runs,
+                        health.closed() == null && health.draining() == null && !has(FindingKind.NODE_SITE_CLOSED));
     }
 }

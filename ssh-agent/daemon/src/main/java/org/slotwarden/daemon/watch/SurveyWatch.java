@@ -1,5 +1,6 @@
 package org.slotwarden.daemon.watch;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,9 +10,12 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.CondorConfig;
+import org.slotwarden.core.condor.site.SiteClosure;
 import org.slotwarden.core.containment.Escaped;
 import org.slotwarden.core.containment.Estimates;
+import org.slotwarden.core.health.KernelErrors;
 import org.slotwarden.core.inspect.Diagnosis;
+import org.slotwarden.core.oom.KernelRecord;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.reserve.Outside;
 import org.slotwarden.core.run.Estimate;
@@ -32,6 +36,8 @@ import org.slotwarden.protocol.model.NodeHealth;
 public final class SurveyWatch {
     private static final long PERIOD_MILLIS = 20_000;
     private static final long SLOW_MILLIS = 300_000;
+    private static final long SLOT_AD_MILLIS = 120_000;
+
     /** After a change, the startd is asked with every survey for this long. */
     private static final long ATTENTIVE_MILLIS = 300_000;
 
@@ -50,7 +56,11 @@ public final class SurveyWatch {
     private final Lane lane;
     private final Estimates estimates;
     private final Diagnosis diagnosis = new Diagnosis(false);
+    private final KernelErrors kernelErrors = new KernelErrors();
     private final Trigger again;
+    private List<Finding> siteClosure = List.of();
+    private boolean draining;
+    private long slotAdDueMillis;
     private Map<String, Long> firstSeenMillis = Map.of();
     private volatile long lookedMillis;
     private volatile long configDueMillis;
@@ -93,6 +103,11 @@ public final class SurveyWatch {
         again.pullAfter(Sampler.PERIOD_MILLIS);
     }
 
+    /** Takes each record of the kernel's log. */
+    void logged(KernelRecord record) {
+        kernelErrors.accept(record);
+    }
+
     /** When a survey last came to its end. */
     public long lookedMillis() {
         return lookedMillis;
@@ -130,10 +145,16 @@ public final class SurveyWatch {
         if (lasting.size() < result.findings().size()
                 && result.findings().stream().anyMatch(finding -> finding.is(FindingKind.CONTAINMENT_NONE)))
             configDueMillis = 0;
-        outcome = new Outcome(view, lasting, result.health(), Escaped.pidsByRun(view));
+        lasting.addAll(kernelErrors.findings(survey.uptimeMillis(), node.surveys()::mountPoint));
+        if (view.ads() != null && (now >= slotAdDueMillis || now < attentiveUntilMillis)) readSlotAd();
+        lasting.addAll(siteClosure);
+        outcome = new Outcome(
+                view, lasting, draining ? result.health().whileDraining() : result.health(), Escaped.pidsByRun(view));
         lookedMillis = clock.steadyMillis();
         boolean waiting = sampled.node().slots().stream().anyMatch(slot -> !slot.populated())
-                || lasting.stream().anyMatch(finding -> finding.is(FindingKind.CONFIG_RESTART_PENDING))
+                || lasting.stream()
+                        .anyMatch(finding ->
+                                finding.is(FindingKind.CONFIG_RESTART_PENDING) || finding.is(FindingKind.NODE_SCRATCH))
                 || (view.version() != null
                         && view.version().countsCache(view.cgroupVersion())
                         && !view.runs().isEmpty());
@@ -142,6 +163,17 @@ public final class SurveyWatch {
                 estimated,
                 config.runs("STARTD"),
                 now < attentiveUntilMillis ? PERIOD_MILLIS / 2 : waiting ? 3 * PERIOD_MILLIS : SLOW_MILLIS);
+    }
+
+    private void readSlotAd() {
+        slotAdDueMillis = clock.steadyMillis() + SLOT_AD_MILLIS;
+        try {
+            ObjectNode slot = node.condor().firstSlotAd();
+            draining = SiteClosure.draining(slot);
+            siteClosure = SiteClosure.detect(slot, node.condor());
+        } catch (IOException e) {
+            // What was last read stays, and the sampler reports that the startd is silent.
+        }
     }
 
     private void readConfig() {

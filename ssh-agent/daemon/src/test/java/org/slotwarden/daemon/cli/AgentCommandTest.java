@@ -29,7 +29,7 @@ class AgentCommandTest {
     private Result run(String... args) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        Places places = new Places(temp.resolve("root"), temp, temp, temp, temp, "slotwarden", "slotwarden-admin");
+        Places places = new Places(temp.resolve("root"), temp, temp, temp, temp, "slotwarden", "slotwarden-admin", "");
         return new Result(
                 AgentCommand.run(places, new PrintWriter(out), new PrintWriter(err), args),
                 out.toString(),

@@ -42,6 +42,7 @@ class RosterFeedTest {
                         Map.of(),
                         Map.of(),
                         Map.of(),
+                        Map.of(),
                         Admission.UNKNOWN,
                         List.of(),
                         List.of(),

@@ -2,6 +2,7 @@ package org.slotwarden.protocol.model;
 
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -19,19 +20,30 @@ public enum Figure {
     /** What the job's own memory gains in an hour, at its present rate. */
     GROWTH("growth", "Growth/h", Unit.BYTES),
     /** When it will reach its limit at that rate. */
-    TO_LIMIT("tolimit", "To limit", Unit.SECONDS_LEFT);
+    TO_LIMIT("tolimit", "To limit", Unit.SECONDS_LEFT),
+    /** The cores that the job has kept busy in the last half minute. */
+    CORES("cores", "Cores used", Unit.CENTICORES),
+    CPUS("cpus", "Cores requested", Unit.COUNT);
 
     /** What a figure's whole numbers count. */
     public enum Unit {
         BYTES,
         COUNT,
         PERCENT,
+        /** Hundredths of a core. An idle job has one, since zero stands for unknown. */
+        CENTICORES,
         /** Where there is no such figure the time never comes, so it is not zero. */
         SECONDS_LEFT;
 
         public String text(long value) {
+            if (this == CENTICORES) return String.format(Locale.ROOT, "%.1f", value / 100.0);
             if (this == SECONDS_LEFT) return Sizes.duration(value * 1000);
             return this == BYTES ? Sizes.brief(value) : Sizes.count(value) + (this == PERCENT ? " %" : "");
+        }
+
+        /** Whether a job that lacks the figure has none of it. Otherwise the figure is unknown, or does not apply. */
+        public boolean absentIsZero() {
+            return this != SECONDS_LEFT && this != CENTICORES;
         }
 
         /** For the roster: bytes to the nearest MiB. */

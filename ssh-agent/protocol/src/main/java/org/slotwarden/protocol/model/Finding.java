@@ -31,6 +31,9 @@ public record Finding(
     /** The key of the evidence that tells findings of one kind apart where they have no slot: a program or a service. */
     public static final String ABOUT = "about";
 
+    /** The key of the evidence that a hang is on a network file system which the site has mounted, and no user. */
+    public static final String SITE_MOUNT = "siteMount";
+
     /** A finding about the node as a whole, whose sentence is all its evidence. */
     public static Finding ofNode(String kind, Severity severity, String summary, @Nullable String remedy) {
         return ofNode(kind, severity, summary, remedy, Map.of());
@@ -47,6 +50,11 @@ public record Finding(
 
     public boolean is(FindingKind.Family family) {
         return family.has(kind);
+    }
+
+    /** Whether it is a hang on a network file system of the site's. Only root can mount one that has a server. */
+    public boolean onSiteMount() {
+        return is(FindingKind.STUCK_FILESYSTEM) && (evidence.containsKey(SITE_MOUNT) || evidence.containsKey("server"));
     }
 
     /** False if this release does not know its kind. */

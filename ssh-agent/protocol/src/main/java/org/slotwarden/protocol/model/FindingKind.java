@@ -64,6 +64,12 @@ public enum FindingKind {
 
     NODE_SERVICE_CAPPED("node.service-capped", "Service capped", ACTION_UNCAP_SERVICE, ADVICE, WARNING),
     NODE_CLOSED("node.closed", "Closed", ACTION_REOPEN_NODE, ADVICE),
+    NODE_SITE_CLOSED("node.site-closed", "Closed by the site", ADVICE),
+    NODE_SCRATCH("node.scratch", "Scratch unusable", ACTION_CLOSE_NODE, CRITICAL),
+    NODE_DISK_ERRORS("node.disk-errors", "Disk errors", ACTION_CLOSE_NODE, CRITICAL, ADVICE),
+    NODE_MEMORY_ERRORS("node.memory-errors", "Memory errors", ACTION_CLOSE_NODE, CRITICAL, ADVICE),
+    NODE_HARDWARE_KILL("node.hardware-kill", "Killed by bad memory", WARNING),
+    NODE_BLACK_HOLE("node.black-hole", "Jobs fail at once", ACTION_CLOSE_NODE, CRITICAL),
 
     CONTAINMENT_ESCAPED("containment.escaped", "Outside its cgroup", ACTION_ADOPT, WARNING),
     CONTAINMENT_NONE("containment.none", "No slot cgroups", ACTION_SET_KNOBS, WARNING),
@@ -105,6 +111,8 @@ public enum FindingKind {
     AGENT_OVERRIDE_OVERDUE("agent.override-overdue", "Change has not expired", WARNING),
 
     AGENT_SURVEY_STUCK("agent.survey-stuck", "Survey hangs", WARNING),
+    AGENT_CLOSE_LIMIT("agent.close-limit", "Sick, and kept open", ACTION_CLOSE_NODE, CRITICAL),
+    AGENT_NOTIFY_FAILED("agent.notify-failed", "Nobody was told", WARNING),
     ACTION_CEILING_KEPT("action.ceiling-kept", "Ceiling kept", ADVICE),
     ACTION_HOLD("action.hold", "Hold", WARNING, ADVICE),
     ACTION_REQUEUE("action.requeue", "Requeue", WARNING, ADVICE),

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param setup the settings that decide whether jobs get cgroups, for comparing nodes
  * @param knobs what HTCondor's files give those of the policy's knobs that they set
  * @param overcommitted null unless jobs claim more than the node hands out by itself
+ * @param draining true while the startd takes no new jobs because it drains or waits to restart; else null
  */
 public record NodeHealth(
         @Nullable ReserveReport reserve,
@@ -17,13 +18,18 @@ public record NodeHealth(
         @Nullable Closure closed,
         Map<String, String> setup,
         @Nullable Map<String, String> knobs,
-        @Nullable Overcommitted overcommitted) {
-    public static final NodeHealth UNKNOWN = new NodeHealth(null, null, null, null, Map.of(), null, null);
+        @Nullable Overcommitted overcommitted,
+        @Nullable Boolean draining) {
+    public static final NodeHealth UNKNOWN = new NodeHealth(null, null, null, null, Map.of(), null, null, null);
 
     /** @param baseBytes what the node hands out without safe overcommit */
     public record Overcommitted(long claimedBytes, long baseBytes) {}
 
     public NodeHealth withWork(@Nullable Cleanup underWay, @Nullable Closure closure, @Nullable Overcommitted claims) {
-        return new NodeHealth(reserve, schedd, underWay, closure, setup, knobs, claims);
+        return new NodeHealth(reserve, schedd, underWay, closure, setup, knobs, claims, draining);
+    }
+
+    public NodeHealth whileDraining() {
+        return new NodeHealth(reserve, schedd, cleanup, closed, setup, knobs, overcommitted, true);
     }
 }

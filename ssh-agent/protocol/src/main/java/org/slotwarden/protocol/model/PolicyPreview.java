@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param replay if it was asked for
  * @param restart if some of the policy would wait for the startd's next restart
  * @param site null on a node that runs no jobs, or whose rules could not be read
+ * @param closing null unless the policy lets the node close itself
  */
 public record PolicyPreview(
         long revision,
@@ -20,7 +21,8 @@ public record PolicyPreview(
         List<Finding> warnings,
         @Nullable Replay replay,
         @Nullable StartdRestart restart,
-        @Nullable SiteOutcomes site) {
+        @Nullable SiteOutcomes site,
+        @Nullable ClosingReplay closing) {
     public static final String HOLD = "hold";
     public static final String AFTER_GRACE = "hold-after-grace";
     public static final String WHEN_SHORT = "hold-when-short";
@@ -36,7 +38,8 @@ public record PolicyPreview(
                 Stream.concat(warnings.stream(), moreWarnings.stream()).toList(),
                 replay,
                 restart,
-                site);
+                site,
+                closing);
     }
 
     /** @param outcome {@link #HOLD} (at once), {@link #AFTER_GRACE}, {@link #WHEN_SHORT}, {@link #PAGE_OUT} or {@link #NOT_NOW} */

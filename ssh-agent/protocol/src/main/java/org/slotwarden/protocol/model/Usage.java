@@ -18,6 +18,11 @@ public record Usage(
         @Nullable Map<String, Long> figures) {
     public static final Usage UNKNOWN = new Usage(null, null, null, null);
 
+    /** A console keeps one of these for every job of the pool, and this form of map is the smallest. */
+    public Usage {
+        if (figures != null) figures = Map.copyOf(figures);
+    }
+
     public Usage(@Nullable Long privateMiB, @Nullable Long sharedMiB, @Nullable Long cacheMiB, @Nullable Long swapMiB) {
         this(privateMiB, sharedMiB, cacheMiB, swapMiB, null);
     }

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.slotwarden.protocol.model.ClosingReplay;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.Replay;
 import org.slotwarden.protocol.model.StartdRestart;
@@ -85,6 +86,16 @@ public final class PreviewText {
         return " With safe overcommit, about " + Sizes.count(jobs + extra) + " jobs would have run at once in place of "
                 + Sizes.count(jobs) + ", and about " + Sizes.count(requeues)
                 + " would have been requeued. That assumes that jobs like these were waiting.";
+    }
+
+    /** Such as "would have closed 3 times, for 2 h in all, in the last 6 d". */
+    public static String closing(ClosingReplay replay) {
+        return (replay.times() == 0
+                        ? "would not have closed"
+                        : "would have closed " + (replay.times() == 1 ? "once" : replay.times() + " times") + ", for "
+                                + Sizes.duration(replay.closedMillis()) + " in all,")
+                + " in the last " + Sizes.duration(replay.coveredMillis())
+                + (replay.now() ? ", and would be closed now" : "");
     }
 
     public static String restart(Collection<StartdRestart> restarts) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.Collection;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
@@ -23,6 +25,7 @@ import org.slotwarden.core.condor.DropIn;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.KnobFile;
 import org.slotwarden.core.condor.KnobSetting;
+import org.slotwarden.core.condor.NoticeConfig;
 import org.slotwarden.core.condor.PolicyKnobs;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.condor.StartdMemory;
@@ -32,6 +35,7 @@ import org.slotwarden.core.enforce.EndRequest;
 import org.slotwarden.core.enforce.Input;
 import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.core.policy.HoldCode;
+import org.slotwarden.core.pool.PoolState;
 import org.slotwarden.core.sample.EndedJob;
 import org.slotwarden.core.sample.Job;
 import org.slotwarden.daemon.act.JobEnder;
@@ -39,6 +43,7 @@ import org.slotwarden.daemon.condor.CondorControl;
 import org.slotwarden.daemon.condor.CondorReader;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
+import org.slotwarden.protocol.wire.Wire;
 
 /** A startd that names its jobs and, a few seconds after it is told to, ends those that are flagged. */
 public final class ModelCondor implements CondorReader, CondorControl, JobEnder {
@@ -64,6 +69,9 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
     private volatile CondorConfig running;
     private volatile long advertisedBytes;
     private volatile boolean restarting;
+    private volatile ModelCollector collector = new ModelCollector();
+    private volatile long updateDelayMillis = POLICY_POLL_MILLIS;
+    private final ObjectNode slotAd = Wire.JSON.createObjectNode().put("PartitionableSlot", true);
     private final AtomicInteger requests = new AtomicInteger();
 
     public ModelCondor(ModelKernel kernel, Scheduler scheduler) {
@@ -71,6 +79,43 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
         lane = scheduler.lane("startd");
         running = config();
         advertisedBytes = startUp();
+    }
+
+    /** Until then the node is a pool of its own. */
+    public void join(ModelCollector pool, long delayMillis) {
+        collector = pool;
+        updateDelayMillis = delayMillis;
+        pool.update(collectorAd());
+    }
+
+    /** What the running startd tells the collector. */
+    public ObjectNode collectorAd() {
+        ObjectNode ad = Wire.JSON.createObjectNode();
+        for (String name : NoticeConfig.ATTRIBUTES.split(",", -1)) {
+            String value = running.text(name.toUpperCase(Locale.ROOT));
+            if (!value.isEmpty()) ad.put(name, value.replace("\"", ""));
+        }
+        return ad.put("Machine", kernel.facts.host());
+    }
+
+    @Override
+    public PoolState pool() throws IOException {
+        return collector.read();
+    }
+
+    /** As a cron job of the site's does. */
+    public void setSlotAttribute(String name, JsonNode value) {
+        synchronized (kernel) {
+            slotAd.set(name, value);
+        }
+    }
+
+    @Override
+    public ObjectNode firstSlotAd() throws IOException {
+        requireAnswer();
+        synchronized (kernel) {
+            return restarting ? slotAd.deepCopy().put("Requirements", false) : slotAd.deepCopy();
+        }
     }
 
     public void setHealth(Health health) {
@@ -112,6 +157,11 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
                     (long) kernel.facts.cpus(),
                     reported.keySet().stream().map(Job::slotName).collect(toSet()),
                     reported,
+                    kernel.jobs.values().stream()
+                            .collect(toMap(
+                                    job -> job.job,
+                                    job -> new StartdAds.Sandbox(job.sandboxBytes, 0),
+                                    (first, second) -> first)),
                     config.text("NUM_SLOTS").isEmpty());
         }
     }
@@ -133,7 +183,8 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
                 job.pid(),
                 job.workload.program(),
                 job.oomKills > 0,
-                "completed".equals(job.fate));
+                "completed".equals(job.fate) && job.exitStatus == 0,
+                "completed".equals(job.fate) && job.exitStatus != 0 ? "with exit status " + job.exitStatus : null);
     }
 
     @Override
@@ -247,6 +298,7 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
     public void reconfig(Knob.Reader daemon) throws IOException {
         requireAnswer();
         running = config();
+        lane.after(updateDelayMillis, () -> collector.update(collectorAd()));
     }
 
     @Override

@@ -52,6 +52,8 @@ public final class ModelJob {
     /** What a driver holds for it. */
     long driverBytes;
 
+    long sandboxBytes;
+    int exitStatus;
     long peakBytes;
     long ranMillis;
     long oomKills;
@@ -73,6 +75,7 @@ public final class ModelJob {
     boolean waitsAtLimit;
     boolean cacheIgnored;
     boolean refusesFreezes;
+    boolean hangOver;
     HoldCode awaitedCode = HoldCode.OWN;
 
     /** The attributes of its ad that its owner wrote. */
@@ -174,7 +177,7 @@ public final class ModelJob {
     }
 
     boolean hung() {
-        return workload.hangAfterSeconds() >= 0 && ranMillis >= workload.hangAfterSeconds() * 1000;
+        return !hangOver && workload.hangAfterSeconds() >= 0 && ranMillis >= workload.hangAfterSeconds() * 1000;
     }
 
     /** Lets it run, within its limit as far as dropping cache allows. */

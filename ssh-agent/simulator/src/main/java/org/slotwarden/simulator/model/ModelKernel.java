@@ -51,6 +51,7 @@ public final class ModelKernel implements Signals {
     private long swapBytesPerSecond = 200 * MIB;
     private long swappedMillis;
     volatile boolean systemdRefuses;
+    volatile long scratchFreeBytes = ModelFaults.SCRATCH_BYTES;
     long oomKills;
 
     private final Scheduler clock;
@@ -65,7 +66,7 @@ public final class ModelKernel implements Signals {
     private final Map<SlotCgroup, Runnable> limitListeners = new HashMap<>();
     private boolean reusing;
     private final ModelConfig config;
-    private final ModelKernelLog log = new ModelKernelLog(this::uptimeMillis);
+    final ModelKernelLog log = new ModelKernelLog(this::uptimeMillis);
     private final List<SystemJournal.Entry> lastBoot = new CopyOnWriteArrayList<>();
     private Consumer<SystemJournal.Entry> killersListener = entry -> {};
     private Runnable cgroupListener = () -> {};

@@ -7,7 +7,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.SlotNames;
 import org.slotwarden.core.sample.DaemonFiles;
+import org.slotwarden.core.sample.DiskSpace;
 import org.slotwarden.core.sample.JobProcesses;
+import org.slotwarden.core.sample.Scratch;
 import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.core.sample.Survey;
@@ -57,8 +59,18 @@ public record ModelSurvey(ModelKernel kernel, ModelSchedd schedd) implements Sur
                     submitNode ? new Task(900, 1) : null,
                     submitNode ? schedd.report() : null,
                     12L,
-                    false);
+                    false,
+                    List.of(new Scratch(
+                            "/var/lib/condor/execute",
+                            "/var",
+                            false,
+                            new DiskSpace(kernel.scratchFreeBytes, ModelFaults.SCRATCH_BYTES, 0, 0))));
         }
+    }
+
+    @Override
+    public @Nullable String mountPoint(String device) {
+        return device.equals("sda1") ? "/var" : null;
     }
 
     @Override

@@ -34,7 +34,8 @@ final class FaultyNode {
                 node.queue(),
                 intercept(FileStore.class, node.state(), false),
                 intercept(FileStore.class, node.untilReboot(), true),
-                node.policyFile());
+                node.policyFile(),
+                node.sender());
     }
 
     private <T> T intercept(Class<T> type, T real, boolean mayFail) {

@@ -187,7 +187,7 @@ final class Simulation {
         trace.accept("the agent starts");
         lanes = new StallingScheduler(time, random, calm ? 0 : stallChance, invariants::check);
         try {
-            agent = new Agent(new FaultyNode(this, lanes, invariants).over(node.access()), lanes, List.of());
+            agent = new Agent(new FaultyNode(this, lanes, invariants).over(node.access(null)), lanes, List.of());
             CompletableFuture<Void> unused =
                     agent.start(event -> trace.accept(event.finding().summary()));
             operator = agent.server().open(new Operator());

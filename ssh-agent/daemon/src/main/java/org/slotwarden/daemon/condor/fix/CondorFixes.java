@@ -163,7 +163,11 @@ public record CondorFixes(
                     if (reason == null) throw new BadInputException("closing a node needs a reason");
                     long since = clock.epochMillis();
                     return knobs.setClosure(new Closure(
-                                    since, requireNonNull(actor), reason, forMillis == null ? null : since + forMillis))
+                                    since,
+                                    requireNonNull(actor),
+                                    reason,
+                                    forMillis == null ? null : since + forMillis,
+                                    null))
                             ? "Closed the node to new jobs"
                                     + (forMillis == null ? "." : " for " + Sizes.duration(forMillis) + ".")
                             : "The startd is not running. Its configuration now closes the node to new jobs.";
@@ -184,6 +188,7 @@ public record CondorFixes(
                     (stuck.size() == 1 ? "A task is" : "Tasks in " + stuck.size() + " places are")
                             + " still stuck on this node, and new jobs may hang too. "
                             + stuck.get(0).summary());
+        if (closure.automatic()) warnings.add("It will close itself again only for a new incident.");
         return new Prepared(
                 List.of("Give START back to the site's configuration."),
                 warnings,

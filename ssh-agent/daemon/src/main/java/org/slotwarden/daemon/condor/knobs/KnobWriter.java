@@ -14,22 +14,25 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.closing.ClosedFinding;
 import org.slotwarden.core.condor.CondorConfig;
 import org.slotwarden.core.condor.DropIn;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.KnobFile;
+import org.slotwarden.core.condor.NoticeConfig;
 import org.slotwarden.core.condor.OvercommitConfig;
 import org.slotwarden.core.condor.PolicyKnobs;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.condor.StartdMemory;
-import org.slotwarden.core.finding.Evidence;
 import org.slotwarden.core.policy.Policy;
+import org.slotwarden.core.pool.Notice;
 import org.slotwarden.daemon.condor.CondorControl;
 import org.slotwarden.daemon.condor.CondorReader;
-import org.slotwarden.daemon.files.FileStore;
 import org.slotwarden.daemon.files.JsonFile;
+import org.slotwarden.daemon.node.NodeAccess;
 import org.slotwarden.daemon.policy.Knobs;
 import org.slotwarden.daemon.policy.PolicyStore;
+import org.slotwarden.daemon.pool.StartdSettings;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.protocol.model.Closure;
@@ -38,13 +41,13 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.KnobState;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
-import org.slotwarden.protocol.text.Sizes;
 
 /** Keeps our file of HTCondor's knobs in step with the policy and the node's closure, and reads back what came of it. For one lane. */
-public final class KnobWriter implements Knobs {
+public final class KnobWriter implements Knobs, StartdSettings {
     private static final long CHECK_MILLIS = 300_000;
     private static final long RETRY_MILLIS = 30_000;
 
+    private final String host;
     private final CondorReader condor;
     private final CondorControl control;
     private final PolicyStore policies;
@@ -53,6 +56,9 @@ public final class KnobWriter implements Knobs {
     private final Runnable changed;
     private final Scheduler clock;
     private final JsonFile<Closure> closureFile;
+    /** Exists from before our file changes until the startd has been told, so that a crash in between leaves no node closed. */
+    private final JsonFile<Boolean> unreadFile;
+
     private final Set<Knob.Reader> reconfigsOwed = EnumSet.noneOf(Knob.Reader.class);
     private long dueMillis;
     /** Grows, since each try at a silent daemon holds up other changes. */
@@ -60,32 +66,38 @@ public final class KnobWriter implements Knobs {
 
     private boolean installed;
     private volatile @Nullable Closure closure;
+    private boolean unread;
+    private volatile List<Notice> notices = List.of();
     private volatile List<KnobState> states = List.of();
     private volatile @Nullable KnobState start;
     private volatile @Nullable String problem;
 
     /** @param changed told when the file has changed */
     public KnobWriter(
-            CondorReader condor,
-            CondorControl control,
+            NodeAccess node,
             PolicyStore policies,
-            FileStore store,
             Supplier<@Nullable StartdAds> ads,
             OvercommitKnobs overcommit,
             Runnable changed,
             Scheduler clock) {
         this.overcommit = overcommit;
-        this.condor = condor;
-        this.control = control;
+        host = NoticeConfig.name(node.source().facts().host());
+        condor = node.condor();
+        control = node.condorControl();
         this.policies = policies;
         this.ads = ads;
         this.changed = changed;
         this.clock = clock;
-        closureFile = new JsonFile<>(store, "closed.json", Closure.class);
+        closureFile = new JsonFile<>(node.state(), "closed.json", Closure.class);
         closure = closureFile.load();
+        unreadFile = new JsonFile<>(node.state(), "reconfig-owed.json", Boolean.class);
+        unread = unreadFile.load() != null;
+        if (unread) reconfigsOwed.add(Knob.Reader.STARTD);
         // Enforcement must know from its first step that the node may have extra jobs.
         try {
-            overcommit.found(control.knobFile());
+            String text = control.knobFile();
+            overcommit.found(text);
+            notices = NoticeConfig.in(text);
         } catch (IOException e) {
             problem = Causes.of(e);
         }
@@ -116,7 +128,7 @@ public final class KnobWriter implements Knobs {
     public String stage(Policy policy) throws IOException {
         String before = control.knobFile();
         installed = false;
-        write(policy, closure != null);
+        write(policy, closure);
         return before;
     }
 
@@ -142,7 +154,7 @@ public final class KnobWriter implements Knobs {
         // Nothing may be undone on account of a policy that could not be read.
         if (policies.problem() != null) return;
         try {
-            write(policies.current().policy(), closure != null);
+            write(policies.current().policy(), closure);
             problem = null;
         } catch (IOException e) {
             problem = Causes.of(e);
@@ -150,17 +162,19 @@ public final class KnobWriter implements Knobs {
         readBack();
     }
 
-    /**
-     * Throws unless the startd was seen to follow, or gives false if it is down. The wish stands even then, if it could be written.
-     *
-     * @param wanted null to reopen the node
-     */
+    @Override
+    public void setNotices(List<Notice> wanted) {
+        notices = wanted;
+        apply();
+    }
+
+    @Override
     public boolean setClosure(@Nullable Closure wanted) throws IOException {
         if (policies.problem() != null) throw new IOException("the stored policy cannot be read; set it first");
         installed = false;
         closureFile.save(wanted);
         try {
-            write(policies.current().policy(), wanted != null);
+            write(policies.current().policy(), wanted);
         } catch (IOException e) {
             closureFile.save(closure);
             throw e;
@@ -183,13 +197,14 @@ public final class KnobWriter implements Knobs {
     }
 
     /** A daemon that is told to read a broken configuration exits, so the file is taken back unless all is sound. */
-    private void write(Policy policy, boolean closed) throws IOException {
+    private void write(Policy policy, @Nullable Closure closing) throws IOException {
+        boolean closed = closing != null;
         String before = control.knobFile();
         overcommit.found(before);
         OvercommitConfig gate = overcommit.plan(policy, before);
         String text = KnobFile.render(
                 policy.knobs(),
-                gate == null ? "" : gate.render(condor.policyKnobs()),
+                (gate == null ? "" : gate.render(condor.policyKnobs())) + NoticeConfig.lines(host, closing, notices),
                 closed ? condor.policyKnobs() : null);
         if (!installed && !text.isEmpty()) control.install();
         installed = true;
@@ -197,6 +212,10 @@ public final class KnobWriter implements Knobs {
         // Beforehand, since a hold may have the startd read the file at any moment.
         boolean startDiffers = !KnobFile.closing(before).equals(KnobFile.closing(text));
         if (closed && startDiffers) tryClosing();
+        boolean adsDiffer = startDiffers
+                || differs(before, text, "STARTD_HEALTH_EXPRS")
+                || !NoticeConfig.in(before).equals(notices);
+        if (adsDiffer) noteUnread(true);
         control.setKnobFile(text);
         try {
             CondorConfig config = condor.config();
@@ -206,7 +225,7 @@ public final class KnobWriter implements Knobs {
                             : null;
             if (fault != null) throw new IOException(fault);
             if (config.runs("STARTD")
-                    && (startDiffers
+                    && (adsDiffer
                             || gate != null
                             || OvercommitConfig.in(before) != null
                             || differs(before, text, Knob.PUBLISH_HEALTH.condorName())))
@@ -222,6 +241,16 @@ public final class KnobWriter implements Knobs {
         }
         overcommit.found(text);
         changed.run();
+    }
+
+    private void noteUnread(boolean now) {
+        if (now == unread) return;
+        try {
+            unreadFile.save(now ? true : null);
+            unread = now;
+        } catch (IOException e) {
+            // A full disk must not keep the node from telling the pool of it.
+        }
     }
 
     private static boolean differs(String before, String after, String name) {
@@ -255,6 +284,7 @@ public final class KnobWriter implements Knobs {
                 failures.put(daemon, Causes.of(e));
             }
         }
+        if (!reconfigsOwed.contains(Knob.Reader.STARTD)) noteUnread(false);
         ReadBack reading = new ReadBack(condor, failures, reconfigsOwed::add);
         states = reading.knobs(policies.current().policy().knobs(), ads.get());
         start = closure == null ? null : reading.closure();
@@ -265,8 +295,19 @@ public final class KnobWriter implements Knobs {
     }
 
     /** Safe for any thread, as are the rest. */
+    @Override
     public @Nullable Closure closure() {
         return closure;
+    }
+
+    @Override
+    public List<Notice> notices() {
+        return notices;
+    }
+
+    @Override
+    public String host() {
+        return host;
     }
 
     @Override
@@ -294,26 +335,7 @@ public final class KnobWriter implements Knobs {
             findings.add(FindingKind.CONFIG_KNOB_OVERRIDDEN.of(
                     overridden, "Take that setting out, or have HTCondor read " + DropIn.NAME + " after it."));
         Closure closed = closure;
-        if (closed != null) {
-            findings.add(FindingKind.NODE_CLOSED
-                    .of(
-                            closed.actor().describe() + " closed this node to new jobs: " + closed.reason(),
-                            closed.reopenMillis() == null
-                                    ? null
-                                    : closed.due(clock.epochMillis())
-                                            ? "Its time is up. It reopens as soon as no task is stuck."
-                                            : "It reopens by itself in "
-                                                    + Sizes.duration(
-                                                            (closed.reopenMillis() - clock.epochMillis() + 59_999)
-                                                                    / 60_000
-                                                                    * 60_000)
-                                                    + ".",
-                            new Evidence()
-                                    .with("sinceMillis", closed.sinceMillis())
-                                    .with("reopenMillis", closed.reopenMillis())
-                                    .build())
-                    .offering("Reopen it", null));
-        }
+        if (closed != null) findings.add(ClosedFinding.of(closed, clock.epochMillis()));
         return findings;
     }
 }

@@ -1,11 +1,9 @@
-package org.slotwarden.app.incident;
+package org.slotwarden.protocol.model;
 
 import java.util.Set;
-import org.slotwarden.protocol.model.Finding;
-import org.slotwarden.protocol.model.FindingKind;
 
 /**
- * What incidents on different nodes can have in common: a kind, and the file server or the owner behind it.
+ * What incidents on different nodes can have in common: a kind, and the file server, the mount or the owner behind it.
  *
  * @param source empty where the kind says it all
  */
@@ -23,7 +21,14 @@ public record Cause(String kind, String source) {
         String kind = finding.kind();
         Object server = finding.evidence().get("server");
         if (finding.is(FindingKind.STUCK_FILESYSTEM) && server != null) return new Cause(kind, "server " + server);
-        boolean ownersDoing = finding.is(FindingKind.Family.JOB) || finding.isAny(OWNERS_DOING::contains);
+        Object mount = finding.evidence().get("mount");
+        if (finding.onSiteMount())
+            return new Cause(
+                    kind,
+                    mount != null
+                            ? "mount " + mount
+                            : "file system " + finding.evidence().getOrDefault("waitsFor", "unknown"));
+        boolean ownersDoing = ownersDoing(finding);
         if (ownersDoing && finding.owner() != null) return new Cause(kind, "owner " + finding.owner());
         // With no server or owner to go by, nothing says that two nodes share a cause.
         boolean unknown = ownersDoing
@@ -35,7 +40,12 @@ public record Cause(String kind, String source) {
         return new Cause(kind, unknown ? "node " + node : "");
     }
 
-    /** Whether the source is a server or an owner. */
+    /** Whether the finding is about what a job did to itself, and says nothing against the node. */
+    public static boolean ownersDoing(Finding finding) {
+        return finding.is(FindingKind.Family.JOB) || finding.isAny(OWNERS_DOING::contains);
+    }
+
+    /** Whether the source is a server, a mount or an owner. */
     public boolean shared() {
         return !source.isEmpty() && !source.startsWith("node ");
     }

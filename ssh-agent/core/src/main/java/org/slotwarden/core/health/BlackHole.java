@@ -1,0 +1,113 @@
+package org.slotwarden.core.health;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.finding.Evidence;
+import org.slotwarden.core.sample.EndedJob;
+import org.slotwarden.core.sample.Job;
+import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.FindingKind;
+
+/**
+ * Finds a node on which the jobs of several owners fail at once, in the same way. Jobs are taken in the order of their starts,
+ * since failures end sooner than other jobs and would seem to come in a row.
+ */
+public final class BlackHole {
+    private static final long AT_ONCE_MILLIS = 60_000;
+    private static final long WINDOW_MILLIS = 600_000;
+    private static final int LATEST_STARTS = 20;
+    private static final int LEAST_FAILURES = 10;
+    private static final int LEAST_PERCENT = 80;
+    private static final int LEAST_OWNERS = 3;
+    private static final int MAX_KEPT = 2000;
+
+    /** @param failure null unless the job failed at once */
+    private record Start(
+            String slot,
+            String jobId,
+            long atMillis,
+            String owner,
+            @Nullable String failure) {
+        static Start of(Job job, @Nullable String failure) {
+            return new Start(
+                    job.slotName(),
+                    job.id(),
+                    requireNonNullElse(job.startSeconds(), 0L) * 1000,
+                    requireNonNullElse(job.owner(), ""),
+                    failure);
+        }
+    }
+
+    /** Of starts in the same second, the good ones count first. */
+    private static final Comparator<Start> NEWEST_FIRST =
+            Comparator.comparingLong(Start::atMillis).reversed().thenComparing(start -> start.failure() != null);
+
+    private List<Start> ended = List.of();
+
+    /** @param newlyEnded may repeat jobs of an earlier call */
+    public List<Finding> update(List<EndedJob> newlyEnded, List<Job> running, long nowMillis) {
+        Stream<Start> fresh = newlyEnded.stream()
+                .map(end -> Start.of(
+                        end.job(), end.endMillis() - end.startMillis() < AT_ONCE_MILLIS ? end.failure() : null));
+        List<Start> all = Stream.concat(ended.stream(), fresh)
+                .filter(start -> start.atMillis() >= nowMillis - WINDOW_MILLIS)
+                .distinct()
+                .sorted(NEWEST_FIRST)
+                .toList();
+        long undecided =
+                all.stream().filter(start -> !decided(start, nowMillis)).count();
+        ended = all.stream()
+                .limit(Math.min(MAX_KEPT, undecided + LATEST_STARTS))
+                .toList();
+        return judge(Stream.concat(ended.stream(), running.stream().map(job -> Start.of(job, null)))
+                .filter(start -> decided(start, nowMillis) && start.atMillis() >= nowMillis - WINDOW_MILLIS)
+                .sorted(NEWEST_FIRST)
+                .limit(LATEST_STARTS)
+                .toList());
+    }
+
+    private static boolean decided(Start start, long nowMillis) {
+        return start.atMillis() <= nowMillis - AT_ONCE_MILLIS;
+    }
+
+    private static List<Finding> judge(List<Start> latest) {
+        Map<String, List<Start>> byFailure = new HashMap<>();
+        int seen = 0;
+        Finding found = null;
+        // Older jobs that ran well say nothing against a fault that began after them.
+        for (Start start : latest) {
+            seen++;
+            if (start.failure() == null) continue;
+            List<Start> alike = byFailure.computeIfAbsent(start.failure(), unused -> new ArrayList<>());
+            alike.add(start);
+            long owners = alike.stream().map(Start::owner).distinct().count();
+            if (alike.size() >= LEAST_FAILURES && alike.size() * 100 >= seen * LEAST_PERCENT && owners >= LEAST_OWNERS)
+                found = finding(alike, seen, owners);
+        }
+        return Stream.ofNullable(found).toList();
+    }
+
+    private static Finding finding(List<Start> alike, int starts, long owners) {
+        Start last = alike.get(0);
+        return FindingKind.NODE_BLACK_HOLE
+                .of(
+                        (alike.size() == starts ? "All" : alike.size()) + " of the last " + starts
+                                + " jobs that started here failed within a minute, " + last.failure()
+                                + ". They belong to " + owners + " owners, so the node is the likely cause.",
+                        "Close the node. Read the error output of job " + last.jobId()
+                                + " and the node's StarterLog, and check what all jobs need: mounts, the job wrapper and the container runtime.",
+                        new Evidence()
+                                .with("failure", last.failure())
+                                .with("owners", owners)
+                                .with("jobs", alike.stream().map(Start::jobId).toList())
+                                .build())
+                .offering("Close the node", null);
+    }
+}
