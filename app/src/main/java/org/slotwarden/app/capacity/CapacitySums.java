@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.connect.NodeLink;
 import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.filter.Subjects;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.past.FleetQuery;
@@ -55,9 +56,15 @@ public final class CapacitySums {
         this.filter = filter;
     }
 
-    /** Asks every node but captures. */
+    /** Asks every node that can match the filter, but for captures. */
     public FleetQuery<Boolean> ask(Fleet fleet) {
-        return new FleetQuery<>(fleet.presentNames(), name -> ask(fleet, name));
+        return new FleetQuery<>(
+                fleet.nodes().stream()
+                        .filter(node ->
+                                node.present() && (!filter.ofNodesAlone() || filter.matches(new Subjects.OfNode(node))))
+                        .map(NodeState::name)
+                        .toList(),
+                name -> ask(fleet, name));
     }
 
     /** Fails with the reason why the node cannot tell. */
@@ -68,7 +75,8 @@ public final class CapacitySums {
                     new IOException(node == null ? "it has been removed" : Fleet.NO_HISTORY));
         return fleet.ask(
                         name,
-                        id -> new Request.GetCapacity(id, days.before().first() * CapacityDay.MILLIS),
+                        id -> new Request.GetCapacity(
+                                id, days.before().first() * CapacityDay.MILLIS, days.last() * CapacityDay.MILLIS, null),
                         CapacityDay[].class)
                 .thenCompose(totals -> fleet.ask(
                                 name,
@@ -87,7 +95,7 @@ public final class CapacitySums {
     }
 
     synchronized void add(NodeState node, List<CapacityDay> totals, List<ClassPeaks> histograms) {
-        nodes++;
+
         // Advice rests on all of a class's jobs, so that it is the same under any filter.
         for (ClassPeaks one : histograms) {
             peaks.add(one.withAccountingGroup(null));
@@ -104,6 +112,7 @@ public final class CapacitySums {
         boolean counts = filter.matches(JobClass.REST.on(node));
         for (CapacityDay day : both) counts |= addJobs(node, day);
         if (!counts) return;
+        nodes++;
         both.forEach(day -> byDay.merge(day.day(), Use.ofCores(List.of(day)), Use::plus));
         now = now.plus(Use.ofCores(recent));
         before = before.plus(Use.ofCores(earlier));

@@ -20,9 +20,9 @@ public record JobClass(
         @Nullable String group,
         @Nullable String name) {
     /** Where the classes go when there are too many. An agent before 0.2.0 put its smallest here. */
-    static final JobClass REST = new JobClass(null, null, null);
+    public static final JobClass REST = new JobClass(null, null, null);
 
-    static JobClass of(@Nullable String owner, @Nullable String startdGroup, @Nullable String name) {
+    public static JobClass of(@Nullable String owner, @Nullable String startdGroup, @Nullable String name) {
         return new JobClass(owner, Runs.accountingGroup(owner, startdGroup), name);
     }
 
@@ -40,7 +40,7 @@ public record JobClass(
     }
 
     /** As a filter sees its ended jobs on a node. They have no job id, slot or present use. */
-    Subject on(NodeState node) {
+    public Subject on(NodeState node) {
         Subject ofNode = new Subjects.OfNode(node);
         return new Subject() {
             @Override

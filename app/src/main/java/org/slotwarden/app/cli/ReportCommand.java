@@ -1,14 +1,20 @@
 package org.slotwarden.app.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.InstantSource;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.capacity.Days;
 import org.slotwarden.app.connect.AgentConnection;
 import org.slotwarden.app.demo.Demo;
 import org.slotwarden.app.fleet.Fleet;
@@ -25,6 +31,7 @@ import org.slotwarden.app.ssh.Target;
 import org.slotwarden.app.workspace.Places;
 import org.slotwarden.app.workspace.SavedFleet;
 import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.model.CapacityDay;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.DurationInput;
@@ -61,8 +68,21 @@ final class ReportCommand implements Callable<Integer> {
     @Option(names = "--demo", description = "Report on the simulated demo fleet.")
     private boolean demo;
 
-    @Option(names = "--since", paramLabel = "TIME", description = "How far back to look. 7d by default.")
-    private String since = "7d";
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            description =
+                    "How far back to look. 7d by default. Whole days are days in UTC, of which today is the last.")
+    private @Nullable String since;
+
+    @Option(
+            names = "--from",
+            paramLabel = "DATE",
+            description = "The first day, such as 2027-01-31, in place of --since.")
+    private @Nullable String from;
+
+    @Option(names = "--to", paramLabel = "DATE", description = "The last day. Today by default.")
+    private @Nullable String to;
 
     @Option(names = "--html", description = "Print one HTML file, with charts.")
     private boolean html;
@@ -82,8 +102,7 @@ final class ReportCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         if (html && json) throw new BadInputException("give --html or --json, not both");
-        long spanMillis = 1000L * DurationInput.seconds("--since", since, MAX_DAYS);
-        if (spanMillis == 0) throw new BadInputException("--since is \"" + since + "\"; expected a time such as 7d");
+        Period period = period(InstantSource.system().millis());
         boolean named = !hosts.isEmpty() || !poolHosts.isEmpty();
         if (demo && named) throw new BadInputException("--demo takes no hosts");
         SavedFleet saved = new SavedFleet(new Places(account.environment(), account.home()).fleetFile());
@@ -93,25 +112,55 @@ final class ReportCommand implements Callable<Integer> {
                         .map(host -> Pool.through(host, access.ssh.defaults()))
                         .toList()
                 : saved.pools();
-        if (targets.isEmpty() && pools.isEmpty()) return ofDemo(spanMillis);
+        if (targets.isEmpty() && pools.isEmpty()) return ofDemo(period);
         AgentConnection.Route route = access.route(account);
         try (FleetSession session =
                 new FleetSession(account, withMembers(targets, pools, route.login()), route, false)) {
-            return print("Slotwarden report", session.fleet, session.rollouts, spanMillis);
+            return print("Slotwarden report", session.fleet, session.rollouts, period);
         }
     }
 
-    private int ofDemo(long spanMillis) throws Exception {
+    private record Period(long fromMillis, long toMillis) {}
+
+    private Period period(long nowMillis) {
+        if (from != null && since != null) throw new BadInputException("give --since or --from, not both");
+        long endMillis = to == null ? nowMillis : Math.min(nowMillis, (day("--to", to) + 1) * CapacityDay.MILLIS - 1);
+        if (from != null) {
+            Days days = new Days(day("--from", from), endMillis / CapacityDay.MILLIS);
+            if (days.count() < 1 || days.count() > MAX_DAYS)
+                throw new BadInputException("--from is \"" + from + "\"; expected a day from which there are 1 to "
+                        + MAX_DAYS + " to the last");
+            return new Period(days.fromMillis(), endMillis);
+        }
+        long spanMillis = 1000L * DurationInput.seconds("--since", requireNonNullElse(since, "7d"), MAX_DAYS);
+        if (spanMillis == 0) throw new BadInputException("--since is \"" + since + "\"; expected a time such as 7d");
+        boolean wholeDays = since == null || since.matches("(?i)\\s*\\d+\\s*d.*");
+        return new Period(
+                wholeDays
+                        ? Days.upTo(endMillis, (int) (spanMillis / CapacityDay.MILLIS))
+                                .fromMillis()
+                        : endMillis - spanMillis,
+                endMillis);
+    }
+
+    private static long day(String option, String text) {
+        if (text.strip().matches("\\d{4}-\\d\\d-\\d\\d"))
+            try {
+                return LocalDate.parse(text.strip()).toEpochDay();
+            } catch (DateTimeParseException e) {
+                throw new BadInputException(option + " is \"" + text + "\"; there is no such day");
+            }
+        throw new BadInputException(option + " is \"" + text + "\"; expected a date such as 2027-01-31");
+    }
+
+    private int ofDemo(Period period) throws Exception {
         if (!demo)
             err.println(ConsoleCommand.NAME + ": no hosts were named and none are saved, so this is the demo fleet");
         Workspace workspace = Demo.open(account.name());
         try (AutoCloseable unused = workspace.resources()) {
             FleetSession.awaitNodes(workspace.fleet());
             return print(
-                    "Slotwarden report on the simulated demo fleet",
-                    workspace.fleet(),
-                    workspace.rollouts(),
-                    spanMillis);
+                    "Slotwarden report on the simulated demo fleet", workspace.fleet(), workspace.rollouts(), period);
         }
     }
 
@@ -135,9 +184,9 @@ final class ReportCommand implements Callable<Integer> {
         return List.copyOf(all.values());
     }
 
-    private int print(String title, Fleet fleet, Rollouts rollouts, long spanMillis) throws IOException {
-        long nowMillis = InstantSource.system().millis();
-        ReportSums sums = new ReportSums(nowMillis - spanMillis, nowMillis);
+    private int print(String title, Fleet fleet, Rollouts rollouts, Period period) throws IOException {
+        ReportSums sums = new ReportSums(
+                period.fromMillis(), period.toMillis(), InstantSource.system().millis());
         FleetQuery.Result<?> asked = sums.ask(fleet).await();
         rollouts.loaded().join();
         if (rollouts.problem() != null) err.println(ConsoleCommand.NAME + ": " + Printable.of(rollouts.problem()));

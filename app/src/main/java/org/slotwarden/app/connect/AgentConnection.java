@@ -4,6 +4,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.slotwarden.app.deploy.NoAgentException;
 import org.slotwarden.app.deploy.Payloads;
@@ -113,7 +114,7 @@ public final class AgentConnection implements AutoCloseable {
         try (deadline) {
             return read.answer();
         } catch (IOException e) {
-            throw deadline.passed() ? new IOException("no word from the agent for " + Sizes.duration(millis), e) : e;
+            throw deadline.passed() ? silent(millis, e) : e;
         }
     }
 
@@ -128,6 +129,39 @@ public final class AgentConnection implements AutoCloseable {
 
     public AgentMessage next() throws IOException {
         return within(silenceMillis, reader::next);
+    }
+
+    /**
+     * Hands every further message to a listener. It may return at once, or only when the connection has ended.
+     *
+     * @param lost told once, and last. It must not block
+     */
+    void follow(Consumer<AgentMessage> listener, Consumer<Exception> lost) throws IOException {
+        reader.feed(new byte[0], 0, listener);
+        SilenceTimer silence = new SilenceTimer(silenceMillis, connection::close);
+        pipe.follow(new Pipe.Receiver() {
+            @Override
+            public void received(byte[] bytes, int count) throws IOException {
+                silence.pause();
+                reader.feed(bytes, count, listener);
+                silence.restart();
+            }
+
+            @Override
+            public void ended(Exception cause) {
+                silence.close();
+                lost.accept(
+                        silence.passed()
+                                ? silent(silenceMillis, cause)
+                                : cause instanceof EOFException
+                                        ? new EOFException("the agent closed the connection")
+                                        : cause);
+            }
+        });
+    }
+
+    private static IOException silent(long millis, Exception cause) {
+        return new IOException("no word from the agent for " + Sizes.duration(millis), cause);
     }
 
     public synchronized void send(Request request) throws IOException {

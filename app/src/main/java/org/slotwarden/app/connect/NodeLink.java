@@ -10,6 +10,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.deploy.NoAgentException;
@@ -32,7 +33,7 @@ public final class NodeLink implements AutoCloseable {
     private static final long FIX_SECONDS = 180;
     private static final long LIST_SECONDS = 630;
 
-    /** Told on the link's thread. */
+    /** Told by one thread at a time. */
     public interface Listener {
         /** @param temporary whether the agent was started for this connection */
         void connected(AgentMessage.Hello hello, boolean temporary);
@@ -69,7 +70,8 @@ public final class NodeLink implements AutoCloseable {
     private volatile boolean mayStartTemporary;
     private volatile boolean awaitsPermission;
     private volatile boolean closed;
-    private Event.@Nullable Cursor cursor;
+    private volatile Event.@Nullable Cursor cursor;
+    private long retryMillis = FIRST_RETRY_MILLIS;
 
     public NodeLink(Target target, AgentConnection.Route route, Listener listener) {
         this.target = target;
@@ -82,55 +84,66 @@ public final class NodeLink implements AutoCloseable {
     /** @param after the last event that is already held */
     public void start(Event.@Nullable Cursor after) {
         cursor = after;
-        Background.daemon("link-" + target.name(), this::keepConnected).start();
+        inBackground(this::connect);
     }
 
-    private void keepConnected() {
+    /** A link has a thread of its own only while it connects or waits to, unless the system's ssh carries it. */
+    private void inBackground(Runnable work) {
+        Background.daemon("link-" + target.name(), work).start();
+    }
+
+    private void connect() {
+        if (closed) return;
+        long startNanos = System.nanoTime();
+        boolean temporary = mayStartTemporary;
+        Consumer<Exception> lost =
+                cause -> inBackground(() -> retryAfter(cause, temporary, System.nanoTime() - startNanos));
         try {
-            for (long retryMillis = FIRST_RETRY_MILLIS;
-                    !closed;
-                    retryMillis = Math.min(MAX_RETRY_MILLIS, retryMillis * 2)) {
-                long startNanos = System.nanoTime();
-                boolean temporary = mayStartTemporary;
-                try {
-                    converse(temporary);
-                } catch (IOException | RuntimeException e) {
-                    if (closed) return;
-                    boolean retrying = !(e instanceof RefusedException);
-                    listener.disconnected(e);
-                    awaitsPermission = e instanceof NoAgentException && !temporary;
-                    if (awaitsPermission && mayStartTemporary) continue;
-                    if (System.nanoTime() - startNanos > TimeUnit.MILLISECONDS.toNanos(2 * MAX_RETRY_MILLIS))
-                        retryMillis = FIRST_RETRY_MILLIS;
-                    // Jitter keeps a fleet that lost its bastion from coming back all at once.
-                    long wait = e instanceof NoAgentException ? NO_AGENT_RETRY_MILLIS : retryMillis;
-                    long pause = retrying ? wait + ThreadLocalRandom.current().nextLong(wait / 2) : Long.MAX_VALUE;
-                    if (wakeUp.tryAcquire(pause, TimeUnit.MILLISECONDS)) retryMillis = FIRST_RETRY_MILLIS;
-                    wakeUp.drainPermits();
-                }
-            }
+            AgentConnection opened = route.open(target, temporary);
+            connection = opened;
+            if (closed) throw new IOException("the link was closed");
+            listener.connected(opened.hello(), opened.temporary());
+            opened.send(new Request.Subscribe(ids.incrementAndGet(), cursor));
+            if (watching) opened.send(new Request.Watch(ids.incrementAndGet(), true));
+            opened.follow(this::dispatch, lost);
+        } catch (IOException | RuntimeException e) {
+            lost.accept(e);
+        }
+    }
+
+    /** @param temporary whether the last try was allowed to start an agent of our own */
+    private void retryAfter(Exception cause, boolean temporary, long lastedNanos) {
+        AgentConnection open = connection;
+        connection = null;
+        if (open != null) open.close();
+        waiting.values()
+                .forEach(reply -> reply.completeExceptionally(
+                        new IOException("the connection was lost before the node answered")));
+        if (closed) return;
+        listener.disconnected(cause);
+        awaitsPermission = cause instanceof NoAgentException && !temporary;
+        if (lastedNanos > TimeUnit.MILLISECONDS.toNanos(2 * MAX_RETRY_MILLIS)) retryMillis = FIRST_RETRY_MILLIS;
+        try {
+            if (!(awaitsPermission && mayStartTemporary)) pauseAfter(cause);
+            connect();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private void converse(boolean temporary) throws IOException {
-        try (AgentConnection opened = route.open(target, temporary)) {
-            connection = opened;
-            if (closed) return;
-            listener.connected(opened.hello(), opened.temporary());
-            opened.send(new Request.Subscribe(ids.incrementAndGet(), cursor));
-            if (watching) opened.send(new Request.Watch(ids.incrementAndGet(), true));
-            while (!closed) dispatch(opened.next());
-        } finally {
-            connection = null;
-            waiting.values()
-                    .forEach(reply -> reply.completeExceptionally(
-                            new IOException("the connection was lost before the node answered")));
-        }
+    /** Jitter keeps a fleet that lost its bastion from coming back all at once. */
+    private void pauseAfter(Exception cause) throws InterruptedException {
+        long wait = cause instanceof NoAgentException ? NO_AGENT_RETRY_MILLIS : retryMillis;
+        long pause = cause instanceof RefusedException
+                ? Long.MAX_VALUE
+                : wait + ThreadLocalRandom.current().nextLong(wait / 2);
+        boolean woken = wakeUp.tryAcquire(pause, TimeUnit.MILLISECONDS);
+        wakeUp.drainPermits();
+        retryMillis = Math.min(MAX_RETRY_MILLIS, 2 * (woken ? FIRST_RETRY_MILLIS : retryMillis));
     }
 
     private void dispatch(AgentMessage message) {
+        if (closed) return;
         if (message instanceof AgentMessage.Reply reply) {
             CompletableFuture<AgentMessage.Reply> asker = waiting.get(reply.id());
             if (asker != null) asker.complete(reply);

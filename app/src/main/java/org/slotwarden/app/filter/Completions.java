@@ -26,12 +26,15 @@ public final class Completions {
             RunStates.HOLDING,
             RunStates.PARKED,
             RunStates.RUNNING,
+            "awaits-restart",
+            "capped",
             "closed",
             "collector",
             "draining",
             "idle-cores",
             "offline",
-            "overcommitted");
+            "overcommitted",
+            "temporary");
 
     private Completions() {}
 

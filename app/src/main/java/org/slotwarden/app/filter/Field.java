@@ -21,6 +21,10 @@ public enum Field {
         return name().toLowerCase(Locale.ROOT);
     }
 
+    boolean ofNodes() {
+        return this == NODE || this == GROUP || this == MODE || this == AGENT;
+    }
+
     /** An incident knows little of its job. */
     boolean ofIncidents() {
         return this != MODE && this != AGENT && this != ACCT && this != SCHEDD;

@@ -40,7 +40,8 @@ public final class Filter {
     private static final Pattern COMMA = Pattern.compile("(:[^\\s\"]*,)\\h+");
     private static final Pattern JOB_ID = Pattern.compile("\\d+\\.\\d+|\\S+#\\d+\\.\\d+#\\d+");
 
-    private record Term(@Nullable Field field, boolean ofIncidents, Predicate<Subject> test) {}
+    private record Term(
+            @Nullable Field field, @Nullable Measure measure, boolean ofIncidents, Predicate<Subject> test) {}
 
     private final String text;
     private final List<Term> terms;
@@ -82,9 +83,10 @@ public final class Filter {
                 throw new BadInputException(
                         "write " + key + (measure != null ? ">90% or " + key + "<2G" : ":NAME") + ", not " + rest);
             }
-            if (measure != null) terms.add(new Term(null, false, amount(measure, term.group(2), value, negated)));
-            else if (field != null) terms.add(new Term(field, field.ofIncidents(), name(field, value, negated)));
-            else terms.add(new Term(null, true, word(value, negated)));
+            if (measure != null)
+                terms.add(new Term(null, measure, false, amount(measure, term.group(2), value, negated)));
+            else if (field != null) terms.add(new Term(field, null, field.ofIncidents(), name(field, value, negated)));
+            else terms.add(new Term(null, null, true, word(value, negated)));
         }
         return new Filter(text.strip(), terms, job);
     }
@@ -212,6 +214,17 @@ public final class Filter {
     public Filter forIncidents() {
         Filter byId = job == null || !job.contains("#") ? this : parse(text.replace(job, Runs.jobId(job)));
         return new Filter(text, byId.terms.stream().filter(Term::ofIncidents).toList(), job);
+    }
+
+    /** Whether it chooses among nodes, and not among their jobs. */
+    public boolean ofNodesAlone() {
+        return terms.stream()
+                .allMatch(term -> term.field() != null && term.field().ofNodes());
+    }
+
+    public boolean asks(Figure figure) {
+        return terms.stream()
+                .anyMatch(term -> term.measure() != null && term.measure().key().equals(figure.key()));
     }
 
     public boolean isEmpty() {

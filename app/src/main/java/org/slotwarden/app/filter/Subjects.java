@@ -150,13 +150,18 @@ public final class Subjects {
         }
     }
 
-    private static List<String> nodeStates(NodeState node) {
+    /** The words by which the term "state:" finds a node. */
+    public static List<String> nodeStates(NodeState node) {
         List<String> states = new ArrayList<>(2);
         if (node.stale()) states.add("offline");
         if (node.hint() != null) states.add("collector");
         if (node.closed()) states.add("closed");
         if (node.draining()) states.add("draining");
         if (node.roster().health().overcommitted() != null) states.add("overcommitted");
+        if (node.has(FindingKind.NODE_SERVICE_CAPPED) || node.has(FindingKind.SCHEDD_OWNER_STOPPED))
+            states.add("capped");
+        if (node.has(FindingKind.CONFIG_RESTART_PENDING) && !node.draining()) states.add("awaits-restart");
+        if (node.roster().health().temporaryUntilMillis() != null) states.add("temporary");
         if (node.hasIdleCores()) states.add("idle-cores");
         return states;
     }

@@ -8,11 +8,13 @@ import java.util.stream.Stream;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.Severity;
 
 /** A fix, with the cause that it is for. Other nodes with that cause offer the same fix with values of their own. */
 public record Remedy(Cause cause, Fix fix) {
+    private static final Cause NO_CAUSE = new Cause("", "");
     /**
      * Empty unless the fix can be undone, and a finding that stands on the node offers it.
      *
@@ -29,6 +31,21 @@ public record Remedy(Cause cause, Fix fix) {
     /** A knob mends the node, whoever's job showed the fault. */
     private static Cause cause(String node, Finding finding, Fix fix) {
         return fix.action().equals(Fix.SET_KNOBS) ? new Cause(finding.kind(), "") : Cause.of(node, finding);
+    }
+
+    /** Whether the same fix can be made, as a precaution, on a node that does not have the cause. */
+    public boolean suitsOthers() {
+        return fix.action().equals(FindingKind.ACTION_CAP_SERVICE.action());
+    }
+
+    /** The same fix, for a node that does not have the cause. */
+    public Remedy asPrecaution() {
+        return new Remedy(NO_CAUSE, fix);
+    }
+
+    /** Whether a node that has these findings still calls for the fix. */
+    public boolean calledFor(String node, List<Finding> open) {
+        return cause.equals(NO_CAUSE) || finding(node, open).isPresent();
     }
 
     /** The first of a node's open findings that has this cause and offers this fix, with whatever values. */

@@ -1,10 +1,13 @@
 package org.slotwarden.app.policy;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.past.FleetQuery;
@@ -27,7 +30,12 @@ public record AuditEntry(String node, Event event) {
                         .filter(node -> node.present())
                         .map(NodeState::name)
                         .toList(),
-                node -> read(fleet, node, fromMillis, List.of(), MAX_PAGES));
+                node -> of(fleet, node, fromMillis));
+    }
+
+    /** The same for one node. */
+    public static CompletableFuture<List<Event>> of(Fleet fleet, String node, long fromMillis) {
+        return read(fleet, node, fromMillis, List.of(), MAX_PAGES);
     }
 
     private static CompletableFuture<List<Event>> read(
@@ -60,6 +68,12 @@ public record AuditEntry(String node, Event event) {
 
     public String who() {
         return event.actor() == null ? "The agent" : event.actor().describe();
+    }
+
+    /** The reason that was given, without the id by which a rollout finds its own changes. */
+    public @Nullable String note() {
+        String note = requireNonNullElse(event.note(), "").replaceFirst("\\s*\\(rollout [\\w-]+\\)$", "");
+        return note.isEmpty() ? null : note;
     }
 
     /** Without the name that a policy change begins with. */

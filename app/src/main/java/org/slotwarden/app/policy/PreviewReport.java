@@ -1,5 +1,7 @@
 package org.slotwarden.app.policy;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,7 +61,9 @@ public final class PreviewReport {
                 previews().map(PolicyPreview::restart).filter(Objects::nonNull).toList();
         if (!restarting.isEmpty())
             sections.add(section(
-                    Severity.ADVICE,
+                    restarts.stream().anyMatch(restart -> requireNonNullElse(restart.stuckJobs(), 0) > 0)
+                            ? Severity.WARNING
+                            : Severity.ADVICE,
                     "It needs a startd restart on " + NodeNames.of(restarting),
                     PreviewText.offer(restarts) + "It waits for the next restart, unless you ask for one. "
                             + PreviewText.restart(restarts),

@@ -142,6 +142,7 @@ public record Setting(String key, String title, String unit, List<String> choice
                         name,
                         FLAG,
                         "Puts each job's peak, without page cache, in the job's own ad, where its owner can see it.");
+            case REFUSE_JOBS_OF -> typed(key, name, "users", "The schedd takes no new jobs from these owners.");
             case REMOVE_HELD_AFTER_HOURS ->
                 typed(key, name, "hours", "Jobs that have been held this long are removed for good.");
         };

@@ -3,6 +3,7 @@ package org.slotwarden.app.report;
 import java.util.List;
 import java.util.Map;
 import org.slotwarden.app.capacity.Capacity;
+import org.slotwarden.app.history.PoolHistory;
 import org.slotwarden.app.rollout.Rollout;
 import org.slotwarden.core.sizing.Advice;
 import org.slotwarden.protocol.model.Closure;
@@ -27,7 +28,8 @@ public record Report(
         List<Rollout> unfinishedRollouts,
         Map<String, String> silentNodes,
         List<Unknown> unknowns,
-        Capacity capacity) {
+        Capacity capacity,
+        PoolHistory history) {
     private static final int BEST_SAVINGS = 10;
 
     /**

@@ -6,6 +6,10 @@ import org.slotwarden.app.capacity.AdviceJson;
 import org.slotwarden.app.capacity.Capacity;
 import org.slotwarden.app.capacity.Days;
 import org.slotwarden.app.capacity.Use;
+import org.slotwarden.app.history.Counts;
+import org.slotwarden.app.history.Metric;
+import org.slotwarden.app.history.PolicyMark;
+import org.slotwarden.app.history.PoolHistory;
 import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.wire.Wire;
 
@@ -46,11 +50,41 @@ public final class ReportJson {
                 json.putObject("capacity").put("nodes", capacity.nodes()).put("moreJobs", capacity.moreJobs());
         sums.set("period", use(capacity.days(), capacity.now()));
         sums.set("before", use(capacity.days().before(), capacity.before()));
+        PoolHistory history = report.history();
+        ObjectNode past = json.putObject("history");
+        past.set("total", counts(history.over(history.days())));
+        ArrayNode days = past.putArray("days");
+        history.days()
+                .each()
+                .forEach(day -> days.addObject().put("day", Days.date(day)).setAll(counts(history.on(day))));
+        ArrayNode changes = past.putArray("policyChanges");
+        for (PolicyMark mark : history.marks()) {
+            ObjectNode change = changes.addObject()
+                    .put("atMillis", mark.firstMillis())
+                    .put("what", mark.what())
+                    .put("nodes", mark.nodes());
+            ObjectNode before = change.putObject("perDayBefore");
+            ObjectNode after = change.putObject("perDayAfter");
+            for (Metric metric : Metric.values()) {
+                before.put(metric.key(), mark.perDay(metric, mark.before()));
+                after.put(metric.key(), mark.perDay(metric, mark.after()));
+            }
+        }
         json.putArray("savings")
                 .addAll(report.bestSavings().stream()
                         .map(one -> AdviceJson.of(one)
                                 .put("savedGiBHours", Amounts.gibHours((double) one.savedMiBSeconds())))
                         .toList());
+        return json;
+    }
+
+    private static ObjectNode counts(Counts counts) {
+        ObjectNode json = Wire.JSON.createObjectNode();
+        for (Metric metric : Metric.values()) {
+            Double value = metric.in(counts);
+            if (value != null && value % 1 == 0) json.put(metric.key(), value.longValue());
+            else json.put(metric.key(), value);
+        }
         return json;
     }
 

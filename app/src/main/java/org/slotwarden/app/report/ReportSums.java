@@ -20,6 +20,7 @@ import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NaturalOrder;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.history.HistorySums;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.rollout.Rollout;
 import org.slotwarden.app.threads.Background;
@@ -36,6 +37,9 @@ import org.slotwarden.protocol.wire.Request;
 public final class ReportSums {
     private static final int MAX_CAUSES = 10_000;
 
+    /** A node's clock may be ahead, and asking a large fleet takes time. */
+    private static final long SKEW_MILLIS = 600_000;
+
     private static final class Tally {
         final Set<String> nodes = new HashSet<>();
         Severity severity = Severity.ADVICE;
@@ -48,13 +52,15 @@ public final class ReportSums {
     private final long fromMillis;
     private final long toMillis;
     private final CapacitySums capacity;
+    private final HistorySums history;
     private final Map<Cause, Tally> causes = new HashMap<>();
     private final Map<String, Closure> closed = byName();
     private final Map<String, StartdRestart> restarts = byName();
     private final Map<String, String> noCapacity = byName();
     private final List<Report.Unknown> unknowns = new ArrayList<>();
 
-    public ReportSums(long fromMillis, long toMillis) {
+    public ReportSums(long fromMillis, long toMillis, long nowMillis) {
+        history = new HistorySums(Days.of(fromMillis, toMillis), Filter.NONE, nowMillis);
         this.fromMillis = fromMillis;
         this.toMillis = toMillis;
         capacity = new CapacitySums(Days.of(fromMillis, toMillis), Filter.NONE);
@@ -91,19 +97,22 @@ public final class ReportSums {
                             }
                             return true;
                         }))
-                .thenCompose(added -> capacity.ask(fleet, name).exceptionally(failure -> {
-                    synchronized (this) {
-                        noCapacity.put(name, Causes.of(failure));
-                        unknowns.add(new Report.Unknown(name, "capacity", Causes.of(failure)));
-                    }
-                    return true;
-                }));
+                .thenCompose(added -> capacity.ask(fleet, name)
+                        .thenCompose(summed -> history.ask(fleet, name))
+                        .exceptionally(failure -> {
+                            synchronized (this) {
+                                noCapacity.put(name, Causes.of(failure));
+                                unknowns.add(new Report.Unknown(name, "capacity", Causes.of(failure)));
+                            }
+                            return true;
+                        }));
     }
 
     synchronized void add(String node, List<Incident> incidents, @Nullable Closure closure) {
         if (closure != null) closed.put(node, closure);
         for (Incident incident : incidents) {
-            if (incident.resolvedMillis() != null && incident.resolvedMillis() < fromMillis) continue;
+            if (incident.openedMillis() > toMillis + SKEW_MILLIS
+                    || (incident.resolvedMillis() != null && incident.resolvedMillis() < fromMillis)) continue;
             Finding finding = incident.finding();
             Cause cause = Cause.of(node, finding);
             Tally tally = causes.computeIfAbsent(
@@ -145,7 +154,8 @@ public final class ReportSums {
                 unknowns.stream()
                         .sorted(Comparator.comparing(Report.Unknown::node, NaturalOrder::compare))
                         .toList(),
-                capacity.result(missing));
+                capacity.result(missing),
+                history.result(missing));
     }
 
     private static Report.Incidents incidents(Cause cause, Tally tally) {

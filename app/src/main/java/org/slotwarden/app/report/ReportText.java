@@ -15,8 +15,12 @@ import java.util.stream.Stream;
 import org.slotwarden.app.capacity.Answer;
 import org.slotwarden.app.capacity.Bars;
 import org.slotwarden.app.capacity.Capacity;
+import org.slotwarden.app.capacity.Days;
 import org.slotwarden.app.export.Markdown;
 import org.slotwarden.app.fleet.NodeNames;
+import org.slotwarden.app.history.Counts;
+import org.slotwarden.app.history.Metric;
+import org.slotwarden.app.history.PoolHistory;
 import org.slotwarden.core.condor.jobs.OwnerNote;
 import org.slotwarden.core.sizing.Sizing;
 import org.slotwarden.protocol.model.FindingKind;
@@ -73,12 +77,33 @@ public final class ReportText {
     }
 
     private static List<Section> sections(Report report) {
-        return Stream.concat(happenings(report).stream(), capacity(report).stream())
+        return Stream.of(happenings(report), history(report.history()), capacity(report))
+                .flatMap(List::stream)
                 .toList();
     }
 
-    /** All but the sections on capacity. */
-    public static List<Section> happenings(Report report) {
+    private static List<Section> history(PoolHistory history) {
+        Counts all = history.over(history.days());
+        return List.of(
+                Section.table(
+                        "Totals",
+                        "",
+                        List.of(
+                                "Figure",
+                                "From " + Days.date(history.days().first()) + " to "
+                                        + Days.date(history.days().last())),
+                        Stream.of(Metric.values()).map(metric -> List.of(metric.title(), metric.text(metric.in(all))))),
+                Section.table(
+                        "Policy changes",
+                        "None is known.",
+                        List.of("Change", "Kills a day, before and after", "Holds a day"),
+                        history.marks().stream()
+                                .map(mark -> mark.comparable()
+                                        ? List.of(mark.title(), mark.change(Metric.KILLS), mark.change(Metric.HOLDS))
+                                        : List.of(mark.title(), "too early to tell", ""))));
+    }
+
+    private static List<Section> happenings(Report report) {
         String none = report.silentNodes().isEmpty()
                 ? "None."
                 : report.silentNodes().size() == report.nodes() ? "Not known." : "None on the nodes that answered.";

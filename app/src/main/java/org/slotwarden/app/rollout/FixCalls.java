@@ -97,7 +97,7 @@ record FixCalls(NodeCalls calls, String rolloutId) implements ChangeCalls {
     private CompletableFuture<Step> prepare(Step step, NodeReport report) {
         Remedy remedy = part(step).remedy();
         if (hasFix(step, report)) return CompletableFuture.completedFuture(step.in(Step.State.SAME, null));
-        if (remedy.finding(step.node(), report.findings()).isEmpty())
+        if (!remedy.calledFor(step.node(), report.findings()))
             return CompletableFuture.completedFuture(step.in(Step.State.LEFT_OUT, "its finding has cleared"));
         Step.FixPart part = step.wasSent() ? part(step) : new Step.FixPart(remedy, report.atMillis());
         return calls.before(step, report.atMillis()).thenApply(watch -> step.sending(part, watch));

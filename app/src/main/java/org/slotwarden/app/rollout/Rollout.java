@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,30 @@ public record Rollout(
                         || step.draining()
                         || step.mayRestart())
                 .toList();
+    }
+
+    /** Whether the first node has yet to show that the change is harmless. */
+    private boolean onFirstNode() {
+        return plan.canary()
+                && steps(Step.State.CHANGED).isEmpty()
+                && !steps(Step.State.PENDING, Step.State.SENT, Step.State.SOAKING)
+                        .isEmpty();
+    }
+
+    /** The first node, while it has the change and has yet to restart for it. */
+    Optional<Step> firstAwaitingRestart() {
+        return !onFirstNode()
+                ? Optional.empty()
+                : steps(Step.State.SOAKING).stream()
+                        .filter(step -> step.restart() == Step.Restart.WAITING || step.draining())
+                        .findFirst();
+    }
+
+    /** The first node restarts before it is watched, and no other restarts before that is over. */
+    boolean mayRestartNow(Step step) {
+        return onFirstNode()
+                ? step.is(Step.State.SOAKING) && step.restart() == Step.Restart.WAITING
+                : step.mayRestart();
     }
 
     public boolean canRollBack() {
@@ -159,6 +184,9 @@ public record Rollout(
             case ROLLED_BACK -> requireNonNullElse(shortfall(), "Rolled back");
             case ENDED -> "Ended by the operator";
             case RUNNING -> {
+                if (firstAwaitingRestart().isPresent())
+                    yield "Waiting for " + firstAwaitingRestart().get().node()
+                            + " to drain and restart, before it is watched";
                 if (!steps(Step.State.SOAKING).isEmpty())
                     yield nowMillis < soakUntilMillis
                             ? "Watching the changed nodes for another " + Sizes.duration(soakUntilMillis - nowMillis)

@@ -183,7 +183,7 @@ public final class RolloutRunner {
         List<Step> soaking = rollout().steps(Step.State.SOAKING);
         long now = clock.millis();
         long until = rollout().soakUntilMillis();
-        boolean over = now >= until;
+        boolean over = now >= until && rollout().firstAwaitingRestart().isEmpty();
         long pause = Math.min(
                 MAX_CHECK_MILLIS, Math.max(SLOW_CHECK_MILLIS, rollout().plan().soakSeconds() * 100L));
         if (soaking.isEmpty() || (Math.abs(now - checkedMillis) < pause && !(over && checkedMillis < until))) return;
@@ -258,7 +258,7 @@ public final class RolloutRunner {
         if (!running()) return false;
         host.claimDraining(draining -> {
             rollout().steps().stream()
-                    .filter(step -> step.mayRestart() && changeable(step))
+                    .filter(step -> rollout().mayRestartNow(step) && changeable(step))
                     .limit(Math.max(0, rollout().plan().drainingNodes() - draining))
                     .forEach(step -> next.add(step.node()));
             update(now -> now.map(step -> next.contains(step.node()) ? step.askedToRestart(clock.millis()) : step));
@@ -302,7 +302,10 @@ public final class RolloutRunner {
 
     private boolean replace(Step before, Step after) {
         if (after.equals(before)) return true;
-        long until = after.is(Step.State.SOAKING) && !before.is(Step.State.SOAKING) ? soakEndMillis() : 0;
+        // A change that needs a restart can show its harm only after that.
+        boolean watchBegins = after.is(Step.State.SOAKING)
+                && (!before.is(Step.State.SOAKING) || (before.draining() && !after.draining()));
+        long until = watchBegins ? soakEndMillis() : 0;
         return rollout.getAndUpdate(now -> !now.steps().contains(before)
                         ? now
                         : now.map(step -> step.equals(before) ? after : step)

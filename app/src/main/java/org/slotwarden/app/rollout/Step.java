@@ -208,7 +208,7 @@ public record Step(
             case SAME -> "Had it already";
             case PENDING -> "Pending";
             case SENT -> "Sent, and not confirmed";
-            case SOAKING -> "Changed, and being watched";
+            case SOAKING -> draining() ? "Changed" : "Changed, and being watched";
             case CHANGED -> "Changed";
             case CONFLICT -> "Someone else changed it";
             case FAILED -> "Failed";

@@ -37,7 +37,7 @@ public final class Steps {
         return causes;
     }
 
-    /** The busiest node is first, since a canary with no jobs shows nothing. */
+    /** The busiest healthy node is first: one with no jobs shows nothing, and one in trouble shows its trouble. */
     public static List<Step> of(Fleet fleet, FleetQuery.Result<NodePreview> previews, Plan plan) {
         Map<String, String> leftOut = leftOut(fleet, previews, plan.overrideSeconds() != null);
         List<Step> steps = new ArrayList<>();
@@ -80,9 +80,12 @@ public final class Steps {
     private static void putBusiestFirst(Fleet fleet, List<Step> steps, Predicate<Step> eligible) {
         steps.stream()
                 .filter(eligible)
-                .max(Comparator.comparingInt(step -> fleet.node(step.node())
-                        .map(node -> node.roster().runs().size())
-                        .orElse(0)))
+                .max(Comparator.comparing((Step step) -> fleet.node(step.node())
+                                .filter(node -> node.troubles().isEmpty() && !node.closed() && !node.draining())
+                                .isPresent())
+                        .thenComparingInt(step -> fleet.node(step.node())
+                                .map(node -> node.roster().runs().size())
+                                .orElse(0)))
                 .ifPresent(first -> Collections.rotate(steps.subList(0, steps.indexOf(first) + 1), 1));
     }
 

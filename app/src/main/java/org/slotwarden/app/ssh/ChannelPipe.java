@@ -1,15 +1,26 @@
 package org.slotwarden.app.ssh;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import net.schmizz.sshj.SSHClient;
+import net.schmizz.sshj.common.Message;
+import net.schmizz.sshj.common.SSHException;
+import net.schmizz.sshj.common.SSHPacket;
 import net.schmizz.sshj.connection.ConnectionException;
 import net.schmizz.sshj.connection.channel.Channel;
+import net.schmizz.sshj.connection.channel.direct.AbstractDirectChannel;
 import net.schmizz.sshj.connection.channel.direct.Session;
+import net.schmizz.sshj.connection.channel.direct.SessionChannel;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.threads.Background;
 import org.slotwarden.protocol.text.Causes;
@@ -21,11 +32,92 @@ import org.slotwarden.protocol.text.Causes;
 final class ChannelPipe extends InputStream implements Pipe {
     private final Channel channel;
     private final Object lock = new Object();
+    private final AtomicReference<@Nullable Receiver> follower = new AtomicReference<>();
+    private volatile @Nullable SSHException failure;
     private @Nullable Thread reader;
     private boolean closed;
 
-    ChannelPipe(Channel channel) {
-        this.channel = channel;
+    /** @param channel makes one that tells this pipe of each packet and of its failure */
+    private ChannelPipe(Function<ChannelPipe, Channel> channel) {
+        this.channel = channel.apply(this);
+    }
+
+    /** Opens a channel of this type. Its request ends with what {@code fields} adds. */
+    static ChannelPipe direct(SSHClient client, String type, UnaryOperator<SSHPacket> fields) throws IOException {
+        ChannelPipe pipe = new ChannelPipe(told -> new AbstractDirectChannel(client.getConnection(), type) {
+            @Override
+            protected SSHPacket buildOpenReq() {
+                return fields.apply(super.buildOpenReq());
+            }
+
+            @Override
+            public void handle(Message message, SSHPacket packet) throws SSHException {
+                super.handle(message, packet);
+                told.deliver();
+            }
+
+            @Override
+            public void notifyError(SSHException error) {
+                super.notifyError(error);
+                told.failed(error);
+            }
+        });
+        ((AbstractDirectChannel) pipe.channel).open();
+        return pipe;
+    }
+
+    static ChannelPipe exec(SSHClient client, String command) throws IOException {
+        ChannelPipe pipe = new ChannelPipe(told -> new SessionChannel(client.getConnection()) {
+            @Override
+            public void handle(Message message, SSHPacket packet) throws SSHException {
+                super.handle(message, packet);
+                told.deliver();
+            }
+
+            @Override
+            public void notifyError(SSHException error) {
+                super.notifyError(error);
+                told.failed(error);
+            }
+        });
+        SessionChannel session = (SessionChannel) pipe.channel;
+        session.open();
+        session.exec(command);
+        return pipe;
+    }
+
+    /** The connection's own reader does the work from now on, so that a link needs no second thread. */
+    @Override
+    public void follow(Receiver receiver) {
+        follower.set(receiver);
+        deliver();
+    }
+
+    private synchronized void deliver() {
+        Receiver receiver = follower.get();
+        if (receiver == null) return;
+        try {
+            boolean over = failure != null || channel.isEOF() || !channel.isOpen();
+            InputStream in = channel.getInputStream();
+            // Not readNBytes, whose last read, of no bytes, blocks in sshj.
+            for (int count; (count = in.available()) > 0; ) {
+                byte[] bytes = new byte[count];
+                receiver.received(bytes, in.read(bytes));
+            }
+            if (over) throw requireNonNullElse(failure, new EOFException());
+        } catch (IOException | RuntimeException e) {
+            end(e);
+        }
+    }
+
+    private void failed(SSHException error) {
+        failure = error;
+        end(error);
+    }
+
+    private void end(Exception cause) {
+        Receiver receiver = follower.getAndSet(null);
+        if (receiver != null) receiver.ended(cause);
     }
 
     @Override
@@ -88,6 +180,7 @@ final class ChannelPipe extends InputStream implements Pipe {
             if (reader != null) reader.interrupt();
         }
 
+        failed(new SSHException("the connection was closed"));
         Background.daemon("close-channel", () -> {
                     try {
                         channel.close();

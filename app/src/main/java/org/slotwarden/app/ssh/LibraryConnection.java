@@ -8,10 +8,8 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import net.schmizz.keepalive.KeepAliveRunner;
 import net.schmizz.sshj.SSHClient;
-import net.schmizz.sshj.common.SSHPacket;
 import net.schmizz.sshj.connection.ConnectionException;
 import net.schmizz.sshj.connection.channel.OpenFailException;
-import net.schmizz.sshj.connection.channel.direct.AbstractDirectChannel;
 import net.schmizz.sshj.transport.verification.HostKeyVerifier;
 import org.slotwarden.app.threads.Deadline;
 import org.slotwarden.protocol.text.Causes;
@@ -97,24 +95,16 @@ public final class LibraryConnection implements Connection {
 
     @Override
     public Pipe exec(String command) throws IOException {
-        return new ChannelPipe(client.startSession().exec(command));
+        return ChannelPipe.exec(client, command);
     }
 
     @Override
     public Optional<Pipe> socket(String path) throws IOException {
-        AbstractDirectChannel socket =
-                new AbstractDirectChannel(client.getConnection(), "direct-streamlocal@openssh.com") {
-                    @Override
-                    protected SSHPacket buildOpenReq() {
-                        return super.buildOpenReq()
-                                .putString(path)
-                                .putString("")
-                                .putUInt32(0);
-                    }
-                };
         try {
-            socket.open();
-            return Optional.of(new ChannelPipe(socket));
+            return Optional.of(ChannelPipe.direct(
+                    client,
+                    "direct-streamlocal@openssh.com",
+                    request -> request.putString(path).putString("").putUInt32(0)));
         } catch (OpenFailException refused) {
             return Optional.empty();
         }
@@ -123,7 +113,13 @@ public final class LibraryConnection implements Connection {
     @Override
     public Pipe tunnel(String host, int port) throws IOException {
         try {
-            return new ChannelPipe(client.newDirectConnection(host, port));
+            return ChannelPipe.direct(
+                    client,
+                    "direct-tcpip",
+                    request -> request.putString(host)
+                            .putUInt32(port)
+                            .putString("127.0.0.1")
+                            .putUInt32(0));
         } catch (OpenFailException e) {
             throw new IOException(
                     e.getReason() == OpenFailException.Reason.ADMINISTRATIVELY_PROHIBITED

@@ -1,5 +1,7 @@
 package org.slotwarden.app.ssh;
 
+import java.io.EOFException;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,26 @@ public interface Pipe extends AutoCloseable {
         }
     }
 
+    /** Takes a pipe's bytes as they come, from one thread at a time. */
+    interface Receiver {
+        void received(byte[] bytes, int count) throws IOException;
+
+        /** Told once, and last. It must not block. */
+        void ended(Exception cause);
+    }
+
     InputStream in();
+
+    /** Hands all further input to a receiver. It returns at once if the connection has a thread to do that, and otherwise at the end of the input. */
+    default void follow(Receiver receiver) {
+        byte[] buffer = new byte[8192];
+        try {
+            for (int count; (count = in().read(buffer)) >= 0; ) receiver.received(buffer, count);
+            throw new EOFException();
+        } catch (IOException | RuntimeException e) {
+            receiver.ended(e);
+        }
+    }
 
     /** Closing it ends a command's input. */
     OutputStream out();

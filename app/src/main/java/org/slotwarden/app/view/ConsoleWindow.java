@@ -10,6 +10,7 @@ import javafx.scene.layout.StackPane;
 import javafx.stage.Screen;
 import javafx.stage.Stage;
 import org.slotwarden.app.ssh.Prompter;
+import org.slotwarden.app.view.common.StartSize;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.frame.FileActions;
 import org.slotwarden.app.view.login.DialogPrompter;
@@ -45,16 +46,17 @@ public final class ConsoleWindow {
 
     public static void showEmpty(Stage stage) {
         Rectangle2D screen = Screen.getPrimary().getVisualBounds();
-        Scene scene = new Scene(
-                new StackPane(Widgets.text("Starting…", "hint")),
-                Math.min(1400, screen.getWidth()),
-                Math.min(860, screen.getHeight()));
+        Scene scene = new Scene(new StackPane(Widgets.text("Starting…", "hint")));
+
+        stage.setWidth(Math.min(1400, screen.getWidth()));
+        stage.setHeight(Math.min(880, screen.getHeight()));
         Theme.LIGHT.apply(scene);
         stage.setScene(scene);
         stage.setTitle("Slotwarden");
         stage.getIcons().add(Theme.icon());
-        stage.setMinWidth(900);
-        stage.setMinHeight(520);
+        stage.setMinWidth(1024);
+        stage.setMinHeight(560);
+        StartSize.keep(stage);
         stage.show();
     }
 }

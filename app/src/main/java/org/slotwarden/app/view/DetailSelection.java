@@ -8,6 +8,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.filter.Subjects;
+import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.view.common.Command;
@@ -24,6 +25,7 @@ import org.slotwarden.app.view.tree.FleetTree;
 import org.slotwarden.app.view.tree.Grouping;
 import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.RunSummary;
 
@@ -88,6 +90,32 @@ final class DetailSelection {
     void onNode(String name) {
         on(() -> ofNode(name, null));
         node = name;
+    }
+
+    /** Shows what needs attention among these nodes. */
+    void onNodes(List<String> names) {
+        if (names.size() == 1) onNode(names.get(0));
+        else
+            on(() -> FleetDetails.of(
+                    NodeNames.of(names),
+                    names.stream()
+                            .flatMap(name -> workspace.fleet().node(name).stream())
+                            .toList(),
+                    (state, finding) -> true,
+                    workspace));
+    }
+
+    /** Shows the open incidents of a cause, or else a node that has it. */
+    void onCause(Cause cause, String exampleNode) {
+        on(() -> {
+            long now = workspace.clock().millis();
+            List<FeedEntry> open = workspace.incidents().entries().stream()
+                    .filter(entry -> entry.cause().equals(cause)
+                            && entry.state(workspace.fleet().node(entry.node()).orElse(null), now)
+                                    .open())
+                    .toList();
+            return open.isEmpty() ? ofNode(exampleNode, null) : new IncidentDetails(workspace).of(open);
+        });
     }
 
     void onFeed() {

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import javafx.animation.Timeline;
 import javafx.geometry.Pos;
@@ -22,8 +21,8 @@ import javafx.stage.WindowEvent;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.fleet.NodeState;
-import org.slotwarden.app.report.ReportSums;
-import org.slotwarden.app.threads.Background;
+import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.report.Handover;
 import org.slotwarden.app.view.act.FleetActions;
 import org.slotwarden.app.view.act.IncidentActions;
 import org.slotwarden.app.view.act.NodeActions;
@@ -52,12 +51,14 @@ import org.slotwarden.app.view.frame.Panes;
 import org.slotwarden.app.view.frame.PoolStrip;
 import org.slotwarden.app.view.frame.RolloutBadge;
 import org.slotwarden.app.view.frame.TopBar;
-import org.slotwarden.app.view.map.MapPage;
+import org.slotwarden.app.view.history.HistoryPage;
+import org.slotwarden.app.view.overview.OverviewPage;
 import org.slotwarden.app.view.policy.PolicyActions;
 import org.slotwarden.app.view.policy.PolicyPage;
 import org.slotwarden.app.view.tree.FleetTree;
 import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.styles.Theme;
 
 /** The window's content: it wires the pages, the feed and the detail pane together, and paces their updates. */
@@ -70,7 +71,7 @@ public final class FleetScreen {
     private final StatusLine status = new StatusLine(30_000);
     private final ModalPane modal = new ModalPane();
     private final FleetTree tree;
-    private final MapPage map;
+
     private final Feed feed;
     private final Map<PageTab, Page> pages;
     private final FilterBox filter;
@@ -89,7 +90,10 @@ public final class FleetScreen {
     private final PolicyPage policy;
     private final RolloutBadge badge;
     private final IncidentActions incidentActions;
-    private PageTab tab = PageTab.FLEET;
+    private PageTab tab = PageTab.OVERVIEW;
+    /** Whether something has been opened in the pane, on a page that does not always show it. */
+    private boolean paneOpened;
+
     private Theme theme;
 
     private long ticks;
@@ -100,12 +104,13 @@ public final class FleetScreen {
         theme = workspace.settings().get("theme", Theme.class).orElse(Theme.LIGHT);
         files = new FileActions(workspace, picker, status::say);
         runActions = new RunActions(workspace, stage, status::say);
-        policyActions = new PolicyActions(workspace, stage, files, status::say, id -> showRollouts());
+        policyActions =
+                new PolicyActions(workspace, stage, files, status::say, id -> showRollouts(), this::followEdited);
         nodeActions = new NodeActions(workspace, stage, status::say, policyActions::edit);
 
         details = new DetailPane(workspace, this::take);
         tree = new FleetTree(workspace, this::followTree, this::selectionCommands);
-        map = new MapPage(workspace, this::followNode, node -> reveal(node, null, null));
+
         feed = new Feed(
                 workspace,
                 this::followFeed,
@@ -118,8 +123,10 @@ public final class FleetScreen {
         pages = Map.of(
                 PageTab.FLEET,
                 tree,
-                PageTab.MAP,
-                map,
+                PageTab.OVERVIEW,
+                new OverviewPage(workspace, new OverviewLinks()),
+                PageTab.HISTORY,
+                new HistoryPage(workspace),
                 PageTab.INCIDENTS,
                 feed,
                 PageTab.CAPACITY,
@@ -146,7 +153,31 @@ public final class FleetScreen {
                         capacity.adviceColumns()));
         jobs = new JobLookup(workspace, status, selection::on);
         incidentActions = new IncidentActions(workspace, stage, status::say, jobs::askQueues);
-        notifier = new Notifier(workspace.alerts(), stage, details.view().getCenter(), selection::onIncident);
+        notifier = new Notifier(workspace.alerts(), stage, top.view(), this::openIncident);
+    }
+
+    private final class OverviewLinks implements OverviewPage.Links {
+        @Override
+        public void node(String name) {
+            selection.onNode(name);
+            openPane();
+        }
+
+        @Override
+        public void cause(Cause cause, String exampleNode) {
+            selection.onCause(cause, exampleNode);
+            openPane();
+        }
+
+        @Override
+        public void nodes(String terms) {
+            showJobsOf(terms);
+        }
+
+        @Override
+        public void history() {
+            open(PageTab.HISTORY);
+        }
     }
 
     /** Fills a window that is showing. */
@@ -179,7 +210,9 @@ public final class FleetScreen {
         status.say((workspace.demo() ? "Demo: these nodes are simulated. For your own, run slotwarden HOST. " : "")
                 + "Press ? for the keys.");
         Keys.install(stage.getScene(), modal, this::commands, this::escape, status::say);
-        open(PageTab.FLEET);
+        CloseGuard.install(stage, workspace.rollouts());
+        details.setOnClose(this::closePane);
+        open(PageTab.OVERVIEW);
         followTree();
         Timeline pulse = Widgets.every(TICK_MILLIS, this::tick);
         stage.addEventHandler(WindowEvent.WINDOW_HIDING, event -> {
@@ -189,7 +222,7 @@ public final class FleetScreen {
     }
 
     private void tick() {
-        feed.refresh();
+        if (tab.hasPane()) feed.refresh();
         switch ((int) (ticks++ % 8)) {
             case 0 -> page().refresh();
             case 3 -> refreshSelection();
@@ -213,40 +246,74 @@ public final class FleetScreen {
         // A page that is not on show is not kept up to date, so it gets the filter as it comes back.
         if (next != tab && next != PageTab.INCIDENTS && next != PageTab.FLEET)
             requireNonNull(pages.get(next)).setFilter(filter.filter());
+        if (next != tab) paneOpened = false;
         tab = next;
         top.select(next);
-        panes.show(page().view());
+        arrange();
         // A split pane adds its items to the scene only once it has its skin.
         panes.view().applyCss();
         page().refresh();
         page().focus();
     }
 
+    /** A job that was looked up gets the room. */
+    private void arrange() {
+        boolean job = filter.filter().job().isPresent();
+        panes.show(
+                page().view(),
+                tab == PageTab.FLEET && !job,
+                job ? Panes.Pane.WIDE : tab.hasPane() || paneOpened ? Panes.Pane.BESIDE : Panes.Pane.HIDDEN);
+        status.setMemoryBars(tab.hasPane() || paneOpened);
+        details.setClosable(!job && !tab.hasPane());
+    }
+
+    private void openPane() {
+        paneOpened = true;
+        arrange();
+    }
+
+    private void closePane() {
+        paneOpened = false;
+        followTree();
+        arrange();
+    }
+
+    private void openIncident(FeedEntry entry) {
+        selection.onIncident(entry);
+        openPane();
+    }
+
+    /** The pane must not show other nodes than the editor does. */
+    private void followEdited(List<String> nodes) {
+        if (selection.row() == null || !selection.row().nodes().equals(nodes)) selection.onNodes(nodes);
+    }
+
     private void applyFilter(Filter next) {
         top.setFiltering(!next.isEmpty());
         selection.setFilter(next);
         Stream.of(tree, feed, page()).distinct().forEach(page -> page.setFilter(next));
-        if (!jobs.follow(next) && selection.row() == null) followTree();
+        if (next.job().isPresent() && !tab.hasPane()) {
+            tab = PageTab.FLEET;
+            top.select(tab);
+        }
+        if (!jobs.follow(next) && selection.row() == null && !paneOpened) followTree();
+        arrange();
     }
 
     private void editPolicy() {
-        if (selectedNodes().isEmpty()) policyActions.editAll(filter.filter());
+        if (selectedNodes().isEmpty() && filter.wrong())
+            status.say("Correct the filter first: it does not say which nodes you mean.");
+        else if (selectedNodes().isEmpty()) policyActions.editAll(filter.filter());
         else policyActions.edit(selectedNodes());
     }
 
     private void catchUp() {
-        ReportSums sums =
-                new ReportSums(lastLook.sinceMillis(), workspace.clock().millis());
-        status.follow(
-                "Asking the nodes what has happened",
-                sums.ask(workspace.fleet()),
-                asked -> Widgets.onUi(
-                        CompletableFuture.supplyAsync(
-                                () -> SinceDetails.of(
-                                        sums.result(asked, workspace.rollouts().all())),
-                                Background.DEFAULT),
-                        summary -> selection.on(() -> summary),
-                        status::say));
+        long sinceMillis = lastLook.sinceMillis();
+        Handover handover = new Handover(sinceMillis, workspace.clock().millis());
+        status.follow("Asking the nodes what has happened", handover.ask(workspace.fleet()), asked -> {
+            selection.on(SinceDetails.of(handover, asked.problems(), workspace));
+            openPane();
+        });
     }
 
     private void showRollouts() {
@@ -283,13 +350,15 @@ public final class FleetScreen {
     }
 
     private void refreshSelection() {
-        selection.refresh();
+        if (tab.hasPane() || paneOpened) selection.refresh();
         jobs.refresh();
         refreshActions();
         Set<String> names = new HashSet<>(tab == PageTab.FLEET ? tree.lookedAt() : Set.of());
         Topic topic = details.shown().topic();
-        if (topic != null && topic.incident() == null && topic.untilMillis() == null) names.add(topic.node());
-        if (selection.node() != null) names.add(selection.node());
+        boolean paneShows = tab.hasPane() || paneOpened;
+        if (paneShows && topic != null && topic.incident() == null && topic.untilMillis() == null)
+            names.add(topic.node());
+        if (paneShows && selection.node() != null) names.add(selection.node());
         workspace.fleet().lookAt(names);
     }
 
@@ -316,7 +385,8 @@ public final class FleetScreen {
     private void take(Offer offer) {
         if (offer instanceof Offer.Revealing place) reveal(place.node(), place.runId(), place.atMillis());
         else if (offer instanceof Offer.Opening opening)
-            workspace.incidents().get(opening.entry()).ifPresent(selection::onIncident);
+            workspace.incidents().get(opening.entry()).ifPresent(this::openIncident);
+        else if (offer instanceof Offer.Filtering terms) showJobsOf(terms.filter());
         else if (offer instanceof Offer.OpeningRollouts) showRollouts();
         else if (offer instanceof Offer.FindingSimilar similar) policyActions.findSimilar(similar.remedy());
         else if (offer instanceof Offer.CopyingMarkdown) {
@@ -341,6 +411,7 @@ public final class FleetScreen {
     private void escape() {
         if (stage.getScene().getFocusOwner() instanceof TextInputControl field) field.clear();
         else if (status.cancelAll() || tree.returnToNow()) return;
+        else if (paneOpened && !tab.hasPane()) closePane();
         else if (!filter.isEmpty()) filter.set("");
         else {
             tree.table().view().getSelectionModel().clearSelection();
@@ -350,7 +421,9 @@ public final class FleetScreen {
     }
 
     private List<Command> selectionCommands() {
-        return Stream.concat(runActions.commands().stream(), nodeActions.commands(selectedNodes()).stream())
+        return Stream.concat(
+                        tab.hasPane() ? runActions.commands().stream() : Stream.empty(),
+                        nodeActions.commands(selectedNodes()).stream())
                 .toList();
     }
 
@@ -382,6 +455,9 @@ public final class FleetScreen {
                 Command.of(
                         "Export the details as Markdown…",
                         () -> files.export("incident.md", details.shown()::markdown)),
+                Command.of(
+                        details.unfolds() ? "Fold the details of cards" : "Always show the details of cards",
+                        details::switchFolding),
                 Command.of(theme == Theme.LIGHT ? "Dark theme" : "Light theme", "t", this::switchTheme),
                 Command.of(
                         locked ? "Switch read-only off" : "Switch read-only on",
@@ -390,7 +466,7 @@ public final class FleetScreen {
     }
 
     private List<Command> commands() {
-        List<Command> commands = new ArrayList<>(details.commands());
+        List<Command> commands = new ArrayList<>(tab.hasPane() || paneOpened ? details.commands() : List.of());
         commands.addAll(selectionCommands());
         for (PageTab one : PageTab.values())
             commands.add(Command.of(

@@ -128,9 +128,9 @@ public final class ConsoleBench {
                     Ui.onUi(() -> ui.find("#feed-count", Label.class).getText()).replaceAll("\\D", ""));
             ui.screenshot("bench-storm-" + nodes);
             Ui.run(wheel::stop);
-            Ui.run(() -> ui.find("#tab-map", ToggleButton.class).fire());
+            Ui.run(() -> ui.find("#tab-overview", ToggleButton.class).fire());
             Await.pause(1500);
-            ui.screenshot("bench-map-" + nodes);
+            ui.screenshot("bench-overview-" + nodes);
         }
         int stored;
         try (Database database = Database.open(file)) {

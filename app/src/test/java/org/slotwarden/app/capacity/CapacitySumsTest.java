@@ -45,11 +45,13 @@ class CapacitySumsTest {
                 4 * DAY,
                 DAY,
                 4 * requestMiB * DAY,
-                4 * peakMiB * DAY);
+                4 * peakMiB * DAY,
+                null,
+                null);
     }
 
     private static CapacityDay day(long day, long starvedCores, JobTotals... jobs) {
-        return new CapacityDay(day, DAY, 32 * DAY, 8 * DAY, starvedCores * DAY, 0, List.of(jobs), null);
+        return new CapacityDay(day, DAY, 32 * DAY, 8 * DAY, starvedCores * DAY, 0, List.of(jobs), null, null);
     }
 
     /** Alice uses a quarter of what she requests, and Bob all of it. Only wn1 has many cores to spare. */

@@ -2,15 +2,20 @@ package org.slotwarden.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.slotwarden.app.ssh.Sshd;
+import org.slotwarden.protocol.wire.Wire;
 
 @Timeout(120)
 class ReportCommandTest {
@@ -35,6 +40,20 @@ class ReportCommandTest {
                         "Yes: the share never used fell",
                         "more jobs at once",
                         "| assemble (genomics) |");
+    }
+
+    @Test
+    void thirtyDaysAreThirtyAndDatesMustMakeSense(@TempDir Path home) throws IOException {
+        assertThat(run(home, "--demo --json --since 30d")).isZero();
+        JsonNode days = Wire.JSON.readTree(out.toString()).at("/history/days");
+        assertThat(days).hasSize(30);
+        assertThat(days.at("/29/day").asText())
+                .isEqualTo(LocalDate.now(ZoneOffset.UTC).toString());
+
+        for (String words : List.of("--from 2027-02-30", "--from 2020-01-02 --to 2020-01-01", "--to 1.1.2027"))
+            assertThat(run(home, "--demo " + words)).isEqualTo(2);
+        assertThat(err.toString())
+                .contains("there is no such day", "expected a day from which", "expected a date such as");
     }
 
     @Test

@@ -26,6 +26,7 @@ import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.NodeHealth;
 import org.slotwarden.protocol.model.NodeSummary;
 import org.slotwarden.protocol.model.Severity;
@@ -140,6 +141,15 @@ class IncidentLogTest {
                         entry("h", 10, "oom.job-limit", "alice", Map.of()))))
                 .extracting(episode -> String.join("", episode.nodes()))
                 .containsExactly("ab", "c", "d", "eg", "f", "h");
+    }
+
+    @Test
+    void changesAreOneCauseOnlyWhereTheyAreTheSameChange() {
+        for (FindingKind kind : List.of(FindingKind.POLICY_CHANGED, FindingKind.ACTION_RESTART_STARTD)) {
+            Cause one = Cause.of("wn1", kind.of("One change.", null, Map.of()));
+            assertThat(Cause.of("wn2", kind.of("One change.", null, Map.of()))).isEqualTo(one);
+            assertThat(Cause.of("wn1", kind.of("Another.", null, Map.of()))).isNotEqualTo(one);
+        }
     }
 
     @Test

@@ -80,7 +80,7 @@ class ReportTest {
 
                 Report report = Await.value("the closure and the restart", 60, () -> {
                     long nowMillis = System.currentTimeMillis();
-                    ReportSums sums = new ReportSums(nowMillis - 1000, nowMillis);
+                    ReportSums sums = new ReportSums(nowMillis - 1000, nowMillis, nowMillis);
                     return Optional.of(sums.result(sums.ask(fleet).await(), rollouts.all()))
                             .filter(made -> !made.closedNodes().isEmpty()
                                     && made.pendingRestarts().size() == 2);
@@ -109,7 +109,7 @@ class ReportTest {
     @Test
     void incidentsOfThePeriodAreGroupedByCauseAndTheirTextStaysText() {
         Finding finding = FindingKind.STUCK_FILESYSTEM.of(HOSTILE, null, Map.of("server", "nfs1"));
-        ReportSums sums = new ReportSums(1000, 2000);
+        ReportSums sums = new ReportSums(1000, 2000, 2000);
         sums.add(
                 "wn1",
                 List.of(new Incident(1, 10, 20L, finding, null), new Incident(2, 30, null, finding, null)),

@@ -107,6 +107,44 @@ class CapRolloutTest implements Nodes, RolloutRunner.Host {
     }
 
     @Test
+    void aCappedServiceIsNotSaidToHaveHeldItsCap() {
+        after(180);
+        nodes.get("wn2").kernel().setService("cvmfs.service", 3 * GIB);
+        time.pass(600_000);
+        assertThat(findings("wn2").filter(finding -> finding.is(FindingKind.NODE_RESERVE_TOO_SMALL)))
+                .singleElement()
+                .satisfies(finding -> assertThat(finding.summary())
+                        .contains("with squid.service counted at the cap")
+                        .doesNotContain("has been held"));
+    }
+
+    @Test
+    void aNodeWhereTheServiceHasNotRunAwayCanBeCappedToo() throws IOException {
+        nodes.put("wn3", SimulatedNode.create("wn3", NodeSetup.of(32 * GIB), time));
+        agents.put("wn3", nodes.get("wn3").startAgent(time));
+        nodes.get("wn3").kernel().setService(SQUID, GIB);
+        time.pass(60_000);
+        Rollout first = runner.rollout();
+        Remedy remedy = first.steps().get(0).fix().remedy();
+        assertThat(remedy.suitsOthers()).isTrue();
+        runner = new RolloutRunner(
+                new Rollout(
+                        "p",
+                        1,
+                        "Cap",
+                        first.plan(),
+                        Rollout.Phase.RUNNING,
+                        null,
+                        0,
+                        List.of(Step.of("wn3", remedy.asPrecaution()))),
+                this,
+                () -> Instant.ofEpochMilli(time.epochMillis()),
+                this);
+        assertThat(after(90).describe(0)).isEqualTo("Done");
+        assertThat(nodes.get("wn3").access(null).repairer().serviceLimit(SQUID)).isEqualTo(new Limit(2 * GIB));
+    }
+
+    @Test
     void aKillAtTheCanarysCapHaltsItAndOneOfAnotherServiceDoesNot() throws IOException {
         after(10);
         kills.add(FindingKind.OOM_SERVICE.of(

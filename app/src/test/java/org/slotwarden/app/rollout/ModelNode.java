@@ -52,7 +52,7 @@ final class ModelNode {
                     .filter(run -> run.lastSeenMillis() >= runs.fromMillis())
                     .toArray(RunRecord[]::new);
         if (request instanceof Request.GetRestart)
-            return new StartdRestart(hasChange() && !restarted, restarted ? 0 : 1, time.millis(), null, null);
+            return new StartdRestart(hasChange() && !restarted, restarted ? 0 : 1, time.millis(), null, null, null);
         if (refusing) throw new NodeLink.Refusal("No space left on device");
         if (request instanceof Request.SetPolicy set) return take(set);
         drain();

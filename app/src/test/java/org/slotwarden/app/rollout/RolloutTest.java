@@ -19,9 +19,13 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.policy.NodePreview;
+import org.slotwarden.app.policy.Proposal;
 import org.slotwarden.core.policy.PolicyKeys;
 import org.slotwarden.lab.Await;
+import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.text.PreviewText;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.simulator.model.ModelCondor;
 import org.slotwarden.simulator.model.ModelJob;
@@ -196,12 +200,39 @@ class RolloutTest {
     }
 
     @Test
+    void theFirstNodeIsAHealthyOneAndRestartsBeforeAnyOtherGetsTheChange() {
+        ModelJob job = run("wn002", "1.0", Workload.of("alice", 256, 100, 4000));
+        run("wn001", "2.0", Workload.of("bob", 256, 100, 4000).hangingAfter(0));
+        run("wn001", "3.0", Workload.of("bob", 256, 100, 4000));
+        Await.until("the hang", 150, () -> fleet.node("wn001").orElseThrow().has(FindingKind.STUCK_FILESYSTEM));
+        Proposal proposal = Proposal.of(
+                List.of("wn001"), PolicyKeys.canonical(PolicyKeys.typed(List.of("htcondor.RESERVED_MEMORY=3G"))));
+        assertThat(PreviewText.restart(NodePreview.of(fleet, proposal).result().join().answers().values().stream()
+                        .map(preview -> preview.preview().restart())
+                        .toList()))
+                .contains("1 job is stuck in the kernel");
+
+        id = SimulatedPool.start(
+                fleet, rollouts, new Plan("ops", null, false, null, true, 5, 0, 3, 2), "htcondor.RESERVED_MEMORY=3G");
+        await(rollout -> rollout.steps().get(0).restart() == Step.Restart.DRAINING);
+        Await.until(
+                "the drain to show", 60, () -> fleet.node("wn002").orElseThrow().draining());
+        Rollout waiting = rollouts.get(id).orElseThrow();
+        assertThat(waiting.describe(0)).isEqualTo("Waiting for wn002 to drain and restart, before it is watched");
+        assertThat(waiting.steps(Step.State.PENDING)).hasSize(4);
+
+        pool.nodes.get("wn002").kernel().remove(job);
+        await(rollout -> rollout.steps(Step.State.PENDING).isEmpty());
+        assertThat(pool.nodes.get("wn002").condor().advertisedBytes()).isEqualTo(5L << 30);
+    }
+
+    @Test
     void noMoreThanTheCapDrainAtOnceEvenAfterARollback() {
         for (String node : List.of("wn001", "wn002", "wn003", "wn004", "wn005"))
             run(node, "1.0", Workload.of("alice", 256, 100, 4000));
         awaitUsed("wn005", 100);
         id = SimulatedPool.start(
-                fleet, rollouts, new Plan("ops", null, false, null, true, 5, 0, 3, 2), "htcondor.RESERVED_MEMORY=3G");
+                fleet, rollouts, new Plan("ops", null, false, null, false, 5, 0, 3, 2), "htcondor.RESERVED_MEMORY=3G");
         await(rollout -> rollout.steps(Step.State.CHANGED).size() == 5
                 && rollout.steps().stream()
                                 .filter(step -> step.restart() == Step.Restart.DRAINING)
@@ -211,7 +242,7 @@ class RolloutTest {
         await(Rollout.Phase.ROLLED_BACK);
         Await.pause(5500);
         id = SimulatedPool.start(
-                fleet, rollouts, new Plan("ops", null, false, null, true, 5, 0, 3, 2), "htcondor.RESERVED_MEMORY=4G");
+                fleet, rollouts, new Plan("ops", null, false, null, false, 5, 0, 3, 2), "htcondor.RESERVED_MEMORY=4G");
         await(rollout -> rollout.steps(Step.State.CHANGED).size() == 5);
         Await.pause(1500);
         assertThat(pool.nodes.values())

@@ -1,15 +1,18 @@
 package org.slotwarden.app.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 import static org.slotwarden.protocol.text.Sizes.GIB;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import atlantafx.base.theme.Styles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import javafx.application.Application;
 import javafx.geometry.Bounds;
 import javafx.geometry.Point2D;
@@ -21,7 +24,6 @@ import javafx.scene.input.KeyEvent;
 import javafx.scene.input.MouseButton;
 import javafx.scene.layout.Region;
 import javafx.stage.Popup;
-import javafx.stage.Stage;
 import javafx.stage.Window;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -37,7 +39,7 @@ import org.slotwarden.app.demo.Demo;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.past.OwnerUse;
-import org.slotwarden.app.view.map.HeatMap;
+import org.slotwarden.app.view.overview.HeatMap;
 import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.core.sizing.Advice;
 import org.slotwarden.lab.Await;
@@ -225,8 +227,8 @@ class DemoWindowTest {
 
     @Test
     @Order(5)
-    void theMapLeadsToANodeWhoseChartIsReadAndZoomed() {
-        ui.keys(KeyCode.DIGIT2);
+    void aTileLeadsToANodeAndAJobsChartIsReadAndZoomed() {
+        ui.keys(KeyCode.DIGIT1);
         Point2D tile = Ui.await("the tile", () -> {
             HeatMap map = ui.find("#map", HeatMap.class);
             return map.placeOf("wn003").map(place -> map.localToScreen(place.getMinX() + 20, place.getMinY() + 20));
@@ -235,7 +237,7 @@ class DemoWindowTest {
         ui.awaitText("wn003: memory ");
         ui.clickAt(tile, MouseButton.PRIMARY);
         ui.awaitText("cvmfs.service");
-        Await.until("its row", 30, () -> ui.tree.selection().stream().anyMatch(named("wn003")));
+        ui.click("#tab-fleet");
 
         ui.tree.select(job("9000.0"));
         ui.awaitText("Job 9000.0");
@@ -318,7 +320,7 @@ class DemoWindowTest {
         ui.click("#confirm");
         ui.awaitText(" on wn010: 1,500 MiB of 1,024 MiB");
         ui.click("#confirm");
-        ui.awaitText("1 in hard mode");
+        ui.awaitText("4 in hard mode");
         Await.pause(3000);
         assertThat(overrunning.fate())
                 .as("spared, as a job that was already running")
@@ -517,12 +519,9 @@ class DemoWindowTest {
         ui.keys(KeyCode.SHIFT, KeyCode.SLASH);
         ui.awaitText("Go back a minute");
         ui.keys(KeyCode.ESCAPE);
-        // On a display with no window manager, a key press is now and then lost.
-        Await.until("the dark theme", 30, () -> {
-            ui.keys(KeyCode.T);
-            Await.pause(1000);
-            return Ui.onUi(Application::getUserAgentStylesheet).contains("dark");
-        });
+        Await.until("the sheet to close", 20, () -> !ui.shows("Go back a minute"));
+        ui.keys(KeyCode.T);
+        Ui.until("the dark theme", () -> Application.getUserAgentStylesheet().contains("dark"));
         assertThat(Ui.onUi(() -> ui.stage.getScene().getRoot().lookupAll("*").stream()
                         .filter(node -> node.isFocusTraversable()
                                 && !(node instanceof Labeled label
@@ -545,29 +544,30 @@ class DemoWindowTest {
                 .fireEvent(new KeyEvent(KeyEvent.KEY_PRESSED, "", "", KeyCode.LEFT, false, false, false, false)));
         ui.awaitText("  14,040 held jobs");
         ui.press("Held jobs…");
-        ui.robot.clickOn(ui.awaitText("via condor_hold"));
-        ui.press("Cap this owner…");
-        ui.awaitText("imaging has too few held jobs for a cap.");
         ui.robot.clickOn(ui.awaitText("reads.fq"));
-        ui.press("Cap this owner…");
-        ui.awaitText("Set MAX_JOBS_PER_OWNER to 14000");
+        ui.press("Stop this owner…");
+        ui.awaitText("Take no new jobs from genomics on submit01?");
         ui.click("#confirm");
         Await.until(
-                "the cap",
+                "the refusal",
                 30,
                 () -> simulation
                         .nodes()
                         .get(12)
                         .condor()
                         .config()
-                        .text("MAX_JOBS_PER_OWNER")
-                        .equals("14000"));
-        Ui.until(
-                "the dialog to close",
-                () -> Window.getWindows().stream()
-                                .filter(Stage.class::isInstance)
-                                .count()
-                        == 2);
+                        .text("SUBMIT_REQUIREMENT_SLOTWARDEN")
+                        .contains("\"genomics\""));
+        ui.awaitText("Owner cannot submit");
+        assertThat(ui.workspace
+                        .fleet()
+                        .node("submit01")
+                        .orElseThrow()
+                        .roster()
+                        .health()
+                        .temporaryUntilMillis())
+                .isCloseTo(System.currentTimeMillis() + 86_400_000, within(120_000L));
+        assertThat(ui.awaitText("Remove…").getStyleClass()).contains(Styles.DANGER);
         ui.press("Remove…");
         ui.awaitText("cannot be brought back");
         ui.click("#confirm");
@@ -578,6 +578,7 @@ class DemoWindowTest {
         ui.press("Resume");
         ui.awaitText("Finished removing the held jobs of genomics: 14,000 of 14,000");
         assertThat(schedd.heldJobs()).isEqualTo(40);
+        assertThat(ui.shows("Owner cannot submit")).as("with the flood gone").isTrue();
     }
 
     @Test
@@ -589,7 +590,7 @@ class DemoWindowTest {
         ui.press("Release it…");
         ui.awaitText("the kernel will kill it");
         ui.click("#confirm");
-        ui.awaitText("After the fix, stuck.oom-wait");
+        ui.awaitText("After the fix, “Stuck: OOM wait”");
 
         ui.tree.selectAll(named("wn001").or(named("wn002")));
         ui.tree.click(named("wn001"), MouseButton.SECONDARY);
@@ -597,9 +598,9 @@ class DemoWindowTest {
         ui.awaitText("What will happen on wn001");
         ui.answer("new disks");
         ui.click("#confirm");
-        ui.filter("state:closed");
+        ui.filter("state:closed -node:wn003");
         ui.awaitText("on 2 nodes match");
-        assertThat(simulation.nodes().subList(0, 3))
+        assertThat(Stream.of(0, 1, 3).map(simulation.nodes()::get))
                 .extracting(node -> node.condor().takesJobs())
                 .containsExactly(false, false, true);
     }

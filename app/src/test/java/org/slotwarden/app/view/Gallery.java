@@ -20,6 +20,10 @@ import org.slotwarden.lab.Host;
 /** {@code from-source screenshots}: saves every view, light and dark and in two sizes, and renews the manual's pictures. */
 class Gallery {
     private static final Map<String, String> IN_DOCS = Map.of(
+            "overview-light-1280",
+            "overview.png",
+            "history-light-1280",
+            "history.png",
             "slot-light-1280",
             "console.png",
             "incident-dark-1280",
@@ -37,10 +41,11 @@ class Gallery {
 
     @Test
     void everyView() throws Exception {
-        try (Ui ui = new Ui(prompter -> Demo.open("operator"))) {
+        try (Ui ui = Ui.withDefaults(prompter -> Demo.open("operator"))) {
             ui.awaitNotification();
             Await.pause(1000);
             Ui.save(Ui.onUi(() -> new Robot().getScreenCapture(null, 0, 0, 1920, 1200)), "notification");
+            ui.click("#tab-fleet");
             ui.feed.await(
                     "the dead server",
                     row -> row.where().equals("3 nodes") && row.title().startsWith("Stuck"));
@@ -76,7 +81,6 @@ class Gallery {
                         .anyMatch(entry -> entry.finding().kind().equals(kind)));
                 save(ui, kind);
             }
-            ui.keys(KeyCode.DIGIT1);
             ui.command("go to wn001");
             ui.press("Abort the connection…");
             save(ui, "abort-fuse");
@@ -98,6 +102,15 @@ class Gallery {
     }
 
     private static void views(Ui ui, String look) throws IOException {
+        ui.click("#tab-overview");
+        ui.awaitText("Kills a day there");
+        save(ui, "overview" + look);
+        ui.command("since you last");
+        ui.awaitText("still open");
+        save(ui, "handover" + look);
+        ui.click("#tab-history");
+        ui.awaitText("Before and after");
+        save(ui, "history" + look);
         ui.command("go to wn001");
         ui.tree.setOpen(row -> row.owner().equals("grid"), true);
         ui.tree.await("the payloads", row -> row.level() == Row.Level.SUB_CGROUP);
@@ -114,10 +127,9 @@ class Gallery {
         save(ui, "past" + look);
         ui.command("go to submit01");
         save(ui, "schedd" + look);
-        ui.keys(KeyCode.DIGIT2);
-        ui.command("colour by " + (look.endsWith("1280") ? "worst" : "memory"));
-        save(ui, "map" + look);
-        ui.keys(KeyCode.DIGIT4);
+        ui.click("#tab-policy");
+        save(ui, "policy" + look);
+        ui.click("#tab-capacity");
         for (String section : List.of("Summary", "Advice", "Owners")) {
             ui.press(section);
             save(ui, "capacity-" + section.toLowerCase(Locale.ROOT) + look);
@@ -131,7 +143,7 @@ class Gallery {
                 .orElseThrow();
         ui.feed.select(row -> row.entries().contains(kill));
         save(ui, "incident" + look);
-        ui.keys(KeyCode.DIGIT1);
+        ui.keys(KeyCode.DIGIT2);
         ui.filter(kill.finding().jobId());
         ui.awaitText("Killed by the kernel");
         save(ui, "job" + look);
@@ -189,6 +201,8 @@ class Gallery {
         ui.press("Strict");
         ui.click("#section-node");
         save(ui, "editor-node" + look);
+        ui.press("Sick nodes");
+        save(ui, "editor-sick" + look);
         ui.click("#section-knobs");
         ui.type("#RESERVED_MEMORY", "3g");
         save(ui, "editor-knobs" + look);
@@ -202,7 +216,7 @@ class Gallery {
         save(ui, "rollout" + look);
         ui.press("Halt");
         save(ui, "halted" + look);
-        ui.press("Roll back");
+        ui.rollBack();
         ui.click("#part-audit");
         save(ui, "audit" + look);
         ui.click("#part-nodes");

@@ -35,7 +35,7 @@ class OvercommitWindowTest {
                         "b",
                         Usage.ofBytes(GIB, 0L, 0L, 3 * GIB, Map.of())),
                 List.of(),
-                NodeHealth.UNKNOWN.withWork(null, null, new NodeHealth.Overcommitted(12 * GIB, 6 * GIB)));
+                NodeHealth.UNKNOWN.withWork(null, null, new NodeHealth.Overcommitted(12 * GIB, 6 * GIB), null));
         try (Ui ui = new Ui(prompter -> {
             Workspace workspace = Demo.open("operator");
             workspace

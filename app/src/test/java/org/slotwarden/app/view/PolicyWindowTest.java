@@ -157,10 +157,10 @@ class PolicyWindowTest {
         ui.awaitText("Rollout halted");
         ui.click("#tab-fleet");
         ui.command("since you last");
-        ui.awaitText("Unfinished rollouts");
+        ui.awaitText("Unfinished rollout, from");
         ui.filter("group:rack-a");
         ui.press("Open the rollout");
-        ui.press("Roll back");
+        ui.rollBack();
         ui.awaitText("Rolled back. Nodes: 5 unchanged, 1 left out.");
 
         ui.filter("");

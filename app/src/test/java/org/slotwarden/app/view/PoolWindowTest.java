@@ -90,8 +90,8 @@ class PoolWindowTest {
                         row -> row.name().equals(Ads.host(9)) && row.state().equals("From the collector"));
                 ui.awaitText("4/4 connected");
                 assertThat(bastion.logged("Accepted keyboard-interactive")).isOne();
-                ui.click("#tab-map");
-                ui.screenshot("pool-map");
+                ui.click("#tab-overview");
+                ui.screenshot("pool-overview");
 
                 ui.command("forget the pool");
                 ui.click("#confirm");

@@ -158,7 +158,7 @@ class SimilarNodesWindowTest {
         ui.press("Find similar nodes…");
         ui.awaitText("Preview for 1 node");
         ui.press("Cancel");
-        ui.press("Roll back");
+        ui.rollBack();
         ui.awaitText("Rolled back. Nodes: 2 unchanged.");
         assertThat(takingJobs()).containsOnly(true);
     }

@@ -4,19 +4,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.util.Objects;
+import javafx.geometry.Bounds;
+import javafx.geometry.Rectangle2D;
 import javafx.scene.Node;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Labeled;
+import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
 import javafx.scene.input.MouseButton;
+import javafx.scene.layout.Region;
 import javafx.scene.robot.Robot;
+import javafx.stage.Screen;
 import javafx.stage.Window;
+import javafx.stage.WindowEvent;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
+import org.slotwarden.app.rollout.Rollout;
 import org.slotwarden.app.rollout.SimulatedPool;
 import org.slotwarden.app.rollout.Step;
 import org.slotwarden.app.view.tree.Row;
@@ -80,6 +88,98 @@ class SlipsWindowTest {
     }
 
     @Test
+    void aDoubleClickOnHaltHaltsAndRollingBackAsksFirst() {
+        editPolicyOfAtlas();
+        ui.type("#factor", "4");
+        ui.click("#confirm");
+        ui.press("Roll out to 2 nodes");
+        ui.awaitText("Nodes: 1 changed, 1 unchanged");
+
+        Ui.run(() -> ui.stage.fireEvent(new WindowEvent(ui.stage, WindowEvent.WINDOW_CLOSE_REQUEST)));
+        ui.awaitText("Close the console during a rollout?");
+        ui.press("Cancel");
+
+        ui.press("Halt");
+        ui.awaitText("Rollout halted");
+        Ui.until("the buttons to change", ui.awaitText("Halt")::isDisabled);
+        ui.robot.clickOn(MouseButton.PRIMARY);
+        ui.robot.clickOn(MouseButton.PRIMARY);
+        ui.press("Roll back…");
+        ui.awaitText("This takes the change back on 1 node.");
+        assertThat(ui.workspace.rollouts().all().get(0).phase()).isEqualTo(Rollout.Phase.HALTED);
+        ui.click("#confirm");
+        ui.awaitText("Rolled back. Nodes: 2 unchanged");
+    }
+
+    @Test
+    void enterTakesWhatWasTypedAndNotAStaleCompletion() {
+        ui.keys(KeyCode.SLASH);
+        ui.robot.write("node:wn00", 5);
+        ui.awaitText("node:wn001");
+        // The list for the shorter text is still on show when Enter comes.
+        Ui.run(() -> {
+            TextField filter = ui.find("#filter", TextField.class);
+            filter.appendText("3");
+            filter.fireEvent(new KeyEvent(KeyEvent.KEY_PRESSED, "", "", KeyCode.ENTER, false, false, false, false));
+        });
+        ui.awaitText("1 job on 1 node match");
+        assertThat(Ui.onUi(() -> ui.find("#filter", TextField.class).getText())).isEqualTo("node:wn003");
+
+        ui.filter("nod:wn004");
+        ui.click("#policy");
+        ui.awaitText("Correct the filter first");
+        assertThat(Ui.onUi(Ui::stages)).hasSize(1);
+    }
+
+    @Test
+    void escapeAsksBeforeItDiscardsEditsAndThePaneShowsTheEditedNodes() {
+        ui.command("go to wn001");
+        ui.filter("node:wn002,wn003");
+        ui.press("Policy for");
+        ui.awaitText("Policy of wn002, wn003");
+        Ui.until(
+                "the pane",
+                () -> ui.find("#details", Region.class).lookupAll(".label").stream()
+                        .anyMatch(label -> "wn002, wn003".equals(((Labeled) label).getText())));
+        ui.type("#factor", "5");
+        ui.click("#factor");
+        ui.robot.push(KeyCode.ESCAPE);
+        ui.awaitText("Discard your edits?");
+        ui.press("Cancel");
+        Ui.until("the editor alone", () -> Ui.stages().size() == 2);
+        ui.press("Cancel");
+        ui.press("Discard");
+        Ui.until("the editor to close", () -> Ui.stages().size() == 1);
+    }
+
+    @Test
+    void theWindowOpensLargeAndADialogLeavesItMaximisedWithItsButtonsInView() {
+        assertThat(Ui.onUi(ui.stage::getWidth)).isEqualTo(1400);
+        Rectangle2D screen = Ui.onUi(() -> Screen.getPrimary().getVisualBounds());
+        Ui.run(() -> ui.stage.setMaximized(true));
+        Ui.until("the window manager", () -> ui.stage.getWidth() >= screen.getWidth());
+        editPolicyOfAtlas();
+        ui.type("#factor", "6");
+        ui.click("#confirm");
+        Labeled confirm = ui.awaitText("Roll out to 2 nodes");
+        Ui.until("the button to be in view", () -> {
+            Bounds button = confirm.localToScene(confirm.getLayoutBounds());
+            return button.getMaxY() <= confirm.getScene().getHeight()
+                    && confirm.localToScreen(confirm.getLayoutBounds()).getMaxY() <= screen.getMaxY();
+        });
+        assertThat(Ui.onUi(() -> ui.stage.isMaximized() && ui.stage.getWidth() >= screen.getWidth()))
+                .isTrue();
+        Ui.run(() -> ui.stage.setMaximized(false));
+        Ui.until("the earlier size", () -> ui.stage.getWidth() == 1400);
+    }
+
+    @Test
+    void anEmptySearchForGrowthSaysWhy() {
+        ui.filter("growth>100M");
+        ui.awaitText("growth takes up to 20 minutes to measure");
+    }
+
+    @Test
     void enterAloneConfirmsNothing() {
         ui.command("go to wn004");
         ui.command("close to new");
@@ -118,7 +218,7 @@ class SlipsWindowTest {
         assertThat(ui.workspace.rollouts().all().get(0).steps(Step.State.SOAKING))
                 .extracting(Step::node)
                 .containsExactly("wn003");
-        ui.press("Roll back");
+        ui.rollBack();
         ui.awaitText("Rolled back. Nodes: 2 unchanged");
     }
 
@@ -127,7 +227,7 @@ class SlipsWindowTest {
         ui.awaitEvent("stuck.filesystem", 150);
         ui.awaitText("Needs attention");
         ui.press("Since you last looked");
-        ui.awaitText("1 incident, with 1 still open");
+        ui.awaitText("1 cause still open");
         ui.screenshot("since");
         ui.filter("owner:atlas");
         ui.awaitText("Nothing needs attention");
@@ -147,6 +247,11 @@ class SlipsWindowTest {
         ui.click("#confirm");
         ui.awaitText("Closed the node to new jobs for 4 h");
         ui.awaitText("It reopens by itself in 4 h");
+        ui.press("Since you last looked");
+        ui.awaitText("“NFS”");
+        ui.awaitText("Still closed");
+        ui.command("go to wn001");
+        ui.awaitText("Reopen…");
         ui.command("reopen…");
         ui.awaitText("still stuck on this node");
         ui.click("#confirm");

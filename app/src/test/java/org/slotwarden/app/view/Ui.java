@@ -41,6 +41,7 @@ import javafx.stage.Window;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.TestInfo;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.view.detail.DetailPane;
 import org.slotwarden.app.view.feed.FeedRow;
 import org.slotwarden.app.view.login.DialogPrompter;
 import org.slotwarden.app.view.tree.Row;
@@ -78,7 +79,18 @@ public final class Ui implements AutoCloseable {
         public void close() {}
     };
 
+    /** On the Fleet page, and with the details of cards on show. */
     public Ui(ConsoleWindow.Opener opener) throws Exception {
+        this(opener, true);
+        run(() -> find("#tab-fleet", ButtonBase.class).fire());
+    }
+
+    /** As a new user gets the window. */
+    public static Ui withDefaults(ConsoleWindow.Opener opener) throws Exception {
+        return new Ui(opener, false);
+    }
+
+    private Ui(ConsoleWindow.Opener opener, boolean unfoldCards) throws Exception {
         FxToolkit.registerPrimaryStage();
         handler.setLevel(Level.WARNING);
         JAVAFX.addHandler(handler);
@@ -92,6 +104,7 @@ public final class Ui implements AutoCloseable {
             return fresh;
         });
         workspace = opener.open(new DialogPrompter(stage));
+        if (unfoldCards) workspace.settings().put(DetailPane.UNFOLD, true);
         run(() -> FleetScreen.show(workspace, stage, name -> Optional.of(file)));
     }
 
@@ -105,7 +118,7 @@ public final class Ui implements AutoCloseable {
 
     /** The probe runs on the UI thread. */
     static <T> T await(String what, Callable<Optional<T>> probe) {
-        return Await.value(what, 90, 80, () -> onUi(probe));
+        return Await.value(what, Integer.getInteger("w", 90), 80, () -> onUi(probe));
     }
 
     static void until(String what, Callable<Boolean> condition) {
@@ -237,13 +250,23 @@ public final class Ui implements AutoCloseable {
         assertNoComplaints();
     }
 
-    /** With no window manager, nothing gives the focus back when a dialog has closed. */
+    void rollBack() {
+        press("Roll back…");
+        awaitText("This takes the change back on");
+        click("#confirm");
+    }
+
+    /** For the UI thread. */
+    static List<Stage> stages() {
+        return Window.getWindows().stream()
+                .filter(Stage.class::isInstance)
+                .map(Stage.class::cast)
+                .toList();
+    }
+
+    /** Waits until the window manager has given the main window the focus. */
     void keys(KeyCode... together) {
-        until("the window to have the focus", () -> {
-            if (Window.getWindows().stream().filter(Stage.class::isInstance).count() > 1) return false;
-            stage.requestFocus();
-            return stage.isFocused();
-        });
+        until("the window to have the focus", () -> stages().size() == 1 && stage.isFocused());
         robot.push(together);
     }
 
@@ -268,8 +291,7 @@ public final class Ui implements AutoCloseable {
     /** Saves the topmost dialog, or else the window, in target/screenshots. */
     public Path screenshot(String name) throws IOException {
         WaitForAsyncUtils.waitForFxEvents(10);
-        WritableImage image = onUi(() -> Window.getWindows().stream()
-                .filter(Stage.class::isInstance)
+        WritableImage image = onUi(() -> stages().stream()
                 .reduce((lower, upper) -> upper)
                 .orElseThrow()
                 .getScene()

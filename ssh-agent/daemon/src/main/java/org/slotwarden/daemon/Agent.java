@@ -100,7 +100,7 @@ public final class Agent {
         policies = new PolicyStore(node.state());
         snapshot = Snapshot.empty(scheduler.epochMillis(), facts, policies.current());
         incidents = new IncidentTracker(journal, scheduler);
-        history = new HistoryRecorder(node, journal, () -> snapshot.capacity(), scheduler);
+        history = new HistoryRecorder(node, journal, () -> snapshot.capacity(), () -> snapshot.closed(), scheduler);
 
         sampler = new Sampler(node.source(), node.signals(), node.condor(), scheduler, sampling);
         caps = new ServiceCaps(node);
@@ -247,7 +247,12 @@ public final class Agent {
                 view.admission(),
                 incidents.update(conditions),
                 problems.notes(),
-                surveyed.health().withWork(cleaner.current(), knobs.closure(), view.overcommitted()));
+                surveyed.health()
+                        .withWork(
+                                cleaner.current(),
+                                knobs.closure(),
+                                view.overcommitted(),
+                                policies.layers().endMillis()));
         fixes.published(snapshot);
         reopen.published(snapshot);
         if (policies.problem() == null) unattended.published(snapshot);

@@ -22,7 +22,8 @@ abstract class OwnerScenarios extends LabTest {
     }
 
     private void matchTheSite() {
-        given("", "");
+        // The lab's personal pool has five seconds, where a real one has this.
+        given("STARTER_UPDATE_INTERVAL = 300", "");
         guest.run("slotwarden-agent policy set preset=match-this-site");
         Await.until("the cron job", 120, () -> guest.succeeds("pgrep -f '[p]eaks.ad'"));
     }
@@ -46,7 +47,7 @@ abstract class OwnerScenarios extends LabTest {
     void anOverrunAReaderAndTheVictimOfAFullNodeEachGetTheRightAnswer() throws IOException {
         matchTheSite();
         List<LabJob> jobs = pool.start(
-                Pool.Spec.of("alice", 256, "anon 50 0 sleep 12 anon 400 100 sleep 600"),
+                Pool.Spec.of("alice", 256, "anon 50 0 sleep 15 anon 400 100 sleep 600"),
                 Pool.Spec.of("alice", 512, "anon 60 0 write data 700 read data read data sleep 15"));
         jobs.get(0).awaitHold(120);
         assertThat(answer(jobs.get(0))).contains("It ran out of memory", "request_memory = 512 MB");
@@ -96,7 +97,7 @@ abstract class OwnerScenarios extends LabTest {
                             + memoryLines.apply(step) + "queue\n");
             for (int i = 0; i < 20; i++)
                 dag.append("JOB %1$s_%2$d %1$s.sub\nVARS %1$s_%2$d mib=\"%3$d\"\n"
-                        .formatted(step, i, i == 0 && name.equals("second") ? mib + 130 : mib));
+                        .formatted(step, i, i == 0 && name.equals("second") ? 290 : mib));
         });
         guest.write("/home/alice/" + name + ".dag", dag.toString());
         asAlice("condor_submit_dag " + name + ".dag");

@@ -174,4 +174,22 @@ abstract class ScheddScenarios extends LabTest {
                 90,
                 () -> guest.run("condor_config_val -schedd MAX_JOBS_SUBMITTED").equals("2147483647"));
     }
+
+    @Test
+    void anOwnerWhoIsStoppedCannotSubmitHoweverFewJobsTheyHave() {
+        agent.policy("'htcondor':{'REFUSE_JOBS_OF':'carol, alice'}");
+        try {
+            Await.until(
+                    "the schedd to have the rule",
+                    90,
+                    () -> guest.succeeds("condor_config_val -schedd SUBMIT_REQUIREMENT_NAMES"));
+            assertThatThrownBy(() -> pool.submitHeld("alice", 1))
+                    .hasMessageContaining("An operator has stopped new jobs of yours");
+            pool.submitHeld("bob", 1);
+        } finally {
+            agent.policy("");
+        }
+        Await.until("the rule to go", 90, () -> !guest.succeeds("condor_config_val -schedd SUBMIT_REQUIREMENT_NAMES"));
+        pool.submitHeld("alice", 1);
+    }
 }

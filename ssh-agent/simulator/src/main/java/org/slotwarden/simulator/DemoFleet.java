@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.slotwarden.protocol.text.Sizes.GIB;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import com.fasterxml.jackson.databind.node.BooleanNode;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -76,7 +77,8 @@ public final class DemoFleet implements AutoCloseable {
         workers.forEach(node -> submitNode.schedd().submitTo(node.kernel()));
         ModelCollector collector = new ModelCollector();
         workers.forEach(node -> node.condor().join(collector, 2000));
-        workers.get(2).policyFile().write("{\"closeOn\": \"recommended\"}");
+        DemoHistory.storePolicy(workers.get(2), "{\"closeOn\": \"recommended\"}");
+        workers.get(11).condor().setSlotAttribute("Draining", BooleanNode.TRUE);
         workers.get(5).policyFile().write("{\"managed\": true, \"allowance\": \"128M\"}");
         nodes().forEach(node ->
                 servers.put(node.host(), node.startAgent(scheduler).server()));

@@ -1,26 +1,33 @@
 package org.slotwarden.simulator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.capacity.DailyTotals;
 import org.slotwarden.core.capacity.NodeCapacity;
 import org.slotwarden.daemon.files.SegmentedLog;
 import org.slotwarden.protocol.model.CapacityDay;
+import org.slotwarden.protocol.model.DayEvents;
 import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.model.RunRecord;
+import org.slotwarden.protocol.model.RunRecordBuilder;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Gives a node of the demo two months of ended jobs. Some requests were cut a month ago, and one a week ago. */
+/** Gives a node of the demo two months of ended jobs. Some requests were cut a month ago, and one a week ago. Three nodes have enforced for twelve days. */
 final class DemoHistory {
     private static final int DAYS = 60;
     private static final int RUN_DAYS = 30;
     private static final int CORES = 16;
+    private static final int ENFORCED_DAYS = 12;
+    private static final Set<String> ENFORCING = Set.of("wn004", "wn008", "wn010");
     private static final long MEMORY_MIB = 32 * 1024;
 
     private record JobClass(
@@ -50,13 +57,18 @@ final class DemoHistory {
         SegmentedLog runs = new SegmentedLog(node.state(), "runs", 2);
         long today = nowMillis / CapacityDay.MILLIS;
         try {
+            if (ENFORCING.contains(node.host())) storePolicy(node, "{\"mode\":\"hard\"}");
             for (long day = Math.max(0, today - DAYS); day < today; day++) {
                 List<RunRecord> ended = fill(day, today - day, random);
                 long claimed = ended.size();
                 days.add(
                         day * CapacityDay.MILLIS,
                         Wire.line(DailyTotals.plus(
-                                        DailyTotals.plus(DailyTotals.empty(day), ended),
+                                        DailyTotals.plus(
+                                                DailyTotals.plus(
+                                                        DailyTotals.plus(DailyTotals.empty(day), ended),
+                                                        overruns(node, day, today - day)),
+                                                events(node, day, today - day)),
                                         new NodeCapacity(CORES, claimed, CORES - claimed, MEMORY_MIB * MIB),
                                         CapacityDay.MILLIS / 1000)
                                 .withOvercommit(overcommit(node, today - day))));
@@ -67,6 +79,55 @@ final class DemoHistory {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** As if it had been set long ago, so that it is no news. */
+    static void storePolicy(SimulatedNode node, String json) {
+        try {
+            node.state()
+                    .replace(
+                            "policy-state.json",
+                            ("{\"format\":1,\"revision\":1,\"spared\":[],\"policy\":" + json + "}").getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Short jobs that the kernel killed, mostly for their cache, until the node enforced. Then only the real overruns were held. */
+    private static List<RunRecord> overruns(SimulatedNode node, long day, long daysAgo) {
+        Random random = new Random(day * 7919 + node.host().hashCode() * 104_729L);
+        boolean enforcing = ENFORCING.contains(node.host());
+        boolean holds = enforcing && daysAgo < ENFORCED_DAYS;
+        int jobs = holds ? random.nextInt(3) : enforcing ? 4 + random.nextInt(5) : random.nextInt(5) / 4;
+        long endMillis = day * CapacityDay.MILLIS;
+        return Collections.nCopies(
+                jobs,
+                RunRecordBuilder.builder()
+                        .runId("past")
+                        .slot("slot1_1")
+                        .owner("analysis@example.org")
+                        .accountingGroup("group_physics.analysis@example.org")
+                        .name("fit")
+                        .cpus(1)
+                        .provisionedBytes(2048 * MIB)
+                        .startMillis(endMillis - 60_000)
+                        .lastSeenMillis(endMillis)
+                        .end(holds ? "held" : "oom-killed")
+                        .build());
+    }
+
+    /** A file server was down for two hours three weeks ago. */
+    private static DayEvents events(SimulatedNode node, long day, long daysAgo) {
+        boolean outage = daysAgo == 21 && node.host().compareTo("wn007") < 0;
+        return new DayEvents(
+                outage ? 7200 : 0,
+                outage
+                        ? List.of(new DayEvents.Hangs("genomics@example.org", "group_biology.genomics@example.org", 3))
+                        : List.of(),
+                daysAgo == ENFORCED_DAYS && ENFORCING.contains(node.host())
+                        ? List.of(new DayEvents.PolicyChange(
+                                day * CapacityDay.MILLIS + 36_000_000, "mode from observe to hard"))
+                        : List.of());
     }
 
     /** One node tried safe overcommit for a fortnight. */

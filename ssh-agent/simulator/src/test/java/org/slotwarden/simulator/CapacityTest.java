@@ -23,7 +23,7 @@ class CapacityTest {
     private final Rig rig = new Rig(false);
 
     private List<CapacityDay> days() {
-        return List.of(rig.admin.ask(new Request.GetCapacity(1, 0), CapacityDay[].class));
+        return List.of(rig.admin.ask(new Request.GetCapacity(1, 0, null, null), CapacityDay[].class));
     }
 
     @Test

@@ -59,11 +59,12 @@ class DemoFleetTest {
         try (DemoFleet demo = new DemoFleet(rig.time, () -> {})) {
             rig.time.pass(75_000);
             assertThat(demo.nodes())
-                    .filteredOn(node -> !node.condor().takesJobs())
+                    .filteredOn(node -> node.condor().collectorAd().has("SlotwardenClosed"))
                     .extracting(SimulatedNode::host)
                     .containsExactly("wn003");
             rig.time.pass(240_000);
-            assertThat(demo.nodes()).allMatch(node -> node.condor().takesJobs());
+            assertThat(demo.nodes())
+                    .noneMatch(node -> node.condor().collectorAd().has("SlotwardenClosed"));
         }
     }
 }

@@ -143,7 +143,8 @@ class OvercommitTest {
         assertThat(jobs).as("each has had a turn").allMatch(job -> job.ranMillis() > ran.get(job));
         rig.time.pass(150 * MINUTE);
         assertThat(jobs).extracting(ModelJob::fate).containsOnly("completed");
-        OvercommitTotals totals = rig.admin.ask(new Request.GetCapacity(1, 0), CapacityDay[].class)[0].overcommit();
+        OvercommitTotals totals =
+                rig.admin.ask(new Request.GetCapacity(1, 0, null, null), CapacityDay[].class)[0].overcommit();
         assertThat(totals.extraMiBSeconds()).isGreaterThan(600 * 9 * 1024);
         assertThat(totals.parkedSeconds()).isGreaterThan(3600);
         assertThat(totals.lostMiBSeconds()).isZero();

@@ -43,7 +43,7 @@ class ShortRunsTest {
         assertThat(rig.admin.ask(new Request.GetPeaks(1, 0), ClassPeaks[].class))
                 .isEmpty();
         CapacityDay.JobTotals totals = rig.admin
-                .ask(new Request.GetCapacity(1, 0), CapacityDay[].class)[0]
+                .ask(new Request.GetCapacity(1, 0, null, null), CapacityDay[].class)[0]
                 .jobs()
                 .get(0);
         assertThat(totals.jobs()).isEqualTo(200);

@@ -13,6 +13,7 @@ import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.view.common.Confirmation;
+import org.slotwarden.app.view.common.Dialogs;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
@@ -24,7 +25,7 @@ public final class ConfirmDialog {
     private ConfirmDialog() {}
 
     /** @param send takes what was typed; it may throw {@link BadInputException} */
-    public static void show(
+    public static Button show(
             Window owner,
             String verb,
             String question,
@@ -45,7 +46,7 @@ public final class ConfirmDialog {
             Consumer<String> refused = why -> {
                 error.setText(Tone.WARNING.signed(Printable.of(why)));
                 button.setDisable(false);
-                dialog.getDialogPane().getScene().getWindow().sizeToScene();
+                Dialogs.fit(dialog);
             };
             button.setDisable(true);
             try {
@@ -66,5 +67,25 @@ public final class ConfirmDialog {
         });
         dialog.show();
         field.requestFocus();
+        return confirm;
+    }
+
+    /** The same, with a red button. */
+    public static void showDestructive(
+            Window owner,
+            String verb,
+            String question,
+            String effect,
+            @Nullable String fieldLabel,
+            String initial,
+            Function<String, CompletableFuture<?>> send,
+            Runnable accepted) {
+        Widgets.markDestructive(show(owner, verb, question, effect, fieldLabel, initial, send, accepted));
+    }
+
+    /** Asks before something is thrown away that no node knows of. */
+    public static void beforeLosing(Window owner, String verb, String question, String effect, Runnable accepted) {
+        showDestructive(
+                owner, verb, question, effect, null, "", unused -> CompletableFuture.completedFuture(true), accepted);
     }
 }

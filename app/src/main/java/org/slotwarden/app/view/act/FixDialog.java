@@ -77,6 +77,7 @@ final class FixDialog {
                 dialog,
                 Printable.of(label) + (nodes.size() > 1 ? " (" + Widgets.count(nodes.size(), "node") + ")" : ""),
                 button -> apply());
+        if (fix.destroys()) Widgets.markDestructive(confirm);
     }
 
     /** @param task run once the nodes have answered the request to make the fix, whatever they said */

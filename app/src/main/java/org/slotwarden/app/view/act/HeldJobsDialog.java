@@ -1,9 +1,13 @@
 package org.slotwarden.app.view.act;
 
+import static java.util.stream.Collectors.joining;
+
 import atlantafx.base.theme.Styles;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javafx.animation.Timeline;
 import javafx.beans.property.ReadOnlyStringWrapper;
 import javafx.geometry.Pos;
@@ -20,19 +24,22 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.incident.OwnerCap;
 import org.slotwarden.app.view.common.HealthText;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.core.condor.Knob;
+import org.slotwarden.core.policy.PolicyJson;
+import org.slotwarden.core.policy.PolicyKeys;
 import org.slotwarden.protocol.model.Cleanup;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixResult;
 import org.slotwarden.protocol.model.HeldGroup;
-import org.slotwarden.protocol.text.BadInputException;
-import org.slotwarden.protocol.text.Causes;
+import org.slotwarden.protocol.model.PolicyState;
+import org.slotwarden.protocol.text.DurationInput;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.styles.Tone;
 
 /** A schedd's held jobs by owner and reason, and the progress of releasing or removing a group. */
@@ -45,8 +52,7 @@ final class HeldJobsDialog {
     private final Button list = Widgets.button("List again", this::list);
     private final Button release = Widgets.button("Release…", () -> act(Fix.RELEASE_HELD, "Release"));
     private final Button remove = Widgets.button("Remove…", () -> act(Fix.REMOVE_HELD, "Remove"));
-    private final Button cap = Widgets.button("Cap this owner…", this::cap);
-    private final Label noCap = Widgets.text("", "hint");
+    private final Button stop = Widgets.button("Stop this owner…", this::stopOwner);
     private final Button stopOrResume = Widgets.button("Stop", this::stopOrResume);
     private final ProgressBar bar = new ProgressBar();
     private final Label progress = Widgets.text("");
@@ -69,10 +75,8 @@ final class HeldJobsDialog {
                         column("Code", 60, group -> Long.toString(group.code())),
                         column("Reason", 0, HeldGroup::reason)));
         table.getColumns().get(0).getStyleClass().add("figure");
-        table.getSelectionModel().selectedItemProperty().addListener(observable -> {
-            noCap.setText("");
-            refresh();
-        });
+        table.getSelectionModel().selectedItemProperty().addListener(observable -> refresh());
+        remove.getStyleClass().add(Styles.DANGER);
         VBox.setVgrow(table, Priority.ALWAYS);
         bar.setMaxWidth(Double.MAX_VALUE);
         HBox.setHgrow(bar, Priority.ALWAYS);
@@ -83,8 +87,7 @@ final class HeldJobsDialog {
                 "Held jobs",
                 Widgets.text("Held jobs on " + node, Styles.TITLE_4),
                 table,
-                new HBox(6, release, remove, cap, list),
-                noCap,
+                new HBox(6, release, remove, stop, list),
                 cleanupBox);
         ((Region) dialog.getDialogPane().getContent()).setPrefWidth(860);
         dialog.getDialogPane().getButtonTypes().add(ButtonType.CLOSE);
@@ -121,17 +124,49 @@ final class HeldJobsDialog {
         if (group != null) offer(Fix.of(action, verb + " " + Sizes.count(group.jobs()) + " jobs", group.id()));
     }
 
-    private void cap() {
-        HeldGroup group = table.getSelectionModel().getSelectedItem();
-        try {
-            workspace
-                    .fleet()
-                    .node(node)
-                    .ifPresent(state -> offer(OwnerCap.of(
-                            group.owner(), table.getItems(), state.roster().health())));
-        } catch (BadInputException e) {
-            noCap.setText(Printable.of(Causes.of(e)));
-        }
+    /** A cap on the owner's number of jobs would let as many in again once the flood had been cleared. */
+    private void stopOwner() {
+        String owner = table.getSelectionModel().getSelectedItem().owner();
+        ConfirmDialog.show(
+                dialog.getDialogPane().getScene().getWindow(),
+                "Stop",
+                "Take no new jobs from " + owner + " on " + node + "?",
+                "Their jobs in the queue stay, and other owners can submit as usual. It ends by itself.",
+                "For",
+                "24 h",
+                time -> refuse(owner, DurationInput.seconds("the time", time, Request.SetPolicy.MAX_DAYS)),
+                () -> status.accept("The policy of " + node + " now refuses new jobs from " + owner + "."));
+    }
+
+    private CompletableFuture<?> refuse(String owner, int seconds) {
+        String key = PolicyJson.KNOB_PREFIX + Knob.REFUSE_JOBS_OF;
+        return workspace
+                .fleet()
+                .ask(node, Request.GetPolicy::new, PolicyState.class)
+                .thenCompose(now -> {
+                    String owners = Stream.concat(
+                                    Stream.of(PolicyKeys.of(now.policy())
+                                            .path(key)
+                                            .asText()
+                                            .split(",", -1)),
+                                    Stream.of(owner))
+                            .filter(name -> !name.isEmpty())
+                            .distinct()
+                            .collect(joining(","));
+                    return workspace
+                            .fleet()
+                            .askToChange(
+                                    node,
+                                    id -> new Request.SetPolicy(
+                                            id,
+                                            Wire.JSON.createObjectNode().put(key, owners),
+                                            now.revision(),
+                                            false,
+                                            workspace.operator(),
+                                            "A flood of held jobs.",
+                                            seconds),
+                                    PolicyState.class);
+                });
     }
 
     private void offer(Fix fix) {
@@ -163,7 +198,7 @@ final class HeldJobsDialog {
         boolean off = running() || table.getSelectionModel().getSelectedItem() == null;
         release.setDisable(off);
         remove.setDisable(off);
-        cap.setDisable(table.getSelectionModel().getSelectedItem() == null);
+        stop.setDisable(table.getSelectionModel().getSelectedItem() == null);
         cleanupBox.setVisible(now != null);
         if (now == null) return;
         boolean finished = now.state().equals(Cleanup.DONE);

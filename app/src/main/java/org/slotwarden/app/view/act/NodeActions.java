@@ -85,7 +85,7 @@ public record NodeActions(
                 owner,
                 "Move",
                 "Move " + NodeNames.of(nodes) + "?",
-                "Groups order the tree and the map. With none, a node is grouped by the start of its name.",
+                "Groups order the tree and the overview. With none, a node is grouped by the start of its name.",
                 "Group",
                 "",
                 typed -> {
@@ -97,7 +97,7 @@ public record NodeActions(
     }
 
     private void remove(List<String> nodes) {
-        ConfirmDialog.show(
+        ConfirmDialog.showDestructive(
                 owner,
                 "Remove",
                 "Remove " + NodeNames.of(nodes) + " from this console?",

@@ -57,6 +57,7 @@ public final class RunActions {
         this.status = status;
         FlowPane row = new FlowPane(6, 6);
         row.getChildren().addAll(buttons);
+        buttons.subList(0, 2).forEach(Widgets::markDestructive);
         buttons.forEach(button -> button.getStyleClass().add(Styles.SMALL));
         whyOff.managedProperty().bind(whyOff.visibleProperty());
         view = new VBox(6, whyOff, row);

@@ -17,6 +17,7 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.slotwarden.app.capacity.Answer;
+import org.slotwarden.app.view.chart.BarsView;
 import org.slotwarden.app.view.common.StatusLine;
 import org.slotwarden.app.view.common.ViewRefresher;
 import org.slotwarden.app.view.common.Widgets;

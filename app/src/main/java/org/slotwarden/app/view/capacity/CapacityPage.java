@@ -33,7 +33,6 @@ import org.slotwarden.app.view.common.ViewRefresher;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Columns;
 import org.slotwarden.app.workspace.Workspace;
-import org.slotwarden.protocol.model.CapacityDay;
 import org.slotwarden.protocol.text.Printable;
 
 /** What is wasted, what to request instead, and each owner's use now. */
@@ -135,7 +134,7 @@ public final class CapacityPage extends FilteredPage {
         askedNodes = connectedNodes();
         askedNanos = System.nanoTime();
         long nowMillis = workspace.clock().millis();
-        CapacitySums sums = new CapacitySums(Days.of(nowMillis - (DAYS - 1) * CapacityDay.MILLIS, nowMillis), filter);
+        CapacitySums sums = new CapacitySums(Days.upTo(nowMillis, DAYS), filter);
         FleetQuery<?> query = sums.ask(workspace.fleet());
         lastQuery = query;
         basis.setText("Asking the nodes…");

@@ -20,6 +20,7 @@ import org.slotwarden.app.capacity.Answer;
 import org.slotwarden.app.capacity.Capacity;
 import org.slotwarden.app.capacity.JobClass;
 import org.slotwarden.app.capacity.Use;
+import org.slotwarden.app.view.chart.BarsView;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.protocol.text.Amounts;

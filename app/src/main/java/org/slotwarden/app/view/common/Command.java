@@ -11,7 +11,11 @@ import org.slotwarden.protocol.text.Printable;
  * @param keys a character, or a combination such as "Shortcut+K"; empty for none
  * @param whyOff why it cannot be done now, or null
  */
-public record Command(String title, String keys, @Nullable String whyOff, Runnable action) {
+public record Command(String title, String keys, @Nullable String whyOff, Runnable action, boolean destructive) {
+    public Command(String title, String keys, @Nullable String whyOff, Runnable action) {
+        this(title, keys, whyOff, action, false);
+    }
+
     public static Command of(String title, Runnable action) {
         return new Command(title, "", null, action);
     }
@@ -21,7 +25,12 @@ public record Command(String title, String keys, @Nullable String whyOff, Runnab
     }
 
     public Command off(@Nullable String why) {
-        return new Command(title, keys, why, action);
+        return new Command(title, keys, why, action, destructive);
+    }
+
+    /** Its button is red. */
+    public Command asDestructive() {
+        return new Command(title, keys, whyOff, action, true);
     }
 
     /** As it is written on this platform's keys. */

@@ -55,6 +55,9 @@ public sealed interface Offer {
         }
     }
 
+    /** Leads to the nodes or jobs that a filter shows. */
+    record Filtering(String label, String filter) implements Offer {}
+
     record OpeningRollouts() implements Offer {
         @Override
         public String label() {

@@ -4,6 +4,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import javafx.animation.PauseTransition;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.SimpleBooleanProperty;
 import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.Hyperlink;
@@ -19,6 +21,7 @@ import org.slotwarden.styles.Tone;
 
 /** The window's last line: what has just been done, long work with its progress, and what is wrong with the console. */
 public final class StatusLine {
+    private final BooleanProperty memoryBars = new SimpleBooleanProperty();
     private final StatusBar view = new StatusBar();
     private final HBox work = Widgets.row(10);
     private final Label problem = Widgets.line("", "toned");
@@ -35,7 +38,7 @@ public final class StatusLine {
         work.setPadding(new Insets(0, 14, 0, 14));
         Tone.WARNING.apply(problem);
         Node legend = MemoryBar.legend();
-        legend.visibleProperty().bind(problem.textProperty().isEmpty());
+        legend.visibleProperty().bind(problem.textProperty().isEmpty().and(memoryBars));
         legend.managedProperty().bind(legend.visibleProperty());
         view.getRightItems().addAll(work, problem, legend);
     }
@@ -85,5 +88,10 @@ public final class StatusLine {
     public boolean cancelAll() {
         running.keySet().forEach(FleetQuery::cancel);
         return !running.isEmpty();
+    }
+
+    /** Whether the window has memory bars on show, whose colours the line then explains. */
+    public void setMemoryBars(boolean shown) {
+        memoryBars.set(shown);
     }
 }

@@ -128,6 +128,12 @@ public final class Widgets {
         return button;
     }
 
+    /** For a button that leads to ending jobs, or to undoing work. */
+    public static void markDestructive(Node button) {
+        button.getStyleClass().remove(Styles.ACCENT);
+        button.getStyleClass().add(Styles.DANGER);
+    }
+
     public static Tone tone(Severity severity) {
         return switch (severity) {
             case ADVICE -> Tone.ADVICE;
@@ -152,8 +158,7 @@ public final class Widgets {
         VBox form = new VBox(content);
         form.getStyleClass().add("form");
         form.setPrefWidth(520);
-        Dialog<ButtonType> dialog = new Dialog<>();
-        dialog.initOwner(owner);
+        Dialog<ButtonType> dialog = Dialogs.over(owner);
         dialog.setTitle(Printable.of(title) + " · Slotwarden");
         dialog.getDialogPane().setContent(form);
         return dialog;

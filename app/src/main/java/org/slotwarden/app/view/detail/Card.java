@@ -1,5 +1,7 @@
 package org.slotwarden.app.view.detail;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -18,16 +20,19 @@ import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Times;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Acknowledgement;
+import org.slotwarden.protocol.model.Closure;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
 
 /**
  * A verdict, and what can be done about it.
  *
  * @param headline empty, or what stands above the summary
+ * @param figures empty, or a line of the few that count
  * @param whyOff why the offers that change something cannot be taken, or null
  */
 public record Card(
@@ -38,7 +43,35 @@ public record Card(
         @Nullable String remedy,
         List<String> notes,
         List<Offer> offers,
-        @Nullable String whyOff) {
+        @Nullable String whyOff,
+        String figures) {
+    private static final int MAX_FIGURES = 3;
+
+    /** The evidence that is worth a glance, by its key. */
+    private static final Map<String, String> FIGURES = Details.pairs(
+            "usedBytes", "Used",
+            "limitBytes", "Limit",
+            "provisionedBytes", "Requested",
+            "cacheBytes", "Cache",
+            "availableBytes", "Available",
+            "advertisedBytes", "Handed out",
+            "peakOutsideBytes", "Outside jobs",
+            "physicalBytes", "Node",
+            "nextBytes", "After a restart",
+            "capBytes", "Cap");
+
+    Card(
+            Tone tone,
+            String title,
+            String headline,
+            String summary,
+            @Nullable String remedy,
+            List<String> notes,
+            List<Offer> offers,
+            @Nullable String whyOff) {
+        this(tone, title, headline, summary, remedy, notes, offers, whyOff, "");
+    }
+
     Card(
             Tone tone,
             String title,
@@ -60,11 +93,36 @@ public record Card(
                 finding.remedy(),
                 notes,
                 offers,
-                whyOff);
+                whyOff,
+                figures(finding));
+    }
+
+    static String figures(Finding finding) {
+        return FIGURES.entrySet().stream()
+                .filter(figure -> finding.evidence().get(figure.getKey()) instanceof Long)
+                .limit(MAX_FIGURES)
+                .map(figure -> figure.getValue() + " "
+                        + Sizes.brief((Long) finding.evidence().get(figure.getKey())))
+                .collect(joining("  ·  "));
+    }
+
+    /** What shows while the card is folded: its headline, or else the first sentence of a verdict. */
+    String lead() {
+        if (!headline.isEmpty()) return headline;
+        return remedy == null ? summary : summary.replaceFirst("(?s)(?<=[.]) (?=\\p{Lu}).*", "");
+    }
+
+    /** The part of the verdict that is folded away. */
+    String rest() {
+        return headline.isEmpty() ? summary.substring(lead().length()).strip() : summary;
+    }
+
+    Card toned(Tone other) {
+        return new Card(other, title, headline, summary, remedy, notes, offers, whyOff, figures);
     }
 
     Card leading(String first) {
-        return new Card(tone, title, first, summary, remedy, notes, offers, whyOff);
+        return new Card(tone, title, first, summary, remedy, notes, offers, whyOff, figures);
     }
 
     static Card plain(Tone tone, String title, String summary) {
@@ -80,7 +138,8 @@ public record Card(
                 remedy,
                 notes,
                 Stream.concat(offers.stream(), Stream.of(offer)).toList(),
-                whyOff);
+                whyOff,
+                figures);
     }
 
     Card noting(String note) {
@@ -92,7 +151,8 @@ public record Card(
                 remedy,
                 Stream.concat(notes.stream(), Stream.of(note)).toList(),
                 offers,
-                whyOff);
+                whyOff,
+                figures);
     }
 
     private static String describe(Acknowledgement seen, boolean first) {
@@ -122,6 +182,13 @@ public record Card(
         if (finding.is(FindingKind.SCHEDD_HELD_FLOOD)) offers.add(new Offer.HeldList(node.name()));
         if (finding.ownerNote() != null) offers.add(new Offer.OwnerNote(finding.ownerNote()));
         notes.addAll(describe(seen));
+        Closure closure = node.roster().health().closed();
+        if (closure != null && finding.fix() != null && finding.fix().closes()) {
+            notes.add("The node is closed to new jobs.");
+            offers.add(0, new Offer.Fixing(List.of(node.name()), Fix.of(Fix.REOPEN_NODE, "Reopen", null)));
+        }
+        if (node.draining() && finding.fix() != null && finding.fix().action().equals(Fix.RESTART_STARTD))
+            notes.add("The node is draining already.");
         if (finding.incident() != null && finding.severity() != Severity.ADVICE)
             offers.add(new Offer.Acknowledging(
                     Kinds.title(finding.kind()) + (finding.slot() == null ? "" : " in " + finding.slot()),
@@ -158,8 +225,8 @@ public record Card(
                         .findFirst()
                         .map(Finding::fix)
                 : Optional.ofNullable(open ? finding.fix() : null);
-        return fix.filter(one ->
-                !(one.action().equals(Fix.CLOSE_NODE) && node.roster().health().closed() != null));
+        return fix.filter(one -> !(one.closes() && node.roster().health().closed() != null)
+                && !(one.action().equals(Fix.RESTART_STARTD) && node.draining()));
     }
 
     /** Against the most similar node on which jobs run contained. */

@@ -22,7 +22,8 @@ final class CardList {
         return view;
     }
 
-    void show(List<Card> next) {
+    /** @param unfold whether cards start with their details on show */
+    void show(List<Card> next, boolean unfold) {
         while (cards.size() > next.size())
             view.getChildren().remove(cards.remove(cards.size() - 1).view());
         while (cards.size() < next.size()) {
@@ -30,7 +31,7 @@ final class CardList {
             cards.add(card);
             view.getChildren().add(card.view());
         }
-        for (int i = 0; i < next.size(); i++) cards.get(i).show(next.get(i));
+        for (int i = 0; i < next.size(); i++) cards.get(i).show(next.get(i), unfold);
         view.setVisible(!next.isEmpty());
     }
 }

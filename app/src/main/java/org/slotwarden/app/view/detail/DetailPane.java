@@ -1,14 +1,17 @@
 package org.slotwarden.app.view.detail;
 
+import atlantafx.base.theme.Styles;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javafx.scene.control.Button;
 import javafx.scene.control.ContextMenu;
 import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.input.ContextMenuEvent;
 import javafx.scene.layout.BorderPane;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import javafx.scene.text.Text;
 import org.slotwarden.app.incident.FeedEntry;
@@ -29,7 +32,12 @@ public final class DetailPane {
     /** @param events of the chart's node */
     private record Computed(Details details, List<FeedEntry> events) {}
 
+    /** The setting that keeps the details of every card on show. */
+    public static final String UNFOLD = "unfoldCards";
+
     private final Workspace workspace;
+    private final Button close = Widgets.small("✕", () -> {});
+    private boolean shownUnfolded;
     private final Consumer<Offer> taken;
     private final Label heading = Widgets.text("", "heading");
     private final Label subheading = Widgets.text("", "hint");
@@ -56,7 +64,16 @@ public final class DetailPane {
             refresh();
         });
         VBox content = new VBox(
-                new VBox(2, heading, subheading), bar, cards.view(), chart.view(), facts.view(), advice.view());
+                new HBox(new VBox(2, heading, subheading), Widgets.spring(), close),
+                bar,
+                cards.view(),
+                chart.view(),
+                facts.view(),
+                advice.view());
+        close.setId("close-pane");
+        close.setAccessibleText("Close the details");
+        close.getStyleClass().add(Styles.FLAT);
+        close.managedProperty().bind(close.visibleProperty());
         content.setId("details");
         content.getStyleClass().add("details");
         bar.managedProperty().bind(bar.visibleProperty());
@@ -96,6 +113,23 @@ public final class DetailPane {
         });
     }
 
+    public void setOnClose(Runnable closed) {
+        close.setOnAction(event -> closed.run());
+    }
+
+    public void setClosable(boolean on) {
+        close.setVisible(on);
+    }
+
+    /** Whether cards start with their details on show. */
+    public boolean unfolds() {
+        return workspace.settings().get(UNFOLD, Boolean.class).orElse(false);
+    }
+
+    public void switchFolding() {
+        workspace.settings().put(UNFOLD, !unfolds());
+    }
+
     public void refresh() {
         computer.refresh();
     }
@@ -114,21 +148,27 @@ public final class DetailPane {
         Context around = topic == null || topic.incident() == null ? null : context.get(topic.incident());
         if (around != null) details = details.withSections(IncidentDetails.neighbours(around));
         chart.show(topic, computed.events());
-        if (details.equals(shown)) return;
+        boolean unfold = unfolds();
+        if (details.equals(shown) && unfold == shownUnfolded) return;
+        shownUnfolded = unfold;
         if (!details.heading().equals(shown.heading())) scroll.setVvalue(0);
         shown = details;
         heading.setText(Printable.of(details.heading()));
         subheading.setText(Printable.of(details.subheading()));
         // A node's standing advice would push its figures out of sight.
         boolean ofNode = topic != null && topic.runId() == null && topic.incident() == null;
-        cards.show(details.cards().stream()
-                .filter(card -> !ofNode || card.tone() != Tone.ADVICE)
-                .toList());
-        advice.show(details.cards().stream()
-                .filter(card -> ofNode && card.tone() == Tone.ADVICE)
-                .toList());
+        cards.show(
+                details.cards().stream()
+                        .filter(card -> !ofNode || card.tone() != Tone.ADVICE)
+                        .toList(),
+                unfold);
+        advice.show(
+                details.cards().stream()
+                        .filter(card -> ofNode && card.tone() == Tone.ADVICE)
+                        .toList(),
+                unfold);
         bar.setVisible(details.bar() != null);
         if (details.bar() != null) bar.show(details.bar());
-        facts.show(details.sections());
+        facts.show(details.sections(), unfold);
     }
 }

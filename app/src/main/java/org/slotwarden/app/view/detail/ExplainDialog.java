@@ -142,7 +142,7 @@ public final class ExplainDialog {
         reading = null;
         state.setText(Printable.of(words));
         shownCards = 0;
-        cards.show(List.of());
+        cards.show(List.of(), true);
         Stream.of(working, more, copy).forEach(part -> part.setVisible(false));
     }
 
@@ -155,7 +155,8 @@ public final class ExplainDialog {
                 hidden == 0
                         ? all
                         : Stream.concat(all.stream().limit(shownCards), Stream.of(all.get(all.size() - 1)))
-                                .toList());
+                                .toList(),
+                true);
         more.setText("Show more (" + hidden + " left)");
         more.setVisible(hidden > 0);
     }

@@ -16,12 +16,14 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NaturalOrder;
+import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.incident.Episode;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.incident.Silences;
 import org.slotwarden.app.past.Context;
+import org.slotwarden.app.policy.AuditEntry;
 import org.slotwarden.app.view.chart.Topic;
 import org.slotwarden.app.view.common.Headlines;
 import org.slotwarden.app.view.common.Kinds;
@@ -37,6 +39,12 @@ import org.slotwarden.protocol.text.Sizes;
 
 /** The page of an incident, or of an episode of them. */
 public record IncidentDetails(Workspace workspace) {
+    static final String EVIDENCE = "Evidence";
+    static final String RECORD = "Record";
+
+    /** Evidence that is there for programs. */
+    private static final Set<String> INTERNAL = Set.of(Finding.ABOUT, Finding.SITE_MOUNT, "budget");
+
     private static final int MAX_LISTED = 30;
     private static final int MAX_ACKNOWLEDGED = 2000;
 
@@ -58,8 +66,8 @@ public record IncidentDetails(Workspace workspace) {
         if (node != null && node.connected())
             card = card.offering(new Offer.Revealing(entry.node(), finding.runId(), entry.happenedMillis()));
         Map<String, Map<String, String>> sections = new LinkedHashMap<>();
-        sections.put("Evidence", evidence(finding));
-        sections.put("Record", record(entry, node));
+        sections.put(EVIDENCE, evidence(finding));
+        sections.put(RECORD, record(entry, node));
         return new Details(
                 (finding.slot() == null ? "" : finding.slot() + " on ") + entry.node(),
                 (finding.jobId() == null ? "" : RunDetails.job(finding.jobId(), finding.owner()) + " · ")
@@ -81,9 +89,9 @@ public record IncidentDetails(Workspace workspace) {
         Finding finding = entry.finding();
         List<String> notes = new ArrayList<>();
         List<Offer> offers = new ArrayList<>();
+        String reason = new AuditEntry(entry.node(), entry.event()).note();
         if (entry.event().actor() != null)
-            notes.add("By " + entry.event().actor().describe()
-                    + (entry.event().note() == null ? "." : ": " + entry.event().note()));
+            notes.add("By " + entry.event().actor().describe() + (reason == null ? "." : ": " + reason));
         if (node != null) offers.addAll(Card.fixOffers(node, finding, false));
         notes.addAll(Card.describe(entry.acknowledgements()));
         if (entry.incident() && !entry.forgotten())
@@ -110,8 +118,8 @@ public record IncidentDetails(Workspace workspace) {
 
     private Map<String, String> record(FeedEntry entry, @Nullable NodeState node) {
         Map<String, String> facts = Details.pairs(
-                "Kind",
-                entry.finding().kind() + ", " + entry.finding().severity().label(),
+                "Severity",
+                entry.finding().severity().label(),
                 "Recorded",
                 Times.full(entry.id().atMillis()));
 
@@ -124,6 +132,7 @@ public record IncidentDetails(Workspace workspace) {
     private static Map<String, String> evidence(Finding finding) {
         Map<String, String> evidence = new LinkedHashMap<>();
         finding.evidence().forEach((name, value) -> {
+            if (INTERNAL.contains(name)) return;
             String words = name.replaceFirst("(Bytes|Millis)$", "")
                     .replaceAll("([A-Z])", " $1")
                     .toLowerCase(Locale.ROOT);
@@ -185,6 +194,16 @@ public record IncidentDetails(Workspace workspace) {
                             .add(node.name()));
         }
         if (fixes.size() == 1) fixes.forEach((fix, nodes) -> offers.add(new Offer.Fixing(List.copyOf(nodes), fix)));
+        List<String> closed = episode.nodes().stream()
+                .filter(name -> latest.fix() != null
+                        && latest.fix().closes()
+                        && workspace
+                                .fleet()
+                                .node(name)
+                                .filter(node -> node.roster().health().closed() != null)
+                                .isPresent())
+                .toList();
+        if (!closed.isEmpty()) offers.add(new Offer.Fixing(closed, Fix.of(Fix.REOPEN_NODE, "Reopen", null)));
         workspace
                 .fleet()
                 .node(episode.latest().node())
@@ -200,9 +219,10 @@ public record IncidentDetails(Workspace workspace) {
                 Headlines.of(latest),
                 latest.summary(),
                 latest.remedy(),
-                List.of(),
+                closed.isEmpty() ? List.of() : List.of("Closed to new jobs: " + NodeNames.of(closed) + "."),
                 offers,
-                whyOff);
+                whyOff,
+                Card.figures(latest));
         if (episode.latest().incident())
             card = silence(
                     card,

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
@@ -15,6 +16,7 @@ import org.slotwarden.app.view.chart.Topic;
 import org.slotwarden.app.view.common.HealthText;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Times;
+import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.tree.Rows;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.NodeHealth;
@@ -33,16 +35,29 @@ import org.slotwarden.styles.Tone;
 /** The pane for a node: its verdicts, its schedd, and where all of its memory went. */
 public final class NodeDetails {
     private static final int MAX_SERVICES = 8;
+    private static final Set<FindingKind> STATES =
+            Set.of(FindingKind.NODE_CLOSED, FindingKind.NODE_SITE_CLOSED, FindingKind.SCHEDD_OWNER_STOPPED);
 
     private NodeDetails() {}
 
     public static Details of(NodeState node, List<NodeState> fleet, long nowMillis) {
         List<Card> cards = AgentCards.of(node, nowMillis);
+        if (node.draining())
+            cards.add(Card.plain(
+                    Tone.PLAIN,
+                    "Draining",
+                    "It takes no new jobs, and waits for its "
+                            + Widgets.count(node.roster().runs().size(), "job") + " to end."));
         // Advice about one job is for that job's pane.
         node.findings(null).stream()
                 .filter(finding -> finding.runId() == null || finding.severity() != Severity.ADVICE)
                 .limit(Details.MAX_CARDS)
-                .forEach(finding -> cards.add(Card.of(node, finding, fleet)));
+                .forEach(finding -> {
+                    Card card = Card.of(node, finding, fleet);
+                    // Other advice goes below the figures, but that a node takes no jobs is the first thing to know.
+                    if (STATES.stream().anyMatch(finding::is)) cards.add(0, card.toned(Tone.PLAIN));
+                    else cards.add(card);
+                });
         NodeHealth health = node.roster().health();
         Offer held = new Offer.HeldList(node.name());
         if (health.schedd() != null

@@ -22,9 +22,13 @@ import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.core.closing.ClosingRule;
 import org.slotwarden.core.policy.PolicyKeys;
+import org.slotwarden.protocol.model.Fix;
 
 /** The control for one setting's value, as text. An empty text is no value. */
 final class Input {
+    private static final Map<String, String> FIX_NAMES = Map.of(
+            Fix.ADOPT, "move jobs back", Fix.LIFT_THROTTLE, "lift throttles", Fix.REMOVE_LEFTOVER, "remove leftovers");
+
     private final Setting setting;
     private final String prompt;
     private final Map<String, ToggleButton> buttons = new LinkedHashMap<>();
@@ -57,7 +61,7 @@ final class Input {
         }
         for (String choice : Stream.concat(none == null ? Stream.empty() : Stream.of(""), setting.choices().stream())
                 .toList()) {
-            ToggleButton button = new ToggleButton(choice.isEmpty() ? none : choice);
+            ToggleButton button = new ToggleButton(choice.isEmpty() ? none : FIX_NAMES.getOrDefault(choice, choice));
             button.setId(id + "-" + choice);
             button.setAccessibleText(setting.title() + ": " + button.getText());
             button.setOnAction(event -> {

@@ -40,6 +40,9 @@ public final class FilterBox {
     private final AutoCompletionBinding<String> completion;
     private final Consumer<String> status;
     private Filter filter = Filter.NONE;
+    private volatile Offered offered = new Offered("", List.of());
+
+    private record Offered(String typed, List<String> completions) {}
 
     /** @param entered told when the operator has finished typing */
     public FilterBox(Workspace workspace, Consumer<Filter> changed, Runnable entered, Consumer<String> status) {
@@ -48,7 +51,7 @@ public final class FilterBox {
         field.setId("filter");
         field.setPromptText("Filter or job id:  owner:alice used>90%   ( / )");
         field.setAccessibleText("Filter");
-        field.setMinWidth(200);
+        field.setMinWidth(120);
         field.setOnAction(event -> entered.run());
         field.textProperty().addListener((observable, before, text) -> {
             try {
@@ -62,13 +65,18 @@ public final class FilterBox {
             field.pseudoClassStateChanged(
                     Styles.STATE_DANGER, !problem.getText().isEmpty());
         });
-        completion = TextFields.bindAutoCompletion(
-                field,
-                request -> Completions.of(
-                        request.getUserText(),
-                        workspace.fleet().nodes(),
-                        workspace.incidents().entries().stream()
-                                .map(entry -> new Subjects.OfFinding(entry.node(), null, entry.finding()))));
+        completion = TextFields.bindAutoCompletion(field, request -> complete(request.getUserText()));
+        // The list on show can be for an earlier text. Enter must then leave what was typed as it is.
+        var accept = completion.getAutoCompletionPopup().getOnSuggestion();
+        completion.getAutoCompletionPopup().setOnSuggestion(event -> {
+            Offered last = offered;
+            if (last.typed().equals(field.getText()) && last.completions().contains(event.getSuggestion()))
+                accept.handle(event);
+            else {
+                completion.getAutoCompletionPopup().hide();
+                entered.run();
+            }
+        });
         // The popup is styled once before it has the window's sheets, and then looks these up in vain.
         completion.getAutoCompletionPopup().setStyle("-fx-color: gray; -fx-control-inner-background: gray;");
         completion.setDelay(60);
@@ -86,6 +94,22 @@ public final class FilterBox {
         field.setRight(saved);
         CompletableFuture<?> unused =
                 CompletableFuture.runAsync(this::warmUp, CompletableFuture.delayedExecutor(5, TimeUnit.SECONDS));
+    }
+
+    /** Runs off the UI thread. */
+    private List<String> complete(String typed) {
+        List<String> completions = Completions.of(
+                typed,
+                workspace.fleet().nodes(),
+                workspace.incidents().entries().stream()
+                        .map(entry -> new Subjects.OfFinding(entry.node(), null, entry.finding())));
+        offered = new Offered(typed, completions);
+        return completions;
+    }
+
+    /** Whether the text makes no sense, so that an earlier filter still applies. */
+    public boolean wrong() {
+        return !problem.getText().isEmpty();
     }
 
     /** On a large fleet the first filter would take three times as long, for loading and compiling. */

@@ -2,9 +2,10 @@ package org.slotwarden.app.view.frame;
 
 /** The window's pages. */
 public enum PageTab {
+    OVERVIEW("Overview"),
     FLEET("Fleet"),
-    MAP("Map"),
     INCIDENTS("Incidents"),
+    HISTORY("History"),
     CAPACITY("Capacity"),
     POLICY("Policy");
 
@@ -16,5 +17,10 @@ public enum PageTab {
 
     public String label() {
         return label;
+    }
+
+    /** Whether its rows are read in the detail pane. Other pages show that pane only when something is opened in it. */
+    public boolean hasPane() {
+        return this == FLEET || this == INCIDENTS;
     }
 }

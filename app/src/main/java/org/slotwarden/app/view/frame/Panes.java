@@ -13,6 +13,8 @@ import org.slotwarden.app.view.table.Columns;
 
 /** The split panes, and what is remembered of the window from one start to the next. */
 public final class Panes {
+    private static final double WIDE_LEFT_SHARE = 0.4;
+
     private record Kept(double width, double height, boolean maximized, double pageShare, double leftShare) {}
 
     private final Settings settings;
@@ -21,7 +23,18 @@ public final class Panes {
     private final SplitPane left = new SplitPane();
     private final SplitPane all;
     private final Node feed;
+    private final Node details;
     private double pageShare = 0.66;
+    private double leftShare = 0.71;
+    private Pane pane = Pane.BESIDE;
+
+    /** How much room the detail pane has. */
+    public enum Pane {
+        HIDDEN,
+        BESIDE,
+        /** For a job that was looked up. */
+        WIDE
+    }
 
     /** @param tables by the names that they are remembered under */
     public Panes(Settings settings, Stage stage, Node feed, Node details, Map<String, Columns<?>> tables) {
@@ -29,9 +42,10 @@ public final class Panes {
         this.stage = stage;
         this.feed = feed;
         this.tables = tables;
+        this.details = details;
         left.setOrientation(Orientation.VERTICAL);
         all = new SplitPane(left, details);
-        all.setDividerPositions(0.71);
+        all.setDividerPositions(leftShare);
         SplitPane.setResizableWithParent(details, false);
         settings.get("window", Kept.class).ifPresent(this::restore);
         tables.forEach((name, columns) -> settings.get("columns:" + name, Columns.Kept[].class)
@@ -45,34 +59,39 @@ public final class Panes {
         stage.centerOnScreen();
         stage.setMaximized(kept.maximized());
         pageShare = kept.pageShare();
-        all.setDividerPositions(kept.leftShare());
+        leftShare = kept.leftShare();
+        all.setDividerPositions(leftShare);
     }
 
     public Node view() {
         return all;
     }
 
-    /** Above the feed, unless it is the feed. */
-    public void show(Node page) {
-        notePageShare();
-        left.getItems().setAll(page.equals(feed) ? List.of(feed) : List.of(page, feed));
-        if (!page.equals(feed)) left.setDividerPositions(pageShare);
+    public void show(Node page, boolean aboveFeed, Pane next) {
+        noteShares();
+        List<Node> column = aboveFeed ? List.of(page, feed) : List.of(page);
+        if (!left.getItems().equals(column)) {
+            left.getItems().setAll(column);
+            if (aboveFeed) left.setDividerPositions(pageShare);
+        }
+        if (next == pane) return;
+        if (next == Pane.HIDDEN) all.getItems().remove(details);
+        else if (pane == Pane.HIDDEN) all.getItems().add(details);
+        pane = next;
+        if (next != Pane.HIDDEN) all.setDividerPositions(next == Pane.WIDE ? WIDE_LEFT_SHARE : leftShare);
     }
 
-    private void notePageShare() {
-        if (!left.getDividers().isEmpty()) pageShare = left.getDividerPositions()[0];
+    private void noteShares() {
+        // Until a split pane has been laid out, its divider is at zero.
+        if (!left.getDividers().isEmpty() && left.getDividerPositions()[0] > 0)
+            pageShare = left.getDividerPositions()[0];
+        if (pane == Pane.BESIDE && all.getDividerPositions()[0] > 0) leftShare = all.getDividerPositions()[0];
     }
 
     public void save() {
-        notePageShare();
+        noteShares();
         settings.put(
-                "window",
-                new Kept(
-                        stage.getWidth(),
-                        stage.getHeight(),
-                        stage.isMaximized(),
-                        pageShare,
-                        all.getDividerPositions()[0]));
+                "window", new Kept(stage.getWidth(), stage.getHeight(), stage.isMaximized(), pageShare, leftShare));
         tables.forEach((name, columns) -> settings.put("columns:" + name, columns.kept()));
     }
 }

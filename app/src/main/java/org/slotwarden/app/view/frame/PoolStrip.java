@@ -11,7 +11,9 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import javafx.scene.Node;
 import javafx.scene.control.Hyperlink;
+import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import org.slotwarden.app.filter.Field;
 import org.slotwarden.app.filter.Filter;
@@ -33,7 +35,7 @@ public final class PoolStrip {
 
     private final Workspace workspace;
     private final Consumer<String> filter;
-    private final HBox links = Widgets.row(16);
+    private final FlowPane links = new FlowPane(14, 0);
     private final HBox view;
     private final ViewRefresher<List<Item>> counter = new ViewRefresher<>("pool", (items, asked) -> show(items));
 
@@ -45,7 +47,8 @@ public final class PoolStrip {
         since.setMinWidth(Region.USE_PREF_SIZE);
         since.setOnAction(event -> catchUp.run());
         links.setId("pool");
-        view = Widgets.toolRow(links, Widgets.spring(), since);
+        HBox.setHgrow(links, Priority.ALWAYS);
+        view = Widgets.toolRow(links, since);
         view.getStyleClass().add("pool-strip");
         counter.ask(this::count);
     }
@@ -68,9 +71,8 @@ public final class PoolStrip {
         int critical = (int) troubles.stream()
                 .filter(finding -> finding.severity() == Severity.CRITICAL)
                 .count();
-        int closed = (int) live.stream()
-                .filter(node -> node.roster().health().closed() != null)
-                .count();
+        long closed = live.stream().filter(NodeState::closed).count();
+        long draining = live.stream().filter(NodeState::draining).count();
         List<NodeState> measured =
                 live.stream().filter(node -> node.usedBytes() != null).toList();
         boolean whole = live.size() == nodes.size();
@@ -85,6 +87,7 @@ public final class PoolStrip {
         if (troubles.size() > critical)
             items.add(new Item(Widgets.count(troubles.size() - critical, "warning"), "severity:warning", Tone.WARNING));
         if (closed > 0) items.add(new Item(closed + " closed", "state:closed", Tone.ADVICE));
+        if (draining > 0) items.add(new Item(draining + " draining", "state:draining", Tone.ADVICE));
         items.add(new Item(
                 Widgets.count(
                         live.stream()

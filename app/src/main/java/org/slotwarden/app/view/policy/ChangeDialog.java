@@ -73,6 +73,8 @@ final class ChangeDialog {
                         edited();
                     };
                     made.enter(entered);
+                    ObjectNode given = made.problem() == null ? made.changes() : entered;
+                    sheet.guard(() -> made.problem() != null || !made.changes().equals(given));
                     back.run();
                     if (!entered.isEmpty() && made.problem() == null) next.run();
                 });

@@ -45,6 +45,7 @@ final class CommandButtons {
                         .filter(now -> now.title().equals(command.title()) && now.whyOff() == null)
                         .findFirst()
                         .ifPresent(now -> now.action().run()));
+        if (command.destructive()) Widgets.markDestructive(button);
         if (command.whyOff() == null) return button;
         button.setDisable(true);
         button.setAccessibleHelp(command.whyOff());

@@ -113,7 +113,7 @@ final class NodesPage extends TablePage<PolicyRow> {
         List<NodePolicy> nodes = selected();
         List<String> names = nodes.stream().map(node -> node.node().name()).toList();
         List<String> waiting = nodes.stream()
-                .filter(NodePolicy::awaitsRestart)
+                .filter(node -> node.awaitsRestart() && !node.node().draining())
                 .map(node -> node.node().name())
                 .toList();
         String none = nodes.isEmpty() ? "select nodes first" : null;
@@ -137,7 +137,10 @@ final class NodesPage extends TablePage<PolicyRow> {
                                         ? "it has never been changed"
                                         : readOnly),
                 Command.of("Restart…", () -> policies.restart(waiting))
-                        .off(waiting.isEmpty() ? "no selected startd awaits a restart" : readOnly),
+                        .off(
+                                waiting.isEmpty()
+                                        ? "no selected startd awaits a restart, or it drains already"
+                                        : readOnly),
                 Command.of("Revisions…", () -> policies.showRevisions(names.get(0)))
                         .off(nodes.size() == 1 ? null : "select one node first"));
     }

@@ -20,16 +20,26 @@ import org.slotwarden.protocol.wire.Wire;
  * The ways to start a policy change.
  *
  * @param started given the id of each rollout that begins
+ * @param editing told of the nodes whose policy the editor opens on
  */
 public record PolicyActions(
-        Workspace workspace, Window owner, FileActions files, Consumer<String> status, Consumer<String> started) {
+        Workspace workspace,
+        Window owner,
+        FileActions files,
+        Consumer<String> status,
+        Consumer<String> started,
+        Consumer<List<String>> editing) {
     private ChangeDialog dialog() {
         return new ChangeDialog(workspace, owner, files, started);
     }
 
     public void edit(List<String> nodes) {
-        if (nodes.isEmpty()) editAll(Filter.NONE);
-        else dialog().edit(nodes, Wire.JSON.createObjectNode());
+        if (nodes.isEmpty()) {
+            editAll(Filter.NONE);
+            return;
+        }
+        editing.accept(nodes);
+        dialog().edit(nodes, Wire.JSON.createObjectNode());
     }
 
     /** For every node that a filter shows. */

@@ -2,6 +2,7 @@ package org.slotwarden.app.view.policy;
 
 import atlantafx.base.theme.Styles;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import javafx.animation.Timeline;
 import javafx.geometry.Pos;
@@ -18,6 +19,7 @@ import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.past.FleetQuery;
+import org.slotwarden.app.view.act.ConfirmDialog;
 import org.slotwarden.app.view.common.Confirmation;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.Printable;
@@ -30,6 +32,7 @@ final class PolicyDialog {
     private final Label heading = Widgets.line("", Styles.TITLE_4);
     private final Label problem = Widgets.text("", "toned");
     private final BorderPane body = new BorderPane();
+    private boolean leaving;
 
     /** @param confirmed the dialog stays open */
     PolicyDialog(Window owner, String title, String verb, Runnable confirmed) {
@@ -41,6 +44,25 @@ final class PolicyDialog {
         dialog.setResizable(true);
         ((Region) dialog.getDialogPane().getContent()).setPrefWidth(1020);
         confirm = Confirmation.button(dialog, verb, button -> confirmed.run());
+    }
+
+    /** From now on Escape, Cancel and the window's own button ask first, if there are edits. */
+    void guard(BooleanSupplier edited) {
+        dialog.setOnCloseRequest(event -> {
+            if (leaving || !edited.getAsBoolean()) return;
+            event.consume();
+            ConfirmDialog.beforeLosing(
+                    dialog.getDialogPane().getScene().getWindow(),
+                    "Discard",
+                    "Discard your edits?",
+                    "No node has been changed.",
+                    this::close);
+        });
+    }
+
+    private void close() {
+        leaving = true;
+        dialog.close();
     }
 
     void show(String title, Node content) {
@@ -60,7 +82,7 @@ final class PolicyDialog {
         Widgets.onUi(
                 rollout,
                 id -> {
-                    dialog.close();
+                    close();
                     started.accept(id);
                 },
                 cause -> {

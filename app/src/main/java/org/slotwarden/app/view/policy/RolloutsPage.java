@@ -24,6 +24,7 @@ import org.slotwarden.app.policy.Proposal;
 import org.slotwarden.app.rollout.Rollout;
 import org.slotwarden.app.rollout.RolloutRunner;
 import org.slotwarden.app.rollout.Step;
+import org.slotwarden.app.view.act.ConfirmDialog;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Branch;
@@ -114,15 +115,31 @@ final class RolloutsPage extends TablePage<RolloutRow> {
         if (rollout == null) return List.of();
         String locked = workspace.fleet().readOnly() ? "the read-only switch is on" : null;
         List<Command> commands = new ArrayList<>();
-        if (rollout.phase() == Rollout.Phase.RUNNING) commands.add(button("Halt", rollout, RolloutRunner.Action.HALT));
-        if (rollout.phase() == Rollout.Phase.HALTED)
-            commands.add(button("Go on", rollout, RolloutRunner.Action.GO_ON).off(locked));
-        if (rollout.canRollBack())
-            commands.add(
-                    button("Roll back", rollout, RolloutRunner.Action.ROLL_BACK).off(locked));
-        if (!rollout.settled())
-            commands.add(button(
-                    rollout.finished() ? "Stop counting its drains" : "End here", rollout, RolloutRunner.Action.END));
+        // Each button keeps its place in every phase, so that a second click cannot land on another.
+        commands.add(button("Halt", rollout, RolloutRunner.Action.HALT)
+                .off(rollout.phase() == Rollout.Phase.RUNNING ? null : "it is not running"));
+        commands.add(button("Go on", rollout, RolloutRunner.Action.GO_ON)
+                .off(rollout.phase() == Rollout.Phase.HALTED ? locked : "it has not halted"));
+        int changed = rollout.steps(Step.State.SENT, Step.State.SOAKING, Step.State.CHANGED)
+                .size();
+        commands.add(confirmed(
+                        "Roll back",
+                        "This takes the change back on " + Widgets.count(changed, "node") + ".",
+                        rollout,
+                        RolloutRunner.Action.ROLL_BACK)
+                .off(rollout.canRollBack() ? locked : "no node has the change"));
+        commands.add((rollout.finished() && !rollout.settled()
+                        ? confirmed(
+                                "Stop counting its drains",
+                                "Its nodes go on draining, and other rollouts may then drain more.",
+                                rollout,
+                                RolloutRunner.Action.END)
+                        : confirmed(
+                                "End here",
+                                "The nodes that have the change keep it, and the others never get it.",
+                                rollout,
+                                RolloutRunner.Action.END))
+                .off(rollout.settled() ? "it has ended" : null));
         Map<String, JsonNode> missed = new LinkedHashMap<>();
         rollout.steps(Step.State.CONFLICT, Step.State.FAILED, Step.State.LEFT_OUT).stream()
                 .filter(step -> !step.changes().isEmpty())
@@ -145,6 +162,21 @@ final class RolloutsPage extends TablePage<RolloutRow> {
         return Command.of(
                 label,
                 () -> Widgets.onUi(workspace.rollouts().ask(rollout.id(), action), id -> rebuild(), policies.status()));
+    }
+
+    private Command confirmed(String verb, String effect, Rollout rollout, RolloutRunner.Action action) {
+        return Command.of(
+                        verb + "…",
+                        () -> ConfirmDialog.showDestructive(
+                                policies.owner(),
+                                verb,
+                                verb + ": " + rollout.title() + "?",
+                                effect,
+                                null,
+                                "",
+                                unused -> workspace.rollouts().ask(rollout.id(), action),
+                                this::rebuild))
+                .asDestructive();
     }
 
     @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -46,8 +46,7 @@ final class SimilarNodesDialog {
         this.started = started;
         this.remedy = remedy;
         sheet = new PolicyDialog(owner, "Similar nodes", "Preview", () -> next.run());
-        list = new SimilarNodesList(
-                workspace.fleet(), remedy.standing(workspace.fleet().nodes()), this::refresh);
+        list = new SimilarNodesList(workspace.fleet(), remedy, this::refresh);
     }
 
     void show() {
@@ -66,7 +65,9 @@ final class SimilarNodesDialog {
     }
 
     private void preview() {
-        Map<String, Fix> fixes = list.ticked();
+        Map<String, Remedy> remedies = list.ticked();
+        Map<String, Fix> fixes = new LinkedHashMap<>();
+        remedies.forEach((node, own) -> fixes.put(node, own.fix()));
         List<String> nodes = List.copyOf(fixes.keySet());
         String title = title(fixes.values());
         if (remedy.fix().action().equals(Fix.SET_KNOBS)) {
@@ -96,8 +97,7 @@ final class SimilarNodesDialog {
                     sheet, plans, remedy.fix(), workspace.operator(), Widgets.small("← Choose nodes", this::show));
             sheet.show(heading, pane.view());
             pane.refresh();
-            Map<String, Remedy> remedies = new HashMap<>();
-            fixes.forEach((node, fix) -> remedies.put(node, new Remedy(remedy.cause(), fix)));
+
             List<Step> steps = Steps.ofFix(workspace.fleet(), remedies, plans.problems());
             pane.form()
                     .offerFirst(steps.stream()

@@ -27,6 +27,7 @@ import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.incident.Remedy;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Fix;
@@ -35,23 +36,39 @@ import org.slotwarden.protocol.text.Printable;
 /** The nodes on which a cause stands, each with its own value of the fix and a box to tick. */
 final class SimilarNodesList {
     private record Line(
-            String node, Fix fix, String summary, @Nullable String whyOff, BooleanProperty ticked) {}
+            String node,
+            Remedy remedy,
+            String summary,
+            @Nullable String whyOff,
+            BooleanProperty ticked) {}
 
     private final List<Line> lines = new ArrayList<>();
     private final Runnable changed;
     private final VBox view;
 
-    SimilarNodesList(Fleet fleet, Map<String, Finding> findings, Runnable changed) {
+    SimilarNodesList(Fleet fleet, Remedy remedy, Runnable changed) {
         this.changed = changed;
+        Map<String, Finding> findings = remedy.standing(fleet.nodes());
         findings.forEach((node, finding) -> {
             String whyOff = fleet.node(node).map(NodeState::whyReadOnly).orElse(null);
             lines.add(new Line(
                     node,
-                    requireNonNull(finding.fix()),
+                    new Remedy(remedy.cause(), requireNonNull(finding.fix())),
                     finding.summary(),
                     whyOff,
                     new SimpleBooleanProperty(whyOff == null)));
         });
+        for (NodeState node : fleet.nodes())
+            if (remedy.suitsOthers()
+                    && node.connected()
+                    && !findings.containsKey(node.name())
+                    && node.roster().findings().stream().noneMatch(remedy::undoneBy))
+                lines.add(new Line(
+                        node.name(),
+                        remedy.asPrecaution(),
+                        "It has not run away here. The preview says whether it runs, and how much it holds.",
+                        node.whyReadOnly(),
+                        new SimpleBooleanProperty(false)));
         ListView<Line> list = new ListView<>(FXCollections.observableList(lines));
         list.setId("similar");
         list.setAccessibleText("Similar nodes");
@@ -71,7 +88,7 @@ final class SimilarNodesList {
                 Widgets.row(
                         8,
                         Widgets.text(
-                                "Each node gets the value that its own agent has worked out. Nothing changes before you have seen the preview."
+                                "Each node that has the problem gets the value that its own agent has worked out. Nothing changes before you have seen the preview."
                                         + (unknown == 0
                                                 ? ""
                                                 : " Not connected, and so not searched: "
@@ -93,10 +110,10 @@ final class SimilarNodesList {
     }
 
     /** By node. */
-    Map<String, Fix> ticked() {
-        Map<String, Fix> fixes = new LinkedHashMap<>();
-        for (Line line : lines) if (line.ticked().get()) fixes.put(line.node(), line.fix());
-        return fixes;
+    Map<String, Remedy> ticked() {
+        Map<String, Remedy> remedies = new LinkedHashMap<>();
+        for (Line line : lines) if (line.ticked().get()) remedies.put(line.node(), line.remedy());
+        return remedies;
     }
 
     /** Such as "RESERVED_MEMORY = 2560". */
@@ -140,7 +157,7 @@ final class SimilarNodesList {
             box.selectedProperty().bindBidirectional(shown.ticked());
             box.setText(Printable.of(shown.node()));
             box.setDisable(shown.whyOff() != null);
-            value.setText(Printable.of(value(shown.fix())));
+            value.setText(Printable.of(value(shown.remedy().fix())));
             why.setText(Printable.of(
                     shown.whyOff() == null ? shown.summary() : "Changes are off: " + shown.whyOff() + "."));
             inFull.setText(why.getText());

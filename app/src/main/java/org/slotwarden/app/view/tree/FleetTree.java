@@ -139,6 +139,12 @@ public final class FleetTree implements Page {
                 workspace.clock().millis()));
     }
 
+    private String whyNothing() {
+        if (filter.asks(Figure.GROWTH) || filter.asks(Figure.TO_LIMIT))
+            return " A job's growth takes up to 20 minutes to measure.";
+        return filter.asks(Figure.CORES) ? " A job's cores take a minute to measure." : "";
+    }
+
     private void show(Outline.Result result, boolean asked) {
         tree.show(result.top(), asked);
         lookedAt = result.lookedAt();
@@ -147,7 +153,7 @@ public final class FleetTree implements Page {
 
         empty.setText(
                 !filter.isEmpty()
-                        ? "Nothing that runs now matches the filter. Esc clears it."
+                        ? "Nothing that runs now matches the filter. Esc clears it." + whyNothing()
                         : workspace.fleet().nodes().isEmpty()
                                 ? "No nodes. Add some, or open a capture, from the menu at the top right."
                                 : "No job runs. Group by node to see the nodes.");

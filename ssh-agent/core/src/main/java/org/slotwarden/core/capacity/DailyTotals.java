@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.sizing.JobNames;
 import org.slotwarden.protocol.model.CapacityDay;
 import org.slotwarden.protocol.model.CapacityDay.JobTotals;
+import org.slotwarden.protocol.model.DayEvents;
 import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.text.Sizes;
@@ -25,10 +26,13 @@ public final class DailyTotals {
     /** Until then, a class that is small so far may yet become one of the largest. */
     private static final int MAX_CLASSES_TODAY = 500;
 
+    private static final int MAX_HANG_OWNERS = 50;
+    private static final int MAX_POLICY_CHANGES = 12;
+
     private DailyTotals() {}
 
     public static CapacityDay empty(long day) {
-        return new CapacityDay(day, 0, 0, 0, 0, 0, List.of(), null);
+        return new CapacityDay(day, 0, 0, 0, 0, 0, List.of(), null, null);
     }
 
     public static CapacityDay plus(CapacityDay day, NodeCapacity node, long seconds) {
@@ -40,7 +44,42 @@ public final class DailyTotals {
                 day.starvedCoreSeconds() + node.starvedCores() * seconds,
                 day.offeredMiBSeconds() + node.offeredBytes() / MIB * seconds,
                 day.jobs(),
-                day.overcommit());
+                day.overcommit(),
+                day.events());
+    }
+
+    public static CapacityDay plus(CapacityDay day, DayEvents more) {
+        return day.withEvents(plus(requireNonNullElse(day.events(), DayEvents.NONE), more));
+    }
+
+    /** Beyond the bounds, hangs lose their owner, and the earliest changes of the day go. */
+    public static DayEvents plus(DayEvents earlier, DayEvents later) {
+        Map<DayEvents.Hangs, Long> jobsByOwner = new LinkedHashMap<>();
+        for (DayEvents.Hangs hangs :
+                Stream.concat(earlier.hangs().stream(), later.hangs().stream()).toList()) {
+            DayEvents.Hangs owner = new DayEvents.Hangs(hangs.owner(), hangs.accountingGroup(), 0);
+            boolean fits = jobsByOwner.size() < MAX_HANG_OWNERS || jobsByOwner.containsKey(owner);
+            jobsByOwner.merge(fits ? owner : new DayEvents.Hangs(null, null, 0), hangs.jobs(), Long::sum);
+        }
+        int changes = earlier.policyChanges().size() + later.policyChanges().size();
+        return new DayEvents(
+                earlier.closedSeconds() + later.closedSeconds(),
+                jobsByOwner.entrySet().stream()
+                        .map(one -> new DayEvents.Hangs(
+                                one.getKey().owner(), one.getKey().accountingGroup(), one.getValue()))
+                        .toList(),
+                Stream.concat(earlier.policyChanges().stream(), later.policyChanges().stream())
+                        .skip(Math.max(0, changes - MAX_POLICY_CHANGES))
+                        .toList());
+    }
+
+    /** With all of its jobs in one row. */
+    public static CapacityDay summed(CapacityDay day) {
+        return day.withJobs(day.jobs().stream()
+                .reduce(JobTotals::plus)
+                .map(all -> all.withOwner(null).withAccountingGroup(null).withName(null))
+                .stream()
+                .toList());
     }
 
     public static CapacityDay plus(CapacityDay day, OvercommitTotals more) {
@@ -100,6 +139,8 @@ public final class DailyTotals {
                 run.cpus() * seconds,
                 requireNonNullElse(run.cpuMillis(), 0L) / 1000,
                 request / MIB * seconds,
-                Sizes.wholeMiB(Math.min(request, peak)) * seconds);
+                Sizes.wholeMiB(Math.min(request, peak)) * seconds,
+                "held".equals(run.end()) ? (Long) 1L : null,
+                "oom-killed".equals(run.end()) ? (Long) 1L : null);
     }
 }

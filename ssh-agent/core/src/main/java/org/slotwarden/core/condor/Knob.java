@@ -29,6 +29,8 @@ public enum Knob {
     SCHEDD_QUERY_WORKERS(Reader.SCHEDD, 0, 256),
     /** Our name for a term of SYSTEM_PERIODIC_REMOVE. */
     REMOVE_HELD_AFTER_HOURS(Reader.SCHEDD, 1, 8760),
+    /** Our name for a SUBMIT_REQUIREMENT that turns these owners away. */
+    REFUSE_JOBS_OF(Reader.SCHEDD, 0, 0),
     /** Our name for the {@link HealthCron} job. */
     PUBLISH_HEALTH(Reader.STARTD, 0, 0),
     /** Our name for the {@link PeakCron} job. */
@@ -42,6 +44,8 @@ public enum Knob {
     }
 
     private static final Pattern PATH = Pattern.compile("\\w[\\w.-]{0,63}(/\\w[\\w.-]{0,63}){0,5}");
+
+    private static final Pattern OWNERS = Pattern.compile("\\w[\\w.-]{0,63}(,\\w[\\w.-]{0,63}){0,15}");
 
     private final Reader reader;
     private final long least;
@@ -74,6 +78,10 @@ public enum Knob {
             case CGROUP_IGNORE_CACHE_MEMORY, PUBLISH_HEALTH, PUBLISH_PEAKS ->
                 List.of("true", "false").contains(word) ? word : null;
             case BASE_CGROUP -> PATH.matcher(text).matches() ? text : null;
+            case REFUSE_JOBS_OF -> {
+                String owners = text.replaceAll("[,\\s]+", ",");
+                yield OWNERS.matcher(owners).matches() ? owners : null;
+            }
             case RESERVED_MEMORY, MEMORY -> {
                 Long bytes = SizeInput.parse(text);
                 yield bytes == null ? null : inRange((bytes + MIB - 1) / MIB);
@@ -93,6 +101,7 @@ public enum Knob {
         return switch (this) {
             case CGROUP_MEMORY_LIMIT_POLICY -> "one of none, soft, hard";
             case CGROUP_IGNORE_CACHE_MEMORY, PUBLISH_HEALTH, PUBLISH_PEAKS -> "true or false";
+            case REFUSE_JOBS_OF -> "up to 16 user names, with commas between them";
             case BASE_CGROUP -> "a relative cgroup path such as \"htcondor\"";
             case RESERVED_MEMORY, MEMORY -> "a size such as \"512 MiB\" or \"2G\"" + (least > 0 ? ", above zero" : "");
             default -> "a whole number from " + least + " to " + most;
@@ -102,7 +111,7 @@ public enum Knob {
     /** A parsed value, for a policy file. */
     public JsonNode toJson(String value) {
         return switch (this) {
-            case CGROUP_MEMORY_LIMIT_POLICY, BASE_CGROUP -> TextNode.valueOf(value);
+            case CGROUP_MEMORY_LIMIT_POLICY, BASE_CGROUP, REFUSE_JOBS_OF -> TextNode.valueOf(value);
             case CGROUP_IGNORE_CACHE_MEMORY, PUBLISH_HEALTH, PUBLISH_PEAKS ->
                 BooleanNode.valueOf(Boolean.parseBoolean(value));
             case RESERVED_MEMORY, MEMORY -> TextNode.valueOf(SizeInput.format(Long.parseLong(value) * MIB));
@@ -114,6 +123,7 @@ public enum Knob {
     public String condorName() {
         return switch (this) {
             case REMOVE_HELD_AFTER_HOURS -> "SYSTEM_PERIODIC_REMOVE";
+            case REFUSE_JOBS_OF -> "SUBMIT_REQUIREMENT_SLOTWARDEN";
             case PUBLISH_HEALTH, PUBLISH_PEAKS -> HealthCron.JOB_LIST;
             default -> name();
         };
@@ -121,6 +131,10 @@ public enum Knob {
 
     /** Its line of configuration. The site's own removal rule stays in force beside ours. */
     public String line(String value) {
+        if (this == REFUSE_JOBS_OF) return """
+        SUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) SLOTWARDEN
+        %1$s = %2$s
+        %1$s_REASON = "An operator has stopped new jobs of yours for now. Please ask the operators of this pool.\"""".formatted(condorName(), notAmong(value));
         if (this == PUBLISH_HEALTH) return Boolean.parseBoolean(value) ? HealthCron.lines() : "# No health attributes.";
         if (this == PUBLISH_PEAKS) return Boolean.parseBoolean(value) ? PeakCron.lines() : "# No peaks in jobs' ads.";
         return condorName() + " = "
@@ -131,6 +145,7 @@ public enum Knob {
 
     /** Whether what HTCondor reports is what {@link #line} set. */
     public boolean shows(String value, String reported) {
+        if (this == REFUSE_JOBS_OF) return reported.strip().equals(notAmong(value));
         if (isCronJob())
             return HealthCron.listed(reported, this == PUBLISH_HEALTH ? HealthCron.NAME : PeakCron.NAME)
                     == Boolean.parseBoolean(value);
@@ -138,6 +153,10 @@ public enum Knob {
                 ? reported.contains(heldTooLong(value))
                 : reported.strip().equals(value)
                         || (this == MEMORY && reported.strip().matches("\\(" + value + "\\) \\+ \\d+"));
+    }
+
+    private static String notAmong(String owners) {
+        return "stringListMember(MY.Owner, \"" + owners + "\") =!= true";
     }
 
     private static String heldTooLong(String hours) {

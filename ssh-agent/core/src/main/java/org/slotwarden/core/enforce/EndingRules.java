@@ -19,7 +19,9 @@ final class EndingRules {
     /** The kernel's counters are exact only after their background flush, every two seconds. */
     private static final long CLOSE_CALL_CONFIRM_MILLIS = 2500;
 
-    private static final long PEAK_MILLIS = 3000;
+    /** Longer than the starter's CGROUP_POLLING_INTERVAL. */
+    private static final long PEAK_MILLIS = 6000;
+
     private static final long COUNT_MILLIS = 15_000;
     private static final long LEAVE_MILLIS = 300_000;
     private static final long KILL_MILLIS = 60_000;
@@ -302,7 +304,7 @@ final class EndingRules {
         return late && stillHere ? abandon(step, run, "it had not gone after " + time, true) : run;
     }
 
-    /** The startd passes a new peak on a second after it has heard of it, and the starter must find it there as the job ends. */
+    /** After an OOM kill, the job's ad gets only what the starter has measured by itself. So the starter must poll the frozen job. */
     private static boolean peakPublished(Step step, SavedRun.Ending ending) {
         return !step.policy().publishesPeaks()
                 || !ending.request().named()

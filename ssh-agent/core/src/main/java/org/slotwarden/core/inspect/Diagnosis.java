@@ -15,6 +15,7 @@ import org.slotwarden.core.condor.schedd.HeldFlood;
 import org.slotwarden.core.condor.schedd.MissingCaps;
 import org.slotwarden.core.condor.schedd.QueryWorkers;
 import org.slotwarden.core.condor.schedd.QueueLog;
+import org.slotwarden.core.condor.schedd.RefusedOwners;
 import org.slotwarden.core.condor.schedd.ScheddTrend;
 import org.slotwarden.core.condor.schedd.Stalled;
 import org.slotwarden.core.containment.DyingCgroups;
@@ -68,6 +69,7 @@ public final class Diagnosis {
             findings.addAll(QueueLog.detect(schedd.report()));
             findings.addAll(QueryWorkers.detect(view, schedd.report()));
             findings.addAll(MissingCaps.detect(view, schedd.report()));
+            findings.addAll(RefusedOwners.detect(view));
         }
         findings.addAll(RestartPending.detect(view));
         findings.addAll(ConfigAdvice.detect(view));
@@ -80,6 +82,7 @@ public final class Diagnosis {
                         null,
                         NoCgroups.setup(view),
                         view.config().knobs(),
+                        null,
                         null,
                         null));
     }

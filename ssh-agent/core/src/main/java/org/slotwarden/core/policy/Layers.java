@@ -49,6 +49,11 @@ public record Layers(Policy lasting, Policy inForce, Map<String, Long> untilMill
                 lasting, PolicyJson.change(lasting, PolicyKeys.of(values).retain(untilMillis.keySet())), untilMillis);
     }
 
+    /** When the last temporary change ends; null with none. */
+    public @Nullable Long endMillis() {
+        return untilMillis.isEmpty() ? null : Collections.max(untilMillis.values());
+    }
+
     public PolicyState.@Nullable Expiry override() {
         return untilMillis.isEmpty()
                 ? null

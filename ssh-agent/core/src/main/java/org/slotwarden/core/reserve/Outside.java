@@ -21,7 +21,11 @@ import org.slotwarden.protocol.text.Sizes;
  *
  * @param holders the largest parts that have a name, largest first
  */
-public record Outside(long atMillis, long bytes, List<ServiceMemory> holders) {
+public record Outside(
+        long atMillis,
+        long bytes,
+        List<ServiceMemory> holders,
+        @Nullable List<String> atTheirCaps) {
     private static final int MAX_HOLDERS = 3;
 
     /**
@@ -58,7 +62,8 @@ public record Outside(long atMillis, long bytes, List<ServiceMemory> holders) {
                 holders(sample.memory(), runs, services).stream()
                         .filter(holder -> holder.usedBytes() * 20 >= bytes)
                         .limit(MAX_HOLDERS)
-                        .toList());
+                        .toList(),
+                null);
     }
 
     /** The services, with huge pages as one. Those that may be charged for an uncontained job are not named. */
@@ -89,7 +94,8 @@ public record Outside(long atMillis, long bytes, List<ServiceMemory> holders) {
                                         .filter(Outside::mayHoldJobs)
                                         .mapToLong(ServiceMemory::usedBytes)
                                         .sum()),
-                holders.stream().filter(holder -> !mayHoldJobs(holder)).toList());
+                holders.stream().filter(holder -> !mayHoldJobs(holder)).toList(),
+                null);
     }
 
     /** What this would have been if these services had had their caps. */
@@ -101,7 +107,15 @@ public record Outside(long atMillis, long bytes, List<ServiceMemory> holders) {
                         null))
                 .sorted(Comparator.comparingLong(ServiceMemory::usedBytes).reversed())
                 .toList();
-        return new Outside(atMillis, Math.max(0, bytes - usedBytes(holders) + usedBytes(capped)), capped);
+        List<String> cut = holders.stream()
+                .filter(holder -> holder.usedBytes() > capBytesByUnit.getOrDefault(holder.name(), Long.MAX_VALUE))
+                .map(ServiceMemory::name)
+                .toList();
+        return new Outside(
+                atMillis,
+                Math.max(0, bytes - usedBytes(holders) + usedBytes(capped)),
+                capped,
+                cut.isEmpty() ? null : cut);
     }
 
     private static long usedBytes(List<ServiceMemory> services) {

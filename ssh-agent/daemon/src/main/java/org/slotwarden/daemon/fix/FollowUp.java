@@ -56,7 +56,9 @@ public final class FollowUp {
             if ((!gone && clock.steadyMillis() < one.deadlineMillis())
                     || !waiting.remove(subject, one)
                     || (!gone && !one.prompt())) return;
-            String what = finding.kind() + (finding.slot() == null ? "" : " in " + finding.slot());
+            String what = "“"
+                    + FindingKind.find(finding.kind()).map(FindingKind::title).orElse(finding.kind()) + "”"
+                    + (finding.slot() == null ? "" : " in " + finding.slot());
             Finding checked = FindingKind.ACTION_CHECKED.of(
                     gone ? Severity.ADVICE : Severity.WARNING,
                     gone

@@ -1,5 +1,7 @@
 package org.slotwarden.daemon.history;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -14,8 +16,10 @@ import org.slotwarden.daemon.files.FileStore;
 import org.slotwarden.daemon.files.JsonFile;
 import org.slotwarden.daemon.files.SegmentedLog;
 import org.slotwarden.protocol.model.CapacityDay;
+import org.slotwarden.protocol.model.DayEvents;
 import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.model.RunRecord;
+import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 
 /** A node's daily totals. Finished days are appended to a log, and today's is rewritten. For the history lane. */
@@ -39,7 +43,8 @@ final class CapacityLog {
             @Nullable NodeCapacity node,
             long seconds,
             List<RunRecord> ended,
-            OvercommitTotals overcommit)
+            OvercommitTotals overcommit,
+            DayEvents events)
             throws IOException {
         long day = nowMillis / CapacityDay.MILLIS;
         CapacityDay totals = today;
@@ -48,22 +53,27 @@ final class CapacityLog {
             days.flush();
             totals = null;
         }
-        if (node == null && ended.isEmpty() && (today == null || totals != null)) return;
+        if (node == null && ended.isEmpty() && events.equals(DayEvents.NONE) && (today == null || totals != null))
+            return;
         totals =
                 DailyTotals.plus(DailyTotals.plus(totals == null ? DailyTotals.empty(day) : totals, ended), overcommit);
+        totals = DailyTotals.plus(totals, events);
         today = node == null ? totals : DailyTotals.plus(totals, node, seconds);
 
         todayFile.save(today);
     }
 
     /** Oldest first. A crash, or a clock that was set back, can leave a day in the log twice; the fuller one counts. */
-    List<CapacityDay> read(long fromMillis) throws IOException {
-        long first = fromMillis / CapacityDay.MILLIS;
+    List<CapacityDay> read(Request.GetCapacity request) throws IOException {
+        long first = request.fromMillis() / CapacityDay.MILLIS;
+        long last = requireNonNullElse(request.toMillis(), Long.MAX_VALUE) / CapacityDay.MILLIS;
         SortedMap<Long, CapacityDay> found = new TreeMap<>();
         Predicate<CapacityDay> take = day -> {
-            if (day.day() >= first)
+            if (day.day() >= first && day.day() <= last)
                 found.merge(
-                        day.day(), day, BinaryOperator.maxBy(Comparator.comparingLong(CapacityDay::watchedSeconds)));
+                        day.day(),
+                        Boolean.TRUE.equals(request.summed()) ? DailyTotals.summed(day) : day,
+                        BinaryOperator.maxBy(Comparator.comparingLong(CapacityDay::watchedSeconds)));
             return true;
         };
         days.read(first * CapacityDay.MILLIS, Long.MAX_VALUE, CapacityDay.class, take);

@@ -8,8 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.core.capacity.DailyTotals;
 import org.slotwarden.core.capacity.NodeCapacity;
 import org.slotwarden.core.capacity.PeakHistograms;
 import org.slotwarden.core.enforce.EnforcementView;
@@ -27,6 +30,7 @@ import org.slotwarden.daemon.watch.ReserveWatch;
 import org.slotwarden.daemon.watch.Sampler;
 import org.slotwarden.protocol.model.CapacityDay;
 import org.slotwarden.protocol.model.ClassPeaks;
+import org.slotwarden.protocol.model.DayEvents;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
@@ -53,6 +57,8 @@ public final class HistoryRecorder {
     private final StartdHistoryReader startdHistory;
     private final CapacityLog days;
     private final Supplier<@Nullable NodeCapacity> capacity;
+    private final BooleanSupplier closed;
+    private final AtomicReference<DayEvents> uncounted = new AtomicReference<>(DayEvents.NONE);
     private final AuditLog audit;
     private volatile List<Run> running = List.of();
     private volatile OvercommitTotals overcommit = OvercommitTotals.NONE;
@@ -63,7 +69,12 @@ public final class HistoryRecorder {
 
     /** @param capacity null while it is not known what the startd offers */
     public HistoryRecorder(
-            NodeAccess node, Journal journal, Supplier<@Nullable NodeCapacity> capacity, Scheduler scheduler) {
+            NodeAccess node,
+            Journal journal,
+            Supplier<@Nullable NodeCapacity> capacity,
+            BooleanSupplier closed,
+            Scheduler scheduler) {
+        this.closed = closed;
         FileStore store = node.state();
         facts = node.source().facts();
         this.capacity = capacity;
@@ -117,11 +128,32 @@ public final class HistoryRecorder {
     public void happened(Event event) {
         runs.update(ledger -> ledger.happened(event));
         Finding finding = event.finding();
+        count(event);
         boolean incident = (event.type().equals(Event.OPENED)
                         && (finding.severity() != Severity.ADVICE || finding.is(FindingKind.Family.OOM)))
                 || finding.is(FindingKind.ACTION_HOLD);
         if (incident) frames.keepAround(event.atMillis());
         if (incident || AuditLog.belongs(event)) soon.pullAfter(1000);
+    }
+
+    private void count(Event event) {
+        Finding finding = event.finding();
+        if (event.type().equals(Event.POLICY) && finding.evidence().get("changed") instanceof String what)
+            count(new DayEvents(0, List.of(), List.of(new DayEvents.PolicyChange(event.atMillis(), what))));
+        if (!event.type().equals(Event.OPENED) || !finding.is(FindingKind.Family.STUCK)) return;
+        for (Run run : running)
+            if (run.id().equals(finding.runId()))
+                count(new DayEvents(
+                        0,
+                        List.of(new DayEvents.Hangs(
+                                finding.owner(),
+                                run.job() == null ? null : run.job().accountingGroup(),
+                                1)),
+                        List.of()));
+    }
+
+    private void count(DayEvents more) {
+        uncounted.accumulateAndGet(more, DailyTotals::plus);
     }
 
     private void write(boolean minute) {
@@ -135,7 +167,8 @@ public final class HistoryRecorder {
             countedSeconds += seconds;
             OvercommitTotals more = overcommit.minus(countedOvercommit);
             countedOvercommit = countedOvercommit.plus(more);
-            days.add(clock.epochMillis(), capacity.get(), seconds, ended, more);
+            if (closed.getAsBoolean()) count(new DayEvents(seconds, List.of(), List.of()));
+            days.add(clock.epochMillis(), capacity.get(), seconds, ended, more, uncounted.getAndSet(DayEvents.NONE));
             problem = null;
         } catch (IOException e) {
             problem = Causes.of(e);
@@ -177,8 +210,8 @@ public final class HistoryRecorder {
         return lane.supply(() -> runs.read(request.fromMillis(), request.job()));
     }
 
-    public CompletableFuture<List<CapacityDay>> capacity(long fromMillis) {
-        return lane.supply(() -> days.read(fromMillis));
+    public CompletableFuture<List<CapacityDay>> capacity(Request.GetCapacity request) {
+        return lane.supply(() -> days.read(request));
     }
 
     public CompletableFuture<List<ClassPeaks>> peaks(long fromMillis) {

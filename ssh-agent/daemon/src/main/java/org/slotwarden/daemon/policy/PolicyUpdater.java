@@ -35,6 +35,8 @@ public record PolicyUpdater(
         Journal journal,
         Supplier<Snapshot> snapshot,
         Scheduler clock) {
+    private static final int MAX_CHANGE_CHARS = 200;
+
     /**
      * The reconfig of changed knobs is the caller's to ask for.
      *
@@ -110,6 +112,11 @@ public record PolicyUpdater(
                 null,
                 new Evidence()
                         .with("revision", before.revision() + 1)
+                        .with(
+                                "changed",
+                                differences.isEmpty()
+                                        ? null
+                                        : differences.substring(0, Math.min(differences.length(), MAX_CHANGE_CHARS)))
                         .with("coversRunning", coversRunning)
                         .with("untilMillis", override == null ? null : override.untilMillis())
                         .build());

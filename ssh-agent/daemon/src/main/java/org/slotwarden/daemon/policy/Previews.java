@@ -137,6 +137,7 @@ public record Previews(
                 node.runs().size(),
                 node.oldestJobMillis(),
                 node.advertisedBytes(),
-                needed ? knobs.nextOfferedBytes(before, after, node) : null);
+                needed ? knobs.nextOfferedBytes(before, after, node) : null,
+                node.stuckJobs());
     }
 }

@@ -60,7 +60,7 @@ public record RequestHandlers(
         if (request instanceof Request.GetKnobs) return CompletableFuture.completedFuture(knobs.states());
         if (request instanceof Request.GetHistory span) return history.history(span);
         if (request instanceof Request.GetRuns runs) return history.runs(runs);
-        if (request instanceof Request.GetCapacity days) return history.capacity(days.fromMillis());
+        if (request instanceof Request.GetCapacity days) return history.capacity(days);
         if (request instanceof Request.GetPeaks peaks) return history.peaks(peaks.fromMillis());
         if (request instanceof Request.GetAudit audit) return history.audit(audit.fromMillis());
         if (request instanceof Request.GetJob job) return jobState.apply(job.job());

@@ -88,6 +88,18 @@ public record Snapshot(
         return Figures.of(run, growing.get(run.id()), limits.get(run.id()), centicores.get(run.id()));
     }
 
+    /** Whether Slotwarden or the site's own check keeps new jobs away. */
+    public boolean closed() {
+        return health.closed() != null || has(FindingKind.NODE_SITE_CLOSED);
+    }
+
+    /** How many jobs are stuck in the kernel. */
+    public int stuckJobs() {
+        return (int) findings.stream()
+                .filter(finding -> finding.is(FindingKind.Family.STUCK) && finding.runId() != null)
+                .count();
+    }
+
     public boolean has(FindingKind kind) {
         return findings.stream().anyMatch(finding -> finding.is(kind));
     }
@@ -153,6 +165,6 @@ public record Snapshot(
                                                 admission.claimedBytes(),
                                                 admission.allowance().requeueBytes())),
                         runs,
-                        health.closed() == null && health.draining() == null && !has(FindingKind.NODE_SITE_CLOSED));
+                        !closed() && health.draining() == null);
     }
 }

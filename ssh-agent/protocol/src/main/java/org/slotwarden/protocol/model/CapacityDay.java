@@ -1,5 +1,7 @@
 package org.slotwarden.protocol.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param starvedCoreSeconds cores that were unclaimed while the unclaimed memory was too little for jobs like the running ones
  * @param jobs of the jobs that ended on this day, since only then is a peak known. An owner's smallest classes share a row that has no name
  * @param overcommit null on a day without safe overcommit
+ * @param events null on a day from before release 0.2.0
  */
 @RecordBuilder
 public record CapacityDay(
@@ -22,7 +25,8 @@ public record CapacityDay(
         long starvedCoreSeconds,
         long offeredMiBSeconds,
         List<JobTotals> jobs,
-        @Nullable OvercommitTotals overcommit)
+        @Nullable OvercommitTotals overcommit,
+        @Nullable DayEvents events)
         implements CapacityDayBuilder.With {
     public static final long MILLIS = 86_400_000;
 
@@ -31,7 +35,10 @@ public record CapacityDay(
      *
      * @param name with a star for the numbers in which its jobs' names differ; null if unknown
      * @param peakMiBSeconds as if each job had held its peak throughout; at most what it had requested
+     * @param heldJobs those that Slotwarden held; null for none, as is the next
+     * @param killedJobs those that were killed for memory, and not by Slotwarden
      */
+    @RecordBuilder
     public record JobTotals(
             @Nullable String owner,
             @Nullable String accountingGroup,
@@ -41,20 +48,10 @@ public record CapacityDay(
             long coreSeconds,
             long cpuSeconds,
             long requestedMiBSeconds,
-            long peakMiBSeconds) {
-        public JobTotals withName(@Nullable String other) {
-            return new JobTotals(
-                    owner,
-                    accountingGroup,
-                    other,
-                    jobs,
-                    seconds,
-                    coreSeconds,
-                    cpuSeconds,
-                    requestedMiBSeconds,
-                    peakMiBSeconds);
-        }
-
+            long peakMiBSeconds,
+            @Nullable Long heldJobs,
+            @Nullable Long killedJobs)
+            implements CapacityDayJobTotalsBuilder.With {
         /** Keeps this one's names. */
         public JobTotals plus(JobTotals other) {
             return new JobTotals(
@@ -66,7 +63,13 @@ public record CapacityDay(
                     coreSeconds + other.coreSeconds,
                     cpuSeconds + other.cpuSeconds,
                     requestedMiBSeconds + other.requestedMiBSeconds,
-                    peakMiBSeconds + other.peakMiBSeconds);
+                    peakMiBSeconds + other.peakMiBSeconds,
+                    sum(heldJobs, other.heldJobs),
+                    sum(killedJobs, other.killedJobs));
+        }
+
+        private static @Nullable Long sum(@Nullable Long one, @Nullable Long other) {
+            return one == null ? other : (Long) (one + requireNonNullElse(other, 0L));
         }
     }
 }

@@ -17,6 +17,14 @@ public record Cause(String kind, String source) {
     private static final Set<FindingKind> OF_UNKNOWN_SOURCE = Set.of(
             FindingKind.STUCK_FILESYSTEM, FindingKind.STUCK_GPU, FindingKind.STUCK_OTHER, FindingKind.OOM_UNKNOWN);
 
+    private static final Set<FindingKind> SAME_BY_TEXT = Set.of(
+            FindingKind.ACTION_RESTART_STARTD,
+            FindingKind.ACTION_SET_KNOBS,
+            FindingKind.ACTION_CAP_SERVICE,
+            FindingKind.ACTION_UNCAP_SERVICE,
+            FindingKind.ACTION_POLICY_REFUSED);
+    private static final String TEXT = "text ";
+
     public static Cause of(String node, Finding finding) {
         String kind = finding.kind();
         Object server = finding.evidence().get("server");
@@ -28,6 +36,9 @@ public record Cause(String kind, String source) {
                     mount != null
                             ? "mount " + mount
                             : "file system " + finding.evidence().getOrDefault("waitsFor", "unknown"));
+        // What was done to a whole node is one thing wherever it is told in the same words.
+        if (finding.is(FindingKind.POLICY_CHANGED) || finding.isAny(SAME_BY_TEXT::contains))
+            return new Cause(kind, TEXT + finding.summary());
         boolean ownersDoing = ownersDoing(finding);
         if (ownersDoing && finding.owner() != null) return new Cause(kind, "owner " + finding.owner());
         // With no server or owner to go by, nothing says that two nodes share a cause.
@@ -47,6 +58,6 @@ public record Cause(String kind, String source) {
 
     /** Whether the source is a server, a mount or an owner. */
     public boolean shared() {
-        return !source.isEmpty() && !source.startsWith("node ");
+        return !source.isEmpty() && !source.startsWith("node ") && !source.startsWith(TEXT);
     }
 }

@@ -80,7 +80,8 @@ public enum FindingKind {
     SCHEDD_QUEUE_LOG("schedd.queue-log", "Queue log", ADVICE, WARNING, CRITICAL),
     SCHEDD_QUERY_WORKERS("schedd.query-workers", "Query workers", ACTION_SET_KNOBS, ADVICE, WARNING),
     SCHEDD_STALLED("schedd.stalled", "Schedd stalled", CRITICAL),
-    SCHEDD_NO_CAPS("schedd.no-caps", "Queue has no cap", ACTION_SET_KNOBS, ADVICE),
+    SCHEDD_NO_CAPS("schedd.no-caps", "No limit on the whole queue", ACTION_SET_KNOBS, ADVICE),
+    SCHEDD_OWNER_STOPPED("schedd.owner-stopped", "Owner cannot submit", ACTION_SET_KNOBS, ADVICE),
 
     CONFIG_CACHE_COUNTED("config.cache-counted", "HTCondor counts cache", ACTION_SET_KNOBS, WARNING, ADVICE),
     CONFIG_UNKNOWN("config.unknown", "HTCondor not checked", WARNING),

@@ -58,6 +58,11 @@ public record Fix(
                         || (other.knobs != null && other.knobs.keySet().containsAll(knobs.keySet())));
     }
 
+    /** Whether it ends jobs for good. */
+    public boolean destroys() {
+        return action.equals(REMOVE_HELD) || action.equals(FindingKind.ACTION_ABORT_FUSE.action());
+    }
+
     public boolean closes() {
         return action.equals(CLOSE_NODE) || action.equals(CLOSE_NODE_FOR);
     }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param knobs what HTCondor's files give those of the policy's knobs that they set
  * @param overcommitted null unless jobs claim more than the node hands out by itself
  * @param draining true while the startd takes no new jobs because it drains or waits to restart; else null
+ * @param temporaryUntilMillis when the last temporary change of its policy ends
  */
 public record NodeHealth(
         @Nullable ReserveReport reserve,
@@ -19,17 +20,23 @@ public record NodeHealth(
         Map<String, String> setup,
         @Nullable Map<String, String> knobs,
         @Nullable Overcommitted overcommitted,
-        @Nullable Boolean draining) {
-    public static final NodeHealth UNKNOWN = new NodeHealth(null, null, null, null, Map.of(), null, null, null);
+        @Nullable Boolean draining,
+        @Nullable Long temporaryUntilMillis) {
+    public static final NodeHealth UNKNOWN = new NodeHealth(null, null, null, null, Map.of(), null, null, null, null);
 
     /** @param baseBytes what the node hands out without safe overcommit */
     public record Overcommitted(long claimedBytes, long baseBytes) {}
 
-    public NodeHealth withWork(@Nullable Cleanup underWay, @Nullable Closure closure, @Nullable Overcommitted claims) {
-        return new NodeHealth(reserve, schedd, underWay, closure, setup, knobs, claims, draining);
+    public NodeHealth withWork(
+            @Nullable Cleanup underWay,
+            @Nullable Closure closure,
+            @Nullable Overcommitted claims,
+            @Nullable Long untilMillis) {
+        return new NodeHealth(reserve, schedd, underWay, closure, setup, knobs, claims, draining, untilMillis);
     }
 
     public NodeHealth whileDraining() {
-        return new NodeHealth(reserve, schedd, cleanup, closed, setup, knobs, overcommitted, true);
+        return new NodeHealth(
+                reserve, schedd, cleanup, closed, setup, knobs, overcommitted, true, temporaryUntilMillis);
     }
 }

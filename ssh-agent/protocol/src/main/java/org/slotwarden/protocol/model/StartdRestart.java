@@ -15,4 +15,5 @@ public record StartdRestart(
         int runningJobs,
         long oldestJobMillis,
         @Nullable Long offeredBytes,
-        @Nullable Long nextBytes) {}
+        @Nullable Long nextBytes,
+        @Nullable Integer stuckJobs) {}

@@ -109,7 +109,18 @@ public final class PreviewText {
                                         .mapToLong(StartdRestart::oldestJobMillis)
                                         .max()
                                         .orElse(0))
-                                + ".");
+                                + ".")
+                + stuck(restarts.stream()
+                        .mapToLong(restart -> requireNonNullElse(restart.stuckJobs(), 0))
+                        .sum());
+    }
+
+    /** Empty for none. */
+    public static String stuck(long jobs) {
+        return jobs == 0
+                ? ""
+                : " " + (jobs == 1 ? "1 job is" : jobs + " jobs are")
+                        + " stuck in the kernel. A node with such a job drains until the hang is over, which may be never.";
     }
 
     /** What the restarts would do to the memory that is on offer to jobs, the commonest change first. Empty if no node can tell. */

@@ -6,13 +6,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.Consumer;
 
 /** Reads an agent's messages from a blocking stream. */
 public final class MessageReader {
     private final InputStream in;
     private final LineSplitter splitter = new LineSplitter(Wire.MAX_MESSAGE_BYTES);
     private final Deque<byte[]> lines = new ArrayDeque<>();
-    private final byte[] buffer = new byte[8192];
+    private final byte[] buffer = new byte[2048];
 
     public MessageReader(InputStream in) {
         this.in = in;
@@ -26,6 +27,12 @@ public final class MessageReader {
             lines.addAll(splitter.feed(buffer, 0, count));
         }
         return Wire.message(lines.remove());
+    }
+
+    /** For a caller that does the reading from now on: hands over each message that is complete with these bytes. */
+    public void feed(byte[] bytes, int count, Consumer<AgentMessage> listener) throws IOException {
+        lines.addAll(splitter.feed(bytes, 0, count));
+        while (!lines.isEmpty()) listener.accept(Wire.message(lines.remove()));
     }
 
     /** Reads the greeting. A login script may print before it, so a few lines that are no message are passed over. */

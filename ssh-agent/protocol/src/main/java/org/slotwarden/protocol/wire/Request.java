@@ -155,7 +155,11 @@ public sealed interface Request {
     record GetRuns(long id, long fromMillis, @Nullable String job) implements Request {}
 
     /** The daily totals, from the day that has this time until today. */
-    record GetCapacity(long id, long fromMillis) implements Request {}
+    record GetCapacity(
+            long id,
+            long fromMillis,
+            @Nullable Long toMillis,
+            @Nullable Boolean summed) implements Request {}
 
     /** The peaks of the jobs that have ended since this time, by class. */
     record GetPeaks(long id, long fromMillis) implements Request {}

@@ -134,7 +134,7 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
 
     /** Whether it is neither closed nor waiting to restart. */
     public boolean takesJobs() {
-        return !restarting && !closed();
+        return !restarting && !closed() && !slotAd.has("Draining");
     }
 
     @Override

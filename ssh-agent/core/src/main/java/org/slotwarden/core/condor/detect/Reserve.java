@@ -66,7 +66,11 @@ public record Reserve(@Nullable ReserveReport report, List<Finding> findings) {
                         : nearly ? "The node is about to run out of memory. " : "")
                 + "HTCondor hands out " + Sizes.mib(advertised) + " of the node's " + Sizes.mib(physical)
                 + (ratio > 1 ? " (the policy allows " + ratio + " times what jobs can have)" : "")
-                + ", but up to " + Sizes.mib(peak.bytes()) + " has been held outside jobs"
+                + ", but up to " + Sizes.mib(peak.bytes())
+                + (peak.atTheirCaps() == null
+                        ? " has been held outside jobs"
+                        : " can still be held outside jobs, with " + String.join(" and ", peak.atTheirCaps())
+                                + " counted at the cap")
                 + (peak.holders().isEmpty() ? "." : ": " + Outside.describe(peak.holders()) + ".");
         String remedy = pending
                 ? "The new value is set, and waits for a restart of the startd."

@@ -39,6 +39,8 @@ public final class JobAd {
         MemoryUsage,
         ResidentSetSize_RAW,
         ResidentSetSize,
+        ImageSize,
+        ImageSize_RAW,
         SlotwardenMemoryUsage,
         SlotwardenStartUsage,
         SlotwardenLimitUsage,

@@ -63,6 +63,11 @@ public record JobUsage(
                 || measuredFrom
                         >= requireNonNullElse(ad.number(Attribute.JobCurrentStartDate), 0L) - SAME_START_SECONDS;
         long own = current ? ad.amount(1, Attribute.SlotwardenMemoryUsage) : 0;
+        long polled = ad.amount(1024, Attribute.ImageSize_RAW, Attribute.ImageSize);
+        // At an OOM kill the starter sends the peak of its own polls, but not our latest figure.
+        CondorVersion version = CondorVersion.find(ad.text(Attribute.CondorVersion));
+        if (own > 0 && ad.is(Attribute.HoldReasonCode, 34) && version != null && !version.countsCache(2))
+            own = Math.max(own, polled);
         long peak = own > 0 ? own : ad.amount(1, Attribute.MemoryUsage);
         // The schedd rounds ResidentSetSize up by as much as a quarter, and keeps the true figure beside it.
         if (peak == 0) peak = ad.amount(1024, Attribute.ResidentSetSize_RAW, Attribute.ResidentSetSize);
@@ -87,8 +92,9 @@ public record JobUsage(
                 : null;
 
         End end = end(ad, stock || byRule, nearRequest);
-        if (end == End.OUT_OF_MEMORY && code == 34 && stayedWithin(request, own, enforced, reason))
-            end = End.WITHIN_REQUEST;
+        if (end == End.OUT_OF_MEMORY
+                && code == 34
+                && stayedWithin(request, own, enforced && polled < request * 0.9, reason)) end = End.WITHIN_REQUEST;
         return new JobUsage(ad, request, peak, own > 0, enforced, end, stock || byRule, siteHold);
     }
 
@@ -121,15 +127,17 @@ public record JobUsage(
     }
 
     /**
-     * A sample can miss a sudden rise. So the proof is a limit of ours, at which the job's peak would have been published, or else the
-     * kernel's own peak. HTCondor 25 gives the limit in the place of that peak, whatever the job used.
+     * A sample can miss a sudden rise, so a low peak is no proof. One proof is the kernel's own peak in the hold reason, though
+     * HTCondor 25 gives the limit there, whatever the job used.
+     *
+     * @param lowUnderOurLimit the other proof: at Slotwarden's limit a job stays frozen until the starter has polled its memory
      */
-    private static boolean stayedWithin(long requestMiB, long ownMiB, boolean enforced, String reason) {
+    private static boolean stayedWithin(long requestMiB, long ownMiB, boolean lowUnderOurLimit, String reason) {
         Matcher kernel = LAST_MEASURED.matcher(reason);
         long measuredMiB = kernel.find() ? Long.parseLong(kernel.group(1)) : 0;
         return ownMiB > 0
                 && ownMiB < requestMiB * 0.9
-                && (enforced || (measuredMiB > 0 && measuredMiB < requestMiB * 0.9));
+                && (lowUnderOurLimit || (measuredMiB > 0 && measuredMiB < requestMiB * 0.9));
     }
 
     public long seconds() {

@@ -66,6 +66,19 @@ class JobAnswerTest {
     }
 
     @Test
+    void aStalePeakDoesNotPutAnOverrunDownToItsNode() throws IOException {
+        String stale = "JobStatus = 5;" + KILLED
+                + "2048 megabytes.\";SlotwardenMemoryUsage = 51;SlotwardenLimitUsage = 2048;ImageSize_RAW = 2099200;";
+        assertThat(JobAnswer.of(job(stale + "CondorVersion = \"$CondorVersion: 25.14.1 $\""))
+                        .text())
+                .contains("its peak was 2,050 MiB without page cache", "It ran out of memory");
+        assertThat(JobAnswer.of(job(stale + "CondorVersion = \"$CondorVersion: 23.9.6 $\""))
+                        .text())
+                .contains("its peak was 51 MiB", "Either it then grew too fast")
+                .doesNotContain("probably at fault");
+    }
+
+    @Test
     void aVictimOfItsNodeIsToldNotToRequestMore() throws IOException {
         JobAnswer answer = JobAnswer.of(
                 job("JobStatus = 5;" + KILLED + "700 megabytes.\";SlotwardenMemoryUsage = 600;RemoteUserCpu = 1800"));

@@ -128,7 +128,7 @@ public record CondorFixes(
                         : List.of("It takes no new job until all " + now.runs().size()
                                 + " running now have ended, which can idle the node for days; the oldest has run for "
                                 + Sizes.duration(now.oldestJobMillis())
-                                + "."),
+                                + "." + PreviewText.stuck(now.stuckJobs())),
                 now.findingFor(fix),
                 (actor, reason) -> {
                     control.restartStartdPeacefully();

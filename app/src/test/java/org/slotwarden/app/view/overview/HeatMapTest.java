@@ -1,4 +1,4 @@
-package org.slotwarden.app.view.map;
+package org.slotwarden.app.view.overview;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

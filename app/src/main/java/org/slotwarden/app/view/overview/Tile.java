@@ -1,4 +1,4 @@
-package org.slotwarden.app.view.map;
+package org.slotwarden.app.view.overview;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,12 +14,20 @@ import org.slotwarden.styles.Tone;
  * @param share of the tile that is filled, so that colour never stands alone
  * @param value the figure that it is coloured by, in short
  */
-record Tile(String node, String group, Tone tone, boolean stale, double share, String value, String readout) {
+record Tile(
+        String node,
+        String group,
+        Tone tone,
+        boolean stale,
+        double share,
+        String value,
+        String readout,
+        boolean takesJobs) {
     /** What tiles are coloured by. */
     enum Measure {
-        FINDING("Worst finding", "● critical   ◆ warning   ✕ not connected"),
-        MEMORY("Memory", "Filled as memory is:   ◆ from 90%   ● from 97%   ✕ not connected"),
-        PRESSURE("Pressure", "Time spent waiting for memory:   ◆ from 10%   ● from 40%   ✕ not connected");
+        FINDING("Worst finding", "● critical   ◆ warning   ⊘ closed or draining   ✕ not connected"),
+        MEMORY("Memory", "Memory in use:   ◆ from 90%   ● from 97%"),
+        PRESSURE("Pressure", "Time waiting for memory:   ◆ from 10%   ● from 40%");
 
         final String legend;
         private final String label;
@@ -49,9 +57,10 @@ record Tile(String node, String group, Tone tone, boolean stale, double share, S
                                 + (row.state().isEmpty()
                                         ? ""
                                         : ", " + row.tone().signed(row.state())));
-        if (node.stale()) return new Tile(node.name(), node.group(), Tone.MUTED, true, 0, "offline", readout);
+        if (node.stale()) return new Tile(node.name(), node.group(), Tone.MUTED, true, 0, "offline", readout, true);
         return switch (measure) {
-            case FINDING -> new Tile(node.name(), node.group(), row.tone(), false, 0, row.state(), readout);
+            case FINDING ->
+                new Tile(node.name(), node.group(), row.tone(), false, 0, row.state(), readout, takesJobs(node));
             case MEMORY -> graded(node, memory, 90, 97, readout);
             case PRESSURE -> graded(node, pressure, 10, 40, readout);
         };
@@ -60,7 +69,19 @@ record Tile(String node, String group, Tone tone, boolean stale, double share, S
     private static Tile graded(NodeState node, @Nullable Double percent, int warning, int critical, String readout) {
         double known = requireNonNullElse(percent, 0.0);
         Tone tone = known >= critical ? Tone.CRITICAL : known >= warning ? Tone.WARNING : Tone.MUTED;
-        return new Tile(node.name(), node.group(), tone, false, Math.min(1, known / 100), percent(percent), readout);
+        return new Tile(
+                node.name(),
+                node.group(),
+                tone,
+                false,
+                Math.min(1, known / 100),
+                percent(percent),
+                readout,
+                takesJobs(node));
+    }
+
+    private static boolean takesJobs(NodeState node) {
+        return !node.closed() && !node.draining();
     }
 
     private static String percent(@Nullable Double value) {

@@ -1,4 +1,4 @@
-package org.slotwarden.app.view.map;
+package org.slotwarden.app.view.overview;
 
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +27,7 @@ public final class HeatMap extends Drawing {
                 "text",
                 "hint",
                 "track",
-                "cache",
+                "series",
                 "grid",
                 "warning",
                 "warning-soft",
@@ -103,7 +103,7 @@ public final class HeatMap extends Drawing {
                         NAME,
                         "hint",
                         tile.group(),
-                        12,
+                        0,
                         place.getMinY() + Math.min(14, place.getHeight() / 2),
                         tiling.labelWidth() - 8);
             draw(pen, tile, place);
@@ -120,16 +120,22 @@ public final class HeatMap extends Drawing {
         if (!tile.stale()) {
             pen.setFill(paint(trouble == null ? "track" : trouble + "-soft"));
             pen.fillRect(x, y, width, height);
-            pen.setFill(paint(trouble == null ? "cache" : trouble + "-soft"));
+            pen.setFill(paint(trouble == null ? "series" : trouble + "-soft"));
             double filled = Math.round(height * tile.share());
             pen.fillRect(x, y + height - filled, width, filled);
         }
-        if (trouble != null || tile.stale()) {
-            pen.setStroke(paint(trouble == null ? "grid" : trouble));
+        // A tile that is too small for a sign has only its colour and its frame.
+        if (trouble != null && height < 10) {
+            pen.setFill(paint(trouble));
+            pen.fillRect(x, y, width, height);
+        } else if (trouble != null || tile.stale() || !tile.takesJobs()) {
+            pen.setStroke(paint(trouble != null ? trouble : tile.stale() ? "grid" : "hint"));
             pen.setLineWidth(1);
             pen.strokeRect(x + 0.5, y + 0.5, width - 1, height - 1);
         }
-        String sign = tile.stale() ? "✕ " : tile.tone().signed(" ").strip() + (trouble == null ? "" : " ");
+        String sign = tile.stale()
+                ? "✕ "
+                : !tile.takesJobs() ? "⊘ " : tile.tone().signed(" ").strip() + (trouble == null ? "" : " ");
         if (roomy) {
             write(
                     pen,

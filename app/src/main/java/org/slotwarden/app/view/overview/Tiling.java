@@ -1,4 +1,4 @@
-package org.slotwarden.app.view.map;
+package org.slotwarden.app.view.overview;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -12,10 +12,10 @@ import javafx.geometry.Rectangle2D;
  * @param labelWidth of the groups' names at the left; 0 if there was no room for them
  */
 record Tiling(List<Rectangle2D> places, double labelWidth) {
-    private static final double MARGIN = 12;
+    private static final double MARGIN = 2;
     private static final int LARGEST = 84;
     private static final int SMALLEST_IN_GROUPS = 14;
-    private static final double LABEL_WIDTH = 96;
+    private static final double LABEL_WIDTH = 72;
 
     /** @param tiles by group */
     static Tiling of(List<Tile> tiles, double width, double height) {

@@ -1,0 +1,51 @@
+package org.slotwarden.app.history;
+
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.capacity.Days;
+import org.slotwarden.protocol.model.CapacityDay;
+import org.slotwarden.protocol.text.Amounts;
+
+/**
+ * One policy change, on all the nodes that got it, with what those nodes did on the whole days around it.
+ *
+ * @param what such as "mode from observe to hard"
+ */
+public record PolicyMark(String what, long firstMillis, long lastMillis, int nodes, Counts before, Counts after) {
+    /** On each side of a change. */
+    public static final int COMPARED_DAYS = 14;
+
+    public long day() {
+        return firstMillis / CapacityDay.MILLIS;
+    }
+
+    PolicyMark plus(PolicyMark other) {
+        return new PolicyMark(
+                what,
+                Math.min(firstMillis, other.firstMillis),
+                Math.max(lastMillis, other.lastMillis),
+                nodes + other.nodes,
+                before.plus(other.before),
+                after.plus(other.after));
+    }
+
+    /** Whether a whole day has passed on both sides. */
+    public boolean comparable() {
+        return before.nodeDays() > 0 && after.nodeDays() > 0;
+    }
+
+    /** For all of its nodes together. Null if it is not known. */
+    public @Nullable Double perDay(Metric metric, Counts side) {
+        Double sum = metric.in(side);
+        return sum == null ? null : sum / metric.knownNodeDays(side) * nodes;
+    }
+
+    /** Such as "18 → 1.2". */
+    public String change(Metric metric) {
+        return metric.text(perDay(metric, before)).replaceFirst(" \\S+-hours$", "") + " → "
+                + metric.text(perDay(metric, after));
+    }
+
+    public String title() {
+        return Days.date(day()) + ": " + what + ", on " + Amounts.count(nodes, "node");
+    }
+}

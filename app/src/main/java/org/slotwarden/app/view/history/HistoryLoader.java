@@ -1,0 +1,106 @@
+package org.slotwarden.app.view.history;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.capacity.Days;
+import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.history.HistorySums;
+import org.slotwarden.app.history.PoolHistory;
+import org.slotwarden.app.past.FleetQuery;
+import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.app.workspace.Workspace;
+
+/** Keeps a page's history current: it asks nodes as they connect, and all again after a while or for a new question. For the UI thread. */
+public final class HistoryLoader {
+    /** Every node is asked again for a new filter, so that waits until the typing has stopped. */
+    private static final long TYPING_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private static final long ROUND_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long FRESH_NANOS = TimeUnit.MINUTES.toNanos(15);
+
+    private final Workspace workspace;
+    private final Consumer<PoolHistory> shown;
+    private final Set<String> asked = new HashSet<>();
+    private final Map<String, String> problems = new HashMap<>();
+    private Filter filter = Filter.NONE;
+    private LongFunction<Days> days;
+    private @Nullable HistorySums sums;
+    private @Nullable FleetQuery<?> query;
+    private boolean unshown;
+    private long dueNanos = System.nanoTime();
+    private long begunNanos;
+
+    /** @param days given the time */
+    public HistoryLoader(Workspace workspace, LongFunction<Days> days, Consumer<PoolHistory> shown) {
+        this.workspace = workspace;
+        this.days = days;
+        this.shown = shown;
+    }
+
+    public void setFilter(Filter next) {
+        if (next.text().equals(filter.text())) return;
+        filter = next;
+        restart();
+        dueNanos += TYPING_NANOS;
+    }
+
+    public void setDays(LongFunction<Days> next) {
+        days = next;
+        restart();
+    }
+
+    public void restart() {
+        FleetQuery<?> old = query;
+        query = null;
+        if (old != null) old.cancel();
+        sums = null;
+        dueNanos = System.nanoTime();
+    }
+
+    public void refresh() {
+        if (query != null || System.nanoTime() - dueNanos < 0) return;
+        dueNanos = System.nanoTime() + ROUND_NANOS;
+        HistorySums now = sums == null || System.nanoTime() - begunNanos > FRESH_NANOS ? begin() : sums;
+        List<NodeState> nodes = workspace.fleet().nodes().stream()
+                .filter(node -> !asked.contains(node.name()) && now.concerns(node))
+                .toList();
+        for (NodeState node : nodes) unshown |= !node.connected() && problems.put(node.name(), "not connected") == null;
+        List<String> names = nodes.stream()
+                .filter(node -> node.connected() && node.roster().node() != null)
+                .map(NodeState::name)
+                .toList();
+        if (names.isEmpty() && !unshown) return;
+        asked.addAll(names);
+        FleetQuery<?> round = new FleetQuery<>(names, name -> now.ask(workspace.fleet(), name));
+        query = round;
+        Widgets.onUi(
+                round.result(),
+                result -> {
+                    if (!round.equals(query)) return;
+                    query = null;
+                    unshown = false;
+                    names.forEach(problems::remove);
+                    problems.putAll(result.problems());
+                    shown.accept(now.result(problems));
+                },
+                failure -> query = null);
+    }
+
+    private HistorySums begin() {
+        long nowMillis = workspace.clock().millis();
+        asked.clear();
+        problems.clear();
+        unshown = true;
+        begunNanos = System.nanoTime();
+        sums = new HistorySums(days.apply(nowMillis), filter, nowMillis);
+        return sums;
+    }
+}
