@@ -153,7 +153,7 @@ public final class FleetScreen {
                         capacity.adviceColumns()));
         jobs = new JobLookup(workspace, status, selection::on);
         incidentActions = new IncidentActions(workspace, stage, status::say, jobs::askQueues);
-        notifier = new Notifier(workspace.alerts(), stage, top.view(), this::openIncident);
+        notifier = new Notifier(workspace.alerts(), stage, panes.view(), this::openIncident);
     }
 
     private final class OverviewLinks implements OverviewPage.Links {
@@ -296,7 +296,7 @@ public final class FleetScreen {
             tab = PageTab.FLEET;
             top.select(tab);
         }
-        if (!jobs.follow(next) && selection.row() == null && !paneOpened) followTree();
+        if (!jobs.follow(next) && selection.row() == null && (tab.hasPane() || !paneOpened)) followTree();
         arrange();
     }
 

@@ -44,7 +44,13 @@ public final class ConsoleBench {
 
     /** @param heapMiB what is live, after each minute */
     private record Outcome(
-            Probe.Result steady, long filterMillis, Probe.Result storm, int shown, int stored, List<Long> heapMiB) {}
+            Probe.Result steady,
+            Probe.Result overview,
+            long filterMillis,
+            Probe.Result storm,
+            int shown,
+            int stored,
+            List<Long> heapMiB) {}
 
     private ConsoleBench() {}
 
@@ -65,7 +71,9 @@ public final class ConsoleBench {
         row("Baseline: a bare TreeTableView of fixed text, scrolling", bare(), "", "", "");
         long latency = LatencyBench.run();
         System.out.println();
-        Table.target("no UI task over 100 ms", large.steady().longest() <= 100);
+        Table.target(
+                "no UI task over 100 ms",
+                Math.max(large.steady().longest(), large.overview().longest()) <= 100);
         Table.target("p99 at most 33 ms", large.steady().p99() <= 33);
         Table.target("a filter answers in 100 ms", large.filterMillis() <= 100);
         Table.target(
@@ -94,6 +102,7 @@ public final class ConsoleBench {
         List<Long> heapMiB = new ArrayList<>();
         long filterMillis;
         Probe.Samples storm = new Probe.Samples();
+        Probe.Samples overview = new Probe.Samples();
         int shown;
         AgentConnection.Route nowhere = AgentConnection.Route.standard(target -> {
             throw new IOException("these nodes have no links");
@@ -129,7 +138,8 @@ public final class ConsoleBench {
             ui.screenshot("bench-storm-" + nodes);
             Ui.run(wheel::stop);
             Ui.run(() -> ui.find("#tab-overview", ToggleButton.class).fire());
-            Await.pause(1500);
+            Await.pause(3000);
+            overview.take(20_000);
             ui.screenshot("bench-overview-" + nodes);
         }
         int stored;
@@ -144,7 +154,8 @@ public final class ConsoleBench {
                 "",
                 heapMiB.stream().map(String::valueOf).collect(joining(" ")));
         row(nodes + " nodes, in the storm", storm.result(), "", shown + ", " + stored, "");
-        return new Outcome(steady.result(), filterMillis, storm.result(), shown, stored, heapMiB);
+        row(nodes + " nodes, on the Overview", overview.result(), "", "", "");
+        return new Outcome(steady.result(), overview.result(), filterMillis, storm.result(), shown, stored, heapMiB);
     }
 
     /** Opens nodes, selects one, sorts by memory and starts to scroll. */

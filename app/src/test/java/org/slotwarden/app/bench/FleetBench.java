@@ -20,6 +20,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import javafx.scene.control.ToggleButton;
 import org.slotwarden.app.connect.AgentConnection;
 import org.slotwarden.app.demo.Demo;
 import org.slotwarden.app.fleet.Fleet;
@@ -86,7 +87,7 @@ public final class FleetBench {
 
     private static void demo() throws Exception {
         long most = 0;
-        try (Ui ui = new Ui(prompter -> Demo.open("bench"))) {
+        try (Ui ui = Ui.withDefaults(prompter -> Demo.open("bench"))) {
             for (int second = 0; second < WINDOW_SECONDS; second++) {
                 Await.pause(1000);
                 most = Math.max(most, memoryMiB());
@@ -103,7 +104,10 @@ public final class FleetBench {
         figures.forEach((name, value) -> Table.row(name, value));
         System.out.println();
         Table.target("an unwatched node costs at most 300 bytes/s", figures.get("An unwatched node, bytes/s") <= 300);
-        Table.target("the UI thread's waits are at most 33 ms at p99", figures.get("UI thread's wait p99, ms") <= 33);
+        for (String page : List.of("On the Overview", "On the Fleet page"))
+            Table.target(
+                    page + ", the UI thread's waits are at most 33 ms at p99, and 100 at the longest",
+                    figures.get(page + ": wait p99, ms") <= 33 && figures.get(page + ": longest wait, ms") <= 100);
         long mostMiB = size <= 1000 ? 600 : 1536;
         Table.target(
                 "the console stays within " + mostMiB + " MiB", figures.get("Console's peak memory, MiB") <= mostMiB);
@@ -129,10 +133,14 @@ public final class FleetBench {
                 figures.put("All live, s", connect(fleet, 0));
                 Await.pause(SETTLE_MILLIS);
                 steady(fleet);
-                Probe.Samples waits = new Probe.Samples();
-                waits.take(30_000);
-                figures.put("UI thread's wait p99, ms", waits.result().p99());
-                figures.put("UI thread's longest wait, ms", waits.result().longest());
+                waits("On the Overview");
+                ui.screenshot("bench-overview-" + size);
+                Ui.run(() -> ui.find("#tab-fleet", ToggleButton.class).fire());
+                Await.pause(SETTLE_MILLIS / 2);
+                long before = cpuMillis(ProcessHandle.current());
+                Await.pause(20_000);
+                figures.put("On the Fleet page: CPU, % of a core", (cpuMillis(ProcessHandle.current()) - before) / 200);
+                waits("On the Fleet page");
                 long[] ignored = tell("trouble");
                 Set<String> lost = new HashSet<>();
                 figures.put("In trouble: round trip p99, ms", roundTrips(fleet, lost));
@@ -154,8 +162,15 @@ public final class FleetBench {
         }
     }
 
+    private void waits(String page) throws Exception {
+        Probe.Samples waits = new Probe.Samples();
+        waits.take(20_000);
+        figures.put(page + ": wait p99, ms", waits.result().p99());
+        figures.put(page + ": longest wait, ms", waits.result().longest());
+    }
+
     private Ui open() throws Exception {
-        return new Ui(prompter -> Workspace.of(
+        return Ui.withDefaults(prompter -> Workspace.of(
                 AgentConnection.Route.standard(new UserLogin(home, Map.of(), prompter)),
                 Database.open(home.resolve("console.db")),
                 null,

@@ -505,6 +505,7 @@ class DemoWindowTest {
         ui.click("#confirm");
         ui.awaitText("Left out: wn002");
         ui.press("Cancel");
+        ui.press("Discard");
         ui.command("read-only off");
 
         NodeState real = ui.workspace.fleet().node("wn002").orElseThrow();

@@ -65,7 +65,7 @@ class PolicyWindowTest {
 
     @Test
     void theFormHasEverySetting() {
-        assertThat(Stream.of(Setting.RULE, Setting.NODE, Setting.KNOBS)
+        assertThat(Stream.of(Setting.RULE, Setting.NODE, Setting.CLOSING, Setting.KNOBS)
                         .flatMap(List::stream)
                         .map(Setting::key))
                 .containsExactlyInAnyOrderElementsOf(
@@ -158,8 +158,8 @@ class PolicyWindowTest {
         ui.click("#tab-fleet");
         ui.command("since you last");
         ui.awaitText("Unfinished rollout, from");
-        ui.filter("group:rack-a");
         ui.press("Open the rollout");
+        ui.filter("group:rack-a");
         ui.rollBack();
         ui.awaitText("Rolled back. Nodes: 5 unchanged, 1 left out.");
 

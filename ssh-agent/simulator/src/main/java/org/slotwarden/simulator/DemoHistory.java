@@ -27,7 +27,7 @@ final class DemoHistory {
     private static final int RUN_DAYS = 30;
     private static final int CORES = 16;
     private static final int ENFORCED_DAYS = 12;
-    private static final Set<String> ENFORCING = Set.of("wn004", "wn008", "wn010");
+    private static final Set<String> ENFORCING = Set.of("wn004", "wn008", "wn011");
     private static final long MEMORY_MIB = 32 * 1024;
 
     private record JobClass(

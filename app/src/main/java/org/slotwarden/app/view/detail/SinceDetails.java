@@ -38,8 +38,8 @@ public final class SinceDetails {
             List<Handover.Trouble> over = handover.troubles(false);
             List<Handover.Deed> deeds = handover.deeds();
             List<Card> cards = new ArrayList<>();
-            add(cards, open, trouble -> card(trouble, now, workspace), "open causes", "The Overview ranks them all.");
             unfinished(cards, workspace, now);
+            add(cards, open, trouble -> card(trouble, now, workspace), "open causes", "The Overview ranks them all.");
             if (!silent.isEmpty())
                 cards.add(Card.plain(
                         Tone.WARNING,

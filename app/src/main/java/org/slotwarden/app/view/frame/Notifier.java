@@ -22,6 +22,7 @@ import org.slotwarden.styles.Tone;
  */
 public final class Notifier {
     private static final double MARGIN = 8;
+    private static final double WIDTH = 360;
 
     private final Alerts alerts;
     private final Stage stage;
@@ -30,7 +31,7 @@ public final class Notifier {
     private final Popup popup = new Popup();
     private final PauseTransition shown = new PauseTransition(Duration.seconds(8));
 
-    /** @param place the popup covers the foot of this, and nothing else */
+    /** @param place the popup stands in the bottom right corner of this node */
     public Notifier(Alerts alerts, Stage stage, Node place, Consumer<FeedEntry> chosen) {
         this.place = place;
         this.alerts = alerts;
@@ -59,14 +60,14 @@ public final class Notifier {
                         + "Click to open it.");
         VBox frame = new VBox(card);
         frame.getStyleClass().add("alert-popup");
-        frame.setPrefWidth(room.getWidth() - 2 * MARGIN);
+        frame.setPrefWidth(WIDTH);
         frame.setOnMouseClicked(event -> {
             popup.hide();
             stage.toFront();
             chosen.accept(entry);
         });
         popup.getContent().setAll(frame);
-        popup.show(stage, room.getMinX() + MARGIN, room.getMaxY() - MARGIN);
+        popup.show(stage, room.getMaxX() - WIDTH - MARGIN, room.getMaxY() - MARGIN);
         shown.playFromStart();
     }
 }
