@@ -226,11 +226,6 @@
           <version>3.4.2</version>
           <configuration>
             <skipIfEmpty>true</skipIfEmpty>
-            <archive>
-              <manifestEntries>
-                <Implementation-Version>${revision}-${build.number}</Implementation-Version>
-              </manifestEntries>
-            </archive>
           </configuration>
         </plugin>
         <plugin>

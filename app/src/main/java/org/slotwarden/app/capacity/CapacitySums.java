@@ -13,7 +13,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.connect.NodeLink;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.filter.Subjects;
 import org.slotwarden.app.fleet.Fleet;
@@ -87,11 +86,7 @@ public final class CapacitySums {
                                     add(node, List.of(totals), List.of(histograms));
                                     return true;
                                 },
-                                Background.DEFAULT))
-                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
-                        NodeLink.Refusal.isUnknownRequest(failure)
-                                ? new IOException("its agent is too old to keep capacity figures")
-                                : failure));
+                                Background.DEFAULT));
     }
 
     synchronized void add(NodeState node, List<CapacityDay> totals, List<ClassPeaks> histograms) {

@@ -19,7 +19,6 @@ import org.slotwarden.app.ssh.Target;
 import org.slotwarden.app.threads.Background;
 import org.slotwarden.app.threads.Deadline;
 import org.slotwarden.protocol.model.Event;
-import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
@@ -49,11 +48,6 @@ public final class NodeLink implements AutoCloseable {
 
         public Refusal(String words) {
             super(words);
-        }
-
-        /** Whether a request failed because its agent is from an earlier release. */
-        public static boolean isUnknownRequest(Throwable failure) {
-            return Causes.of(failure).endsWith("does not know this request");
         }
     }
 

@@ -37,6 +37,7 @@ public final class Demo {
                 null,
                 Target.defaults(operator, Target.SSH_PORT, null, null),
                 operator,
+                simulation.time(),
                 simulation);
         for (SimulatedNode node : simulation.nodes()) {
             String group = node.host().startsWith("submit")

@@ -8,6 +8,9 @@ import org.slotwarden.protocol.wire.Wire;
 public record AgentKind(Presence presence, @Nullable String version) {
     public static final AgentKind UNKNOWN = new AgentKind(Presence.UNKNOWN, null);
 
+    /** Why such an agent is only watched. It may not understand a change or a question, or take it for another. */
+    public static final String OUTDATED = "its agent is older than this console, and needs an upgrade";
+
     public enum Presence {
         UNKNOWN,
         INSTALLED,
@@ -31,7 +34,6 @@ public record AgentKind(Presence presence, @Nullable String version) {
         return presence == Presence.INSTALLED
                 && version != null
                 && numbered(version)
-                && numbered(release)
                 && NaturalOrder.compare(version, release) < 0;
     }
 

@@ -120,7 +120,7 @@ public final class Fleet implements AutoCloseable {
     }
 
     private Member create(NodeState state, @Nullable Target target) {
-        Member member = new Member(context, state.with(state.group(), readOnly), target);
+        Member member = new Member(context, state.withLocked(readOnly), target);
         members.put(state.name(), member);
         return member;
     }
@@ -198,14 +198,14 @@ public final class Fleet implements AutoCloseable {
     public void setGroup(String name, @Nullable String group) {
         Member member = members.get(name);
         if (member == null || member.target == null) return;
-        Target moved = member.target.inGroup(group);
+        Target moved = member.target.withGroup(group);
         member.target = moved;
-        member.update(now -> now.with(moved.groupOrStem(), now.locked()));
+        member.update(now -> now.withGroup(moved.groupOrStem()));
     }
 
     public synchronized void setReadOnly(boolean on) {
         readOnly = on;
-        byName.forEach(member -> member.update(now -> now.with(now.group(), on)));
+        byName.forEach(member -> member.update(now -> now.withLocked(on)));
     }
 
     public boolean readOnly() {
@@ -220,6 +220,8 @@ public final class Fleet implements AutoCloseable {
 
     /** Asks a node something that changes nothing. */
     public <T> CompletableFuture<T> ask(String name, LongFunction<Request> request, Class<T> result) {
+        if (node(name).filter(node -> node.agent().outdated()).isPresent())
+            return CompletableFuture.failedFuture(new IOException(AgentKind.OUTDATED));
         return link(name)
                 .map(link -> link.ask(request, result))
                 .orElseGet(() -> CompletableFuture.failedFuture(

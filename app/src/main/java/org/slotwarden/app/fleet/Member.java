@@ -88,7 +88,7 @@ final class Member {
         if (known == null || removed) return;
         NodeLink open = link;
         if (open == null) {
-            state = NodeState.connecting(state.name(), state.group()).with(state.group(), state.locked());
+            state = NodeState.connecting(state.name(), state.group()).withLocked(state.locked());
             Feed feed = new Feed();
             open = new NodeLink(known, context.route(), feed);
             feed.source = open;

@@ -1,5 +1,6 @@
 package org.slotwarden.app.fleet;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +23,7 @@ import org.slotwarden.protocol.wire.Roster;
  * @param detail null unless someone looks at it
  * @param hint for a node of the origin COLLECTOR
  */
+@RecordBuilder
 public record NodeState(
         String name,
         String group,
@@ -34,7 +36,8 @@ public record NodeState(
         Roster roster,
         @Nullable NodeReport detail,
         AgentKind agent,
-        @Nullable Hint hint) {
+        @Nullable Hint hint)
+        implements NodeStateBuilder.With {
     /** Where the figures come from. */
     public enum Origin {
         LIVE,
@@ -93,21 +96,20 @@ public record NodeState(
     }
 
     NodeState up(boolean mayChange, AgentKind kind) {
-        return new NodeState(name, group, origin, true, mayChange, locked, null, heardMillis, roster, null, kind, hint);
+        return with().connected(true)
+                .admin(mayChange)
+                .problem(null)
+                .detail(null)
+                .agent(kind)
+                .build();
     }
 
     NodeState down(String cause, AgentKind kind) {
-        return new NodeState(name, group, origin, false, admin, locked, cause, heardMillis, roster, detail, kind, hint);
+        return with().connected(false).problem(cause).agent(kind).build();
     }
 
     NodeState heard(long nowMillis, Roster next, @Nullable NodeReport nextDetail) {
-        return new NodeState(
-                name, group, origin, connected, admin, locked, problem, nowMillis, next, nextDetail, agent, hint);
-    }
-
-    NodeState with(String newGroup, boolean readOnly) {
-        return new NodeState(
-                name, newGroup, origin, connected, admin, readOnly, problem, heardMillis, roster, detail, agent, hint);
+        return with().heardMillis(nowMillis).roster(next).detail(nextDetail).build();
     }
 
     public NodeState asItWas(long atMillis, Roster then) {
@@ -198,6 +200,7 @@ public record NodeState(
         if (!connected) return "not connected";
         if (locked) return "the read-only switch is on";
         if (agent.missing()) return "no agent is installed";
+        if (agent.outdated()) return AgentKind.OUTDATED;
         return admin ? null : "you may only watch it: changes take its admin group, slotwarden-admin by default";
     }
 }

@@ -1,5 +1,6 @@
 package org.slotwarden.app.incident;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -20,13 +21,15 @@ import org.slotwarden.protocol.model.Incident;
  * @param acknowledgements oldest first, each with its note
  * @param forgotten whether its node has since begun a new journal, in which its number means something else
  */
+@RecordBuilder
 public record FeedEntry(
         Id id,
         Event event,
         Cause cause,
         @Nullable Long resolvedMillis,
         List<Acknowledgement> acknowledgements,
-        boolean forgotten) {
+        boolean forgotten)
+        implements FeedEntryBuilder.With {
     /** The node's journal has the earlier ones. */
     private static final int MAX_ACKNOWLEDGEMENTS = 50;
     /** Longer than a node waits before it resolves what has gone. */
@@ -86,7 +89,7 @@ public record FeedEntry(
     }
 
     FeedEntry resolved(long atMillis) {
-        return new FeedEntry(id, event, cause, atMillis, acknowledgements, forgotten);
+        return withResolvedMillis(atMillis);
     }
 
     public FeedEntry seen(@Nullable Acknowledgement by) {
@@ -103,11 +106,11 @@ public record FeedEntry(
     }
 
     FeedEntry showing(Event later) {
-        return new FeedEntry(id, later, cause, resolvedMillis, acknowledgements, forgotten);
+        return withEvent(later);
     }
 
     FeedEntry forgottenByNode() {
-        return new FeedEntry(id, event, cause, resolvedMillis, acknowledgements, true);
+        return withForgotten(true);
     }
 
     public String node() {

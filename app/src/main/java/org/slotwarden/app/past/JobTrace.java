@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.incident.FeedEntry;
@@ -15,9 +14,9 @@ import org.slotwarden.protocol.wire.Request;
 /**
  * What one execute node remembers of the jobs with an id.
  *
- * @param incidents from its journal, which has the advice that the console does not keep; null if it could not be read
+ * @param incidents from its journal, which has the advice that the console does not keep
  */
-public record JobTrace(List<RunRecord> runs, @Nullable List<Incident> incidents) {
+public record JobTrace(List<RunRecord> runs, List<Incident> incidents) {
     /** Asks every node for a job, by id or GlobalJobId. */
     public static FleetQuery<JobTrace> search(Fleet fleet, String job) {
         return new FleetQuery<>(
@@ -32,18 +31,11 @@ public record JobTrace(List<RunRecord> runs, @Nullable List<Incident> incidents)
                     ? CompletableFuture.failedFuture(new IOException(Fleet.NO_HISTORY))
                     : CompletableFuture.completedFuture(new JobTrace(runs, List.of()));
         return fleet.ask(node, id -> new Request.GetIncidents(id, jobId), Incident[].class)
-                .handle((all, failure) -> new JobTrace(
-                        runs,
-                        all == null
-                                ? null
-                                : Stream.of(all)
-                                        .filter(incident ->
-                                                jobId.equals(incident.finding().jobId()))
-                                        .toList()));
+                .thenApply(incidents -> new JobTrace(runs, List.of(incidents)));
     }
 
     /** Its incidents in the form that the console's log has them. */
     Stream<FeedEntry> entries(String node) {
-        return incidents == null ? Stream.empty() : incidents.stream().map(incident -> FeedEntry.of(node, incident));
+        return incidents.stream().map(incident -> FeedEntry.of(node, incident));
     }
 }

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.slotwarden.app.connect.NodeLink;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.protocol.model.JobState;
@@ -28,10 +27,6 @@ public final class SubmitNodes {
         if (fleet.hasTemporaryAgent(node))
             return CompletableFuture.failedFuture(new IOException("no agent is installed there"));
         return fleet.ask(node, id -> new Request.GetJob(id, job), JobState[].class)
-                .thenApply(jobs -> Stream.of(jobs).limit(1).toList())
-                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
-                        NodeLink.Refusal.isUnknownRequest(failure)
-                                ? new IOException("its agent is too old to ask the schedd")
-                                : failure));
+                .thenApply(jobs -> Stream.of(jobs).limit(1).toList());
     }
 }

@@ -63,7 +63,7 @@ final class PoolMembers {
             known.put(
                     node.host(),
                     new Known(
-                            groups.containsKey(target.name()) ? target.inGroup(groups.get(target.name())) : target,
+                            groups.containsKey(target.name()) ? target.withGroup(groups.get(target.name())) : target,
                             node,
                             nowMillis));
         }

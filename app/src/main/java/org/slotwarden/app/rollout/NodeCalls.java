@@ -166,17 +166,14 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
                                 holds))));
     }
 
-    /** Requeues and OOM kills count as holds. An agent from before there was history counts none. */
+    /** Requeues and OOM kills count as holds.  */
     private CompletableFuture<Integer> holdsSince(Step step, long fromMillis) {
         List<String> expected = requireNonNullElse(step.expectedRuns(), List.of());
         return nodes.ask(step.node(), id -> new Request.GetRuns(id, fromMillis, null), RunRecord[].class)
                 .thenApply(runs -> (int) Stream.of(runs)
                         .filter(run ->
                                 run.end() != null && FORCED_ENDS.contains(run.end()) && !expected.contains(run.runId()))
-                        .count())
-                .exceptionallyCompose(error -> NodeLink.Refusal.isUnknownRequest(error)
-                        ? CompletableFuture.completedFuture(0)
-                        : CompletableFuture.failedFuture(error));
+                        .count());
     }
 
     /** Takes what has gone wrong so far as known, and counts from now. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +22,7 @@ import org.slotwarden.protocol.text.Sizes;
  * @param soakUntilMillis when the nodes that are soaking have done so for long enough
  * @param steps in the order of their turns
  */
+@RecordBuilder
 public record Rollout(
         String id,
         long startedMillis,
@@ -29,7 +31,8 @@ public record Rollout(
         Phase phase,
         @Nullable String cause,
         long soakUntilMillis,
-        List<Step> steps) {
+        List<Step> steps)
+        implements RolloutBuilder.With {
     /** Where the whole of it stands. */
     public enum Phase {
         RUNNING,
@@ -106,7 +109,7 @@ public record Rollout(
     }
 
     Rollout in(Phase next, @Nullable String why) {
-        return new Rollout(id, startedMillis, title, plan, next, why, soakUntilMillis, steps);
+        return with().phase(next).cause(why).build();
     }
 
     Rollout halted(String why) {
@@ -118,20 +121,8 @@ public record Rollout(
         return phase == Phase.ROLLING_BACK ? in(phase, why) : halted(why);
     }
 
-    Rollout soakingUntil(long millis) {
-        return new Rollout(id, startedMillis, title, plan, phase, cause, millis, steps);
-    }
-
     Rollout map(UnaryOperator<Step> change) {
-        return new Rollout(
-                id,
-                startedMillis,
-                title,
-                plan,
-                phase,
-                cause,
-                soakUntilMillis,
-                steps.stream().map(change).toList());
+        return withSteps(steps.stream().map(change).toList());
     }
 
     /** Such as "new 190 · old 9 · other 1". */

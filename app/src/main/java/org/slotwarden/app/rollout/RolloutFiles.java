@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.POJONode;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -13,6 +12,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.Wire;
 
@@ -20,7 +20,7 @@ import org.slotwarden.protocol.wire.Wire;
 final class RolloutFiles {
     private static final int FORMAT = 1;
     private static final String JSON = ".json";
-    /** Rollouts of fixes are kept where an earlier console does not look. It would take them for empty policy changes. */
+    /** Where release 0.1.0 stored the rollouts of fixes. */
     private static final String FIXES = "fixes";
 
     private record Stored(int format, JsonNode rollout) {}
@@ -35,22 +35,22 @@ final class RolloutFiles {
     /** When each was last written, by id. */
     Map<String, FileTime> list() throws IOException {
         Map<String, FileTime> found = new HashMap<>();
-        for (Path place : List.of(directory, directory.resolve(FIXES))) {
-            if (Files.notExists(place)) continue;
-            try (DirectoryStream<Path> files = Files.newDirectoryStream(place, "*" + JSON)) {
-                for (Path file : files)
-                    found.put(file.getFileName().toString().replace(JSON, ""), Files.getLastModifiedTime(file));
-            }
-        }
+        for (Path file : rolloutsIn(directory.resolve(FIXES)))
+            Files.move(file, directory.resolve(file.getFileName()), StandardCopyOption.ATOMIC_MOVE);
+        for (Path file : rolloutsIn(directory))
+            found.put(file.getFileName().toString().replace(JSON, ""), Files.getLastModifiedTime(file));
         return found;
     }
 
-    private Path file(String id, boolean ofFix) {
-        return (ofFix ? directory.resolve(FIXES) : directory).resolve(id + JSON);
+    private static List<Path> rolloutsIn(Path place) throws IOException {
+        if (Files.notExists(place)) return List.of();
+        try (Stream<Path> files = Files.list(place)) {
+            return files.filter(file -> file.toString().endsWith(JSON)).toList();
+        }
     }
 
     private Path file(String id) {
-        return file(id, Files.exists(file(id, true)));
+        return directory.resolve(id + JSON);
     }
 
     Rollout read(String id) throws IOException {
@@ -69,8 +69,7 @@ final class RolloutFiles {
 
     /** Whole or not at all, and on the disk before it returns. */
     void write(Rollout rollout) throws IOException {
-        Path file = file(rollout.id(), rollout.ofFix());
-        if (rollout.ofFix()) Files.createDirectories(directory.resolve(FIXES));
+        Path file = file(rollout.id());
         Path draft = file.resolveSibling(rollout.id() + ".new");
         Files.write(
                 draft,

@@ -94,7 +94,7 @@ public final class RolloutRunner {
                 now.phase() != Rollout.Phase.HALTED
                         ? now
                         : now.in(Rollout.Phase.RUNNING, null)
-                                .soakingUntil(soakEndMillis())
+                                .withSoakUntilMillis(soakEndMillis())
                                 .map(this::excused);
         });
         save();
@@ -309,7 +309,7 @@ public final class RolloutRunner {
         return rollout.getAndUpdate(now -> !now.steps().contains(before)
                         ? now
                         : now.map(step -> step.equals(before) ? after : step)
-                                .soakingUntil(Math.max(until, now.soakUntilMillis())))
+                                .withSoakUntilMillis(Math.max(until, now.soakUntilMillis())))
                 .steps()
                 .contains(before);
     }

@@ -2,6 +2,7 @@ package org.slotwarden.app.ssh;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -19,6 +20,7 @@ import org.slotwarden.protocol.text.BadInputException;
  * @param knownHostsFile to use instead of the user's and the system's
  * @param group the operator's choice, if there is one
  */
+@RecordBuilder
 public record Target(
         String name,
         String user,
@@ -27,7 +29,8 @@ public record Target(
         @Nullable String identityFile,
         @Nullable String knownHostsFile,
         @Nullable String group,
-        @Nullable Access access) {
+        @Nullable Access access)
+        implements TargetBuilder.With {
     public static final int SSH_PORT = 22;
     private static final Pattern FORM =
             Pattern.compile("(?:([^\\s:/]+)@)?(?:([a-zA-Z0-9_][\\w.-]{0,252})|\\[([\\p{XDigit}:.]+)])(?::(\\d{1,5}))?");
@@ -95,13 +98,8 @@ public record Target(
                 + (port == SSH_PORT || port == 0 ? "" : ":" + port);
     }
 
-    public Target inGroup(@Nullable String chosen) {
-        return new Target(name, user, host, port, identityFile, knownHostsFile, chosen, access);
-    }
-
     public Target with(Access way) {
-        return new Target(
-                name, user, host, port, identityFile, knownHostsFile, group, way.equals(Access.PLAIN) ? null : way);
+        return withAccess(way.equals(Access.PLAIN) ? null : way);
     }
 
     public Access way() {

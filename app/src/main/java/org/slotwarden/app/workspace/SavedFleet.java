@@ -75,7 +75,7 @@ public final class SavedFleet {
     public List<Target> grouped(List<Target> targets) {
         Map<String, Target> byName = load().stream().collect(toMap(Target::name, node -> node, (a, b) -> b));
         return targets.stream()
-                .map(target -> target.inGroup(
+                .map(target -> target.withGroup(
                         byName.getOrDefault(target.name(), target).group()))
                 .toList();
     }
@@ -88,7 +88,7 @@ public final class SavedFleet {
         load().forEach(node -> groups.remove(node.name()));
         save(
                 load().stream()
-                        .map(node -> moved.contains(node.name()) ? node.inGroup(group) : node)
+                        .map(node -> moved.contains(node.name()) ? node.withGroup(group) : node)
                         .toList(),
                 pools(),
                 groups);

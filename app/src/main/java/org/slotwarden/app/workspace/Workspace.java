@@ -65,6 +65,7 @@ public record Workspace(
                 saved,
                 defaults,
                 operator,
+                InstantSource.system(),
                 () -> {});
         targets.forEach(workspace.fleet::add);
         return workspace;
@@ -82,8 +83,8 @@ public record Workspace(
             @Nullable SavedFleet saved,
             Target defaults,
             String operator,
+            InstantSource clock,
             AutoCloseable others) {
-        InstantSource clock = InstantSource.system();
         IncidentLog incidents = new IncidentLog(database);
         Fleet fleet = new Fleet(route, clock, incidents, target -> {
             try {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -114,6 +115,7 @@ public final class ConsoleBench {
                         null,
                         Target.defaults("bench", 22, null, null),
                         "bench",
+                        InstantSource.system(),
                         () -> {}));
                 Feeder feeder = new Feeder(ui.workspace.fleet(), nodes)) {
             Timeline wheel = arrange(ui, nodes);

@@ -91,8 +91,8 @@ final class FarFleet {
         IntFunction<ModelJob> run = seconds -> node.kernel()
                 .start(
                         Workload.of("user" + jobs.get() % 20, 2048, 1200, 60)
-                                .withCache(400)
-                                .lasting(seconds),
+                                .withCacheMiB(400)
+                                .withSeconds(seconds),
                         (number * 1000 + jobs.incrementAndGet()) + ".0");
         int phase = number % 60;
         for (int slot = 1; slot <= SLOTS; slot++) node.kernel().age(run.apply(60 + 60 * slot + phase), 60_000);

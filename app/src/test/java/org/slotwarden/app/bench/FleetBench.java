@@ -7,6 +7,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -177,6 +178,7 @@ public final class FleetBench {
                 new SavedFleet(home.resolve("fleet.json")),
                 DEFAULTS,
                 "bench",
+                InstantSource.system(),
                 () -> {}));
     }
 

@@ -116,6 +116,7 @@ class PolicyCommandTest {
                             "SYSTEM_PERIODIC_RELEASE_MEMORY", "HoldReasonCode == 34")
                     .forEach(sshd.node.kernel().config()::override);
             sshd.authorize(sshd.home.resolve(".ssh/id_ed25519"), "ed25519", "");
+            sshd.time.skip(65_000);
             String warning = "waits for hold code 34, so it would not release";
             Await.until(
                     "the warning",

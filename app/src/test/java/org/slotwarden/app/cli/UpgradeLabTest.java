@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -13,11 +14,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.assertj.core.api.recursive.comparison.RecursiveComparisonConfiguration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slotwarden.app.fleet.AgentKind;
 import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.lab.AgentClient;
 import org.slotwarden.lab.Await;
@@ -36,7 +37,7 @@ import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 
-/** From the last release to this one on a busy node, and each release's console with the other's agent. */
+/** From the last release to this one on a busy node, with what both the agent and the console had stored. */
 @Tag("lab")
 class UpgradeLabTest {
     private static final String LAST_RELEASE = "fee0c8c";
@@ -51,7 +52,7 @@ class UpgradeLabTest {
     private AgentClient agent;
 
     @Test
-    void jobsRecordsAndBothConsolesComeThroughAnUpgrade() throws IOException {
+    void jobsAndRecordsComeThroughAnUpgrade() throws IOException {
         release = Release.build(LAST_RELEASE);
         try (Guest booted = Guest.boot(Layout.V2, Guest.MEMORY_MIB, release.agentPackage())) {
             guest = booted;
@@ -73,9 +74,11 @@ class UpgradeLabTest {
             jobs.forEach(agent::slot);
             pool.signal("grow");
             pool.numbers("cached", 120);
-            readsAndChanges(this::newConsole, cached);
+            readsAndChanges(this::releasedConsole, cached);
+            releasedConsole("policy apply --set graceSeconds=1 --reason stored");
+            assertThat(newConsole("status")).contains(cached.id());
             PolicyState before = policy();
-            assertThatThrownBy(() -> newConsole(SET_NEW_KEY)).hasMessageContaining("limitBase");
+            assertThatThrownBy(() -> newConsole(SET_NEW_KEY)).hasMessageContaining(AgentKind.OUTDATED);
             assertThat(policy()).isEqualTo(before);
 
             // The agent stores a frame only once a minute.
@@ -96,8 +99,12 @@ class UpgradeLabTest {
                             .isEmpty());
             assertThat(cached.stat("file", "total_cache")).isGreaterThan(390 * MIB);
 
+            newConsole("policy rollback");
+            assertThat(policy().policy().get("graceSeconds").asInt())
+                    .as("by the old console's rollout")
+                    .isZero();
             newConsole(SET_NEW_KEY);
-            readsAndChanges(this::releasedConsole, cached);
+            readsAndChanges(this::newConsole, cached);
 
             agent.policy("'mode':'observe'");
             Await.until("the limit that the old agent recorded", 60, () -> cached.kernelLimitBytes() == 256 * MIB);
@@ -120,13 +127,14 @@ class UpgradeLabTest {
         guest.run("dpkg -i /root/new.deb");
 
         // A new agent writes its new keys too, at their defaults, so policies are compared by what they mean.
-RecursiveComparisonConfiguration byMeaning = RecursiveComparisonConfiguration.builder()
-        .withEqualsForType((one, other) -> PolicyJson.read(one).equals(PolicyJson.read(other)), ObjectNode.class)
-        .build();
-assertThat(policy()).usingRecursiveComparison(byMeaning).isEqualTo(policy);
-assertThat(agent.ask(new Request.GetRevisions(1), PolicyRevision[].class))
-        .usingRecursiveComparison(byMeaning)
-        .isEqualTo(revisions);
+        RecursiveComparisonConfiguration byMeaning = RecursiveComparisonConfiguration.builder()
+                .withEqualsForType(
+                        (one, other) -> PolicyJson.read(one).equals(PolicyJson.read(other)), ObjectNode.class)
+                .build();
+        assertThat(policy()).usingRecursiveComparison(byMeaning).isEqualTo(policy);
+        assertThat(agent.ask(new Request.GetRevisions(1), PolicyRevision[].class))
+                .usingRecursiveComparison(byMeaning)
+                .isEqualTo(revisions);
         assertThat(agent.events(0)).startsWith(events.toArray(Event[]::new));
         assertThat(runIds()).hasSize(3).containsExactlyInAnyOrderElementsOf(runs);
         assertThat(frameTimes()).containsAll(frames);
@@ -197,7 +205,7 @@ assertThat(agent.ask(new Request.GetRevisions(1), PolicyRevision[].class))
         return out.toString();
     }
 
-    /** It has the same home, and so reads the rollouts that the new console saved. */
+    /** It has the same home, so the new console reads the rollouts that this one saves. */
     private String releasedConsole(String words) {
         List<String> command = new ArrayList<>(List.of(
                 "env",

@@ -1,14 +1,9 @@
 package org.slotwarden.app.report;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.FilterOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.lang.reflect.Proxy;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,15 +11,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.slotwarden.app.capacity.Bars;
-import org.slotwarden.app.connect.AgentConnection;
+import org.slotwarden.app.fleet.AgentKind;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.rollout.Plan;
 import org.slotwarden.app.rollout.Rollouts;
 import org.slotwarden.app.rollout.SimulatedPool;
-import org.slotwarden.app.ssh.Connection;
-import org.slotwarden.app.ssh.Login;
-import org.slotwarden.app.ssh.Pipe;
 import org.slotwarden.lab.Await;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
@@ -38,34 +30,12 @@ import org.slotwarden.protocol.wire.Wire;
 class ReportTest {
     private static final String HOSTILE = "<script>x</script>|[a](b)\u001b";
 
-    /** Its node is sent a request that it does not know in the place of get-capacity, as an earlier agent is. */
-    private static <T> T earlier(Class<T> type, T real) {
-        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, args) -> {
-            Object result = method.invoke(real, args);
-            if (method.getName().equals("socket")) return Optional.empty();
-            if (method.getName().equals("exec")) return earlier(Pipe.class, (Pipe) result);
-            if (!(result instanceof OutputStream stream)) return result;
-            return new FilterOutputStream(stream) {
-                @Override
-                public void write(byte[] line, int from, int length) throws IOException {
-                    stream.write(new String(line, from, length, UTF_8)
-                            .replace("get-capacity", "get-other")
-                            .getBytes(UTF_8));
-                }
-            };
-        }));
-    }
-
     @Test
     void itNamesWhatIsUnfinishedAndWhoCouldNotTell() throws IOException {
         try (SimulatedPool pool = new SimulatedPool(3)) {
             pool.setOnline("wn003", false);
-            Login login = pool.route().login();
-            AgentConnection.Route route = AgentConnection.Route.standard(target ->
-                    target.name().equals("wn002") ? earlier(Connection.class, login.open(target)) : login.open(target));
-            try (Fleet fleet = SimulatedPool.connect(route, pool.ssh.port(), pool.nodes.keySet());
-                    Rollouts rollouts = new Rollouts(fleet, InstantSource.system(), null, false)) {
-                assertThat(fleet.node("wn002").orElseThrow().problem()).isNull();
+            try (Fleet fleet = pool.connect();
+                    Rollouts rollouts = new Rollouts(fleet, pool.time, null, false)) {
                 fleet.askToChange(
                                 "wn001",
                                 id -> new Request.ApplyFix(
@@ -78,29 +48,30 @@ class ReportTest {
                         new Plan("ops", null, false, null, false, 3, 3600, 3, 0),
                         "htcondor.RESERVED_MEMORY=1024");
 
+                pool.runRelease(fleet, "wn002", "0.1.0");
                 Report report = Await.value("the closure and the restart", 60, () -> {
-                    long nowMillis = System.currentTimeMillis();
+                    long nowMillis = pool.time.millis();
                     ReportSums sums = new ReportSums(nowMillis - 1000, nowMillis, nowMillis);
                     return Optional.of(sums.result(sums.ask(fleet).await(), rollouts.all()))
                             .filter(made -> !made.closedNodes().isEmpty()
-                                    && made.pendingRestarts().size() == 2);
+                                    && !made.pendingRestarts().isEmpty());
                 });
                 JsonNode json = Wire.JSON.readTree(Wire.pretty(ReportJson.of(report)));
                 assertThat(Stream.of(
                                         "/closedNodes/0/reason",
-                                        "/pendingRestarts/1/node",
+                                        "/pendingRestarts/0/node",
                                         "/silentNodes/0/node",
-                                        "/unknowns/0/node",
+                                        "/silentNodes/1/node",
                                         "/capacity/nodes",
                                         "/capacity/before/jobs")
                                 .map(path -> json.at(path).asText()))
-                        .containsExactly("bad disk", "wn002", "wn003", "wn002", "1", "null");
+                        .containsExactly("bad disk", "wn001", "wn002", "wn003", "1", "null");
                 assertThat(json.at("/unfinishedRollouts")).hasSize(1);
                 assertThat(ReportText.markdown("Report", report))
                         .contains(
-                                "2 of 3 nodes answered",
+                                "1 of 3 nodes answered",
                                 "bad disk",
-                                "| wn002 | capacity: its agent is too old",
+                                "| wn002 | " + AgentKind.OUTDATED,
                                 "2 nodes could not tell");
             }
         }

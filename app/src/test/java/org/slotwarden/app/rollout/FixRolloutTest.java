@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -44,15 +44,14 @@ class FixRolloutTest {
     @BeforeAll
     static void hang() throws IOException {
         pool = new SimulatedPool(5);
-        fleet = SimulatedPool.connect(pool.route(), pool.ssh.port(), pool.nodes.keySet());
+        fleet = pool.connect();
         for (int i = 1; i <= 4; i++)
             pool.nodes
                     .get(SimulatedPool.name(i))
                     .kernel()
-                    .start(Workload.of("user" + i, 256, 100, 4000).hangingAfter(0), i + ".0");
-        Finding stuck = Await.value(
+                    .start(Workload.of("user" + i, 256, 100, 4000).withHangAfterSeconds(0), i + ".0");
+        Finding stuck = pool.passUntil(
                 "the hang",
-                150,
                 () -> fleet.node("wn001").orElseThrow().findings(null).stream()
                         .filter(finding -> finding.is(FindingKind.STUCK_FILESYSTEM))
                         .findFirst());
@@ -62,11 +61,10 @@ class FixRolloutTest {
 
     @BeforeEach
     void begin() {
-        Await.until(
+        pool.passUntilTrue(
                 "the hang on each open node",
-                60,
                 () -> remedy.standing(fleet.nodes()).size() == 4);
-        rollouts = new Rollouts(fleet, InstantSource.system(), directory, true);
+        rollouts = new Rollouts(fleet, pool.time, directory, true);
     }
 
     @AfterEach
@@ -163,11 +161,12 @@ class FixRolloutTest {
     }
 
     @Test
-    void afterACrashItKnowsItsOwnFixAndIsKeptFromEarlierConsoles() throws IOException {
-        Step.FixPart part = new Step.FixPart(remedy, System.currentTimeMillis());
+    void afterACrashItKnowsItsOwnFixWhereverTheLastReleaseStoredIt() throws IOException {
+        Step.FixPart part = new Step.FixPart(remedy, pool.time.millis());
         Step.Watch watch = new Step.Watch(part.sinceMillis(), part.sinceMillis(), 0, List.of(), 0);
         fix("wn001", remedy.fix(), "nfs01 is down (rollout a1)");
-        new RolloutFiles(directory)
+        Path elsewhere = Files.createDirectory(directory.resolve("draft"));
+        new RolloutFiles(elsewhere)
                 .write(new Rollout(
                         "a1",
                         1,
@@ -180,6 +179,7 @@ class FixRolloutTest {
                                 .map(node -> Step.of(node, remedy).sending(part, watch))
                                 .toList()));
 
+        Files.move(elsewhere, directory.resolve("fixes"));
         assertThat(await("a1", Rollout.Phase.DONE).steps())
                 .extracting(Step::state)
                 .containsOnly(Step.State.CHANGED);
@@ -187,7 +187,7 @@ class FixRolloutTest {
                         .join())
                 .filteredOn(event -> event.finding().is(FindingKind.ACTION_CLOSE_NODE))
                 .hasSize(1);
-        assertThat(directory).isDirectoryNotContaining("glob:**.json");
+        assertThat(directory.resolve("a1.json")).exists();
         rollBack("a1");
         assertThat(closed()).isEmpty();
     }

@@ -44,8 +44,8 @@ class RolloutTest {
     @BeforeEach
     void connect() throws IOException {
         pool = new SimulatedPool(5);
-        fleet = SimulatedPool.connect(pool.route(), pool.ssh.port(), pool.nodes.keySet());
-        rollouts = new Rollouts(fleet, InstantSource.system(), directory, true);
+        fleet = pool.connect();
+        rollouts = new Rollouts(fleet, pool.time, directory, true);
     }
 
     @AfterEach
@@ -56,7 +56,7 @@ class RolloutTest {
     }
 
     private Rollout await(Predicate<Rollout> test) {
-        return Await.value("the rollout", 60, 20, () -> rollouts.get(id).filter(test));
+        return pool.passUntil("the rollout", () -> rollouts.get(id).filter(test));
     }
 
     private Rollout await(Rollout.Phase phase) {
@@ -74,7 +74,7 @@ class RolloutTest {
     }
 
     private void awaitUsed(String node, long mib) {
-        Await.until("the job on " + node, 30, () -> {
+        pool.passUntilTrue("the job on " + node, () -> {
             NodeState state = fleet.node(node).orElseThrow();
             return state.roster().runs().values().stream()
                     .anyMatch(run -> run.limitBytes() != null
@@ -163,7 +163,7 @@ class RolloutTest {
         InstantSource failing = () -> {
             if (Thread.currentThread().getName().startsWith("rollout-") && armed.getAndSet(false))
                 throw new OutOfMemoryError("Java heap space");
-            return InstantSource.system().instant();
+            return pool.time.instant();
         };
         rollouts = new Rollouts(fleet, failing, directory, true);
         id = SimulatedPool.start(fleet, rollouts, new Plan("ops", null, false, null, true, 2, 600, 3, 0), "mode=soft");
@@ -202,9 +202,9 @@ class RolloutTest {
     @Test
     void theFirstNodeIsAHealthyOneAndRestartsBeforeAnyOtherGetsTheChange() {
         ModelJob job = run("wn002", "1.0", Workload.of("alice", 256, 100, 4000));
-        run("wn001", "2.0", Workload.of("bob", 256, 100, 4000).hangingAfter(0));
+        run("wn001", "2.0", Workload.of("bob", 256, 100, 4000).withHangAfterSeconds(0));
         run("wn001", "3.0", Workload.of("bob", 256, 100, 4000));
-        Await.until("the hang", 150, () -> fleet.node("wn001").orElseThrow().has(FindingKind.STUCK_FILESYSTEM));
+        pool.passUntilTrue("the hang", () -> fleet.node("wn001").orElseThrow().has(FindingKind.STUCK_FILESYSTEM));
         Proposal proposal = Proposal.of(
                 List.of("wn001"), PolicyKeys.canonical(PolicyKeys.typed(List.of("htcondor.RESERVED_MEMORY=3G"))));
         assertThat(PreviewText.restart(NodePreview.of(fleet, proposal).result().join().answers().values().stream()
@@ -215,8 +215,8 @@ class RolloutTest {
         id = SimulatedPool.start(
                 fleet, rollouts, new Plan("ops", null, false, null, true, 5, 0, 3, 2), "htcondor.RESERVED_MEMORY=3G");
         await(rollout -> rollout.steps().get(0).restart() == Step.Restart.DRAINING);
-        Await.until(
-                "the drain to show", 60, () -> fleet.node("wn002").orElseThrow().draining());
+        pool.passUntilTrue(
+                "the drain to show", () -> fleet.node("wn002").orElseThrow().draining());
         Rollout waiting = rollouts.get(id).orElseThrow();
         assertThat(waiting.describe(0)).isEqualTo("Waiting for wn002 to drain and restart, before it is watched");
         assertThat(waiting.steps(Step.State.PENDING)).hasSize(4);
@@ -240,7 +240,7 @@ class RolloutTest {
                         == 2);
         rollouts.ask(id, RolloutRunner.Action.ROLL_BACK).join();
         await(Rollout.Phase.ROLLED_BACK);
-        Await.pause(5500);
+        pool.time.skip(5500);
         id = SimulatedPool.start(
                 fleet, rollouts, new Plan("ops", null, false, null, false, 5, 0, 3, 2), "htcondor.RESERVED_MEMORY=4G");
         await(rollout -> rollout.steps(Step.State.CHANGED).size() == 5);
@@ -295,7 +295,7 @@ class RolloutTest {
         await(rollout -> !rollout.steps(Step.State.SOAKING).isEmpty());
         rollouts.ask(id, RolloutRunner.Action.HALT).join();
         assertThat(new RolloutFiles(directory).read(id).phase()).isEqualTo(Rollout.Phase.HALTED);
-        Await.pause(3200);
+        pool.time.skip(3200);
         rollouts.ask(id, RolloutRunner.Action.GO_ON).join();
         Await.pause(500);
         fleet.askToChange(

@@ -34,7 +34,7 @@ public final class Sshd implements AutoCloseable {
     public final Path home;
     public final SimulatedNode node;
     public final int port;
-    private final SharedScheduler scheduler = new SharedScheduler(1);
+    public final SharedScheduler time = new SharedScheduler(1);
     private final SocketServer sockets;
     final Map<String, String> environment = new HashMap<>();
     private Process server;
@@ -42,11 +42,11 @@ public final class Sshd implements AutoCloseable {
     public Sshd(Path directory) throws IOException {
         this.directory = directory;
         home = Files.createDirectories(directory.resolve("home/.ssh")).getParent();
-        node = SimulatedNode.create("wn001", NodeSetup.of(8 * GIB), scheduler);
+        node = SimulatedNode.create("wn001", NodeSetup.of(8 * GIB), time);
         String group = Files.readAttributes(directory, PosixFileAttributes.class)
                 .group()
                 .getName();
-        sockets = new SocketServer(node.startAgent(scheduler).server(), directory, group, group);
+        sockets = new SocketServer(node.startAgent(time).server(), directory, group, group);
         port = freePort();
         newKey(directory.resolve("host"), "ed25519", "");
         Files.writeString(
@@ -213,6 +213,6 @@ public final class Sshd implements AutoCloseable {
     public void close() throws IOException {
         stop();
         sockets.close();
-        scheduler.close();
+        time.close();
     }
 }

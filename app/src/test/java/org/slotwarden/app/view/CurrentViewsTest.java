@@ -156,11 +156,11 @@ class CurrentViewsTest {
                         .steps(Step.State.SOAKING)
                         .isEmpty());
         // The job must be in a sample from after the change.
-        Await.pause(2 * Sampler.PERIOD_MILLIS);
+        pool.time.skip(2 * Sampler.PERIOD_MILLIS);
         first.setService("squid.service", 6 * GIB);
         Await.until("the kill", 60, () -> victim.fate() != null);
         first.setService("squid.service", 0);
-        ui.awaitText("A rollout has halted");
+        pool.passUntilTrue("the halt", () -> ui.shows("A rollout has halted"));
         ui.awaitText("a whole node ran out of memory once, which the change may not have caused");
     }
 }

@@ -73,8 +73,9 @@ class DemoWindowTest {
     @AfterEach
     void tidy(TestInfo test) throws IOException {
         ui.tidy(test);
-        Ui.run(() -> ui.find("#search", TextField.class).clear());
         ui.click("#tab-fleet");
+        Ui.until("the feed", () -> ui.find("#search", TextField.class) != null);
+        Ui.run(() -> ui.find("#search", TextField.class).clear());
     }
 
     @AfterAll
@@ -128,7 +129,7 @@ class DemoWindowTest {
                                 .of(kill.cause(), "wn009")
                                 .orElseThrow()
                                 .untilMillis()
-                        - System.currentTimeMillis())
+                        - simulation.time().millis())
                 .isBetween(5_300_000L, 5_400_000L);
         ui.feed.await("its state", row -> row.state().equals("silenced"));
         ui.press("End the silence");
@@ -156,8 +157,9 @@ class DemoWindowTest {
                 .nodes()
                 .get(0)
                 .kernel()
-                .start(Workload.of("bob", 512, 100, 500).lasting(14), "9002.0");
+                .start(Workload.of("bob", 512, 100, 500).withSeconds(14), "9002.0");
         ui.tree.await("a new job", job("9002.0"));
+        simulation.time().skip(14_000);
         ui.tree.awaitRows("its end", rows -> rows.stream().noneMatch(job("9002.0")));
         assertThat(ui.tree.selection()).extracting(Row::job).containsExactly(pid);
         ui.tree.setOpen(pilot, false);
@@ -321,7 +323,7 @@ class DemoWindowTest {
         ui.awaitText(" on wn010: 1,500 MiB of 1,024 MiB");
         ui.click("#confirm");
         ui.awaitText("4 in hard mode");
-        Await.pause(3000);
+        simulation.time().skip(5000);
         assertThat(overrunning.fate())
                 .as("spared, as a job that was already running")
                 .isNull();
@@ -361,7 +363,7 @@ class DemoWindowTest {
         ui.tree.select(named("wn009"));
         assertThat(ui.tree.rows()).noneMatch(job(victim));
         double days =
-                (System.currentTimeMillis() - ui.awaitEvent("oom.node", 5).happenedMillis() + 3000) / 86_400_000.0;
+                (simulation.time().millis() - ui.awaitEvent("oom.node", 5).happenedMillis() + 3000) / 86_400_000.0;
         ui.awaitText("Drag back in time");
         Ui.run(() -> ui.find("#time", Slider.class).setValue(-Math.cbrt(days)));
         ui.tree.await("the victim", job(victim));
@@ -375,6 +377,7 @@ class DemoWindowTest {
     @Test
     @Order(9)
     void oneDeadServerIsOneRowThatOpensAndIsAcknowledgedAtOnce() {
+        simulation.time().skip(30_000);
         ui.click("#tab-incidents");
         Ui.run(() -> ui.find("#search", TextField.class).setText("nfs01"));
         ui.feed.awaitRows(
@@ -567,13 +570,13 @@ class DemoWindowTest {
                         .roster()
                         .health()
                         .temporaryUntilMillis())
-                .isCloseTo(System.currentTimeMillis() + 86_400_000, within(120_000L));
+                .isCloseTo(simulation.time().millis() + 86_400_000, within(120_000L));
         assertThat(ui.awaitText("Remove…").getStyleClass()).contains(Styles.DANGER);
         ui.press("Remove…");
         ui.awaitText("cannot be brought back");
         ui.click("#confirm");
         ui.awaitText("Removing the held jobs of genomics");
-        ui.press("Stop");
+        ui.click("#stop-or-resume");
         ui.awaitText("Stopped removing");
         assertThat(schedd.heldJobs()).isBetween(1000, 14_000);
         ui.press("Resume");

@@ -1,13 +1,10 @@
 package org.slotwarden.app.view;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.slotwarden.protocol.text.Sizes.GIB;
 
-import java.io.FilterOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.lang.reflect.Proxy;
 import java.util.Comparator;
 import java.util.Map;
 import javafx.scene.control.Hyperlink;
@@ -18,14 +15,12 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
-import org.slotwarden.app.connect.AgentConnection;
+import org.slotwarden.app.fleet.AgentKind;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.rollout.SimulatedPool;
-import org.slotwarden.app.ssh.Connection;
-import org.slotwarden.app.ssh.Login;
-import org.slotwarden.app.ssh.Pipe;
 import org.slotwarden.lab.Await;
 import org.slotwarden.protocol.model.FindingKind;
+import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.ModelKernel;
 import org.slotwarden.simulator.model.NodeSetup;
@@ -36,8 +31,6 @@ import org.slotwarden.simulator.model.Workload;
 class JobWindowTest {
     private static SimulatedPool pool;
     private static Ui ui;
-    /** Whether the submit node's agent gets "get-job" under a name that it does not know, as an older one would. */
-    private static volatile boolean older;
 
     @BeforeAll
     static void open() throws Exception {
@@ -46,27 +39,9 @@ class JobWindowTest {
                 "wn002", NodeSetup.of(8 * GIB),
                 "submit01", NodeSetup.of(8 * GIB).with("DAEMON_LIST", "MASTER SCHEDD")));
         pool.nodes.get("submit01").schedd().submitTo(pool.nodes.get("wn001").kernel());
-        Login login = pool.route().login();
-        ui = new Ui(prompter ->
-                pool.open(AgentConnection.Route.standard(target -> renaming(Connection.class, login.open(target)))));
+        ui = new Ui(prompter -> pool.open(pool.route()));
         ui.awaitText("3/3 connected");
         Await.until("the schedd", 60, () -> node("submit01").roster().health().schedd() != null);
-    }
-
-    private static <T> T renaming(Class<T> type, T real) {
-        return type.cast(Proxy.newProxyInstance(
-                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-                    Object result = method.invoke(real, arguments);
-                    if (method.getReturnType() == Pipe.class) return renaming(Pipe.class, (Pipe) result);
-                    if (!(result instanceof OutputStream stream)) return result;
-                    return new FilterOutputStream(stream) {
-                        @Override
-                        public void write(byte[] bytes, int offset, int length) throws IOException {
-                            String line = new String(bytes, offset, length, UTF_8);
-                            out.write((older ? line.replace("get-job", "get-new") : line).getBytes(UTF_8));
-                        }
-                    };
-                }));
     }
 
     private static NodeState node(String name) {
@@ -75,7 +50,7 @@ class JobWindowTest {
 
     @AfterEach
     void tidy(TestInfo test) throws IOException {
-        older = false;
+
         ui.tidy(test);
     }
 
@@ -90,12 +65,11 @@ class JobWindowTest {
         ModelJob job;
         synchronized (kernel) {
             // The startd's first word on it must have the full cache: its next comes minutes later.
-            job = kernel.start(Workload.of("alice", 512, 50, 500).withCache(2000), "7.0");
+            job = kernel.start(Workload.of("alice", 512, 50, 500).withCacheMiB(2000), "7.0");
             kernel.age(job, 5000);
         }
-        Await.until(
+        pool.passUntilTrue(
                 "the blame",
-                120,
                 () -> node("wn001").findings(null).stream()
                         .anyMatch(finding -> finding.is(FindingKind.JOB_CACHE_BLAMED)));
         kernel.resize(job, GIB);
@@ -125,7 +99,7 @@ class JobWindowTest {
     }
 
     @Test
-    void aJobOfAnotherScheddGetsNoStateAndAnOlderAgentCannotTell() {
+    void aJobOfAnotherScheddGetsNoStateAndAnOlderAgentIsOnlyWatched() {
         pool.nodes.get("wn002").kernel().start(Workload.of("bob", 512, 50, 500), "8.0");
         Await.until(
                 "its run",
@@ -135,12 +109,19 @@ class JobWindowTest {
         ui.filter("8.0");
         ui.awaitText("It is not in the queue or the recent history of submit01.");
 
-        older = true;
+        pool.runRelease(ui.workspace.fleet(), "submit01", "0.1.0");
         ui.filter("");
         ui.awaitText("Select a node or a slot");
         ui.filter("8.0");
-        ui.awaitText("submit01: its agent is too old to ask the schedd.");
+        ui.awaitText("submit01: " + AgentKind.OUTDATED);
         ui.awaitText("Cannot tell its state in the queue");
         ui.awaitText("Still running");
+
+        ui.filter("");
+        ui.command("go to submit01");
+        ui.awaitText("Upgrade the agent…");
+        assertThatThrownBy(() -> ui.workspace.fleet().toChange("submit01").join())
+                .hasMessageContaining(AgentKind.OUTDATED);
+        pool.runRelease(ui.workspace.fleet(), "submit01", Wire.RELEASE);
     }
 }

@@ -66,6 +66,7 @@ class RolloutCrashTest {
                     null,
                     Target.defaults("first", 22, null, null),
                     "first",
+                    pool.time,
                     () -> {}))) {
                 pool.nodes
                         .keySet()

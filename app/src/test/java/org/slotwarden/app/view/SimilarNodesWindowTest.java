@@ -36,7 +36,7 @@ class SimilarNodesWindowTest {
         for (int i = 1; i <= 3; i++) {
             ModelKernel kernel = pool.nodes.get(SimulatedPool.name(i)).kernel();
             kernel.setService("squid.service", 2 * GIB + 512 * MIB * i);
-            kernel.start(Workload.of("user" + i, 256, 100, 4000).hangingAfter(0), i + ".0");
+            kernel.start(Workload.of("user" + i, 256, 100, 4000).withHangAfterSeconds(0), i + ".0");
         }
         ui = new Ui(prompter -> pool.open(pool.route()));
         ui.awaitText("4/4 connected");
@@ -55,9 +55,8 @@ class SimilarNodesWindowTest {
 
     /** Opens the dialog from a card of wn001, and unticks wn002. */
     private static void chooseFrom(FindingKind kind) {
-        Await.until(
+        pool.passUntilTrue(
                 "the findings",
-                150,
                 () -> ui.workspace.fleet().nodes().stream()
                                 .filter(node -> node.findings(null).stream().anyMatch(finding -> finding.is(kind)))
                                 .count()

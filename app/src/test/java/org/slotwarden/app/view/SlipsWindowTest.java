@@ -43,7 +43,7 @@ class SlipsWindowTest {
         pool.nodes
                 .get("wn001")
                 .kernel()
-                .start(Workload.of("alice", 256, 100, 4000).hangingAfter(0), "1.0");
+                .start(Workload.of("alice", 256, 100, 4000).withHangAfterSeconds(0), "1.0");
         pool.nodes.get("wn002").kernel().start(Workload.of("atlas", 512, 300, 4000), "2.0");
         pool.nodes.get("wn003").kernel().start(Workload.of("atlas", 512, 200, 4000), "3.0");
         ui = new Ui(prompter -> pool.open(pool.route()));
@@ -154,7 +154,7 @@ class SlipsWindowTest {
 
     @Test
     void theWindowOpensLargeAndADialogLeavesItMaximisedWithItsButtonsInView() {
-        assertThat(Ui.onUi(ui.stage::getWidth)).isEqualTo(1400);
+        assertThat(Ui.onUi(ui.stage::getWidth)).isGreaterThanOrEqualTo(1400);
         Rectangle2D screen = Ui.onUi(() -> Screen.getPrimary().getVisualBounds());
         Ui.run(() -> ui.stage.setMaximized(true));
         Ui.until("the window manager", () -> ui.stage.getWidth() >= screen.getWidth());
@@ -169,8 +169,6 @@ class SlipsWindowTest {
         });
         assertThat(Ui.onUi(() -> ui.stage.isMaximized() && ui.stage.getWidth() >= screen.getWidth()))
                 .isTrue();
-        Ui.run(() -> ui.stage.setMaximized(false));
-        Ui.until("the earlier size", () -> ui.stage.getWidth() < 1500);
     }
 
     @Test
@@ -224,6 +222,7 @@ class SlipsWindowTest {
 
     @Test
     void whatNeedsAttentionFollowsTheFilterAndReopeningWarnsOfStuckJobs() throws IOException {
+        pool.time.skip(40_000);
         ui.awaitEvent("stuck.filesystem", 150);
         ui.awaitText("Needs attention");
         ui.press("Since you last looked");

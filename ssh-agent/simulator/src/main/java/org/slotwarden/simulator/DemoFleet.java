@@ -44,25 +44,27 @@ public final class DemoFleet implements AutoCloseable {
             HARD.with("BASE_CGROUP", ""));
 
     private final Scheduler scheduler;
-    private final Runnable stopThreads;
+
     private final Random random = new Random(17);
     private final List<SimulatedNode> workers = new ArrayList<>();
     private final SimulatedNode submitNode;
     private final Map<String, Server> servers = new LinkedHashMap<>();
     private @Nullable SimulatorSshServer ssh;
+    private @Nullable SharedScheduler time;
     private int cluster = 4400;
 
     /** In real time, behind an SSH server on loopback. */
     public static DemoFleet start() throws IOException {
         SharedScheduler threads = new SharedScheduler(2);
-        DemoFleet fleet = new DemoFleet(threads, threads::close);
+        DemoFleet fleet = new DemoFleet(threads);
+        fleet.time = threads;
         fleet.ssh = new SimulatorSshServer(fleet.servers);
         return fleet;
     }
 
-    DemoFleet(Scheduler scheduler, Runnable stopThreads) {
+    DemoFleet(Scheduler scheduler) {
         this.scheduler = scheduler;
-        this.stopThreads = stopThreads;
+
         for (NodeSetup setup : SETUPS) {
             SimulatedNode node = SimulatedNode.create("wn%03d".formatted(workers.size() + 1), setup, scheduler);
             workers.add(node);
@@ -272,13 +274,17 @@ public final class DemoFleet implements AutoCloseable {
         return servers;
     }
 
+    public SharedScheduler time() {
+        return requireNonNull(time);
+    }
+
     public SimulatorSshServer ssh() {
         return requireNonNull(ssh);
     }
 
     @Override
     public void close() throws IOException {
-        stopThreads.run();
+        if (time != null) time.close();
         if (ssh != null) ssh.close();
     }
 }

@@ -29,7 +29,7 @@ class CapacityTest {
     @Test
     void aNodeFullOfOversizedRequestsShowsItsIdleCoresAndWhatWasNeverUsedThroughARestart() {
         for (int job = 0; job < 4; job++)
-            rig.start(Workload.of("alice", 2048, 512, 512).lasting(1800));
+            rig.start(Workload.of("alice", 2048, 512, 512).withSeconds(1800));
         rig.time.pass(900_000);
         rig.restart();
         rig.time.pass(1_200_000);
@@ -48,7 +48,7 @@ class CapacityTest {
     void aHeldJobsPeakIsMarkedAsOnlyALowerBound() {
         rig.policy("'mode':'hard'", true);
         rig.start(Workload.of("alice", 256, 900, 2));
-        rig.start(Workload.of("alice", 256, 100, 2).lasting(200));
+        rig.start(Workload.of("alice", 256, 100, 2).withSeconds(200));
         rig.time.pass(400_000);
         assertThat(rig.admin.ask(new Request.GetPeaks(1, 0), ClassPeaks[].class)[0].bins())
                 .extracting(ClassPeaks.Bin::peakMiB, ClassPeaks.Bin::stopped)
@@ -59,7 +59,7 @@ class CapacityTest {
     void aJobThatWasRemovedSaysNothingOfItsNeed() {
         rig.node.kernel().config().override("CGROUP_MEMORY_LIMIT_POLICY", "hard");
         ModelJob removed = rig.start(Workload.of("alice", 2048, 100, 100));
-        rig.start(Workload.of("alice", 2048, 900, 100).withCache(700).lasting(60));
+        rig.start(Workload.of("alice", 2048, 900, 100).withCacheMiB(700).withSeconds(60));
         rig.time.pass(70_000);
         rig.node.kernel().remove(removed);
         rig.time.pass(120_000);
@@ -74,10 +74,10 @@ class CapacityTest {
     @Test
     void aLargeClassOfShortJobsThatStartsLateGetsItsRowAndNoOwnerIsLost() {
         for (int owner = 0; owner < 40; owner++)
-            rig.start(Workload.of("owner" + owner, 128, 50, 50).lasting(600));
+            rig.start(Workload.of("owner" + owner, 128, 50, 50).withSeconds(600));
         rig.time.pass(900_000);
         for (int job = 0; job < 40; job++) {
-            rig.start(Workload.of("late", 128, 50, 50).lasting(30));
+            rig.start(Workload.of("late", 128, 50, 50).withSeconds(30));
             rig.time.pass(60_000);
         }
         rig.time.pass(120_000);
@@ -93,7 +93,7 @@ class CapacityTest {
         for (int day = 0; day < 400; day++) {
             for (int owner = 0; owner < 30; owner++)
                 rig.start(Workload.of("an-owner-with-a-long-name-" + owner, 128, 50, 50)
-                        .lasting(5));
+                        .withSeconds(5));
             rig.time.pass(80_000);
             rig.time.setClockBy(CapacityDay.MILLIS - 80_300);
         }

@@ -20,7 +20,7 @@ class ClosedNodeTest {
                         .ask(new Request.ApplyFix(1, Fix.of(Fix.CLOSE_NODE_FOR, "", "soon"), "why", null))
                         .error())
                 .contains("expected a time");
-        ModelJob stuck = rig.start(Workload.of("bob", 256, 100, 100).hangingAfter(1));
+        ModelJob stuck = rig.start(Workload.of("bob", 256, 100, 100).withHangAfterSeconds(1));
         rig.fix(Fix.of(Fix.CLOSE_NODE_FOR, "", "10 min"));
         rig.time.pass(545_000);
         assertThat(rig.open("node.closed").remedy()).isEqualTo("It reopens by itself in 60 s.");

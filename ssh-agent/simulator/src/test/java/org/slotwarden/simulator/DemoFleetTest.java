@@ -21,7 +21,7 @@ class DemoFleetTest {
 
     @Test
     void theDemoPlaysItsIncidentsInTwoMinutes() throws IOException {
-        try (DemoFleet demo = new DemoFleet(rig.time, () -> {})) {
+        try (DemoFleet demo = new DemoFleet(rig.time)) {
             rig.time.pass(120_000);
             Map<String, List<String>> kinds = new HashMap<>();
             demo.servers()
@@ -56,7 +56,7 @@ class DemoFleetTest {
 
     @Test
     void aNodeOfTheDemoClosesAndReopensByItself() throws IOException {
-        try (DemoFleet demo = new DemoFleet(rig.time, () -> {})) {
+        try (DemoFleet demo = new DemoFleet(rig.time)) {
             rig.time.pass(75_000);
             assertThat(demo.nodes())
                     .filteredOn(node -> node.condor().collectorAd().has("SlotwardenClosed"))

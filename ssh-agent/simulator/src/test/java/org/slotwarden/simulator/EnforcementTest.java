@@ -37,7 +37,7 @@ class EnforcementTest {
     void hardHoldsAFastJobCloseToItsLimit() {
         rig.policy("'mode':'hard'", false);
         ModelJob fast = rig.start(Workload.of("alice", 1024, 4000, 1000));
-        ModelJob reader = rig.start(Workload.of("bob", 256, 250, 500).withCache(3000));
+        ModelJob reader = rig.start(Workload.of("bob", 256, 250, 500).withCacheMiB(3000));
         rig.time.pass(20_000);
         assertThat(fast.fate()).matches("held: Used 1,0[23]\\d MiB .* the limit is 1,024 MiB\\..*");
         assertThat(reader.fate()).isNull();
@@ -47,7 +47,7 @@ class EnforcementTest {
     @Test
     void thePreviewNamesExactlyTheJobsThatAreThenHeld() throws IOException {
         ModelJob over = rig.start(Workload.of("alice", 256, 400, 400));
-        ModelJob within = rig.start(Workload.of("alice", 256, 255, 400).withCache(900));
+        ModelJob within = rig.start(Workload.of("alice", 256, 255, 400).withCacheMiB(900));
         ModelJob exempt = rig.start(Workload.of("bob", 256, 400, 400));
         rig.time.pass(5000);
         String changes = "'mode':'hard','overrides':[{'owner':'bob','mode':'observe'}]";
@@ -147,7 +147,7 @@ class EnforcementTest {
         rig.start(Workload.of("alice", 256, 300, 400));
         rig.time.pass(20_000);
         rig.restart();
-        ModelJob second = rig.start(Workload.of("alice", 256, 300, 400).lasting(9000));
+        ModelJob second = rig.start(Workload.of("alice", 256, 300, 400).withSeconds(9000));
         rig.time.pass(3_500_000);
         assertThat(second.fate()).isNull();
         assertThat(rig.kinds()).containsOnlyOnce("agent.ending-cap");
@@ -172,7 +172,7 @@ class EnforcementTest {
     void aStopRestoresWhatFitsEvenAfterARestart() {
         Rig limited = new Rig(true);
         limited.policy("'mode':'hard','factor':2", false);
-        ModelJob fits = limited.start(Workload.of("alice", 256, 200, 400).withCache(900));
+        ModelJob fits = limited.start(Workload.of("alice", 256, 200, 400).withCacheMiB(900));
         ModelJob tooBig = limited.start(Workload.of("bob", 256, 400, 400));
         limited.time.pass(10_000);
         limited.restart();
@@ -192,7 +192,7 @@ class EnforcementTest {
     void aRestartWithASilentStartdLeavesEveryCeilingAsItWas() {
         Rig limited = new Rig(true);
         limited.policy("'mode':'hard','allowancePerCore':64,'overrides':[{'owner':'bob','mode':'observe'}]", false);
-        ModelJob job = limited.start(Workload.of("alice", 256, 200, 400).withCache(900));
+        ModelJob job = limited.start(Workload.of("alice", 256, 200, 400).withCacheMiB(900));
         limited.time.pass(10_000);
         Limit ceiling = job.limit();
         limited.node.condor().setHealth(ModelCondor.Health.SILENT);
@@ -237,7 +237,7 @@ class EnforcementTest {
 
     @Test
     void anOperatorsFreezeEndsByItselfAndNamesOneRun() {
-        ModelJob job = rig.start(Workload.of("alice", 256, 100, 400).lasting(5));
+        ModelJob job = rig.start(Workload.of("alice", 256, 100, 400).withSeconds(5));
         String run = rig.runId(job);
         rig.admin.ask(new Request.Act(1, run, "freeze", null, 30, null, null));
         rig.time.pass(29_000);

@@ -32,6 +32,7 @@ import org.slotwarden.protocol.model.HeldGroup;
 import org.slotwarden.protocol.model.KnobState;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.wire.Request;
+import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.ModelSchedd;
 import org.slotwarden.simulator.model.NodeSetup;
@@ -99,7 +100,7 @@ class FixesTest {
                 .containsExactly(
                         "Did not reopen-node: Slotwarden has not closed this node.",
                         "Could not close-node: closing a node needs a reason.",
-                        "Did not hold: agent unpackaged does not know the fix \"hold\".");
+                        "Did not hold: agent " + Wire.RELEASE + " does not know the fix \"hold\".");
     }
 
     @Test

@@ -114,7 +114,7 @@ class HardeningTest {
 
     @Test
     void nothingIsToldBeforeItIsOnDisk() {
-        rig.start(Workload.of("bob", 256, 100, 100).hangingAfter(1));
+        rig.start(Workload.of("bob", 256, 100, 100).withHangAfterSeconds(1));
         Rig.Client watcher = rig.subscribe(null);
         watcher.onMessage = () ->
                 watcher.events().forEach(event -> assertThat(journal()).contains("{\"seq\":" + event.seq() + ","));

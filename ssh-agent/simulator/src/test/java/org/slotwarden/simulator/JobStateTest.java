@@ -44,7 +44,7 @@ class JobStateTest {
 
     @Test
     void aWatcherLearnsAJobsStateFromTheQueueOrElseTheHistory() {
-        ModelJob brief = rig.start(Workload.of("bob", 256, 100, 50).lasting(5));
+        ModelJob brief = rig.start(Workload.of("bob", 256, 100, 50).withSeconds(5));
         JobState held = heldJob();
 
         assertThat(held).extracting(JobState::state, JobState::holdCode).containsExactly("held", 34L);

@@ -61,7 +61,7 @@ class NoWorseOffTest {
         rig.policy("'mode':'hard','maxEndingsPerHour':2", false);
         List<ModelJob> jobs = new ArrayList<>();
         for (int i = 0; i < 5; i++) {
-            jobs.add(rig.start(Workload.of("alice", 128, 190, 400).lasting(1)));
+            jobs.add(rig.start(Workload.of("alice", 128, 190, 400).withSeconds(1)));
             rig.time.pass(1500);
         }
 
@@ -90,7 +90,7 @@ class NoWorseOffTest {
         Rig rig = new Rig(WITH_SWAP);
         rig.policy("'mode':'hard','swap':'ignore'", false);
         ModelJob job =
-                rig.start(Workload.of("alice", 256, 400, 100).withCache(600).lasting(60));
+                rig.start(Workload.of("alice", 256, 400, 100).withCacheMiB(600).withSeconds(60));
         rig.time.pass(30_000);
         assertThat(job.swappedBytes()).isEqualTo(144 * MIB);
 
@@ -104,7 +104,7 @@ class NoWorseOffTest {
     void aJobThatWasPagedOutGetsItsCacheBackWhenItShrinks() {
         Rig rig = new Rig(WITH_SWAP);
         rig.policy("'mode':'hard','swap':'ignore'", false);
-        ModelJob job = rig.start(Workload.of("alice", 256, 400, 100).withCache(600));
+        ModelJob job = rig.start(Workload.of("alice", 256, 400, 100).withCacheMiB(600));
         rig.time.pass(20_000);
         rig.node.kernel().resize(job, 50 * MIB);
         rig.time.pass(20_000);

@@ -32,7 +32,7 @@ class OvercommitTest {
     private static final String ON = "'mode':'hard','safeOvercommit':2.5,'nodeReserve':'1G'";
     private static final long BASE = 6 * GIB;
     private static final long MINUTE = 60_000;
-    private static final Workload THIRD = Workload.of("alice", 1024, 340, 100).lasting(36_000);
+    private static final Workload THIRD = Workload.of("alice", 1024, 340, 100).withSeconds(36_000);
 
     private final List<ModelJob> jobs = new ArrayList<>();
     private Rig rig = new Rig(true);
@@ -97,8 +97,8 @@ class OvercommitTest {
     @Test
     void whenTheWorkloadChangesAtOnceItStopsLettingJobsIn() {
         turnOn(16);
-        fill(THIRD.lasting(300), Tolerance.PARKING, 30);
-        fill(Workload.of("bob", 1024, 1000, 100).lasting(300), Tolerance.PARKING, 30);
+        fill(THIRD.withSeconds(300), Tolerance.PARKING, 30);
+        fill(Workload.of("bob", 1024, 1000, 100).withSeconds(300), Tolerance.PARKING, 30);
         assertThat(jobs).extracting(ModelJob::fate).containsOnly(null, "completed");
         assertThat(running()).hasSizeBetween(5, 6).noneMatch(ModelJob::frozen);
     }
@@ -126,7 +126,7 @@ class OvercommitTest {
     @Test
     void jobsThatMayRunOnlyOnceAllGrowAndAllComplete() {
         turnOn(16);
-        fill(THIRD.lasting(3600), Tolerance.PARKING, 20);
+        fill(THIRD.withSeconds(3600), Tolerance.PARKING, 20);
         assertThat(running()).hasSize(15);
         growAll();
         rig.time.pass(2 * MINUTE);
@@ -365,9 +365,9 @@ class OvercommitTest {
     @Test
     void aRestartOfTheAgentIsNotTakenForThatAndLosesNoGain() {
         turnOn();
-        fill(THIRD.lasting(600), Tolerance.REQUEUE, 25);
+        fill(THIRD.withSeconds(600), Tolerance.REQUEUE, 25);
         rig.restart();
-        fill(THIRD.lasting(600), Tolerance.REQUEUE, 25);
+        fill(THIRD.withSeconds(600), Tolerance.REQUEUE, 25);
         assertThat(rig.findings("config.overcommit")).isEmpty();
         assertThat(running().size()).isGreaterThan(11);
     }

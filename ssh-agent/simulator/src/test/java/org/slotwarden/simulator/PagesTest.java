@@ -15,7 +15,7 @@ class PagesTest {
 
     private ModelJob run(ModelJob.Pages pages, long privateMiB, long otherMiB) {
         rig.policy("'mode':'hard'", false);
-        ModelJob job = rig.start(Workload.of("alice", 256, privateMiB, 30).withCache(otherMiB));
+        ModelJob job = rig.start(Workload.of("alice", 256, privateMiB, 30).withCacheMiB(otherMiB));
         rig.node.kernel().setPages(job, pages);
         rig.time.pass(60_000);
         return job;

@@ -47,7 +47,7 @@ class PreviewTest {
     void itNamesExactlyTheJobsThatAreThenHeld(String changes, int count) {
         Rig rig = new Rig(false);
         List<ModelJob> jobs = Stream.of(
-                        Workload.of("alice", 1024, 1020, 1000).withCache(900),
+                        Workload.of("alice", 1024, 1020, 1000).withCacheMiB(900),
                         Workload.of("alice", 1024, 1700, 1000),
                         Workload.of("bob", 1024, 1100, 1000),
                         Workload.of("bob", 1024, 1400, 1000))
@@ -98,11 +98,11 @@ class PreviewTest {
     private static List<ModelJob> work(Rig rig) {
         List<ModelJob> jobs = new ArrayList<>();
         for (Workload work : List.of(
-                Workload.of("alice", 1024, 1000, 20).withCache(3000).lasting(600),
-                Workload.of("alice", 1024, 1500, 100).lasting(25),
-                Workload.of("bob", 1024, 1200, 20).lasting(600),
-                Workload.of("bob", 1024, 1900, 20).lasting(200),
-                Workload.of("carol", 2048, 6300, 20).lasting(600))) {
+                Workload.of("alice", 1024, 1000, 20).withCacheMiB(3000).withSeconds(600),
+                Workload.of("alice", 1024, 1500, 100).withSeconds(25),
+                Workload.of("bob", 1024, 1200, 20).withSeconds(600),
+                Workload.of("bob", 1024, 1900, 20).withSeconds(200),
+                Workload.of("carol", 2048, 6300, 20).withSeconds(600))) {
             jobs.add(rig.start(work));
             rig.time.pass(720_000);
         }

@@ -47,7 +47,7 @@ class RecordsTest {
     @Test
     void aDayLaterTheMinutesBeforeAKillAreStillFineAndTheRestCoarse() {
         long began = rig.time.epochMillis();
-        for (int i = 0; i < 12; i++) rig.start(Workload.of("bob", 256, 100, 100).lasting(100_000));
+        for (int i = 0; i < 12; i++) rig.start(Workload.of("bob", 256, 100, 100).withSeconds(100_000));
         rig.time.pass(HOUR_MILLIS);
         ModelJob victim = rig.start(Workload.of("alice", 1024, 2000, 5));
         rig.time.pass(300_000);
@@ -88,8 +88,8 @@ class RecordsTest {
     void eachRunHasItsEndAndOneThatEndedUnseenIsSaidTo() {
         rig.policy("'mode':'hard'", false);
         rig.start(Workload.of("alice", 256, 300, 100));
-        rig.start(Workload.of("alice", 256, 100, 100).lasting(20));
-        rig.start(Workload.of("alice", 256, 100, 100).lasting(200));
+        rig.start(Workload.of("alice", 256, 100, 100).withSeconds(20));
+        rig.start(Workload.of("alice", 256, 100, 100).withSeconds(200));
         rig.start(Workload.of("alice", 256, 100, 100));
         rig.time.pass(130_000);
         rig.kill();
@@ -104,7 +104,7 @@ class RecordsTest {
 
     @Test
     void anAcknowledgementIsSeenByOthersAndOutlastsARestart() {
-        rig.start(Workload.of("bob", 256, 100, 100).hangingAfter(1));
+        rig.start(Workload.of("bob", 256, 100, 100).withHangAfterSeconds(1));
         rig.time.pass(60_000);
         Finding stuck = rig.open("stuck.filesystem");
         assertThat(stuck.summary()).contains("(mount /data, server nfs01.example.org)");

@@ -235,7 +235,7 @@ class RevisionsTest {
 
     @Test
     void aRestartIsNeededStraightAfterTheChangeAndUntilTheLastJobHasGone() {
-        rig.start(Workload.of("alice", 1024, 500, 1000).lasting(300));
+        rig.start(Workload.of("alice", 1024, 500, 1000).withSeconds(300));
         rig.time.pass(100_000);
         assertThat(restart().needed()).isFalse();
         set("'htcondor.RESERVED_MEMORY':'3G'", null);

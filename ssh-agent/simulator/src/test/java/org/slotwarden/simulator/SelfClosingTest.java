@@ -43,7 +43,7 @@ class SelfClosingTest {
     }
 
     private ModelJob hang(String owner, ModelHang where) {
-        ModelJob job = rig.start(Workload.of(owner, 256, 100, 100).hangingAfter(0));
+        ModelJob job = rig.start(Workload.of(owner, 256, 100, 100).withHangAfterSeconds(0));
         rig.node.kernel().setHang(job, where);
         return job;
     }

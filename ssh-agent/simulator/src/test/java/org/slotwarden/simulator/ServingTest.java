@@ -25,7 +25,7 @@ class ServingTest {
 
     @Test
     void theRosterComesOnceAndThenOnlyAsChanges() {
-        rig.start(Workload.of("alice", 256, 100, 400).lasting(90));
+        rig.start(Workload.of("alice", 256, 100, 400).withSeconds(90));
         rig.time.pass(35_000);
         Rig.Client client = rig.subscribe(null);
         assertThat(client.roster().runs().values())
@@ -53,7 +53,7 @@ class ServingTest {
     @Test
     void aKillAndAHangEachOpenOneIncidentEvenAcrossARestart() {
         rig.start(Workload.of("alice", 256, 400, 100));
-        rig.start(Workload.of("bob", 256, 100, 100).hangingAfter(1).lasting(200));
+        rig.start(Workload.of("bob", 256, 100, 100).withHangAfterSeconds(1).withSeconds(200));
         rig.time.pass(60_000);
         assertThat(rig.subscribe(null).events())
                 .extracting(

@@ -30,7 +30,7 @@ class ShortRunsTest {
             rig.time.stall("startd", startdMillis);
             // Some come and go while the sampler is busy.
             if (i % 10 == 0) rig.time.stall("sampler", 2500);
-            ids.add(rig.start(Workload.of("alice", 128, 100, 80).lasting(1)).id());
+            ids.add(rig.start(Workload.of("alice", 128, 100, 80).withSeconds(1)).id());
             rig.time.pass(1300 + i % 7 * 100);
         }
         rig.time.pass(300_000);
@@ -53,8 +53,8 @@ class ShortRunsTest {
     @Test
     void aPeakFromBeforeTheAgentIsUnknownUnlessTheKernelShowsThatNoneWasMissed() {
         rig.kill();
-        ModelJob shrunk = rig.start(Workload.of("alice", 1024, 900, 500).lasting(200));
-        ModelJob steady = rig.start(Workload.of("bob", 1024, 500, 500).lasting(200));
+        ModelJob shrunk = rig.start(Workload.of("alice", 1024, 900, 500).withSeconds(200));
+        ModelJob steady = rig.start(Workload.of("bob", 1024, 500, 500).withSeconds(200));
         rig.time.pass(60_000);
         rig.node.kernel().resize(shrunk, 100 * MIB);
         rig.time.pass(1000);

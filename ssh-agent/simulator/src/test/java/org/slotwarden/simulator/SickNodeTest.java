@@ -27,7 +27,7 @@ class SickNodeTest {
     private void run(String owner, long seconds, int status) {
         rig.node
                 .faults()
-                .setExitStatus(rig.start(Workload.of(owner, 128, 10, 100).lasting(seconds)), status);
+                .setExitStatus(rig.start(Workload.of(owner, 128, 10, 100).withSeconds(seconds)), status);
     }
 
     private List<Finding> aboveAdvice() {

@@ -89,7 +89,7 @@ class SiteRulesTest {
     void matchingKeepsEachJobsOwnLimitAndFreesItsCache() {
         Rig rig = site(limitedBy("3 * Memory"));
         rig.policy(MATCH, false);
-        ModelJob within = rig.start(Workload.of("alice", 256, 700, 400).withCache(2000));
+        ModelJob within = rig.start(Workload.of("alice", 256, 700, 400).withCacheMiB(2000));
         ModelJob over = rig.start(Workload.of("alice", 256, 800, 400));
         rig.node.kernel().config().override("CGROUP_MEMORY_LIMIT_POLICY", "none");
         ModelJob unlimited = rig.start(Workload.of("bob", 256, 2000, 400));

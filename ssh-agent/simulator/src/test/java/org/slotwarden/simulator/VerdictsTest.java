@@ -96,7 +96,7 @@ class VerdictsTest {
 
     @Test
     void anAbortNamesTheJobsThatUseTheMountAndNoOther() {
-        ModelJob waiting = rig.start(Workload.of("alice", 256, 100, 100).hangingAfter(5));
+        ModelJob waiting = rig.start(Workload.of("alice", 256, 100, 100).withHangAfterSeconds(5));
         rig.node.kernel().setHang(waiting, ModelHang.CVMFS);
         rig.node.kernel().setHang(running("bob", 100), ModelHang.CVMFS);
         running("carol", 100);

@@ -76,7 +76,8 @@ final class HeldJobsDialog {
                         column("Reason", 0, HeldGroup::reason)));
         table.getColumns().get(0).getStyleClass().add("figure");
         table.getSelectionModel().selectedItemProperty().addListener(observable -> refresh());
-        remove.getStyleClass().add(Styles.DANGER);
+        Widgets.markDestructive(remove);
+        stopOrResume.setId("stop-or-resume");
         VBox.setVgrow(table, Priority.ALWAYS);
         bar.setMaxWidth(Double.MAX_VALUE);
         HBox.setHgrow(bar, Priority.ALWAYS);

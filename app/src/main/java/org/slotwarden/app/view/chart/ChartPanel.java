@@ -153,8 +153,7 @@ public final class ChartPanel {
             if (thisReload != reloads) return;
             series = fetched;
             idle = "Point at it for figures, and drag to zoom.";
-            // An agent of the first release has no history of them.
-            heldJobs = asked.heldJobs() && !fetched.withHeldJobs().points().isEmpty();
+            heldJobs = asked.heldJobs();
             if (heldJobs) title.setText(asked.incident() == null ? "HELD JOBS" : "HELD JOBS AROUND THAT MOMENT");
             else if (asked.incident() != null)
                 title.setText(fetched.wholeNode() ? "THE NODE AROUND THAT MOMENT" : "THE JOB AROUND THAT MOMENT");

@@ -1,5 +1,6 @@
 package org.slotwarden.app.view.common;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import javafx.scene.control.MenuItem;
 import javafx.scene.input.KeyCombination;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,9 @@ import org.slotwarden.protocol.text.Printable;
  * @param keys a character, or a combination such as "Shortcut+K"; empty for none
  * @param whyOff why it cannot be done now, or null
  */
-public record Command(String title, String keys, @Nullable String whyOff, Runnable action, boolean destructive) {
+@RecordBuilder
+public record Command(String title, String keys, @Nullable String whyOff, Runnable action, boolean destructive)
+        implements CommandBuilder.With {
     public Command(String title, String keys, @Nullable String whyOff, Runnable action) {
         this(title, keys, whyOff, action, false);
     }
@@ -25,12 +28,12 @@ public record Command(String title, String keys, @Nullable String whyOff, Runnab
     }
 
     public Command off(@Nullable String why) {
-        return new Command(title, keys, why, action, destructive);
+        return withWhyOff(why);
     }
 
     /** Its button is red. */
     public Command asDestructive() {
-        return new Command(title, keys, whyOff, action, true);
+        return withDestructive(true);
     }
 
     /** As it is written on this platform's keys. */

@@ -95,10 +95,11 @@ public sealed interface Offer {
         }
     }
 
-    record Installing(List<String> nodes) implements Offer {
+    record Installing(List<String> nodes, boolean upgrade) implements Offer {
         @Override
         public String label() {
-            return nodes.size() == 1 ? "Install the agent…" : "Install on all " + nodes.size() + "…";
+            return (upgrade ? "Upgrade" : "Install")
+                    + (nodes.size() == 1 ? " the agent…" : " on all " + nodes.size() + "…");
         }
     }
 

@@ -22,7 +22,7 @@ final class AgentCards {
     static List<Card> of(NodeState node, long nowMillis) {
         List<Card> cards = new ArrayList<>();
         AgentKind agent = node.agent();
-        Offer install = new Offer.Installing(List.of(node.name()));
+        Offer install = new Offer.Installing(List.of(node.name()), false);
         if (node.origin() == NodeState.Origin.COLLECTOR) {
             cards.add(Card.plain(Tone.PLAIN, "From the collector", "The console has not logged in here yet."));
         } else if (node.problem() != null) {
@@ -46,8 +46,8 @@ final class AgentCards {
                             Tone.ADVICE,
                             "An older agent",
                             "It is " + agent.version() + ", and this console is " + Wire.RELEASE
-                                    + ". They work together, without what is new.")
-                    .offering(install));
+                                    + ". You can watch the node. To change it or look into its history, upgrade its agent.")
+                    .offering(new Offer.Installing(List.of(node.name()), true)));
         }
         return cards;
     }
@@ -89,6 +89,6 @@ final class AgentCards {
                             Tone.ADVICE,
                             Widgets.count(names.size(), "node") + title,
                             NodeNames.of(names) + ". The filter " + term + " lists them.")
-                    .offering(new Offer.Installing(names)));
+                    .offering(new Offer.Installing(names, term.equals("agent:outdated"))));
     }
 }

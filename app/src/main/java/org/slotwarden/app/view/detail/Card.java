@@ -2,6 +2,7 @@ package org.slotwarden.app.view.detail;
 
 import static java.util.stream.Collectors.joining;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -35,6 +36,7 @@ import org.slotwarden.styles.Tone;
  * @param figures empty, or a line of the few that count
  * @param whyOff why the offers that change something cannot be taken, or null
  */
+@RecordBuilder
 public record Card(
         Tone tone,
         String title,
@@ -44,7 +46,8 @@ public record Card(
         List<String> notes,
         List<Offer> offers,
         @Nullable String whyOff,
-        String figures) {
+        String figures)
+        implements CardBuilder.With {
     private static final int MAX_FIGURES = 3;
 
     /** The evidence that is worth a glance, by its key. */
@@ -118,11 +121,11 @@ public record Card(
     }
 
     Card toned(Tone other) {
-        return new Card(other, title, headline, summary, remedy, notes, offers, whyOff, figures);
+        return withTone(other);
     }
 
     Card leading(String first) {
-        return new Card(tone, title, first, summary, remedy, notes, offers, whyOff, figures);
+        return withHeadline(first);
     }
 
     static Card plain(Tone tone, String title, String summary) {
@@ -130,29 +133,11 @@ public record Card(
     }
 
     Card offering(Offer offer) {
-        return new Card(
-                tone,
-                title,
-                headline,
-                summary,
-                remedy,
-                notes,
-                Stream.concat(offers.stream(), Stream.of(offer)).toList(),
-                whyOff,
-                figures);
+        return withOffers(Stream.concat(offers.stream(), Stream.of(offer)).toList());
     }
 
     Card noting(String note) {
-        return new Card(
-                tone,
-                title,
-                headline,
-                summary,
-                remedy,
-                Stream.concat(notes.stream(), Stream.of(note)).toList(),
-                offers,
-                whyOff,
-                figures);
+        return withNotes(Stream.concat(notes.stream(), Stream.of(note)).toList());
     }
 
     private static String describe(Acknowledgement seen, boolean first) {

@@ -54,7 +54,7 @@ public final class JobDetails {
         attempts.stream()
                 .limit(Details.MAX_CARDS)
                 .forEach(attempt -> byJob.computeIfAbsent(globalId(attempt), unused -> new ArrayList<>())
-                        .addAll(cards(attempt, result, workspace)));
+                        .addAll(cards(attempt, workspace)));
         Set<String> ran = attempts.stream()
                 .map(JobDetails::globalId)
                 .filter(id -> !id.isEmpty())
@@ -110,15 +110,9 @@ public final class JobDetails {
     }
 
     /** How the run ended, and then each other verdict on it. */
-    private static List<Card> cards(Attempt attempt, FleetQuery.Result<JobTrace> result, Workspace workspace) {
-        JobTrace trace = result.answers().get(attempt.node());
-        Card end = card(attempt, workspace);
+    private static List<Card> cards(Attempt attempt, Workspace workspace) {
         return Stream.concat(
-                        Stream.of(
-                                trace != null && trace.incidents() == null
-                                        ? end.noting(
-                                                "Its node's journal could not be read, so verdicts may be missing.")
-                                        : end),
+                        Stream.of(card(attempt, workspace)),
                         attempt.otherVerdicts().stream()
                                 .limit(Details.MAX_CARDS)
                                 .map(same -> verdict(same, workspace)))

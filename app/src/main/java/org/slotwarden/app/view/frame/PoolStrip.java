@@ -116,25 +116,20 @@ public final class PoolStrip {
         return items;
     }
 
-    /** An agent of the first release does not count its cores. */
     private static Optional<Item> cores(List<NodeState> live) {
         long offered = 0;
         long claimed = 0;
-        boolean whole = true;
+
         for (NodeState node : live) {
             NodeSummary summary = node.roster().node();
-            if (summary == null || summary.cores() == null || summary.claimedCores() == null) {
-                whole &= node.roster().runs().isEmpty();
-                continue;
-            }
+            if (summary == null || summary.cores() == null || summary.claimedCores() == null) continue;
             offered += summary.cores();
             claimed += summary.claimedCores();
         }
         return offered == 0
                 ? Optional.empty()
                 : Optional.of(new Item(
-                        Sizes.count(claimed) + " of " + Sizes.count(offered) + " cores"
-                                + (whole ? "" : " on some nodes"),
+                        Sizes.count(claimed) + " of " + Sizes.count(offered) + " cores",
                         "state:idle-cores",
                         Tone.PLAIN));
     }

@@ -1,5 +1,6 @@
 package org.slotwarden.core.enforce;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.overcommit.Allowance;
 import org.slotwarden.core.overcommit.ClaimCheck;
@@ -14,23 +15,19 @@ import org.slotwarden.protocol.model.OvercommitTotals;
  * @param sampledMillis when these figures were worked out; negative until the startd has first said which jobs there are
  * @param totals since the agent started
  */
+@RecordBuilder
 public record Admission(
         @Nullable Allowance allowance,
         long claimedBytes,
         Demand demand,
         ClaimCheck check,
         long sampledMillis,
-        OvercommitTotals totals) {
+        OvercommitTotals totals)
+        implements AdmissionBuilder.With {
     public static final Admission UNKNOWN =
             new Admission(null, 0, Demand.UNKNOWN, ClaimCheck.from(0), -1, OvercommitTotals.NONE);
 
     Admission lost(long mibSeconds) {
-        return new Admission(
-                allowance,
-                claimedBytes,
-                demand,
-                check,
-                sampledMillis,
-                totals.plus(new OvercommitTotals(0, 0, mibSeconds)));
+        return withTotals(totals.plus(new OvercommitTotals(0, 0, mibSeconds)));
     }
 }

@@ -133,7 +133,8 @@ final class AdmissionRules {
         Job job = run.run().job();
         Tolerance tolerance =
                 job == null || job.globalId() == null ? null : read.tolerances().get(job.globalId());
-        RunState next = tolerance == null ? run : run.with(run.parkability().with(tolerance));
+        RunState next =
+                tolerance == null ? run : run.withParkability(run.parkability().with(tolerance));
         return job != null && job.globalId() != null && read.vacating().contains(job.globalId())
                 ? VacateRules.signalled(step, next)
                 : next;

@@ -38,7 +38,7 @@ final class CeilingRules {
 
     static RunState seen(RunState run, KernelLimits read) {
         if (!(run.ceiling() instanceof CeilingState.Following following)) return run;
-        return run.with(new CeilingState.Following(
+        return run.withCeiling(new CeilingState.Following(
                 following.limits().seen(read, run.run().provisionedBytes()),
                 following.pollMillis(),
                 following.problem()));
@@ -104,11 +104,11 @@ final class CeilingRules {
                         changed(next.swap(), now.swap()),
                         changed(next.memoryAndSwap(), now.memoryAndSwap()),
                         null);
-        if (!onRecord(run, limits)) return run.with(new CeilingState.Following(limits, grid, problem));
+        if (!onRecord(run, limits)) return run.withCeiling(new CeilingState.Following(limits, grid, problem));
         if (changes.memory() == null && changes.swap() == null && changes.memoryAndSwap() == null)
-            return run.with(new CeilingState.Following(limits, grid, null));
+            return run.withCeiling(new CeilingState.Following(limits, grid, null));
         step.emit(new Effect.SetLimits(run.run(), changes));
-        return run.with(
+        return run.withCeiling(
                 new CeilingState.Following(new CeilingState.Limits(limits.original(), now, next), grid, problem));
     }
 
@@ -171,12 +171,14 @@ final class CeilingRules {
         if (!(run.ceiling() instanceof CeilingState.Following following)) return run;
         if (outcome.result() == Input.Result.FAILED) return failed(step, run, following, outcome);
         if (outcome.result() != Input.Result.DONE) return run;
-        return run.with(new CeilingState.Following(following.limits().confirmed(), following.pollMillis(), null));
+        return run.withCeiling(
+                new CeilingState.Following(following.limits().confirmed(), following.pollMillis(), null));
     }
 
     private static RunState failed(Step step, RunState run, CeilingState.Following following, Input.Outcome outcome) {
         if (following.problem() == null) step.recordFailure(run, "set the ceiling of", outcome, null);
-        return run.with(new CeilingState.Following(following.limits(), following.pollMillis(), outcome.problem()));
+        return run.withCeiling(
+                new CeilingState.Following(following.limits(), following.pollMillis(), outcome.problem()));
     }
 
     /** Lifts the run's limit on swap for good: HTCondor's limits are put back without it. On v1 no limit keeps the kernel from swapping. */
@@ -187,7 +189,7 @@ final class CeilingRules {
         if (!(run.ceiling() instanceof CeilingState.Replaced ours) || ours.settled() || !run.ceilingAtRest())
             return run;
         KernelLimits original = new KernelLimits(site.memory(), Limit.UNLIMITED, site.memoryAndSwap(), null);
-        return run.with(new CeilingState.Following(
+        return run.withCeiling(new CeilingState.Following(
                 new CeilingState.Limits(
                         original, ours.limits().written(), ours.limits().written()),
                 0,
@@ -202,7 +204,7 @@ final class CeilingRules {
     }
 
     static RunState clamped(RunState run) {
-        return run.with(new CeilingState.Clamped(
+        return run.withCeiling(new CeilingState.Clamped(
                 run.ceiling() instanceof CeilingState.Replaced ours
                         ? ours.limits()
                         : CeilingState.Limits.taken(run.measured().reading().limits())));
@@ -210,7 +212,7 @@ final class CeilingRules {
 
     static RunState unclamped(RunState run) {
         return run.ceiling() instanceof CeilingState.Clamped clamped
-                ? run.with(inherited(clamped.limits().original())).withStale(run.present())
+                ? run.withCeiling(inherited(clamped.limits().original())).withStale(run.present())
                 : run;
     }
 }

@@ -67,7 +67,7 @@ final class EndingRules {
             // The freeze of a reused cgroup may be its next job's by now.
             if (!run.present()
                     && step.runs.stream().anyMatch(other -> other.frozenOnPurpose() && other.sharesCgroupWith(run)))
-                return run.with(thawing.next());
+                return run.withPhase(thawing.next());
             step.emit(new Effect.Thaw(run.run()));
         }
         return run;
@@ -83,7 +83,7 @@ final class EndingRules {
                 && run.measured().inDoubt()
                 && (run.pages().pending() || run.pages().askedMillis() < confirming.sinceMillis() + CONFIRM_MILLIS)) {
             // It takes a count of the frozen job's pages, unless it is over whatever they are.
-            RunState uncounted = step.judged(run.with(run.pages().withoutCount()));
+            RunState uncounted = step.judged(run.withPages(run.pages().withoutCount()));
             if (uncounted.measured().over()) run = uncounted;
             else if (waited >= Math.min(COUNT_MILLIS, timeoutMillis(step)))
                 return abandon(step, uncounted, "its pages could not be counted in time", true);
@@ -190,7 +190,7 @@ final class EndingRules {
         SavedRun.Ending saved = ending.saved();
         HoldCode awaited = rules.awaited().get(saved.request().globalJobId());
         if (awaited == null || saved.request().code() != HoldCode.AUTO) return run;
-        return run.with(ending.with(possible(step, run, awaited, saved.byProcesses())));
+        return run.withPhase(ending.with(possible(step, run, awaited, saved.byProcesses())));
     }
 
     static RunState end(Step step, RunState run, SavedRun.Ending ending, Phase.@Nullable Frozen frozen) {
@@ -207,7 +207,7 @@ final class EndingRules {
         if (!ending.saved().byProcesses())
             step.emit(new Effect.Freeze(
                     run.run(), ending.deadlineMillis() - step.millis() + extraMillis + SAMPLE_MILLIS, null));
-        return run.with(ending);
+        return run.withPhase(ending);
     }
 
     private static void audit(Step step, RunState run, SavedRun.Ending ending) {
@@ -273,7 +273,7 @@ final class EndingRules {
                 || (saved.cause() != null
                         && !saved.byProcesses()
                         && !run.run().status().frozen()))
-            return abandon(step, run.with(ending), "it was interrupted by a restart of the agent", false);
+            return abandon(step, run.withPhase(ending), "it was interrupted by a restart of the agent", false);
         return freezeFor(step, run, ending, 0);
     }
 
@@ -298,7 +298,8 @@ final class EndingRules {
                     run, FindingKind.ACTION_FALLBACK, chosen ? Severity.ADVICE : Severity.WARNING, summary, null));
             step.emit(new Effect.Kill(run.run(), step.context.policy().revision()));
             return CeilingRules.clamped(run)
-                    .with(new Phase.Killing(ending, Math.max(step.millis(), ending.deadlineMillis()) + KILL_MILLIS));
+                    .withPhase(
+                            new Phase.Killing(ending, Math.max(step.millis(), ending.deadlineMillis()) + KILL_MILLIS));
         }
         boolean stillHere = fresh || !run.contained() || step.millis() > ending.deadlineMillis() + SAMPLE_MILLIS;
         return late && stillHere ? abandon(step, run, "it had not gone after " + time, true) : run;
@@ -337,9 +338,9 @@ final class EndingRules {
             case FAILED ->
                 killing.ending().saved().request().code() == HoldCode.OUT_OF_MEMORY
                                 && killing.ending().saved().request().named()
-                        ? run.with(killing.ending().with(HoldCode.RETRY))
+                        ? run.withPhase(killing.ending().with(HoldCode.RETRY))
                         : abandon(step, run, "the kernel did not kill it", true);
-            case GONE, SKIPPED -> run.with(killing.ending());
+            case GONE, SKIPPED -> run.withPhase(killing.ending());
         };
     }
 
@@ -362,7 +363,7 @@ final class EndingRules {
         Phase.Frozen frozen = operatorFreeze(step, run);
         if (frozen == null) return thaw(step, run, running, audit);
         step.emit(audit);
-        return run.with(new Phase.Frozen(frozen.untilMillis(), running));
+        return run.withPhase(new Phase.Frozen(frozen.untilMillis(), running));
     }
 
     private static Phase.@Nullable Frozen operatorFreeze(Step step, RunState run) {
@@ -374,7 +375,7 @@ final class EndingRules {
 
     static RunState thaw(Step step, RunState run, Phase next, Effect.@Nullable Audit then) {
         step.emit(new Effect.Thaw(run.run()));
-        return run.with(new Phase.Thawing(next, then, false));
+        return run.withPhase(new Phase.Thawing(next, then, false));
     }
 
     static RunState thawed(Step step, RunState run, Input.Outcome outcome) {
@@ -388,10 +389,10 @@ final class EndingRules {
         Effect.Audit then = thawing.then();
         if (outcome.result() != Input.Result.FAILED) {
             if (then != null) step.emit(then);
-            return run.with(thawing.next());
+            return run.withPhase(thawing.next());
         }
         if (!thawing.failed()) step.recordFailure(run, "thaw", outcome, then == null ? null : then.actor());
-        return run.with(new Phase.Thawing(thawing.next(), then, true));
+        return run.withPhase(new Phase.Thawing(thawing.next(), then, true));
     }
 
     static long timeoutMillis(Step step) {

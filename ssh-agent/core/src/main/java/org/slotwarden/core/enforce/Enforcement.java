@@ -70,12 +70,12 @@ public final class Enforcement {
 
     static RunState count(Step step, RunState run) {
         step.emit(new Effect.CountPages(run.run(), step.millis()));
-        return run.with(run.pages().askedAt(step.millis()));
+        return run.withPages(run.pages().askedAt(step.millis()));
     }
 
     /** A count says how the job stood then, so it takes a new reading before anything follows from it. */
     private static RunState counted(Step step, RunState run, Input.Counted counted) {
-        RunState next = run.with(new PageCheck(
+        RunState next = run.withPages(new PageCheck(
                 counted.effect().askedMillis(), false, step.millis(), counted.tookMillis(), counted.count()));
         return run.watched(step.context) ? next.withStale(true) : next;
     }

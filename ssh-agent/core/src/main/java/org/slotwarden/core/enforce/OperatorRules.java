@@ -121,7 +121,7 @@ final class OperatorRules {
                 "Froze " + run.run().name() + " for " + Sizes.duration(millis),
                 request.actor()));
         Phase.Running after = run.phase() instanceof Phase.Frozen frozen ? frozen.after() : (Phase.Running) run.phase();
-        return run.with(new Phase.Frozen(step.millis() + millis, after));
+        return run.withPhase(new Phase.Frozen(step.millis() + millis, after));
     }
 
     /** It holds only once it is on record. */
@@ -136,7 +136,7 @@ final class OperatorRules {
                     run.run().name() + " already uses " + Sizes.mib(own) + ", more than " + Sizes.mib(bytes)
                             + "; to end it, hold it");
         step.emit(new Effect.Save(
-                run.run(), run.with(run.limit().withOperators(bytes)).toSave(), actor));
+                run.run(), run.withLimit(run.limit().withOperators(bytes)).toSave(), actor));
         return run;
     }
 
@@ -153,10 +153,12 @@ final class OperatorRules {
         // The job's earlier runs must not bring back an earlier limit.
         step.runs.replaceAll(
                 old -> !old.present() && old.jobKey() != null && old.jobKey().equals(run.jobKey())
-                        ? old.with(old.limit().withOperators(null))
+                        ? old.withLimit(old.limit().withOperators(null))
                         : old);
         return SampleRules.rejudged(
-                step, run.with(run.limit().withOperators(bytes)), run.measured().reading());
+                step,
+                run.withLimit(run.limit().withOperators(bytes)),
+                run.measured().reading());
     }
 
     private static Effect.Audit audit(Step step, RunState run, FindingKind kind, String what, Actor actor) {

@@ -1,5 +1,6 @@
 package org.slotwarden.core.enforce;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.sample.PageCount;
 
@@ -12,20 +13,21 @@ import org.slotwarden.core.sample.PageCount;
  * @param tookMillis how long it stalled the job
  * @param count null until one has succeeded, and after one has failed
  */
+@RecordBuilder
 record PageCheck(
         long askedMillis,
         boolean pending,
         long endedMillis,
         long tookMillis,
-        @Nullable PageCount count) {
+        @Nullable PageCount count) implements PageCheckBuilder.With {
     static final PageCheck NONE = new PageCheck(-1, false, 0, 0, null);
 
     PageCheck askedAt(long nowMillis) {
-        return new PageCheck(nowMillis, true, endedMillis, tookMillis, count);
+        return with().askedMillis(nowMillis).pending(true).build();
     }
 
     PageCheck withoutCount() {
-        return new PageCheck(askedMillis, pending, endedMillis, tookMillis, null);
+        return withCount(null);
     }
 
     /** Walks take at most 5% of the time of a job that may have gone over its limit since the last, and 0.5% of any other. */

@@ -140,7 +140,7 @@ final class ParkingRules {
                                 + ". It loses no work.",
                         null);
             step.emit(new Effect.Park(run.run(), Math.min(neededBytes, run.pageableBytes())));
-            return run.with(((Phase.Parked) run.phase()).at(Phase.Parked.Stage.PAGING));
+            return run.withPhase(((Phase.Parked) run.phase()).at(Phase.Parked.Stage.PAGING));
         });
         return true;
     }
@@ -184,7 +184,7 @@ final class ParkingRules {
 
     private static RunState freeze(Step step, RunState run) {
         step.emit(new Effect.Freeze(run.run(), OUTLAST_MILLIS, null));
-        return run.with(
+        return run.withPhase(
                 new Phase.Parked(Phase.Parked.Stage.PAUSED, step.millis(), step.millis(), (Phase.Running) run.phase()));
     }
 
@@ -193,7 +193,7 @@ final class ParkingRules {
         if (!(run.phase() instanceof Phase.Parked parked) || step.millis() - parked.frozenMillis() < OUTLAST_MILLIS / 4)
             return run;
         step.emit(new Effect.Freeze(run.run(), OUTLAST_MILLIS, null));
-        return run.with(new Phase.Parked(parked.stage(), parked.sinceMillis(), step.millis(), parked.after()));
+        return run.withPhase(new Phase.Parked(parked.stage(), parked.sinceMillis(), step.millis(), parked.after()));
     }
 
     /** A run that is being paged out is only told to stop that. The pauses share one event. */
@@ -211,7 +211,7 @@ final class ParkingRules {
                     ? EndingRules.thaw(step, run, parked.after(), null)
                     : EndingRules.thaw(
                             step,
-                            run.with(run.parkability().resumedAt(step.millis())),
+                            run.withParkability(run.parkability().resumedAt(step.millis())),
                             parked.after(),
                             step.audit(
                                     run,
@@ -227,7 +227,7 @@ final class ParkingRules {
 
     /** Goes on from an earlier agent, which may have paged the run out. */
     static RunState recalled(Step step, RunState run) {
-        return run.with(new Phase.Parked(
+        return run.withPhase(new Phase.Parked(
                 run.swappedBytes() > 0 ? Phase.Parked.Stage.PAGED : Phase.Parked.Stage.PAUSED,
                 step.millis(),
                 step.millis() - OUTLAST_MILLIS,
@@ -239,10 +239,10 @@ final class ParkingRules {
         if (outcome.result() != Input.Result.FAILED) return run;
         if (run.parkability().retryMillis() < step.millis() - OUTLAST_MILLIS
                 || run.parkability().retryMillis() == 0) step.recordFailure(run, "park", outcome, null);
-        RunState next = run.with(run.parkability().retryAt(step.millis() + RETRY_MILLIS));
+        RunState next = run.withParkability(run.parkability().retryAt(step.millis() + RETRY_MILLIS));
         return run.paused()
                 ? EndingRules.thaw(step, next, parked.after(), null)
-                : next.with(new Phase.Parked(
+                : next.withPhase(new Phase.Parked(
                         parked.stage(),
                         parked.sinceMillis(),
                         step.millis() + RETRY_MILLIS - OUTLAST_MILLIS / 4,
@@ -252,7 +252,7 @@ final class ParkingRules {
     static RunState paged(Step step, RunState run, Input.Outcome outcome) {
         if (!run.paging()) return run;
         if (outcome.result() == Input.Result.FAILED) step.recordFailure(run, "page out", outcome, null);
-        return run.with(((Phase.Parked) run.phase())
+        return run.withPhase(((Phase.Parked) run.phase())
                         .at(
                                 outcome.result() == Input.Result.FAILED
                                         ? Phase.Parked.Stage.EXHAUSTED

@@ -30,7 +30,7 @@ final class RestoreRules {
                 || (limits.written() == null
                         && requireNonNull(limits.original().memory()).finite())) {
             // The limit that is there now may be HTCondor's for the next job.
-            return run.with(CeilingState.UNTOUCHED);
+            return run.withCeiling(CeilingState.UNTOUCHED);
         }
 
         CeilingState.Restoring last = ours instanceof CeilingState.Restoring restoring
@@ -38,13 +38,13 @@ final class RestoreRules {
                 : new CeilingState.Restoring(limits, step.millis(), 0, false);
         if (last.underWay() || step.millis() < last.retryMillis()) return run;
         if (step.millis() - last.sinceMillis() > RESTORE_MILLIS) {
-            if (!run.present()) return run.with(CeilingState.UNTOUCHED);
+            if (!run.present()) return run.withCeiling(CeilingState.UNTOUCHED);
             step.emit(new Effect.Audit(kept(run.run(), limits, FindingKind.ACTION_CEILING_KEPT), null));
-            return run.with(new CeilingState.Kept(limits));
+            return run.withCeiling(new CeilingState.Kept(limits));
         }
         step.emit(new Effect.Restore(
                 run.run(), limits.written(), limits.original(), run.measured().mostDirtyBytes()));
-        return run.with(new CeilingState.Restoring(limits, last.sinceMillis(), 0, true));
+        return run.withCeiling(new CeilingState.Restoring(limits, last.sinceMillis(), 0, true));
     }
 
     /** The original is forgotten only once the kernel has been seen to have it, or the cgroup has gone. */
@@ -55,12 +55,12 @@ final class RestoreRules {
                 read == null ? null : restoring.limits().seen(read, run.run().provisionedBytes());
         RunState next = run.withStale(run.watched(step.context));
         return limits == null || limits.areBack(requireNonNull(read))
-                ? next.with(CeilingState.UNTOUCHED)
+                ? next.withCeiling(CeilingState.UNTOUCHED)
                         .judged(
                                 new Reading(run.measured().memory(), requireNonNullElse(read, KernelLimits.UNKNOWN)),
                                 step.context,
                                 step.millis())
-                : next.with(new CeilingState.Restoring(
+                : next.withCeiling(new CeilingState.Restoring(
                         limits, restoring.sinceMillis(), step.millis() + RETRY_MILLIS, false));
     }
 

@@ -3,6 +3,7 @@ package org.slotwarden.core.enforce;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.core.policy.HoldCode;
@@ -20,6 +21,7 @@ import org.slotwarden.protocol.model.Limit;
  * @param saved its record, as it was last stored
  * @param stale whether it is to be read at the next tick
  */
+@RecordBuilder
 public record RunState(
         Run run,
         RunLimit limit,
@@ -29,7 +31,8 @@ public record RunState(
         Phase phase,
         CeilingState ceiling,
         @Nullable SavedRun saved,
-        boolean stale) {
+        boolean stale)
+        implements RunStateBuilder.With {
 
     /** How often a run is read while it is being ended. */
     static final long ENDING_POLL_MILLIS = 40;
@@ -53,35 +56,7 @@ public record RunState(
                 false);
     }
 
-    RunState with(Run next) {
-        return new RunState(next, limit, measured, pages, parkability, phase, ceiling, saved, stale);
-    }
-
-    RunState with(RunLimit next) {
-        return new RunState(run, next, measured, pages, parkability, phase, ceiling, saved, stale);
-    }
-
-    RunState with(PageCheck next) {
-        return new RunState(run, limit, measured, next, parkability, phase, ceiling, saved, stale);
-    }
-
-    RunState with(Parkability next) {
-        return new RunState(run, limit, measured, pages, next, phase, ceiling, saved, stale);
-    }
-
-    RunState with(Phase next) {
-        return new RunState(run, limit, measured, pages, parkability, next, ceiling, saved, stale);
-    }
-
-    RunState with(CeilingState next) {
-        return new RunState(run, limit, measured, pages, parkability, phase, next, saved, stale);
-    }
-
-    RunState withSaved(@Nullable SavedRun next) {
-        return new RunState(run, limit, measured, pages, parkability, phase, ceiling, next, stale);
-    }
-
-    RunState withStale(boolean next) {
+    public RunState withStale(boolean next) {
         return next == stale
                 ? this
                 : new RunState(run, limit, measured, pages, parkability, phase, ceiling, saved, next);

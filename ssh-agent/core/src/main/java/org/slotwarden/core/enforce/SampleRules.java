@@ -37,8 +37,8 @@ final class SampleRules {
         KernelLimits original = saved.original();
         return RunState.of(run, new Phase.Recalled(holdAudited))
                 .withSaved(saved)
-                .with(new RunLimit(null, saved.operatorLimitBytes(), true))
-                .with(original == null ? CeilingState.UNTOUCHED : CeilingRules.inherited(original));
+                .withLimit(new RunLimit(null, saved.operatorLimitBytes(), true))
+                .withCeiling(original == null ? CeilingState.UNTOUCHED : CeilingRules.inherited(original));
     }
 
     static void sampled(Step step, Input.Sampled sampled) {
@@ -76,8 +76,8 @@ final class SampleRules {
         Run run = sampled.knownAs(
                 sampled.job() != null ? sampled.job() : before.run().job(),
                 before.run().inheritedBytes());
-        RunState state = before.with(run);
-        if (!before.present()) state = state.with(Phase.Running.FRESH);
+        RunState state = before.withRun(run);
+        if (!before.present()) state = state.withPhase(Phase.Running.FRESH);
         Reading sample = sampleOf(run);
         // A watched run is judged on our own readings. The sample only says when it is time for one.
         state = rejudged(
@@ -104,18 +104,18 @@ final class SampleRules {
         RunState run = before.judged(reading, step.context, step.millis());
         boolean changed = run.terms() == null || !run.terms().equals(before.terms());
         if (changed && run.pages().count() != null)
-    run = before.with(before.pages().withoutCount()).judged(reading, step.context, step.millis());
-return changed && run.watched(step.context) ? run.withStale(true) : run;
+            run = before.withPages(before.pages().withoutCount()).judged(reading, step.context, step.millis());
+        return changed && run.watched(step.context) ? run.withStale(true) : run;
     }
 
     private static RunState left(Step step, RunState run) {
         Phase left = new Phase.Left(step.millis());
         if (run.phase() instanceof Phase.Thawing thawing)
             return run.present()
-                    ? step.judged(run.with(new Phase.Thawing(left, thawing.then(), thawing.failed())))
+                    ? step.judged(run.withPhase(new Phase.Thawing(left, thawing.then(), thawing.failed())))
                     : run;
         if (run.phase() instanceof Phase.Left earlier)
-            return run.with(
+            return run.withLimit(
                     step.millis() - earlier.sinceMillis() > OPERATOR_LIMIT_MILLIS ? RunLimit.UNKNOWN : run.limit());
         SavedRun.Ending unseen = run.phase() instanceof Phase.Recalled
                 ? requireNonNull(run.saved()).ending()
@@ -139,7 +139,7 @@ return changed && run.watched(step.context) ? run.withStale(true) : run;
                     null);
         // A cgroup that outlives its starter will be the next job's, which must not find it frozen.
         return step.judged(
-                run.with(run.phase() instanceof Phase.Running ? left : new Phase.Thawing(left, null, false)));
+                run.withPhase(run.phase() instanceof Phase.Running ? left : new Phase.Thawing(left, null, false)));
     }
 
     private static boolean forgotten(RunState run) {
@@ -158,9 +158,12 @@ return changed && run.watched(step.context) ? run.withStale(true) : run;
             // Where HTCondor sets limits, it has set the new job's.
             boolean stillOurs =
                     !requireNonNull(ours.limits().original().memory()).finite();
-            step.runs.set(i, old.with(stillOurs ? new CeilingState.HandedOver(ours.limits()) : CeilingState.UNTOUCHED));
+            step.runs.set(
+                    i,
+                    old.withCeiling(stillOurs ? new CeilingState.HandedOver(ours.limits()) : CeilingState.UNTOUCHED));
             if (stillOurs)
-                run = step.judged(run.with(CeilingRules.inherited(ours.limits().original())))
+                run = step.judged(run.withCeiling(
+                                CeilingRules.inherited(ours.limits().original())))
                         .withStale(true);
         }
         return run;
@@ -173,7 +176,7 @@ return changed && run.watched(step.context) ? run.withStale(true) : run;
                 .anyMatch(run -> run.sharesCgroupWith(old)
                         && run.ceiling() instanceof CeilingState.Replaced
                         && run.saved() == null);
-        return unsaved ? old : old.with(CeilingState.UNTOUCHED);
+        return unsaved ? old : old.withCeiling(CeilingState.UNTOUCHED);
     }
 
     private static RunState withOperatorLimit(Step step, RunState run) {
@@ -183,7 +186,7 @@ return changed && run.watched(step.context) ? run.withStale(true) : run;
             if (bytes != null && old.jobKey() != null && old.jobKey().equals(run.jobKey()))
                 return rejudged(
                         step,
-                        run.with(run.limit().withOperators(bytes)),
+                        run.withLimit(run.limit().withOperators(bytes)),
                         run.measured().reading());
         }
         return run;

@@ -41,7 +41,7 @@ final class SwapRules {
                 + (requireNonNull(limits.original().memory()).finite() ? 0 : MIB);
         KernelLimits next = CeilingRules.around(bytes, run, limits);
         step.emit(new Effect.PageOut(run.run(), next));
-        return run.with(new CeilingState.Paging(
+        return run.withCeiling(new CeilingState.Paging(
                 new CeilingState.Limits(limits.original(), limits.written(), next), terms, null));
     }
 
@@ -57,7 +57,7 @@ final class SwapRules {
                             + Sizes.mib(paging.terms().limitBytes())
                             + ". It runs on, and the kernel keeps the rest of its memory in swap.",
                     null);
-        return run.with(new CeilingState.Paging(
+        return run.withCeiling(new CeilingState.Paging(
                         done ? paging.limits().confirmed() : paging.limits(), paging.terms(), outcome.result()))
                 .withStale(run.present());
     }

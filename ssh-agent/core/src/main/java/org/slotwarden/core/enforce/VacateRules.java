@@ -23,7 +23,7 @@ final class VacateRules {
         step.emit(new Effect.Thaw(run.run()));
         long floorBytes =
                 Math.min(step.room.reserveBytes() / 4, step.room.room().availableBytes() / 2);
-        return run.with(new Phase.Ending(
+        return run.withPhase(new Phase.Ending(
                 ((Phase.Ending) run.phase()).saved(),
                 step.millis() + VACATE_MILLIS,
                 null,
@@ -44,8 +44,9 @@ final class VacateRules {
     }
 
     /** The job is frozen for this, so the startd gets only the time that it has for a hold. */
-static RunState forHardKill(Step step, RunState run, Phase.Ending ending) {
-    long deadlineMillis = Math.min(ending.deadlineMillis(), step.millis() + EndingRules.timeoutMillis(step));
-    return run.with(new Phase.Ending(ending.saved(), deadlineMillis, null, new Phase.Ending.Vacating(false, 0)));
-}
+    static RunState forHardKill(Step step, RunState run, Phase.Ending ending) {
+        long deadlineMillis = Math.min(ending.deadlineMillis(), step.millis() + EndingRules.timeoutMillis(step));
+        return run.withPhase(
+                new Phase.Ending(ending.saved(), deadlineMillis, null, new Phase.Ending.Vacating(false, 0)));
+    }
 }

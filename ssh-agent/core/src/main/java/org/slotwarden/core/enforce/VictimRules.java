@@ -108,11 +108,11 @@ final class VictimRules {
                     || run.run().job() == null) return run;
             LimitCheck check = requireNonNull(run.worstCheck(step.context, step.now));
             step.record(run, FindingKind.ACTION_WOULD_HOLD, HoldReasons.wouldHold(run.run(), check), null);
-            return run.with(new Phase.Running(running.leaveUntilMillis(), true));
+            return run.withPhase(new Phase.Running(running.leaveUntilMillis(), true));
         }
         if (run.overByProcessesAlone()) return EndingRules.endFor(step, run, cause, step.millis(), frozen);
 
         step.emit(new Effect.Freeze(run.run(), 0, null));
-        return run.with(new Phase.Confirming(cause, step.millis(), frozen));
+        return run.withPhase(new Phase.Confirming(cause, step.millis(), frozen));
     }
 }

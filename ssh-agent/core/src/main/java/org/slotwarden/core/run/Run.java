@@ -1,5 +1,6 @@
 package org.slotwarden.core.run;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ import org.slotwarden.protocol.model.Severity;
  * @param inheritedBytes what an earlier job left in a reused cgroup; null if there is some and its size is unknown
  * @param estimate for a job whose cgroup does not hold all of its memory
  */
+@RecordBuilder
 public record Run(
         String id,
         String slot,
@@ -31,7 +33,8 @@ public record Run(
         SlotMemory memory,
         SlotStatus status,
         @Nullable Long inheritedBytes,
-        @Nullable Estimate estimate) {
+        @Nullable Estimate estimate)
+        implements RunBuilder.With {
 
     /** @param estimates by run id */
     public static List<Run> withEstimates(List<Run> runs, Map<String, Estimate> estimates) {
@@ -70,7 +73,7 @@ public record Run(
     }
 
     public Run knownAs(@Nullable Job named, @Nullable Long inherited) {
-        return new Run(id, slot, named, cgroup, starter, memory, status, inherited, estimate);
+        return with().job(named).inheritedBytes(inherited).build();
     }
 
     public boolean inContainer() {

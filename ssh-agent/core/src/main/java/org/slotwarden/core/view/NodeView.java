@@ -2,6 +2,7 @@ package org.slotwarden.core.view;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.CondorConfig;
@@ -22,6 +23,7 @@ import org.slotwarden.core.sample.Task;
  * @param ads the startd's last answer; null if it has given none
  *
  */
+@RecordBuilder
 public record NodeView(
         long atMillis,
         NodeFacts facts,
@@ -30,16 +32,13 @@ public record NodeView(
         @Nullable StartdAds ads,
         CondorConfig config,
         Survey survey,
-        Policy policy) {
+        Policy policy)
+        implements NodeViewBuilder.With {
     /** JobStart is set as the starter is forked. Further apart than this, they are of different jobs. */
     private static final long SAME_START_MILLIS = 10_000;
 
     public @Nullable CondorVersion version() {
         return ads == null ? null : ads.version();
-    }
-
-    public NodeView withRuns(List<Run> others) {
-        return new NodeView(atMillis, facts, sample, others, ads, config, survey, policy);
     }
 
     public int cgroupVersion() {

@@ -11,11 +11,7 @@ public final class ThreadScheduler implements Scheduler {
 
     @Override
     public Lane lane(String name) {
-        return laneOn(name, Executors.newSingleThreadScheduledExecutor(task -> daemon(name, task)));
-    }
-
-    /** A lane on an executor of one thread. */
-    public static Lane laneOn(String name, ScheduledExecutorService thread) {
+        ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(task -> daemon(name, task));
         return (delayMillis, task) -> {
             Future<?> unused = thread.schedule(
                     () -> {

@@ -5,8 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The peaks of one class of job, as a histogram. An agent before 0.2.0 gives only the owner, the group, the name and the bins, and
- * mixes requests in those.
+ * The peaks of one class of job, as a histogram.
  *
  * @param name as in {@link CapacityDay.JobTotals}
  * @param firstMillis when its first job began or was submitted, and the next its last

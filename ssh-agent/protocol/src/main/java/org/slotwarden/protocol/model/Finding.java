@@ -1,5 +1,6 @@
 package org.slotwarden.protocol.model;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param ownerNote text to send to the job's owner
  * @param incident its incident's id, among a node's open findings
  */
+@RecordBuilder
 public record Finding(
         String kind,
         Severity severity,
@@ -26,7 +28,8 @@ public record Finding(
         @Nullable Fix fix,
         @Nullable String ownerNote,
         @Nullable Long incident,
-        @Nullable Acknowledgement acknowledged) {
+        @Nullable Acknowledgement acknowledged)
+        implements FindingBuilder.With {
 
     /** The key of the evidence that tells findings of one kind apart where they have no slot: a program or a service. */
     public static final String ABOUT = "about";
@@ -63,20 +66,7 @@ public record Finding(
     }
 
     public Finding about(@Nullable String slotName, @Nullable String run, @Nullable String job, @Nullable String user) {
-        return new Finding(
-                kind,
-                severity,
-                slotName,
-                run,
-                job,
-                user,
-                summary,
-                remedy,
-                evidence,
-                fix,
-                ownerNote,
-                incident,
-                acknowledged);
+        return with().slot(slotName).runId(run).jobId(job).owner(user).build();
     }
 
     /** Offers the fix that its kind declares. */
@@ -87,55 +77,7 @@ public record Finding(
                 .orElse(null));
     }
 
-    public Finding withSummary(String text) {
-        return new Finding(
-                kind,
-                severity,
-                slot,
-                runId,
-                jobId,
-                owner,
-                text,
-                remedy,
-                evidence,
-                fix,
-                ownerNote,
-                incident,
-                acknowledged);
-    }
-
-    public Finding withEvidence(Map<String, Object> all) {
-        return new Finding(
-                kind,
-                severity,
-                slot,
-                runId,
-                jobId,
-                owner,
-                summary,
-                remedy,
-                all,
-                fix,
-                ownerNote,
-                incident,
-                acknowledged);
-    }
-
-    public Finding withFix(@Nullable Fix offered) {
-        return with(offered, ownerNote, incident, acknowledged);
-    }
-
-    public Finding withOwnerNote(@Nullable String note) {
-        return with(fix, note, incident, acknowledged);
-    }
-
     public Finding inIncident(long id, @Nullable Acknowledgement acknowledgement) {
-        return with(fix, ownerNote, id, acknowledgement);
-    }
-
-    private Finding with(
-            @Nullable Fix offered, @Nullable String note, @Nullable Long id, @Nullable Acknowledgement seen) {
-        return new Finding(
-                kind, severity, slot, runId, jobId, owner, summary, remedy, evidence, offered, note, id, seen);
+        return with().incident(id).acknowledged(acknowledgement).build();
     }
 }

@@ -1,5 +1,6 @@
 package org.slotwarden.protocol.model;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param draining true while the startd takes no new jobs because it drains or waits to restart; else null
  * @param temporaryUntilMillis when the last temporary change of its policy ends
  */
+@RecordBuilder
 public record NodeHealth(
         @Nullable ReserveReport reserve,
         @Nullable ScheddReport schedd,
@@ -21,7 +23,8 @@ public record NodeHealth(
         @Nullable Map<String, String> knobs,
         @Nullable Overcommitted overcommitted,
         @Nullable Boolean draining,
-        @Nullable Long temporaryUntilMillis) {
+        @Nullable Long temporaryUntilMillis)
+        implements NodeHealthBuilder.With {
     public static final NodeHealth UNKNOWN = new NodeHealth(null, null, null, null, Map.of(), null, null, null, null);
 
     /** @param baseBytes what the node hands out without safe overcommit */
@@ -32,11 +35,14 @@ public record NodeHealth(
             @Nullable Closure closure,
             @Nullable Overcommitted claims,
             @Nullable Long untilMillis) {
-        return new NodeHealth(reserve, schedd, underWay, closure, setup, knobs, claims, draining, untilMillis);
+        return with().cleanup(underWay)
+                .closed(closure)
+                .overcommitted(claims)
+                .temporaryUntilMillis(untilMillis)
+                .build();
     }
 
     public NodeHealth whileDraining() {
-        return new NodeHealth(
-                reserve, schedd, cleanup, closed, setup, knobs, overcommitted, true, temporaryUntilMillis);
+        return withDraining(true);
     }
 }

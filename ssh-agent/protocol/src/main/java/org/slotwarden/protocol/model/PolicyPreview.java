@@ -1,5 +1,6 @@
 package org.slotwarden.protocol.model;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param site null on a node that runs no jobs, or whose rules could not be read
  * @param closing null unless the policy lets the node close itself
  */
+@RecordBuilder
 public record PolicyPreview(
         long revision,
         List<OverLimit> overLimit,
@@ -22,7 +24,8 @@ public record PolicyPreview(
         @Nullable Replay replay,
         @Nullable StartdRestart restart,
         @Nullable SiteOutcomes site,
-        @Nullable ClosingReplay closing) {
+        @Nullable ClosingReplay closing)
+        implements PolicyPreviewBuilder.With {
     public static final String HOLD = "hold";
     public static final String AFTER_GRACE = "hold-after-grace";
     public static final String WHEN_SHORT = "hold-when-short";
@@ -32,14 +35,8 @@ public record PolicyPreview(
     public static final String NOT_NOW = "hold-when-possible";
 
     public PolicyPreview with(List<Finding> moreWarnings) {
-        return new PolicyPreview(
-                revision,
-                overLimit,
-                Stream.concat(warnings.stream(), moreWarnings.stream()).toList(),
-                replay,
-                restart,
-                site,
-                closing);
+        return withWarnings(
+                Stream.concat(warnings.stream(), moreWarnings.stream()).toList());
     }
 
     /** @param outcome {@link #HOLD} (at once), {@link #AFTER_GRACE}, {@link #WHEN_SHORT}, {@link #PAGE_OUT} or {@link #NOT_NOW} */

@@ -1,6 +1,7 @@
 package org.slotwarden.protocol.wire;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonFactory;
@@ -16,6 +17,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -43,8 +45,7 @@ public final class Wire {
     public static final String ATTACH_COMMAND = "slotwarden-agent attach";
 
     /** The release that this code is part of. */
-    public static final String RELEASE =
-            requireNonNullElse(Wire.class.getPackage().getImplementationVersion(), "unpackaged");
+    public static final String RELEASE = release();
 
     public static final ObjectMapper JSON = JsonMapper.builder(factory(-1))
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -122,6 +123,14 @@ public final class Wire {
             return RequiredFields.check(JSON.treeToValue(json, type));
         } catch (JsonMappingException e) {
             throw json == null ? e : JsonErrors.withValue(e, json.traverse());
+        }
+    }
+
+    private static String release() {
+        try (InputStream text = requireNonNull(Wire.class.getResourceAsStream("release.txt"))) {
+            return new String(text.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

@@ -120,7 +120,7 @@ final class PackingRun {
         ModelJob job = node.kernel()
                 .start(
                         Workload.of("alice", curve.requestMiB(), 0, GROWTH_MIB_PER_SECOND)
-                                .lasting(curve.seconds()),
+                                .withSeconds(curve.seconds()),
                         ++jobs + ".0");
         node.kernel().follow(job, curve.mib());
         node.kernel().setExitTime(job, EXIT_MILLIS);

@@ -37,7 +37,7 @@ public final class SickPool {
 
     public void stopServer() {
         nodes.forEach(
-                node -> node.kernel().start(Workload.of("alice", 256, 100, 100).hangingAfter(0), "1.0"));
+                node -> node.kernel().start(Workload.of("alice", 256, 100, 100).withHangAfterSeconds(0), "1.0"));
     }
 
     public void startServer() {

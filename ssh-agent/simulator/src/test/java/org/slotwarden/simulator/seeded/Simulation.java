@@ -160,7 +160,7 @@ final class Simulation {
         if (!gate.admits(invariants.overcommit.claimedBytes(), givenMiB * MIB, tolerance)) return;
         Invariants.Tracked tracked = track(
                 Workload.of("alice", givenMiB, givenMiB / 5, (long) pick(60, 150))
-                        .lasting((long) pick(150, 600, 600)),
+                        .withSeconds((long) pick(150, 600, 600)),
                 tolerance);
         invariants.overcommit.check(lanes.alive());
         invariants.overcommit.admitted(tracked);
@@ -226,8 +226,8 @@ final class Simulation {
         long givenMiB = 256L << random.nextInt(3);
 
         Workload work = Workload.of("alice", givenMiB, size(givenMiB), (long) pick(40, 150, 600))
-                .withCache(random.nextBoolean() ? 0 : 300)
-                .lasting(escapes ? 400 : (long) pick(3, 12, 400));
+                .withCacheMiB(random.nextBoolean() ? 0 : 300)
+                .withSeconds(escapes ? 400 : (long) pick(3, 12, 400));
         Invariants.Tracked tracked = track(work, any(Tolerance.REQUEUE, Tolerance.REQUEUE, Tolerance.PARKING));
         ModelJob job = tracked.job;
         ModelJob.Pages pages = random.nextInt(3) == 0 ? any(ModelJob.Pages.values()) : ModelJob.Pages.PLAIN;
