@@ -122,7 +122,7 @@ final class AdmissionRules {
                     && run.present()
                     && run.named()
                     && run.parkability().tolerance() == null;
-            if (unread || VacateRules.awaitsSignal(run)) {
+            if (unread || EndingPhase.awaitsSignal(run)) {
                 step.emit(new Effect.ReadJobs());
                 return;
             }
@@ -136,7 +136,7 @@ final class AdmissionRules {
         RunState next =
                 tolerance == null ? run : run.withParkability(run.parkability().with(tolerance));
         return job != null && job.globalId() != null && read.vacating().contains(job.globalId())
-                ? VacateRules.signalled(step, next)
+                ? EndingPhase.signalled(step, next)
                 : next;
     }
 

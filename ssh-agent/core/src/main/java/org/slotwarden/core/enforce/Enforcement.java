@@ -22,7 +22,7 @@ public final class Enforcement {
             step.runs.replaceAll(run -> AdmissionRules.jobsRead(step, run, read));
         else if (input instanceof Input.Requested request) OperatorRules.requested(step, request);
         else if (input instanceof Input.RulesRead rules)
-            step.runs.replaceAll(run -> EndingRules.rulesRead(step, run, rules));
+            step.runs.replaceAll(run -> EndingPhase.rulesRead(step, run, rules));
         else if (input instanceof Input.Restored restored)
             step.update(restored.effect().run().id(), run -> RestoreRules.restored(step, run, restored));
         else if (input instanceof Input.Counted counted)
@@ -52,12 +52,22 @@ public final class Enforcement {
         });
         boolean roomRead = tick.room() != null;
         VictimRules.choose(step, roomRead);
-        ParkingRules.advance(step, roomRead);
+        ParkedPhase.advance(step, roomRead);
         step.runs.replaceAll(run -> {
             boolean read = tick.readings().containsKey(run.run().id());
-            return CeilingRules.advance(
-                    step, countIfInDoubt(step, EndingRules.advance(step, run, read && roomRead)), read);
+            return CeilingRules.advance(step, countIfInDoubt(step, tickPhase(step, run, read && roomRead)), read);
         });
+    }
+
+    /** @param fresh whether both the run and the node's room have been read at this moment */
+    private static RunState tickPhase(Step step, RunState run, boolean fresh) {
+        Phase phase = run.phase();
+        if (phase instanceof Phase.Confirming confirming) return ConfirmingPhase.tick(step, run, confirming, fresh);
+        if (phase instanceof Phase.Ending ending) return EndingPhase.tick(step, run, ending, fresh);
+        if (phase instanceof Phase.Killing killing) return KillingPhase.tick(step, run, killing, fresh);
+        if (phase instanceof Phase.Frozen frozen) return FrozenPhase.tick(step, run, frozen);
+        if (phase instanceof Phase.Thawing thawing) return ThawingPhase.tick(step, run, thawing);
+        return run;
     }
 
     private static RunState countIfInDoubt(Step step, RunState run) {
@@ -84,9 +94,12 @@ public final class Enforcement {
         Effect.OnRun effect = outcome.effect();
         if (effect instanceof Effect.SetLimits) return CeilingRules.written(step, run, outcome);
         if (effect instanceof Effect.PageOut) return SwapRules.written(step, run, outcome);
-        if (effect instanceof Effect.Park) return ParkingRules.paged(step, run, outcome);
-        if (effect instanceof Effect.Thaw) return EndingRules.thawed(step, run, outcome);
-        if (effect instanceof Effect.Kill) return EndingRules.killed(step, run, outcome);
+        if (effect instanceof Effect.Park) return ParkedPhase.paged(step, run, outcome);
+        if (effect instanceof Effect.Thaw)
+            return outcome.result() == Input.Result.FAILED && run.phase() instanceof Phase.Ending ending
+                    ? EndingPhase.thawFailed(step, run, ending, outcome)
+                    : ThawingPhase.thawAnswered(step, run, outcome);
+        if (effect instanceof Effect.Kill) return KillingPhase.killAnswered(step, run, outcome);
         if (effect instanceof Effect.Save save) {
             RunState next = save.actor() != null
                     ? OperatorRules.limitSaved(step, run, save, outcome)
@@ -94,8 +107,8 @@ public final class Enforcement {
             return outcome.result() == Input.Result.DONE ? next.withSaved(save.saved()) : next;
         }
         Input.Requested request = ((Effect.Freeze) effect).request();
-        if (request != null) return OperatorRules.frozen(step, run, request, outcome);
-        if (run.phase() instanceof Phase.Parked parked) return ParkingRules.frozen(step, run, parked, outcome);
+        if (request != null) return FrozenPhase.freezeAnswered(step, run, request, outcome);
+        if (run.phase() instanceof Phase.Parked parked) return ParkedPhase.frozen(step, run, parked, outcome);
         // The ending can go ahead; the ceiling bounds the job until then.
         if (outcome.result() == Input.Result.FAILED)
             step.recordFailure(

@@ -23,7 +23,7 @@ final class OperatorRules {
         if (!step.update(runId, run -> act(step, run, request))) step.emit(new Effect.Refuse(ended(runId), true));
     }
 
-    private static String ended(String runId) {
+    static String ended(String runId) {
         return "run " + runId + " has ended, or is in no slot cgroup";
     }
 
@@ -47,7 +47,7 @@ final class OperatorRules {
             case "freeze" -> freeze(step, run, request);
             case "thaw" ->
                 run.phase() instanceof Phase.Frozen frozen
-                        ? EndingRules.thaw(
+                        ? ThawingPhase.enter(
                                 step,
                                 run,
                                 frozen.after(),
@@ -84,11 +84,11 @@ final class OperatorRules {
                     "the startd has not said which job runs in " + run.run().slot());
         if (step.context.routeProblem() != null)
             return refuse(step, run, "no job can be ended, because " + step.context.routeProblem());
-        return EndingRules.end(
+        return EndingPhase.enter(
                 step,
                 run,
                 new SavedRun.Ending(
-                        request, null, null, false, actor, step.now.epochMillis(), EndingRules.timeoutMillis(step)),
+                        request, null, null, false, actor, step.now.epochMillis(), step.holdTimeoutMillis()),
                 run.phase() instanceof Phase.Frozen frozen ? frozen : null);
     }
 
@@ -100,28 +100,8 @@ final class OperatorRules {
         return run;
     }
 
-    private static int seconds(Input.Requested request) {
+    static int seconds(Input.Requested request) {
         return requireNonNullElse(request.act().seconds(), DEFAULT_FREEZE_SECONDS);
-    }
-
-    static RunState frozen(Step step, RunState run, Input.Requested request, Input.Outcome outcome) {
-        if (outcome.result() == Input.Result.GONE)
-            return refuse(step, run, ended(run.run().id()));
-        if (outcome.result() == Input.Result.FAILED) {
-            step.recordFailure(run, "freeze", outcome, request.actor());
-            return run.phase() instanceof Phase.Frozen ? run : EndingRules.thaw(step, run, run.phase(), null);
-        }
-        if (outcome.result() == Input.Result.SKIPPED && !(run.phase() instanceof Phase.Frozen))
-            return refuse(step, run, run.run().name() + " is already frozen, and not by Slotwarden");
-        long millis = seconds(request) * 1000L;
-        step.emit(audit(
-                step,
-                run,
-                FindingKind.ACTION_FREEZE,
-                "Froze " + run.run().name() + " for " + Sizes.duration(millis),
-                request.actor()));
-        Phase.Running after = run.phase() instanceof Phase.Frozen frozen ? frozen.after() : (Phase.Running) run.phase();
-        return run.withPhase(new Phase.Frozen(step.millis() + millis, after));
     }
 
     /** It holds only once it is on record. */
@@ -161,11 +141,11 @@ final class OperatorRules {
                 run.measured().reading());
     }
 
-    private static Effect.Audit audit(Step step, RunState run, FindingKind kind, String what, Actor actor) {
+    static Effect.Audit audit(Step step, RunState run, FindingKind kind, String what, Actor actor) {
         return step.audit(run, kind, what + " at the request of " + actor.describe() + ".", actor);
     }
 
-    private static RunState refuse(Step step, RunState run, String why) {
+    static RunState refuse(Step step, RunState run, String why) {
         step.emit(new Effect.Refuse(why, true));
         return run;
     }

@@ -17,7 +17,7 @@ sealed interface Phase {
     record Frozen(long untilMillis, Running after) implements Phase {}
 
     /**
-     * Frozen by {@link ParkingRules} until the node has room for it.
+     * Frozen by {@link ParkedPhase} until the node has room for it.
      *
      * @param frozenMillis when the freeze was last renewed
      */

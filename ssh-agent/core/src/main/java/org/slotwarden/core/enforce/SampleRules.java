@@ -2,7 +2,6 @@ package org.slotwarden.core.enforce;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -13,7 +12,6 @@ import org.slotwarden.core.policy.Terms;
 import org.slotwarden.core.run.Run;
 import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.core.sample.SlotStatus;
-import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.KernelLimits;
 
 /** Brings the runs in line with a sample: those that have come, those that an earlier agent knew, and those that have left. */
@@ -65,7 +63,7 @@ final class SampleRules {
             else if (!forgotten(run)) step.runs.add(left(step, handedOver(run, present)));
         }
         // So far these are the runs that have left.
-        for (int i : arrived) present.set(i, succeed(step, present.get(i)));
+        for (int i : arrived) present.set(i, inheritCeiling(step, present.get(i)));
         if (!step.runs.isEmpty()) present.replaceAll(run -> withOperatorLimit(step, run));
         step.runs.addAll(0, present);
     }
@@ -92,7 +90,7 @@ final class SampleRules {
                         || state.measured().sampleHasMoved(sample.memory(), terms)
                         || !Objects.equals(sample.limits().memory(), CeilingRules.inForce(state))))
             state = state.withStale(true);
-        return before.phase() instanceof Phase.Recalled recalled ? EndingRules.resume(step, state, recalled) : state;
+        return before.phase() instanceof Phase.Recalled recalled ? RecalledPhase.seen(step, state, recalled) : state;
     }
 
     static Reading sampleOf(Run run) {
@@ -117,26 +115,11 @@ final class SampleRules {
         if (run.phase() instanceof Phase.Left earlier)
             return run.withLimit(
                     step.millis() - earlier.sinceMillis() > OPERATOR_LIMIT_MILLIS ? RunLimit.UNKNOWN : run.limit());
-        SavedRun.Ending unseen = run.phase() instanceof Phase.Recalled
-                ? requireNonNull(run.saved()).ending()
-                : null;
-        if (unseen != null) EndingRules.auditIfLost(step, run, unseen, (Phase.Recalled) run.phase());
-        if (run.phase() instanceof Phase.Ending ending && ending.saved().cause() == Decision.Cause.OVERCOMMIT)
-            step.admission = step.admission.lost(requireNonNullElse(run.run().provisionedBytes(), 0L)
-                    / MIB
-                    * (run.ageMillis(step.context, step.now) / 1000));
-        // The last of its memory comes free a moment after its cgroup has gone.
-        if (run.phase() instanceof Phase.Ending) step.expectFreedIn(EndingRules.FREEING_MILLIS);
-        if (run.phase() instanceof Phase.Killing || run.paging())
+        if (run.phase() instanceof Phase.Recalled recalled) RecalledPhase.left(step, run, recalled);
+        else if (run.phase() instanceof Phase.Confirming) ConfirmingPhase.left(step, run);
+        else if (run.phase() instanceof Phase.Ending ending) EndingPhase.left(step, run, ending);
+        else if (run.phase() instanceof Phase.Killing || run.paging())
             step.emit(new Effect.Cancel(run.run().id()));
-        if (unseen != null || run.phase() instanceof Phase.Ending)
-            step.record(run, FindingKind.ACTION_ENDED, run.run().subject() + " has left the node.", null);
-        if (run.phase() instanceof Phase.Confirming)
-            step.record(
-                    run,
-                    FindingKind.ACTION_THAW,
-                    "Froze " + run.run().name() + " to measure it again, and it left the node meanwhile.",
-                    null);
         // A cgroup that outlives its starter will be the next job's, which must not find it frozen.
         return step.judged(
                 run.withPhase(run.phase() instanceof Phase.Running ? left : new Phase.Thawing(left, null, false)));
@@ -149,7 +132,7 @@ final class SampleRules {
     }
 
     /** HTCondor reuses a cgroup that it cannot remove. A ceiling that we have yet to take off it passes to the new run. */
-    private static RunState succeed(Step step, RunState arrived) {
+    private static RunState inheritCeiling(Step step, RunState arrived) {
         RunState run = arrived;
         for (int i = 0; i < step.runs.size(); i++) {
             RunState old = step.runs.get(i);

@@ -21,6 +21,7 @@ final class Step {
     private static final long LEAST_SPACING_MILLIS = 6000;
 
     private static final long SPACING_MILLIS = 15_000;
+    private static final long FREEING_MILLIS = 1500;
 
     final Now now;
     final Input.Context context;
@@ -167,8 +168,13 @@ final class Step {
         return millis() < freedByMillis;
     }
 
-    void expectFreedIn(long millis) {
-        freedByMillis = millis() + millis;
+    /** The last of a job's memory comes free a moment after its processes have gone. */
+    void expectMemoryFreed() {
+        freedByMillis = millis() + FREEING_MILLIS;
+    }
+
+    long holdTimeoutMillis() {
+        return policy().holdTimeoutSeconds() * 1000L;
     }
 
     @SuppressWarnings(
@@ -201,8 +207,7 @@ final class Step {
                 callOffs,
                 room.isShort()
                         ? LEAST_SPACING_MILLIS
-                        : Math.max(
-                                LEAST_SPACING_MILLIS, Math.min(SPACING_MILLIS, EndingRules.timeoutMillis(this) / 4)));
+                        : Math.max(LEAST_SPACING_MILLIS, Math.min(SPACING_MILLIS, holdTimeoutMillis() / 4)));
         if (!next.equals(before.requested())) emit(next);
         requested = next;
     }

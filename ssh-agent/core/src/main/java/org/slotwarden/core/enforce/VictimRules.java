@@ -110,9 +110,8 @@ final class VictimRules {
             step.record(run, FindingKind.ACTION_WOULD_HOLD, HoldReasons.wouldHold(run.run(), check), null);
             return run.withPhase(new Phase.Running(running.leaveUntilMillis(), true));
         }
-        if (run.overByProcessesAlone()) return EndingRules.endFor(step, run, cause, step.millis(), frozen);
+        if (run.overByProcessesAlone()) return EndingPhase.enterByPolicy(step, run, cause, step.millis(), frozen);
 
-        step.emit(new Effect.Freeze(run.run(), 0, null));
-        return run.withPhase(new Phase.Confirming(cause, step.millis(), frozen));
+        return ConfirmingPhase.enter(step, run, cause, frozen);
     }
 }

@@ -10,6 +10,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.enforce.Effect;
 import org.slotwarden.core.enforce.Input;
 import org.slotwarden.core.policy.PolicyInForce;
@@ -52,14 +53,11 @@ final class EffectRunner {
     private final Lane pageOuts;
     private final JobReader jobs;
     final UnitLimits units;
-    private final Consumer<Input> now;
+
     private final Consumer<Input> later;
     private final Map<String, Pending> pending = new ConcurrentHashMap<>();
 
-    /**
-     * @param now takes an outcome on the enforcement lane
-     * @param later takes one from any thread
-     */
+    /** @param later takes the outcome of a slow effect, from any thread */
     EffectRunner(
             NodeAccess node,
             RunRecords records,
@@ -67,7 +65,6 @@ final class EffectRunner {
             Journal journal,
             Supplier<PolicyInForce> policies,
             Scheduler scheduler,
-            Consumer<Input> now,
             Consumer<Input> later) {
         source = node.source();
         actuator = node.actuator();
@@ -75,7 +72,7 @@ final class EffectRunner {
         this.route = route;
         this.journal = journal;
         this.policies = policies;
-        this.now = now;
+
         this.later = later;
         clock = scheduler;
         kills = scheduler.lane("fallback");
@@ -86,15 +83,32 @@ final class EffectRunner {
         jobs = new JobReader(node.ender(), scheduler, later);
     }
 
-    void run(Effect effect) {
-        if (effect instanceof Effect.Freeze freeze) now.accept(onItsRun(freeze, () -> freeze(freeze)));
-        else if (effect instanceof Effect.SetLimits set)
-            now.accept(onItsRun(set, () -> {
+    /** Returns the outcome of a quick effect, and null for any other. */
+    @Nullable
+    Input run(Effect effect) {
+        if (effect instanceof Effect.Freeze freeze) return onItsRun(freeze, () -> freeze(freeze));
+        if (effect instanceof Effect.SetLimits set)
+            return onItsRun(set, () -> {
                 actuator.setLimits(cgroup(set), set.changes());
                 if (set.changes().memory() != null) units.open(cgroup(set));
                 return true;
-            }));
-        else if (effect instanceof Effect.PageOut out)
+            });
+        if (effect instanceof Effect.Thaw thaw)
+            return attempt(thaw, () -> {
+                if (thaw.run().cgroup() != null) actuator.thaw(cgroup(thaw));
+                return true;
+            });
+        if (effect instanceof Effect.Save save)
+            return attempt(save, () -> {
+                records.save(save.run().id(), save.saved());
+                return true;
+            });
+        handOver(effect);
+        return null;
+    }
+
+    private void handOver(Effect effect) {
+        if (effect instanceof Effect.PageOut out)
             queue(
                     pageOuts,
                     out,
@@ -103,16 +117,6 @@ final class EffectRunner {
                         actuator.setLimits(cgroup(out), out.limits());
                         return true;
                     }));
-        else if (effect instanceof Effect.Thaw thaw)
-            now.accept(attempt(thaw, () -> {
-                if (thaw.run().cgroup() != null) actuator.thaw(cgroup(thaw));
-                return true;
-            }));
-        else if (effect instanceof Effect.Save save)
-            now.accept(attempt(save, () -> {
-                records.save(save.run().id(), save.saved());
-                return true;
-            }));
         else if (effect instanceof Effect.Audit audit) journal.action(audit.finding(), audit.actor());
         else if (effect instanceof Effect.RequestEnds ends) route.want(ends);
         else if (effect instanceof Effect.Cancel cancel) cancel(cancel.runId());

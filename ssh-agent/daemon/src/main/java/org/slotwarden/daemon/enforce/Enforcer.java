@@ -3,6 +3,8 @@ package org.slotwarden.daemon.enforce;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -63,7 +65,7 @@ public final class Enforcer {
     private boolean synced;
     private Runnable viewChanged = () -> {};
     private long tickAtMillis = Long.MAX_VALUE;
-    private Effect.@Nullable Refuse refusal;
+
     private @Nullable CompletableFuture<Void> stopped;
 
     public Enforcer(
@@ -84,7 +86,7 @@ public final class Enforcer {
         route = new HoldRoute(node.ender(), scheduler, this::acceptLater);
         records = new RunRecords(node.untilReboot());
         poller = new CgroupPoller(node.source(), node.signals(), wake::pull);
-        runner = new EffectRunner(node, records, route, journal, policies, scheduler, this::accept, this::acceptLater);
+        runner = new EffectRunner(node, records, route, journal, policies, scheduler, this::acceptLater);
         state = EnforcementState.recall(
                 context(), records.load(), journal.events(FindingKind.ACTION_HOLD, FindingKind.ACTION_REQUEUE), now());
     }
@@ -131,9 +133,7 @@ public final class Enforcer {
     public CompletableFuture<Void> act(Request.Act request, Actor actor) {
         return lane.supply(() -> {
                     tick();
-                    refusal = null;
-                    accept(new Input.Requested(request, actor));
-                    Effect.Refuse refused = refusal;
+                    Effect.Refuse refused = accept(new Input.Requested(request, actor));
                     sync();
                     if (refused == null) return true;
                     if (refused.badInput()) throw new BadInputException(refused.why());
@@ -217,15 +217,31 @@ public final class Enforcer {
                 stopped != null);
     }
 
-    /** The outcome of a quick effect comes back through here before the next effect is carried out. */
-    private void accept(Input input) {
+    /**
+     * Carries out all that follows from an input. What follows from a quick effect's outcome goes before the remaining effects.
+     *
+     * @return the refusal of an operator's request, if there is one
+     */
+    private Effect.@Nullable Refuse accept(Input input) {
+        Deque<Effect> effects = new ArrayDeque<>(step(input));
+        Effect.Refuse refusal = null;
+        for (Effect effect; (effect = effects.poll()) != null; ) {
+            if (effect instanceof Effect.Refuse refuse) {
+                refusal = refuse;
+                continue;
+            }
+            Input outcome = runner.run(effect);
+            List<Effect> following = outcome == null ? List.of() : step(outcome);
+            for (int i = following.size() - 1; i >= 0; i--) effects.addFirst(following.get(i));
+        }
+        return refusal;
+    }
+
+    private List<Effect> step(Input input) {
         Enforcement.Result result = Enforcement.step(state, input, now());
         state = result.state();
         plan = null;
-        for (Effect effect : result.effects()) {
-            if (effect instanceof Effect.Refuse refuse) refusal = refuse;
-            else runner.run(effect);
-        }
+        return result.effects();
     }
 
     private void acceptLater(Input input) {

@@ -13,7 +13,7 @@ import org.slotwarden.protocol.text.Sizes;
  * Makes room on an overcommitted node, and loses no work for that: a job is frozen, paged out as far as is needed, and thawed when
  * there is room again. Many jobs can grow faster than swap takes one, so once half the reserve has gone the others wait too.
  */
-final class ParkingRules {
+final class ParkedPhase {
     /** After this a parked job comes back in the place of others. It is well within a claim's lease and a vacate time. */
     private static final long TURN_MILLIS = 300_000;
     /** In one shortage. It outlasts an eviction's usual ten minutes; if that has not been enough, waiting longer would not be. */
@@ -26,7 +26,7 @@ final class ParkingRules {
     private static final long RETRY_MILLIS = 1000;
     private static final long WORTH_TAKING_BYTES = 16 * MIB;
 
-    private ParkingRules() {}
+    private ParkedPhase() {}
 
     /** @param roomRead whether the node's room is of this moment */
     static void advance(Step step, boolean roomRead) {
@@ -55,8 +55,8 @@ final class ParkingRules {
         boolean paging = step.runs.stream().anyMatch(RunState::paging)
                 || (!leaving && page(step, neededBytes, Tolerance.PARKING, null));
         // Swap that is too slow is no help either.
-        boolean stalled = shortMillis > EndingRules.timeoutMillis(step)
-                && step.runs.stream().anyMatch(RunState::paused);
+        boolean stalled =
+                shortMillis > step.holdTimeoutMillis() && step.runs.stream().anyMatch(RunState::paused);
         if (!leaving && claims.exposedBytes() > 0 && (!paging || stalled)) {
             leaving = requeue(step, neededBytes);
             // Lost time may cost such a job its limit, but a kill would cost it all.
@@ -208,8 +208,8 @@ final class ParkingRules {
                 return run;
             }
             return run.paused()
-                    ? EndingRules.thaw(step, run, parked.after(), null)
-                    : EndingRules.thaw(
+                    ? ThawingPhase.enter(step, run, parked.after(), null)
+                    : ThawingPhase.enter(
                             step,
                             run.withParkability(run.parkability().resumedAt(step.millis())),
                             parked.after(),
@@ -241,7 +241,7 @@ final class ParkingRules {
                 || run.parkability().retryMillis() == 0) step.recordFailure(run, "park", outcome, null);
         RunState next = run.withParkability(run.parkability().retryAt(step.millis() + RETRY_MILLIS));
         return run.paused()
-                ? EndingRules.thaw(step, next, parked.after(), null)
+                ? ThawingPhase.enter(step, next, parked.after(), null)
                 : next.withPhase(new Phase.Parked(
                         parked.stage(),
                         parked.sinceMillis(),
