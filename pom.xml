@@ -25,6 +25,8 @@
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <javafx.version>21.0.12</javafx.version>
+    <!-- The console's tests mostly wait, so more of them run at once than there are cores. -->
+    <console.forks>3</console.forks>
     <!-- JUnit tag expressions. Tests tagged "lab" boot a guest; installers/from-source lab selects them. -->
     <groups/>
     <excludedGroups>lab</excludedGroups>
@@ -66,6 +68,7 @@
         <groupId>org.slotwarden</groupId>
         <artifactId>slotwarden-lab</artifactId>
         <version>${project.version}</version>
+        <type>test-jar</type>
       </dependency>
       <dependency>
         <groupId>org.slotwarden</groupId>

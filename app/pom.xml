@@ -63,6 +63,7 @@
     <dependency>
       <groupId>org.slotwarden</groupId>
       <artifactId>slotwarden-lab</artifactId>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -87,6 +88,17 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>${console.forks}</forkCount>
+          <runOrder>alphabetical</runOrder>
+          <jvm>${project.basedir}/src/test/bin/java</jvm>
+          <environmentVariables>
+            <JAVA_HOME>${java.home}</JAVA_HOME>
+          </environmentVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

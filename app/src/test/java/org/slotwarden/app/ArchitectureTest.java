@@ -70,7 +70,7 @@ class ArchitectureTest {
                 // Those that fetch its answers and carry them to its detectors.
                 "daemon.watch.(Sampler|SurveyWatch|ReserveWatch|KillWatch|Snapshot)",
                 "daemon.history.StartdHistoryReader",
-                "core.view.NodeView",
+                "core.view.NodeView(Builder)?",
                 // What it does about an OOM kill, and the ad for its cron job.
                 "core.oom.(KillContext|KillLedger|OomVerdict|UserspaceKill)",
                 "daemon.publish.(HealthAd|PeakFeed|Publisher)");

@@ -45,7 +45,11 @@ public final class Steps {
             if (!leftOut.containsKey(name)) steps.add(of(fleet, name, preview, plan));
         });
         steps.sort(Comparator.comparing(Step::node, NaturalOrder::compare));
-        putBusiestFirst(fleet, steps, step -> step.is(Step.State.PENDING) && step.expectedRuns() != null);
+        putBusiestFirst(
+                fleet,
+                steps,
+                step -> step.is(Step.State.PENDING) && step.expectedRuns() != null,
+                node -> node.troubles().isEmpty() && !node.closed() && !node.draining());
         leftOut.keySet().stream()
                 .sorted(NaturalOrder::compare)
                 .forEach(name -> steps.add(Step.of(
@@ -73,16 +77,16 @@ public final class Steps {
             steps.add(leftOut.containsKey(name) ? step.in(Step.State.LEFT_OUT, leftOut.get(name)) : step);
         });
         steps.sort(Comparator.comparing(Step::node, NaturalOrder::compare));
-        putBusiestFirst(fleet, steps, step -> step.is(Step.State.PENDING));
+        putBusiestFirst(fleet, steps, step -> step.is(Step.State.PENDING), node -> true);
         return steps;
     }
 
-    private static void putBusiestFirst(Fleet fleet, List<Step> steps, Predicate<Step> eligible) {
+    private static void putBusiestFirst(
+            Fleet fleet, List<Step> steps, Predicate<Step> eligible, Predicate<NodeState> preferred) {
         steps.stream()
                 .filter(eligible)
-                .max(Comparator.comparing((Step step) -> fleet.node(step.node())
-                                .filter(node -> node.troubles().isEmpty() && !node.closed() && !node.draining())
-                                .isPresent())
+                .max(Comparator.comparing((Step step) ->
+                                fleet.node(step.node()).filter(preferred).isPresent())
                         .thenComparingInt(step -> fleet.node(step.node())
                                 .map(node -> node.roster().runs().size())
                                 .orElse(0)))

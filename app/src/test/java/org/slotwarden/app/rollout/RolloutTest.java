@@ -86,7 +86,7 @@ class RolloutTest {
     void holdsThatThePreviewDidNotNameHaltItAtTheCanaryAndItRollsBack() {
         ModelJob named = run("wn003", "1.0", Workload.of("alice", 256, 400, 4000));
         awaitUsed("wn003", 400);
-        id = SimulatedPool.start(fleet, rollouts, new Plan("ops", null, true, null, true, 2, 30, 1, 0), "mode=hard");
+        id = SimulatedPool.start(fleet, rollouts, new Plan("ops", null, true, null, true, 2, 180, 1, 0), "mode=hard");
         await(rollout -> !rollout.steps(Step.State.SOAKING).isEmpty());
         run("wn003", "2.0", Workload.of("bob", 256, 400, 200));
         assertThat(await(Rollout.Phase.HALTED).cause()).startsWith("1 job was held, requeued or killed on wn003");

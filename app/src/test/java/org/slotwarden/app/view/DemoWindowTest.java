@@ -338,6 +338,7 @@ class DemoWindowTest {
         ui.click("#confirm");
         Await.until("the hold", 60, () -> overrunning.fate() != null);
         assertThat(overrunning.fate()).startsWith("held: Used 1,500 MiB");
+        ui.click("#tab-fleet");
         ui.awaitText("Paused, with");
         assertThat(ui.events()).noneMatch(entry -> entry.finding().kind().equals("action.hold"));
         ui.click("#pause");

@@ -153,10 +153,14 @@ class SimilarNodesWindowTest {
         assertThat(takingJobs()).containsExactly(false, true, false, true);
 
         // The feed's row for all three leads to the one that is still open.
+        ui.click("#tab-incidents");
         ui.feed.select(row -> row.entries().size() == 3);
+        ui.awaitText("Closed to new jobs: wn001, wn003.");
+        ui.awaitText("Reopen");
         ui.press("Find similar nodes…");
         ui.awaitText("Preview for 1 node");
         ui.press("Cancel");
+        ui.click("#tab-policy");
         ui.rollBack();
         ui.awaitText("Rolled back. Nodes: 2 unchanged.");
         assertThat(takingJobs()).containsOnly(true);

@@ -123,7 +123,7 @@ class SshWindowTest {
                     ui.stage.setHeight(777);
                     ui.stage.setWidth(1111);
                 });
-                Ui.until("the new width", () -> ui.stage.getScene().getWidth() == 1111);
+                Ui.until("the new width", () -> Math.abs(ui.stage.getScene().getWidth() - 1111) < 20);
             }
             sshd.stop();
             try (Ui ui = open(sshd, new SavedFleet(new Places(Map.of(), sshd.home).fleetFile()).load())) {

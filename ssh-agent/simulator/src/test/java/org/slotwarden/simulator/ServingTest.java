@@ -8,6 +8,7 @@ import static org.slotwarden.protocol.text.Sizes.MIB;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.slotwarden.daemon.serve.Session;
@@ -31,7 +32,7 @@ class ServingTest {
         assertThat(client.roster().runs().values())
                 .extracting(RunSummary::slot, RunSummary::owner, RunSummary::limitBytes)
                 .containsExactly(tuple("slot1_1", "alice@example.org", 256 * MIB));
-        assertThat(client.roster().usage().values()).containsExactly(new Usage(100L, 0L, 0L, 0L));
+        assertThat(client.roster().usage().values()).containsExactly(new Usage(100L, 0L, 0L, 0L, Map.of("cpus", 1L)));
         rig.time.pass(40_000);
         assertThat(client.all(AgentMessage.Summary.class).stream().skip(1))
                 .hasSizeBetween(4, 5)

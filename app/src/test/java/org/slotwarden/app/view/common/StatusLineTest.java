@@ -21,6 +21,7 @@ class StatusLineTest {
         Stage stage = Ui.onUi(Stage::new);
         try {
             Ui.run(() -> {
+                status.setMemoryBars(true);
                 status.say("Moved wn001. ".repeat(100));
                 stage.setScene(new Scene(new BorderPane(null, null, null, bar, null), 1280, 100));
                 stage.show();

@@ -54,11 +54,12 @@ class RosterFeedTest {
     void aFigureIsSentOnlyWhenItIsThereAndHasMoved() throws IOException {
         assertThat(new String(Wire.line(next(4096)), UTF_8))
                 .contains("sharedMiB")
-                .doesNotContain("figures");
+                .doesNotContain("locked");
         assertThat(next(5 * MIB)).isNull();
         AgentMessage.Summary heard = (AgentMessage.Summary) Wire.message(Wire.line(next(300 * MIB + 4096)));
-        assertThat(heard.usage()).containsEntry("run", new Usage(100L, 310L, 0L, 0L, Map.of("locked", 300 * MIB)));
+        assertThat(heard.usage())
+                .containsEntry("run", new Usage(100L, 310L, 0L, 0L, Map.of("cpus", 1L, "locked", 300 * MIB)));
         assertThat(next(305 * MIB)).isNull();
-        assertThat(next(0).usage()).containsEntry("run", new Usage(100L, 10L, 0L, 0L));
+        assertThat(next(0).usage()).containsEntry("run", new Usage(100L, 10L, 0L, 0L, Map.of("cpus", 1L)));
     }
 }
