@@ -18,27 +18,24 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import javafx.stage.Stage;
 import javafx.stage.WindowEvent;
+import javafx.util.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.report.Handover;
-import org.slotwarden.app.view.act.FleetActions;
 import org.slotwarden.app.view.act.IncidentActions;
 import org.slotwarden.app.view.act.NodeActions;
 import org.slotwarden.app.view.act.RunActions;
 import org.slotwarden.app.view.capacity.CapacityPage;
 import org.slotwarden.app.view.chart.Topic;
 import org.slotwarden.app.view.command.Keys;
-import org.slotwarden.app.view.command.Palette;
-import org.slotwarden.app.view.command.ShortcutSheet;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Page;
 import org.slotwarden.app.view.common.StatusLine;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.detail.DetailPane;
-import org.slotwarden.app.view.detail.ExplainDialog;
 import org.slotwarden.app.view.detail.SinceDetails;
 import org.slotwarden.app.view.feed.Feed;
 import org.slotwarden.app.view.frame.FileActions;
@@ -59,12 +56,11 @@ import org.slotwarden.app.view.tree.FleetTree;
 import org.slotwarden.app.view.tree.Row;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Cause;
-import org.slotwarden.styles.Theme;
 
 /** The window's content: it wires the pages, the feed and the detail pane together, and paces their updates. */
 public final class FleetScreen {
-    /** The feed looks for news on every tick, and the rest take turns. */
-    private static final int TICK_MILLIS = 40;
+    private static final int FEED_MILLIS = 40;
+    private static final int REFRESH_MILLIS = 320;
 
     private final Workspace workspace;
     private final Stage stage;
@@ -90,25 +86,23 @@ public final class FleetScreen {
     private final PolicyPage policy;
     private final RolloutBadge badge;
     private final IncidentActions incidentActions;
+    private final WindowMenu menu;
     private PageTab tab = PageTab.OVERVIEW;
     /** Whether something has been opened in the pane, on a page that does not always show it. */
     private boolean paneOpened;
 
-    private Theme theme;
-
-    private long ticks;
-
     private FleetScreen(Workspace workspace, Stage stage, FileActions.Picker picker) {
         this.workspace = workspace;
         this.stage = stage;
-        theme = workspace.settings().get("theme", Theme.class).orElse(Theme.LIGHT);
+
         files = new FileActions(workspace, picker, status::say);
-        runActions = new RunActions(workspace, stage, status::say);
+        runActions = new RunActions(workspace.fleet(), workspace.operator(), stage, status::say);
         policyActions =
                 new PolicyActions(workspace, stage, files, status::say, id -> showRollouts(), this::followEdited);
         nodeActions = new NodeActions(workspace, stage, status::say, policyActions::edit);
 
         details = new DetailPane(workspace, this::take);
+        menu = new WindowMenu(workspace, stage, modal, files, details, new MenuLinks());
         tree = new FleetTree(workspace, this::followTree, this::selectionCommands);
 
         feed = new Feed(
@@ -117,7 +111,8 @@ public final class FleetScreen {
                 entry -> reveal(entry.node(), entry.finding().runId(), null),
                 this::feedCommands);
         selection = new DetailSelection(workspace, details, tree, feed);
-        CapacityPage capacity = new CapacityPage(workspace, status, this::showJobsOf);
+        CapacityPage capacity =
+                new CapacityPage(workspace.fleet(), workspace.incidents(), workspace.clock(), status, this::showJobsOf);
         policy = new PolicyPage(policyActions, status, this::followNode);
         badge = new RolloutBadge(workspace.rollouts(), this::showRollouts);
         pages = Map.of(
@@ -126,16 +121,22 @@ public final class FleetScreen {
                 PageTab.OVERVIEW,
                 new OverviewPage(workspace, new OverviewLinks()),
                 PageTab.HISTORY,
-                new HistoryPage(workspace),
+                new HistoryPage(workspace.fleet(), workspace.clock()),
                 PageTab.INCIDENTS,
                 feed,
                 PageTab.CAPACITY,
                 capacity,
                 PageTab.POLICY,
                 policy);
-        filter = new FilterBox(workspace, this::applyFilter, this::filterEntered, status::say);
-        top = new TopBar(workspace, filter.view(), this::open, this::editPolicy, this::menuCommands);
-        strip = new PoolStrip(workspace, this::showJobsOf, this::catchUp);
+        filter = new FilterBox(
+                workspace.fleet(),
+                workspace.incidents(),
+                workspace.settings(),
+                this::applyFilter,
+                this::filterEntered,
+                status::say);
+        top = new TopBar(workspace, filter.view(), this::open, this::editPolicy, menu::commands);
+        strip = new PoolStrip(workspace.fleet(), this::showJobsOf, this::catchUp);
         lastLook = new LastLook(workspace.settings(), workspace.clock(), stage);
         panes = new Panes(
                 workspace.settings(),
@@ -152,7 +153,8 @@ public final class FleetScreen {
                         "advice",
                         capacity.adviceColumns()));
         jobs = new JobLookup(workspace, status, selection::on);
-        incidentActions = new IncidentActions(workspace, stage, status::say, jobs::askQueues);
+        incidentActions = new IncidentActions(
+                workspace.fleet(), workspace.silences(), workspace.operator(), stage, status::say, jobs::askQueues);
         notifier = new Notifier(workspace.alerts(), stage, panes.view(), this::openIncident);
     }
 
@@ -196,7 +198,6 @@ public final class FleetScreen {
         modal.displayProperty().addListener((observable, before, on) -> {
             if (!on) page().focus();
         });
-        theme.apply(stage.getScene());
         stage.getScene()
                 .setRoot(new StackPane(
                         new BorderPane(
@@ -214,28 +215,31 @@ public final class FleetScreen {
         details.setOnClose(this::closePane);
         open(PageTab.OVERVIEW);
         followTree();
-        Timeline pulse = Widgets.every(TICK_MILLIS, this::tick);
+        List<Timeline> timers = List.of(
+                Widgets.every(FEED_MILLIS, this::refreshFeed),
+                Widgets.every(REFRESH_MILLIS, () -> page().refresh()),
+                Widgets.every(REFRESH_MILLIS, this::refreshSelection),
+                Widgets.every(REFRESH_MILLIS, this::refreshFrame));
+        // Apart, so that no two of the slow ones fall into one frame.
+        timers.get(2).jumpTo(Duration.millis(REFRESH_MILLIS / 3.0));
+        timers.get(3).jumpTo(Duration.millis(2 * REFRESH_MILLIS / 3.0));
         stage.addEventHandler(WindowEvent.WINDOW_HIDING, event -> {
-            pulse.stop();
+            timers.forEach(Timeline::stop);
             panes.save();
         });
     }
 
-    private void tick() {
+    private void refreshFeed() {
         if (tab.hasPane()) feed.refresh();
-        switch ((int) (ticks++ % 8)) {
-            case 0 -> page().refresh();
-            case 3 -> refreshSelection();
-            case 6 -> {
-                top.refresh();
-                strip.refresh();
-                status.tick();
-                badge.refresh();
-                status.complain(workspace.problem());
-                notifier.check();
-            }
-            default -> {}
-        }
+    }
+
+    private void refreshFrame() {
+        top.refresh();
+        strip.refresh();
+        status.tick();
+        badge.refresh();
+        status.complain(workspace.problem());
+        notifier.check();
     }
 
     private Page page() {
@@ -427,44 +431,6 @@ public final class FleetScreen {
                 .toList();
     }
 
-    private List<Command> menuCommands() {
-        boolean locked = workspace.fleet().readOnly();
-        List<Command> commands = new ArrayList<>(List.of(
-                Command.of("Commands…", "Shortcut+K", this::showPalette),
-                Command.of(
-                        "Keys",
-                        "?",
-                        () -> ShortcutSheet.show(
-                                modal,
-                                Stream.of(commands(), tree.commands())
-                                        .flatMap(List::stream)
-                                        .toList()))));
-        commands.addAll(new FleetActions(workspace, stage, () -> files.picker().pick(null), status::say).commands());
-        commands.addAll(List.of(
-                Command.of(
-                        "Open a capture…",
-                        "Shortcut+O",
-                        () -> files.openCapture(capture -> reveal(capture.name(), null, null))),
-                Command.of(
-                        "Explain a log…",
-                        () -> new ExplainDialog(stage, () -> files.picker().pick(null)).show()),
-                Command.of(
-                        "Export this page as CSV…",
-                        "Shortcut+E",
-                        () -> files.export(tab.name().toLowerCase(Locale.ROOT) + ".csv", page().csv())),
-                Command.of(
-                        "Export the details as Markdown…",
-                        () -> files.export("incident.md", details.shown()::markdown)),
-                Command.of(
-                        details.unfolds() ? "Fold the details of cards" : "Always show the details of cards",
-                        details::switchFolding),
-                Command.of(theme == Theme.LIGHT ? "Dark theme" : "Light theme", "t", this::switchTheme),
-                Command.of(
-                        locked ? "Switch read-only off" : "Switch read-only on",
-                        () -> workspace.setReadOnly(!locked))));
-        return commands;
-    }
-
     private List<Command> commands() {
         List<Command> commands = new ArrayList<>(tab.hasPane() || paneOpened ? details.commands() : List.of());
         commands.addAll(selectionCommands());
@@ -475,28 +441,37 @@ public final class FleetScreen {
                     () -> open(one)));
         commands.add(Command.of("Filter, or find a job", "/", filter::focus));
         commands.add(Command.of("Since you last looked", this::catchUp));
-        commands.add(Command.of("Commands…", ":", this::showPalette));
-        commands.addAll(menuCommands());
+        commands.add(Command.of("Commands…", ":", menu::showPalette));
+        commands.addAll(menu.commands());
         Stream.of(feed, page()).distinct().forEach(page -> commands.addAll(page.commands()));
         commands.addAll(filter.commands());
         return commands;
     }
 
-    private void showPalette() {
-        Palette.show(
-                modal,
-                Stream.concat(
-                                commands().stream()
-                                        .filter(command -> !command.title().equals("Commands…")),
-                                workspace.fleet().nodes().stream()
-                                        .map(node -> Command.of(
-                                                "Go to " + node.name(), () -> reveal(node.name(), null, null))))
-                        .toList());
-    }
+    private final class MenuLinks implements WindowMenu.Links {
+        @Override
+        public List<Command> commands() {
+            return FleetScreen.this.commands();
+        }
 
-    private void switchTheme() {
-        theme = theme.other();
-        theme.apply(stage.getScene());
-        workspace.settings().put("theme", theme);
+        @Override
+        public List<Command> treeCommands() {
+            return tree.commands();
+        }
+
+        @Override
+        public void goTo(String node) {
+            reveal(node, null, null);
+        }
+
+        @Override
+        public void exportPage() {
+            files.export(tab.name().toLowerCase(Locale.ROOT) + ".csv", page().csv());
+        }
+
+        @Override
+        public void say(String text) {
+            status.say(text);
+        }
     }
 }

@@ -17,10 +17,10 @@ import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.hosts.HostList;
 import org.slotwarden.app.hosts.Listed;
+import org.slotwarden.app.ssh.Target;
 import org.slotwarden.app.threads.Background;
 import org.slotwarden.app.view.common.ViewRefresher;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
@@ -30,7 +30,9 @@ import org.slotwarden.styles.Tone;
 /** Adds nodes to the fleet from a list that is typed, pasted or opened. */
 public final class AddNodesDialog {
 
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final Target defaults;
+
     private final TextArea typed = new TextArea();
     private final Label outcome = Widgets.text("", "toned");
     private final Dialog<ButtonType> dialog;
@@ -41,8 +43,10 @@ public final class AddNodesDialog {
     private record Reading(List<Listed> hosts, @Nullable String problem) {}
 
     /** @param chooseFile asks the operator for one */
-    public AddNodesDialog(Workspace workspace, Window owner, Supplier<Optional<Path>> chooseFile) {
-        this.workspace = workspace;
+    public AddNodesDialog(Fleet fleet, Target defaults, Window owner, Supplier<Optional<Path>> chooseFile) {
+        this.fleet = fleet;
+        this.defaults = defaults;
+
         typed.setId("answer");
         typed.setAccessibleText("Hosts");
         typed.setPrefRowCount(8);
@@ -67,9 +71,7 @@ public final class AddNodesDialog {
         add.setDisable(true);
         add.addEventFilter(ActionEvent.ACTION, event -> {
             List<Listed> chosen = hosts;
-            Background.daemon(
-                            "add-nodes",
-                            () -> chosen.forEach(host -> workspace.fleet().add(host.target(workspace.defaults()))))
+            Background.daemon("add-nodes", () -> chosen.forEach(host -> fleet.add(host.target(defaults))))
                     .start();
         });
     }
@@ -93,11 +95,9 @@ public final class AddNodesDialog {
     private void show(Reading reading) {
         hosts = reading.hosts().stream()
                 .limit(2L * Fleet.MAX_CONNECTED + 1)
-                .filter(host -> !workspace
-                        .fleet()
-                        .named(host.target(workspace.defaults()).name()))
+                .filter(host -> !fleet.named(host.target(defaults).name()))
                 .toList();
-        String problem = !workspace.fleet().hasRoomFor(hosts.size())
+        String problem = !fleet.hasRoomFor(hosts.size())
                 ? "That is " + Widgets.count(reading.hosts().size(), "host") + ", and one console connects to at most "
                         + Sizes.count((long) Fleet.MAX_CONNECTED) + ". Discover the pool instead."
                 : reading.problem();

@@ -7,20 +7,22 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.wire.Request;
 
 /** A dialog's question to some nodes. Answers that come after the next question has been put are dropped. For the UI thread. */
 final class DialogQueries {
-    private final Workspace workspace;
+    private final Fleet fleet;
+
     private final Runnable progressed;
     private final Map<String, String> problems = new TreeMap<>();
     private int number;
     private int waiting;
 
-    DialogQueries(Workspace workspace, Runnable progressed) {
-        this.workspace = workspace;
+    DialogQueries(Fleet fleet, Runnable progressed) {
+        this.fleet = fleet;
+
         this.progressed = progressed;
     }
 
@@ -41,7 +43,7 @@ final class DialogQueries {
         };
         for (String node : nodes)
             Widgets.onUi(
-                    workspace.fleet().askToChange(node, request.apply(node), type),
+                    fleet.askToChange(node, request.apply(node), type),
                     answer -> settle.accept(() -> answered.accept(node, answer)),
                     problem -> settle.accept(() -> problems.put(node, problem)));
         progressed.run();

@@ -18,10 +18,10 @@ import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.view.common.Confirmation;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixPlan;
 import org.slotwarden.protocol.model.FixResult;
@@ -32,7 +32,9 @@ import org.slotwarden.styles.Tone;
 /** Shows what a fix would do on each of some nodes, makes it, and shows what came of it. */
 final class FixDialog {
     private static final String BY_HAND = "Until somebody reopens it";
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final String operator;
+
     private final List<String> nodes;
     private Fix fix;
     private final Consumer<String> status;
@@ -46,12 +48,14 @@ final class FixDialog {
     private final Map<String, String> done = new TreeMap<>();
     private final DialogQueries queries;
 
-    FixDialog(Workspace workspace, Window owner, List<String> nodes, Fix fix, Consumer<String> status) {
-        this.workspace = workspace;
+    FixDialog(Fleet fleet, String operator, Window owner, List<String> nodes, Fix fix, Consumer<String> status) {
+        this.fleet = fleet;
+        this.operator = operator;
+
         this.nodes = nodes;
         this.fix = fix;
         this.status = status;
-        queries = new DialogQueries(workspace, this::refresh);
+        queries = new DialogQueries(fleet, this::refresh);
         String label = requireNonNullElse(fix.label(), fix.action());
         reason.setId("answer");
         reason.setAccessibleText("Reason");
@@ -120,7 +124,7 @@ final class FixDialog {
         plans.clear();
         queries.ask(
                 ready,
-                node -> id -> new Request.ApplyFix(id, fix, why, workspace.operator()),
+                node -> id -> new Request.ApplyFix(id, fix, why, operator),
                 FixResult.class,
                 (node, result) -> done.put(node, result.summary()),
                 () -> {

@@ -21,7 +21,10 @@ public record FleetActions(
     public List<Command> commands() {
         String whyOff = workspace.demo() ? "this is the demo" : null;
         List<Command> commands = new ArrayList<>(List.of(
-                Command.of("Add nodes…", () -> new AddNodesDialog(workspace, owner, chooseFile).show())
+                Command.of(
+                                "Add nodes…",
+                                () -> new AddNodesDialog(workspace.fleet(), workspace.defaults(), owner, chooseFile)
+                                        .show())
                         .off(whyOff),
                 Command.of("Discover a pool…", this::discover).off(whyOff)));
         for (String pool : workspace.pools().names())

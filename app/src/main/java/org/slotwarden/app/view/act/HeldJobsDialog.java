@@ -24,9 +24,9 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.view.common.HealthText;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.core.policy.PolicyKeys;
@@ -44,7 +44,9 @@ import org.slotwarden.styles.Tone;
 
 /** A schedd's held jobs by owner and reason, and the progress of releasing or removing a group. */
 final class HeldJobsDialog {
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final String operator;
+
     private final String node;
     private final Consumer<String> status;
     private final Dialog<ButtonType> dialog;
@@ -59,8 +61,10 @@ final class HeldJobsDialog {
     private final VBox cleanupBox = new VBox(6, progress, new HBox(10, bar, stopOrResume));
     private @Nullable Cleanup cleanup;
 
-    HeldJobsDialog(Workspace workspace, Window owner, String node, Consumer<String> status) {
-        this.workspace = workspace;
+    HeldJobsDialog(Fleet fleet, String operator, Window owner, String node, Consumer<String> status) {
+        this.fleet = fleet;
+        this.operator = operator;
+
         this.node = node;
         this.status = status;
         table.setId("held");
@@ -108,7 +112,7 @@ final class HeldJobsDialog {
         table.getItems().clear();
         table.setPlaceholder(Widgets.text("Asking the schedd. With a large queue that takes minutes.", "hint"));
         Widgets.onUi(
-                workspace.fleet().askToChange(node, Request.GetHeld::new, HeldGroup[].class),
+                fleet.askToChange(node, Request.GetHeld::new, HeldGroup[].class),
                 groups -> {
                     table.getItems().setAll(groups);
                     table.setPlaceholder(Widgets.text("No job is held.", "hint"));
@@ -141,46 +145,39 @@ final class HeldJobsDialog {
 
     private CompletableFuture<?> refuse(String owner, int seconds) {
         String key = PolicyJson.KNOB_PREFIX + Knob.REFUSE_JOBS_OF;
-        return workspace
-                .fleet()
-                .ask(node, Request.GetPolicy::new, PolicyState.class)
-                .thenCompose(now -> {
-                    String owners = Stream.concat(
-                                    Stream.of(PolicyKeys.of(now.policy())
-                                            .path(key)
-                                            .asText()
-                                            .split(",", -1)),
-                                    Stream.of(owner))
-                            .filter(name -> !name.isEmpty())
-                            .distinct()
-                            .collect(joining(","));
-                    return workspace
-                            .fleet()
-                            .askToChange(
-                                    node,
-                                    id -> new Request.SetPolicy(
-                                            id,
-                                            Wire.JSON.createObjectNode().put(key, owners),
-                                            now.revision(),
-                                            false,
-                                            workspace.operator(),
-                                            "A flood of held jobs.",
-                                            seconds),
-                                    PolicyState.class);
-                });
+        return fleet.ask(node, Request.GetPolicy::new, PolicyState.class).thenCompose(now -> {
+            String owners = Stream.concat(
+                            Stream.of(PolicyKeys.of(now.policy())
+                                    .path(key)
+                                    .asText()
+                                    .split(",", -1)),
+                            Stream.of(owner))
+                    .filter(name -> !name.isEmpty())
+                    .distinct()
+                    .collect(joining(","));
+            return fleet.askToChange(
+                    node,
+                    id -> new Request.SetPolicy(
+                            id,
+                            Wire.JSON.createObjectNode().put(key, owners),
+                            now.revision(),
+                            false,
+                            operator,
+                            "A flood of held jobs.",
+                            seconds),
+                    PolicyState.class);
+        });
     }
 
     private void offer(Fix fix) {
-        new FixDialog(workspace, dialog.getDialogPane().getScene().getWindow(), List.of(node), fix, status).show();
+        new FixDialog(fleet, operator, dialog.getDialogPane().getScene().getWindow(), List.of(node), fix, status)
+                .show();
     }
 
     private void stopOrResume() {
         Fix fix = new Fix(running() ? Fix.CANCEL_CLEANUP : Fix.RESUME_CLEANUP, null, null, null);
         Widgets.onUi(
-                workspace
-                        .fleet()
-                        .askToChange(
-                                node, id -> new Request.ApplyFix(id, fix, null, workspace.operator()), FixResult.class),
+                fleet.askToChange(node, id -> new Request.ApplyFix(id, fix, null, operator), FixResult.class),
                 result -> status.accept(result.summary()),
                 status);
     }
@@ -190,11 +187,8 @@ final class HeldJobsDialog {
     }
 
     private void refresh() {
-        Cleanup now = workspace
-                .fleet()
-                .node(node)
-                .map(state -> state.roster().health().cleanup())
-                .orElse(null);
+        Cleanup now =
+                fleet.node(node).map(state -> state.roster().health().cleanup()).orElse(null);
         cleanup = now;
         boolean off = running() || table.getSelectionModel().getSelectedItem() == null;
         release.setDisable(off);

@@ -12,30 +12,32 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import javafx.stage.Window;
 import org.slotwarden.app.connect.NodeLink;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.incident.Silences;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.DurationInput;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.wire.Request;
 
 /** Carries out what a card offers to do about an incident. */
-public record IncidentActions(Workspace workspace, Window owner, Consumer<String> status, Runnable fixTried) {
+public record IncidentActions(
+        Fleet fleet, Silences silences, String operator, Window owner, Consumer<String> status, Runnable fixTried) {
 
     public void take(Offer offer) {
         if (offer instanceof Offer.Fixing fixing)
-            new FixDialog(workspace, owner, fixing.nodes(), fixing.fix(), status)
+            new FixDialog(fleet, operator, owner, fixing.nodes(), fixing.fix(), status)
                     .afterwards(fixTried)
                     .show();
-        else if (offer instanceof Offer.HeldList held) new HeldJobsDialog(workspace, owner, held.node(), status).show();
+        else if (offer instanceof Offer.HeldList held)
+            new HeldJobsDialog(fleet, operator, owner, held.node(), status).show();
         else if (offer instanceof Offer.Acknowledging seen) acknowledge(seen);
         else if (offer instanceof Offer.Silencing silencing) silence(silencing);
-        else if (offer instanceof Offer.Reconnecting lost) workspace.fleet().connect(lost.node());
+        else if (offer instanceof Offer.Reconnecting lost) fleet.connect(lost.node());
         else if (offer instanceof Offer.OwnerNote note) {
             Widgets.copy(Printable.of(note.text()));
             status.accept("Copied: " + note.text());
@@ -71,10 +73,10 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
 
     /** An agent drops a client that sends many requests without waiting. */
     private CompletableFuture<NodeLink> inTurn(String node, List<Offer.Numbered> incidents, String note) {
-        CompletableFuture<NodeLink> chain = workspace.fleet().toChange(node);
+        CompletableFuture<NodeLink> chain = fleet.toChange(node);
         for (Offer.Numbered one : incidents)
             chain = chain.thenCompose(
-                    link -> link.tell(id -> new Request.Acknowledge(id, one.incident(), note, workspace.operator()))
+                    link -> link.tell(id -> new Request.Acknowledge(id, one.incident(), note, operator))
                             .thenApply(reply -> link));
         return chain;
     }
@@ -85,7 +87,7 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
                 + (scope.cause().shared() ? " of " + scope.cause().source() : "")
                 + " on " + (scope.node().isEmpty() ? "every node" : scope.node());
         if (!offer.on()) {
-            workspace.silences().end(scope);
+            silences.end(scope);
             status.accept("No longer silenced: " + what + ".");
             return;
         }
@@ -97,9 +99,7 @@ public record IncidentActions(Workspace workspace, Window owner, Consumer<String
                 "For how long, such as 30 min, 8 h or 2 days",
                 "2 h",
                 typed -> {
-                    workspace
-                            .silences()
-                            .begin(scope, Duration.ofSeconds(DurationInput.seconds("the time", typed, 365)));
+                    silences.begin(scope, Duration.ofSeconds(DurationInput.seconds("the time", typed, 365)));
                     return CompletableFuture.completedFuture(scope);
                 },
                 () -> status.accept("Silenced " + what + "."));

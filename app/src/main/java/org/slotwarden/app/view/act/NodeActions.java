@@ -77,7 +77,8 @@ public record NodeActions(
     }
 
     private void fix(List<String> nodes, String action, String label) {
-        new FixDialog(workspace, owner, nodes, Fix.of(action, label, null), status).show();
+        new FixDialog(workspace.fleet(), workspace.operator(), owner, nodes, Fix.of(action, label, null), status)
+                .show();
     }
 
     private void regroup(List<String> nodes) {

@@ -17,10 +17,10 @@ import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.text.BadInputException;
@@ -37,7 +37,9 @@ public final class RunActions {
         }
     }
 
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final String operator;
+
     private final Window owner;
     private final Consumer<String> status;
     private final VBox view;
@@ -51,8 +53,10 @@ public final class RunActions {
     private @Nullable Subject subject;
 
     /** @param status told of what has been done */
-    public RunActions(Workspace workspace, Window owner, Consumer<String> status) {
-        this.workspace = workspace;
+    public RunActions(Fleet fleet, String operator, Window owner, Consumer<String> status) {
+        this.fleet = fleet;
+        this.operator = operator;
+
         this.owner = owner;
         this.status = status;
         FlowPane row = new FlowPane(6, 6);
@@ -95,7 +99,7 @@ public final class RunActions {
                 "It stops now, loses its work, and waits until its owner releases it.",
                 "The reason that its owner will read",
                 "",
-                (run, text) -> id -> new Request.Act(id, run, "hold", null, null, text, workspace.operator()));
+                (run, text) -> id -> new Request.Act(id, run, "hold", null, null, text, operator));
     }
 
     private void requeue() {
@@ -104,17 +108,14 @@ public final class RunActions {
                 "It stops now, loses its work, and starts again wherever HTCondor matches it.",
                 null,
                 "",
-                (run, text) -> id -> new Request.Act(id, run, "requeue", null, null, null, workspace.operator()));
+                (run, text) -> id -> new Request.Act(id, run, "requeue", null, null, null, operator));
     }
 
     private void freezeOrThaw() {
         Subject now = subject;
         if (now != null && now.run().state().equals(RunStates.FROZEN)) {
             Widgets.onUi(
-                    send(
-                            now,
-                            id -> new Request.Act(
-                                    id, now.run().runId(), "thaw", null, null, null, workspace.operator())),
+                    send(now, id -> new Request.Act(id, now.run().runId(), "thaw", null, null, null, operator)),
                     reply -> status.accept("Thawed " + now.name() + "."),
                     status);
             return;
@@ -128,7 +129,7 @@ public final class RunActions {
                     if (!text.strip().matches("\\d{1,4}"))
                         throw new BadInputException("\"" + text + "\" is not a whole number of minutes");
                     return id -> new Request.Act(
-                            id, run, "freeze", null, Integer.parseInt(text.strip()) * 60, null, workspace.operator());
+                            id, run, "freeze", null, Integer.parseInt(text.strip()) * 60, null, operator);
                 });
     }
 
@@ -143,7 +144,7 @@ public final class RunActions {
                     Long bytes = SizeInput.parse(text);
                     if (bytes == null && !text.isBlank())
                         throw new BadInputException("\"" + text + "\" is not a size such as 512 MiB or 4G");
-                    return id -> new Request.Act(id, run, "set-limit", bytes, null, null, workspace.operator());
+                    return id -> new Request.Act(id, run, "set-limit", bytes, null, null, operator);
                 });
     }
 
@@ -167,6 +168,6 @@ public final class RunActions {
     }
 
     private CompletableFuture<AgentMessage.Reply> send(Subject to, LongFunction<Request> request) {
-        return workspace.fleet().toChange(to.node().name()).thenCompose(link -> link.tell(request));
+        return fleet.toChange(to.node().name()).thenCompose(link -> link.tell(request));
     }
 }

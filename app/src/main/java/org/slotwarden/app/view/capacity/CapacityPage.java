@@ -2,6 +2,7 @@ package org.slotwarden.app.view.capacity;
 
 import static java.util.stream.Collectors.joining;
 
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -23,8 +24,10 @@ import org.slotwarden.app.capacity.CapacitySums;
 import org.slotwarden.app.capacity.Days;
 import org.slotwarden.app.capacity.JobClass;
 import org.slotwarden.app.capacity.Use;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.FilteredPage;
@@ -32,7 +35,6 @@ import org.slotwarden.app.view.common.StatusLine;
 import org.slotwarden.app.view.common.ViewRefresher;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Columns;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.Printable;
 
 /** What is wasted, what to request instead, and each owner's use now. */
@@ -44,7 +46,10 @@ public final class CapacityPage extends FilteredPage {
 
     private static final long FRESH_NANOS = TimeUnit.MINUTES.toNanos(15);
 
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final IncidentLog incidents;
+    private final InstantSource clock;
+
     private final StatusLine status;
     private final SummaryPane summary = new SummaryPane();
     private final AdvicePane advice;
@@ -67,11 +72,15 @@ public final class CapacityPage extends FilteredPage {
     private long typedNanos = System.nanoTime();
 
     /** @param chosen given the filter for an owner's jobs */
-    public CapacityPage(Workspace workspace, StatusLine status, Consumer<String> chosen) {
-        this.workspace = workspace;
+    public CapacityPage(
+            Fleet fleet, IncidentLog incidents, InstantSource clock, StatusLine status, Consumer<String> chosen) {
+        this.fleet = fleet;
+        this.incidents = incidents;
+        this.clock = clock;
+
         this.status = status;
         advice = new AdvicePane(status);
-        owners = new OwnersPage(workspace, status, chosen);
+        owners = new OwnersPage(fleet, incidents, clock, status, chosen);
         groupings = Widgets.segments(
                 Stream.of(Answer.By.values()).map(this::grouping).toArray(ToggleButton[]::new));
         tools = Widgets.toolRow(Widgets.segments(summaryTab, adviceTab, ownersTab), groupings);
@@ -125,7 +134,7 @@ public final class CapacityPage extends FilteredPage {
     }
 
     private long connectedNodes() {
-        return workspace.fleet().nodes().stream().filter(NodeState::connected).count();
+        return fleet.nodes().stream().filter(NodeState::connected).count();
     }
 
     private void ask() {
@@ -133,9 +142,9 @@ public final class CapacityPage extends FilteredPage {
         askedFilter = filter.text();
         askedNodes = connectedNodes();
         askedNanos = System.nanoTime();
-        long nowMillis = workspace.clock().millis();
+        long nowMillis = clock.millis();
         CapacitySums sums = new CapacitySums(Days.upTo(nowMillis, DAYS), filter);
-        FleetQuery<?> query = sums.ask(workspace.fleet());
+        FleetQuery<?> query = sums.ask(fleet);
         lastQuery = query;
         basis.setText("Asking the nodes…");
         status.follow("Reading the nodes' totals", query, result -> {

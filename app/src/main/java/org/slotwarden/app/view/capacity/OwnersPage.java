@@ -2,6 +2,7 @@ package org.slotwarden.app.view.capacity;
 
 import static java.util.stream.Collectors.joining;
 
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -15,6 +16,8 @@ import javafx.scene.control.ToggleButton;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Field;
 import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.past.OwnerUse;
 import org.slotwarden.app.view.common.Bar;
@@ -26,7 +29,6 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Branch;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.app.view.table.LiveTree;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
 
@@ -51,7 +53,10 @@ public final class OwnersPage extends FilteredPage {
                     .toned(use -> use.overJobs() > 0 ? Tone.WARNING : use.overAsks() ? Tone.ADVICE : Tone.MUTED)
                     .stretching());
 
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final IncidentLog incidents;
+    private final InstantSource clock;
+
     private final StatusLine status;
     private final LiveTree<OwnerUse> table;
     private final ToggleButton now = new ToggleButton("Running now");
@@ -63,8 +68,12 @@ public final class OwnersPage extends FilteredPage {
     private long askedMillis;
 
     /** @param chosen given the filter for an owner's jobs */
-    public OwnersPage(Workspace workspace, StatusLine status, Consumer<String> chosen) {
-        this.workspace = workspace;
+    public OwnersPage(
+            Fleet fleet, IncidentLog incidents, InstantSource clock, StatusLine status, Consumer<String> chosen) {
+        this.fleet = fleet;
+        this.incidents = incidents;
+        this.clock = clock;
+
         this.status = status;
         table = new LiveTree<>(
                 "owners",
@@ -116,9 +125,8 @@ public final class OwnersPage extends FilteredPage {
     }
 
     private void askNodes() {
-        askedMillis = workspace.clock().millis();
-        FleetQuery<Collection<OwnerUse>> query = OwnerUse.since(
-                workspace.fleet(), workspace.incidents(), workspace.clock().millis() - DAY_MILLIS);
+        askedMillis = clock.millis();
+        FleetQuery<Collection<OwnerUse>> query = OwnerUse.since(fleet, incidents, clock.millis() - DAY_MILLIS);
         lastQuery = query;
         status.follow("Reading the last 24 hours", query, result -> {
             if (!query.equals(lastQuery)) return;
@@ -136,7 +144,7 @@ public final class OwnersPage extends FilteredPage {
                 .order()
                 .orElse(Comparator.comparingLong(OwnerUse::unusedBytes).reversed())
                 .thenComparing(OwnerUse::owner);
-        return () -> (past != null ? past : OwnerUse.now(workspace.fleet().nodes(), through))
+        return () -> (past != null ? past : OwnerUse.now(fleet.nodes(), through))
                 .stream().sorted(order).toList();
     }
 
@@ -157,8 +165,8 @@ public final class OwnersPage extends FilteredPage {
         rows.refreshSlowly();
         if (lastQuery != null
                 && lastQuery.result().isDone()
-                && workspace.clock().millis() - askedMillis
-                        > ASK_AGAIN_MILLIS + ASK_AGAIN_MILLIS_PER_NODE * lastQuery.size()) askNodes();
+                && clock.millis() - askedMillis > ASK_AGAIN_MILLIS + ASK_AGAIN_MILLIS_PER_NODE * lastQuery.size())
+            askNodes();
     }
 
     @Override

@@ -64,7 +64,7 @@ public final class JobDetails {
             new TreeMap<>(queues.answers())
                     .forEach((node, states) -> states.forEach(state -> {
                         String id = requireNonNullElse(state.globalJobId(), node);
-                        Card card = QueueCards.of(node, state, workspace);
+                        Card card = QueueCards.of(node, state, workspace.fleet(), workspace.clock());
                         queued.add(id);
                         byJob.computeIfAbsent(id, unused -> new ArrayList<>())
                                 .add(

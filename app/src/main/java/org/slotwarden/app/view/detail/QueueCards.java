@@ -2,15 +2,16 @@ package org.slotwarden.app.view.detail;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NaturalOrder;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Times;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.JobState;
 import org.slotwarden.styles.Tone;
@@ -19,11 +20,10 @@ import org.slotwarden.styles.Tone;
 final class QueueCards {
     private QueueCards() {}
 
-    static Card of(String node, JobState job, Workspace workspace) {
+    static Card of(String node, JobState job, Fleet fleet, InstantSource clock) {
         String since = job.sinceMillis() == null
                 ? ""
-                : (job.inQueue() ? " since " : " at ")
-                        + Times.brief(job.sinceMillis(), workspace.clock().millis());
+                : (job.inQueue() ? " since " : " at ") + Times.brief(job.sinceMillis(), clock.millis());
         String whose = job.owner() == null ? "It" : job.owner() + "'s job";
         String exit = job.exitSignal() != null
                 ? ", by signal " + job.exitSignal()
@@ -47,13 +47,9 @@ final class QueueCards {
                                 List.of(node),
                                 Fix.of(Fix.RELEASE_JOB, "Release job " + job.jobId(), job.globalJobId())))
                         : List.of(),
-                workspace.fleet().node(node).isEmpty()
+                fleet.node(node).isEmpty()
                         ? "the node is not in the fleet"
-                        : workspace
-                                .fleet()
-                                .node(node)
-                                .map(NodeState::whyReadOnly)
-                                .orElse(null));
+                        : fleet.node(node).map(NodeState::whyReadOnly).orElse(null));
     }
 
     /** For the submit nodes that have not given the job, and for there being none. */

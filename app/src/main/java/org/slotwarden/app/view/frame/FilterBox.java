@@ -17,11 +17,13 @@ import org.controlsfx.control.textfield.TextFields;
 import org.slotwarden.app.filter.Completions;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.filter.Subjects;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.incident.IncidentLog;
+import org.slotwarden.app.store.Settings;
 import org.slotwarden.app.view.act.ConfirmDialog;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
@@ -33,7 +35,10 @@ public final class FilterBox {
 
     private static final String SAVED = "filter:";
 
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final IncidentLog incidents;
+    private final Settings settings;
+
     private final CustomTextField field = new CustomTextField();
     private final MenuButton saved = new MenuButton();
     private final Label problem = Widgets.line("", "toned", "filter-problem");
@@ -45,8 +50,17 @@ public final class FilterBox {
     private record Offered(String typed, List<String> completions) {}
 
     /** @param entered told when the operator has finished typing */
-    public FilterBox(Workspace workspace, Consumer<Filter> changed, Runnable entered, Consumer<String> status) {
-        this.workspace = workspace;
+    public FilterBox(
+            Fleet fleet,
+            IncidentLog incidents,
+            Settings settings,
+            Consumer<Filter> changed,
+            Runnable entered,
+            Consumer<String> status) {
+        this.fleet = fleet;
+        this.incidents = incidents;
+        this.settings = settings;
+
         this.status = status;
         field.setId("filter");
         field.setPromptText("Filter or job id:  owner:alice used>90%   ( / )");
@@ -100,9 +114,8 @@ public final class FilterBox {
     private List<String> complete(String typed) {
         List<String> completions = Completions.of(
                 typed,
-                workspace.fleet().nodes(),
-                workspace.incidents().entries().stream()
-                        .map(entry -> new Subjects.OfFinding(entry.node(), null, entry.finding())));
+                fleet.nodes(),
+                incidents.entries().stream().map(entry -> new Subjects.OfFinding(entry.node(), null, entry.finding())));
         offered = new Offered(typed, completions);
         return completions;
     }
@@ -114,7 +127,7 @@ public final class FilterBox {
 
     /** On a large fleet the first filter would take three times as long, for loading and compiling. */
     private void warmUp() {
-        List<NodeState> nodes = workspace.fleet().nodes();
+        List<NodeState> nodes = fleet.nodes();
         if (nodes.size() < LARGE_FLEET_NODES) return;
         for (String text : List.of("owner:x used>90%", "x")) {
             Filter sample = Filter.parse(text);
@@ -150,13 +163,12 @@ public final class FilterBox {
 
     public List<Command> commands() {
         List<Command> commands = new ArrayList<>();
-        Map<String, String> all = workspace.settings().all(SAVED, String.class);
+        Map<String, String> all = settings.all(SAVED, String.class);
         all.forEach((name, text) -> commands.add(Command.of("Filter: " + name, () -> set(text))));
         commands.add(Command.of("Save this filter…", this::save).off(filter.isEmpty() ? "type one first" : null));
         all.forEach((name, text) -> {
             if (text.equals(filter.text()))
-                commands.add(Command.of(
-                        "Forget filter " + name, () -> workspace.settings().remove(SAVED + name)));
+                commands.add(Command.of("Forget filter " + name, () -> settings.remove(SAVED + name)));
         });
         return commands;
     }
@@ -173,14 +185,12 @@ public final class FilterBox {
                 typed -> {
                     String name = typed.strip();
                     if (name.isEmpty()) throw new BadInputException("it needs a name");
-                    workspace
-                            .settings()
-                            .get(SAVED + name, String.class)
+                    settings.get(SAVED + name, String.class)
                             .filter(other -> !other.equals(text))
                             .ifPresent(other -> {
                                 throw new BadInputException("\"" + name + "\" is taken by: " + other);
                             });
-                    workspace.settings().put(SAVED + name, text);
+                    settings.put(SAVED + name, text);
                     return CompletableFuture.completedFuture(name);
                 },
                 () -> status.accept("Saved. It is under the arrow in the filter box, and in the palette."));

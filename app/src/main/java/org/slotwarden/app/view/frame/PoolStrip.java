@@ -17,10 +17,10 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import org.slotwarden.app.filter.Field;
 import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.view.common.ViewRefresher;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.NodeSummary;
 import org.slotwarden.protocol.model.Severity;
@@ -33,14 +33,16 @@ public final class PoolStrip {
     /** @param filter what a click shows */
     private record Item(String text, String filter, Tone tone) {}
 
-    private final Workspace workspace;
+    private final Fleet fleet;
+
     private final Consumer<String> filter;
     private final FlowPane links = new FlowPane(14, 0);
     private final HBox view;
     private final ViewRefresher<List<Item>> counter = new ViewRefresher<>("pool", (items, asked) -> show(items));
 
-    public PoolStrip(Workspace workspace, Consumer<String> filter, Runnable catchUp) {
-        this.workspace = workspace;
+    public PoolStrip(Fleet fleet, Consumer<String> filter, Runnable catchUp) {
+        this.fleet = fleet;
+
         this.filter = filter;
         Hyperlink since = new Hyperlink("Since you last looked");
         since.setId("since");
@@ -62,7 +64,7 @@ public final class PoolStrip {
     }
 
     private List<Item> count() {
-        List<NodeState> nodes = workspace.fleet().nodes().stream()
+        List<NodeState> nodes = fleet.nodes().stream()
                 .filter(node -> node.origin() == NodeState.Origin.LIVE)
                 .toList();
         List<NodeState> live = nodes.stream().filter(NodeState::connected).toList();

@@ -1,5 +1,6 @@
 package org.slotwarden.app.view.history;
 
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -11,12 +12,12 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.capacity.Days;
 import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.history.HistorySums;
 import org.slotwarden.app.history.PoolHistory;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 
 /** Keeps a page's history current: it asks nodes as they connect, and all again after a while or for a new question. For the UI thread. */
 public final class HistoryLoader {
@@ -26,7 +27,9 @@ public final class HistoryLoader {
     private static final long ROUND_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long FRESH_NANOS = TimeUnit.MINUTES.toNanos(15);
 
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final InstantSource clock;
+
     private final Consumer<PoolHistory> shown;
     private final Set<String> asked = new HashSet<>();
     private final Map<String, String> problems = new HashMap<>();
@@ -39,8 +42,10 @@ public final class HistoryLoader {
     private long begunNanos;
 
     /** @param days given the time */
-    public HistoryLoader(Workspace workspace, LongFunction<Days> days, Consumer<PoolHistory> shown) {
-        this.workspace = workspace;
+    public HistoryLoader(Fleet fleet, InstantSource clock, LongFunction<Days> days, Consumer<PoolHistory> shown) {
+        this.fleet = fleet;
+        this.clock = clock;
+
         this.days = days;
         this.shown = shown;
     }
@@ -69,7 +74,7 @@ public final class HistoryLoader {
         if (query != null || System.nanoTime() - dueNanos < 0) return;
         dueNanos = System.nanoTime() + ROUND_NANOS;
         HistorySums now = sums == null || System.nanoTime() - begunNanos > FRESH_NANOS ? begin() : sums;
-        List<NodeState> nodes = workspace.fleet().nodes().stream()
+        List<NodeState> nodes = fleet.nodes().stream()
                 .filter(node -> !asked.contains(node.name()) && now.concerns(node))
                 .toList();
         for (NodeState node : nodes) unshown |= !node.connected() && problems.put(node.name(), "not connected") == null;
@@ -79,7 +84,7 @@ public final class HistoryLoader {
                 .toList();
         if (names.isEmpty() && !unshown) return;
         asked.addAll(names);
-        FleetQuery<?> round = new FleetQuery<>(names, name -> now.ask(workspace.fleet(), name));
+        FleetQuery<?> round = new FleetQuery<>(names, name -> now.ask(fleet, name));
         query = round;
         Widgets.onUi(
                 round.result(),
@@ -95,7 +100,7 @@ public final class HistoryLoader {
     }
 
     private HistorySums begin() {
-        long nowMillis = workspace.clock().millis();
+        long nowMillis = clock.millis();
         asked.clear();
         problems.clear();
         unshown = true;

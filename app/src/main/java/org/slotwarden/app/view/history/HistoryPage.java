@@ -26,6 +26,7 @@ import javafx.scene.layout.VBox;
 import javafx.util.StringConverter;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.capacity.Days;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.history.Counts;
 import org.slotwarden.app.history.Metric;
 import org.slotwarden.app.history.PolicyMark;
@@ -35,7 +36,6 @@ import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.FilteredPage;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Column;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.Printable;
 
 /** What the pool did on each day of a range, with a mark for each policy change. */
@@ -58,9 +58,9 @@ public final class HistoryPage extends FilteredPage {
     private @Nullable PoolHistory history;
     private boolean setting;
 
-    public HistoryPage(Workspace workspace) {
-        clock = workspace.clock();
-        loader = new HistoryLoader(workspace, now -> Days.upTo(now, 30), this::show);
+    public HistoryPage(Fleet fleet, InstantSource clock) {
+        this.clock = clock;
+        loader = new HistoryLoader(fleet, clock, now -> Days.upTo(now, 30), this::show);
         HBox tools = Widgets.toolRow(Widgets.line("From", "hint"), from, Widgets.line("to", "hint"), to);
         for (int count : List.of(7, 30, 90))
             tools.getChildren().add(Widgets.small("Last " + count + " days", () -> showLast(count)));

@@ -77,7 +77,8 @@ public final class OverviewPage extends FilteredPage {
         holds = new FigureCard("Holds in 7 days", links::history);
         tiles = new NodeTiles(workspace.settings(), links::node, this::rebuild);
         causes = new CauseList(cause -> links.cause(cause.cause(), cause.example()));
-        history = new HistoryLoader(workspace, millis -> Days.upTo(millis, TREND_DAYS), this::showTrends);
+        history = new HistoryLoader(
+                workspace.fleet(), workspace.clock(), millis -> Days.upTo(millis, TREND_DAYS), this::showTrends);
         unusual.setId("unusual");
         lastChange.setId("last-change");
         lastChange.setMnemonicParsing(false);

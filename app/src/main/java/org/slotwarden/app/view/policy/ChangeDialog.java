@@ -14,15 +14,16 @@ import java.util.stream.Stream;
 import javafx.scene.Node;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.policy.NodePreview;
 import org.slotwarden.app.policy.Proposal;
 import org.slotwarden.app.rollout.Plan;
+import org.slotwarden.app.rollout.Rollouts;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.editor.Editor;
 import org.slotwarden.app.view.frame.FileActions;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.PolicyState;
@@ -31,7 +32,10 @@ import org.slotwarden.protocol.wire.Request;
 
 /** Takes a change from the editor, through its preview, to the start of its rollout. */
 final class ChangeDialog {
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final Rollouts rollouts;
+    private final String operator;
+
     private final FileActions files;
     private final Consumer<String> started;
     private final PolicyDialog sheet;
@@ -40,8 +44,17 @@ final class ChangeDialog {
     private @Nullable Editor editor;
 
     /** @param started given the rollout's id */
-    ChangeDialog(Workspace workspace, Window owner, FileActions files, Consumer<String> started) {
-        this.workspace = workspace;
+    ChangeDialog(
+            Fleet fleet,
+            Rollouts rollouts,
+            String operator,
+            Window owner,
+            FileActions files,
+            Consumer<String> started) {
+        this.fleet = fleet;
+        this.rollouts = rollouts;
+        this.operator = operator;
+
         this.files = files;
         this.started = started;
         sheet = new PolicyDialog(owner, "Policy", "Preview", () -> next.run());
@@ -52,7 +65,7 @@ final class ChangeDialog {
         String title = "Policy of " + NodeNames.of(nodes);
         sheet.await(
                 title,
-                new FleetQuery<>(nodes, node -> workspace.fleet().ask(node, Request.GetPolicy::new, PolicyState.class)),
+                new FleetQuery<>(nodes, node -> fleet.ask(node, Request.GetPolicy::new, PolicyState.class)),
                 states -> {
                     Editor made = new Editor(
                             states.answers().values().stream()
@@ -60,7 +73,7 @@ final class ChangeDialog {
                                     .toList(),
                             this::edited);
                     made.showSiteValues(nodes.stream()
-                            .flatMap(name -> workspace.fleet().node(name).stream())
+                            .flatMap(name -> fleet.node(name).stream())
                             .map(node -> node.roster().health().knobs())
                             .filter(Objects::nonNull)
                             .toList());
@@ -68,8 +81,7 @@ final class ChangeDialog {
                     back = () -> {
                         sheet.show(title, made.view());
                         sheet.confirm.setText("Preview");
-                        next = () -> preview(
-                                Proposal.edited(workspace.fleet(), nodes, made.changes(), states.answers()), false);
+                        next = () -> preview(Proposal.edited(fleet, nodes, made.changes(), states.answers()), false);
                         edited();
                     };
                     made.enter(entered);
@@ -89,14 +101,14 @@ final class ChangeDialog {
     /** @param restarting whether the operator has come to restart startds */
     void preview(Proposal proposal, boolean restarting) {
         String title = proposal.title() + " · " + NodeNames.of(proposal.nodes());
-        sheet.await(title, NodePreview.of(workspace.fleet(), proposal), previews -> {
+        sheet.await(title, NodePreview.of(fleet, proposal), previews -> {
             List<Node> links = new ArrayList<>();
             if (back != null) links.add(Widgets.small("← Edit", back));
             offers(previews)
                     .forEach((fix, where) -> links.add(Widgets.small(
                             "Also: " + Printable.of(requireNonNullElse(fix.label(), fix.action())),
                             () -> preview(proposal.with(Proposal.keysOf(fix), where), restarting))));
-            PreviewPane pane = new PreviewPane(workspace, sheet, previews, files, links);
+            PreviewPane pane = new PreviewPane(fleet, operator, sheet, previews, files, links);
             sheet.show(title, pane.view());
             if (restarting) pane.form().askForRestart();
             pane.refresh();
@@ -119,6 +131,6 @@ final class ChangeDialog {
 
     private void start(String title, PreviewPane pane) {
         Plan plan = pane.plan();
-        sheet.start(workspace.rollouts().start(title, plan, pane.steps(plan)), started);
+        sheet.start(rollouts.start(title, plan, pane.steps(plan)), started);
     }
 }

@@ -30,7 +30,7 @@ public record PolicyActions(
         Consumer<String> started,
         Consumer<List<String>> editing) {
     private ChangeDialog dialog() {
-        return new ChangeDialog(workspace, owner, files, started);
+        return new ChangeDialog(workspace.fleet(), workspace.rollouts(), workspace.operator(), owner, files, started);
     }
 
     public void edit(List<String> nodes) {
@@ -76,7 +76,9 @@ public record PolicyActions(
     }
 
     public void findSimilar(Remedy remedy) {
-        new SimilarNodesDialog(workspace, owner, files, started, remedy).show();
+        new SimilarNodesDialog(
+                        workspace.fleet(), workspace.rollouts(), workspace.operator(), owner, files, started, remedy)
+                .show();
     }
 
     void restart(List<String> nodes) {
@@ -93,6 +95,6 @@ public record PolicyActions(
     }
 
     void showRevisions(String node) {
-        RevisionsDialog.show(workspace, owner, node, this::preview);
+        RevisionsDialog.show(workspace.fleet(), workspace.clock(), owner, node, this::preview);
     }
 }

@@ -12,6 +12,7 @@ import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NaturalOrder;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.fleet.NodeState;
@@ -25,7 +26,6 @@ import org.slotwarden.app.rollout.Steps;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.frame.FileActions;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.text.BadInputException;
@@ -34,7 +34,9 @@ import org.slotwarden.styles.Tone;
 
 /** What a change would do, beside the choices of its rollout. */
 final class PreviewPane {
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final String operator;
+
     private final PolicyDialog sheet;
     private final FleetQuery.Result<NodePreview> previews;
     private final PlanForm form;
@@ -44,15 +46,18 @@ final class PreviewPane {
 
     /** @param links to put above the cards */
     PreviewPane(
-            Workspace workspace,
+            Fleet fleet,
+            String operator,
             PolicyDialog sheet,
             FleetQuery.Result<NodePreview> previews,
             FileActions files,
             List<Node> links) {
-        this.workspace = workspace;
+        this.fleet = fleet;
+        this.operator = operator;
+
         this.sheet = sheet;
         this.previews = previews;
-        int fleetNodes = (int) workspace.fleet().nodes().stream()
+        int fleetNodes = (int) fleet.nodes().stream()
                 .filter(node -> node.origin() == NodeState.Origin.LIVE)
                 .count();
         form = new PlanForm(previews.answers().values(), fleetNodes, exports(files), this::refresh);
@@ -91,7 +96,7 @@ final class PreviewPane {
     }
 
     void refresh() {
-        Map<String, String> leftOut = Steps.leftOut(workspace.fleet(), previews, form.overrides());
+        Map<String, String> leftOut = Steps.leftOut(fleet, previews, form.overrides());
         List<PreviewReport.Section> sections =
                 new PreviewReport(previews.answers(), leftOut).sections(form.coversRunning());
         if (!sections.equals(shown))
@@ -123,11 +128,11 @@ final class PreviewPane {
     }
 
     Plan plan() {
-        return form.plan(workspace.operator());
+        return form.plan(operator);
     }
 
     List<Step> steps(Plan plan) {
-        return form.ordered(Steps.of(workspace.fleet(), previews, plan));
+        return form.ordered(Steps.of(fleet, previews, plan));
     }
 
     private static Node card(PreviewReport.Section section) {

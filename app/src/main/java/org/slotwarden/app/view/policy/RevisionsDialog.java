@@ -3,6 +3,7 @@ package org.slotwarden.app.view.policy;
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -12,10 +13,10 @@ import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.policy.Proposal;
 import org.slotwarden.app.view.common.Times;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.core.policy.PolicyKeys;
 import org.slotwarden.protocol.model.KnobState;
 import org.slotwarden.protocol.model.PolicyRevision;
@@ -26,7 +27,7 @@ import org.slotwarden.styles.Tone;
 final class RevisionsDialog {
     private RevisionsDialog() {}
 
-    static void show(Workspace workspace, Window owner, String node, Consumer<Proposal> chosen) {
+    static void show(Fleet fleet, InstantSource clock, Window owner, String node, Consumer<Proposal> chosen) {
         VBox knobs = new VBox(8);
         VBox revisions = new VBox(8, Widgets.text("Asking the node…", "hint"));
         ScrollPane scroll = Widgets.growingScroll(new VBox(8, knobs, revisions), 400);
@@ -35,7 +36,7 @@ final class RevisionsDialog {
         dialog.getDialogPane().getButtonTypes().add(ButtonType.CLOSE);
         dialog.setResizable(true);
         Widgets.onUi(
-                workspace.fleet().ask(node, Request.GetKnobs::new, KnobState[].class),
+                fleet.ask(node, Request.GetKnobs::new, KnobState[].class),
                 states -> {
                     if (states.length > 0)
                         knobs.getChildren()
@@ -49,16 +50,12 @@ final class RevisionsDialog {
                 },
                 cause -> {});
         Widgets.onUi(
-                workspace.fleet().ask(node, Request.GetRevisions::new, PolicyRevision[].class),
+                fleet.ask(node, Request.GetRevisions::new, PolicyRevision[].class),
                 kept -> {
                     revisions.getChildren().clear();
                     for (int i = kept.length - 1; i >= 0; i--) {
                         PolicyRevision one = kept[i];
-                        VBox card = card(
-                                one,
-                                i == 0 ? null : kept[i - 1],
-                                i == kept.length - 1,
-                                workspace.clock().millis());
+                        VBox card = card(one, i == 0 ? null : kept[i - 1], i == kept.length - 1, clock.millis());
                         if (i < kept.length - 1) {
                             card.getChildren().add(Widgets.small("Go back to revision " + one.revision() + "…", () -> {
                                 dialog.close();

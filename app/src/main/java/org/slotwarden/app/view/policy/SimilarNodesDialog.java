@@ -11,16 +11,17 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import javafx.stage.Window;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.incident.Remedy;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.policy.Proposal;
+import org.slotwarden.app.rollout.Rollouts;
 import org.slotwarden.app.rollout.Step;
 import org.slotwarden.app.rollout.Steps;
 import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.frame.FileActions;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.core.policy.PolicyKeys;
 import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Fix;
@@ -29,7 +30,10 @@ import org.slotwarden.protocol.wire.Request;
 
 /** Takes a remedy from the choice of its nodes, through its preview, to the start of its rollout. */
 final class SimilarNodesDialog {
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final Rollouts rollouts;
+    private final String operator;
+
     private final Window owner;
     private final FileActions files;
     private final Consumer<String> started;
@@ -39,14 +43,24 @@ final class SimilarNodesDialog {
     private Runnable next = () -> {};
 
     /** @param started given the rollout's id */
-    SimilarNodesDialog(Workspace workspace, Window owner, FileActions files, Consumer<String> started, Remedy remedy) {
-        this.workspace = workspace;
+    SimilarNodesDialog(
+            Fleet fleet,
+            Rollouts rollouts,
+            String operator,
+            Window owner,
+            FileActions files,
+            Consumer<String> started,
+            Remedy remedy) {
+        this.fleet = fleet;
+        this.rollouts = rollouts;
+        this.operator = operator;
+
         this.owner = owner;
         this.files = files;
         this.started = started;
         this.remedy = remedy;
         sheet = new PolicyDialog(owner, "Similar nodes", "Preview", () -> next.run());
-        list = new SimilarNodesList(workspace.fleet(), remedy, this::refresh);
+        list = new SimilarNodesList(fleet, remedy, this::refresh);
     }
 
     void show() {
@@ -73,7 +87,7 @@ final class SimilarNodesDialog {
         if (remedy.fix().action().equals(Fix.SET_KNOBS)) {
             // Knobs are policy, with its previews, restarts and managed nodes.
             sheet.dialog.close();
-            new ChangeDialog(workspace, owner, files, started)
+            new ChangeDialog(fleet, rollouts, operator, owner, files, started)
                     .preview(
                             new Proposal(
                                     title,
@@ -86,26 +100,22 @@ final class SimilarNodesDialog {
         String heading = title + " · " + NodeNames.of(nodes);
         FleetQuery<FixPlan> query = new FleetQuery<>(
                 nodes,
-                node -> workspace
-                        .fleet()
-                        .askToChange(
-                                node,
-                                id -> new Request.PreviewFix(id, requireNonNull(fixes.get(node))),
-                                FixPlan.class));
+                node -> fleet.askToChange(
+                        node, id -> new Request.PreviewFix(id, requireNonNull(fixes.get(node))), FixPlan.class));
         sheet.await(heading, query, plans -> {
             FixPreviewPane pane = new FixPreviewPane(
-                    sheet, plans, remedy.fix(), workspace.operator(), Widgets.small("← Choose nodes", this::show));
+                    sheet, plans, remedy.fix(), operator, Widgets.small("← Choose nodes", this::show));
             sheet.show(heading, pane.view());
             pane.refresh();
 
-            List<Step> steps = Steps.ofFix(workspace.fleet(), remedies, plans.problems());
+            List<Step> steps = Steps.ofFix(fleet, remedies, plans.problems());
             pane.form()
                     .offerFirst(steps.stream()
                             .filter(step -> step.is(Step.State.PENDING))
                             .map(Step::node)
                             .toList());
-            next = () -> sheet.start(
-                    workspace.rollouts().start(title, pane.plan(), pane.form().ordered(steps)), started);
+            next = () ->
+                    sheet.start(rollouts.start(title, pane.plan(), pane.form().ordered(steps)), started);
         });
     }
 

@@ -72,7 +72,8 @@ public final class FleetTree implements Page {
                         return commands.get();
                     }
                 });
-        time = new TimeBar(workspace, this::selectedNode, this::rebuild);
+        time = new TimeBar(
+                workspace.fleet(), workspace.incidents(), workspace.clock(), this::selectedNode, this::rebuild);
         tree.view().setPlaceholder(empty);
         tree.columns().hide("Swap", "Accounting group", "Schedd", "Mode");
         for (Figure figure : Figure.values()) tree.columns().hide(figure.title());

@@ -1,6 +1,7 @@
 package org.slotwarden.app.view.tree;
 
 import atlantafx.base.theme.Styles;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -13,11 +14,12 @@ import javafx.scene.control.Slider;
 import javafx.scene.layout.HBox;
 import javafx.util.Duration;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.past.TimeTravel;
 import org.slotwarden.app.view.common.Times;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Roster;
@@ -27,7 +29,10 @@ final class TimeBar {
     private static final double DAY_MILLIS = 86_400_000;
     private static final long STEP_MILLIS = 60_000;
 
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final IncidentLog incidents;
+    private final InstantSource clock;
+
     private final Supplier<Optional<NodeState>> selected;
     private final Runnable changed;
     private final Slider slider = new Slider(-1, 0, 0);
@@ -41,8 +46,16 @@ final class TimeBar {
     private boolean fetching;
     private boolean moving;
 
-    TimeBar(Workspace workspace, Supplier<Optional<NodeState>> selected, Runnable changed) {
-        this.workspace = workspace;
+    TimeBar(
+            Fleet fleet,
+            IncidentLog incidents,
+            InstantSource clock,
+            Supplier<Optional<NodeState>> selected,
+            Runnable changed) {
+        this.fleet = fleet;
+        this.incidents = incidents;
+        this.clock = clock;
+
         this.selected = selected;
         this.changed = changed;
         slider.setId("time");
@@ -51,8 +64,7 @@ final class TimeBar {
         slider.setPrefWidth(160);
         slider.getStyleClass().add(Styles.SMALL);
         slider.valueProperty().addListener((observable, before, value) -> {
-            if (!moving)
-                go(workspace.clock().millis() + Math.round(Math.pow(value.doubleValue(), 3) * DAY_MILLIS), false);
+            if (!moving) go(clock.millis() + Math.round(Math.pow(value.doubleValue(), 3) * DAY_MILLIS), false);
         });
         when.setMinWidth(110);
         when.setAlignment(Pos.CENTER_RIGHT);
@@ -93,21 +105,21 @@ final class TimeBar {
         bannerBox.setVisible(travelling());
         when.setText(
                 travelling()
-                        ? Sizes.duration(workspace.clock().millis() - wantedMillis) + " ago"
+                        ? Sizes.duration(clock.millis() - wantedMillis) + " ago"
                         : slider.isDisabled() ? "Select a node to look back" : "Drag back in time");
     }
 
     void step(int minutes) {
-        go((travelling() ? wantedMillis : workspace.clock().millis()) + minutes * STEP_MILLIS, true);
+        go((travelling() ? wantedMillis : clock.millis()) + minutes * STEP_MILLIS, true);
     }
 
     void goTo(NodeState chosen, long millis) {
         node = chosen;
-        go(Math.min(millis, workspace.clock().millis() - 1001), true);
+        go(Math.min(millis, clock.millis() - 1001), true);
     }
 
     private void go(long millis, boolean moveSlider) {
-        long back = workspace.clock().millis() - millis;
+        long back = clock.millis() - millis;
         if (node == null) node = selected.get().orElse(null);
         if (node == null || back <= 1000) {
             toNow();
@@ -140,13 +152,9 @@ final class TimeBar {
             }
             if (millis != wantedMillis) fetch();
         };
-        long now = workspace.clock().millis();
+        long now = clock.millis();
         Widgets.onUi(
-                TimeTravel.to(
-                        workspace.fleet(),
-                        workspace.incidents(),
-                        workspace.fleet().node(asked.name()).orElse(asked),
-                        millis),
+                TimeTravel.to(fleet, incidents, fleet.node(asked.name()).orElse(asked), millis),
                 then -> arrive.accept(then, asked.name() + " as it was at " + Times.brief(then.heardMillis(), now)),
                 why -> arrive.accept(
                         asked.asItWas(millis, Roster.EMPTY),
