@@ -201,7 +201,7 @@ class Gallery {
         ui.press("Strict");
         ui.click("#section-node");
         save(ui, "editor-node" + look);
-        ui.press("Sick nodes");
+        ui.click("#section-closing");
         save(ui, "editor-sick" + look);
         ui.click("#section-knobs");
         ui.type("#RESERVED_MEMORY", "3g");

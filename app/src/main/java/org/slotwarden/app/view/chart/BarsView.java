@@ -130,7 +130,14 @@ public final class BarsView extends Drawing {
             box(pen, "series", left + (i + 0.1) * step, base - strong - plain, step * 0.8, plain);
         }
         for (int column : marks) mark(pen, column == chosenMark, Math.floor(left + (column + 0.5) * step), top, base);
-        write(pen, "hint", items.get(0).label(), left, base + LINE / 2 + 1, TextAlignment.LEFT);
+        String first = items.get(0).label();
+        write(
+                pen,
+                "hint",
+                first,
+                Math.max(0, Math.min(left, getWidth() - 2 * width(first) - 8)),
+                base + LINE / 2 + 1,
+                TextAlignment.LEFT);
         write(pen, "hint", items.get(items.size() - 1).label(), getWidth(), base + LINE / 2 + 1, TextAlignment.RIGHT);
     }
 
