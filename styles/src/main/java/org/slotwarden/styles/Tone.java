@@ -4,7 +4,7 @@ import java.util.Locale;
 import javafx.css.PseudoClass;
 import javafx.scene.Node;
 
-/** What a colour means. Colour is kept for trouble, and each tone has a sign so that it never stands alone. */
+/** What a colour means. Colour is reserved for trouble, and comes with a sign so that colour is never the only cue. */
 public enum Tone {
     PLAIN(""),
     MUTED(""),
@@ -14,7 +14,7 @@ public enum Tone {
 
     private final String sign;
 
-    @SuppressWarnings("ImmutableEnumChecker") // JavaFX keeps one for each name, and never changes it.
+    @SuppressWarnings("ImmutableEnumChecker") // JavaFX's PseudoClass is interned and immutable.
     private final PseudoClass pseudoClass = PseudoClass.getPseudoClass(name().toLowerCase(Locale.ROOT));
 
     Tone(String sign) {

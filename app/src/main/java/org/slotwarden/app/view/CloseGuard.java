@@ -5,7 +5,7 @@ import org.slotwarden.app.rollout.Rollout;
 import org.slotwarden.app.rollout.Rollouts;
 import org.slotwarden.app.view.act.ConfirmDialog;
 
-/** Asks before the window closes on a rollout, which moves only while a console runs it. */
+/** Asks before the window closes during a rollout, because a rollout advances only while a console runs it. */
 final class CloseGuard {
     private CloseGuard() {}
 

@@ -29,7 +29,7 @@ import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.RunSummary;
 
-/** Decides what the detail pane is about: whatever the operator chose last, in the tree, the feed or elsewhere. */
+/** Decides what the detail pane shows: whatever the operator chose last, in the tree, the feed or elsewhere. */
 final class DetailSelection {
     private final Workspace workspace;
     private final DetailPane pane;
@@ -38,7 +38,7 @@ final class DetailSelection {
     private @Nullable Row row;
     private @Nullable NodeState past;
     private @Nullable String node;
-    private boolean onTree;
+    private boolean followsTree;
     private volatile Filter filter = Filter.NONE;
     private List<FeedEntry> entries = List.of();
 
@@ -49,13 +49,13 @@ final class DetailSelection {
         this.feed = feed;
     }
 
-    /** The tree's row that the pane is about, if it is about one. */
+    /** The tree row that the pane shows, or null if the pane shows something else. */
     @Nullable
     Row row() {
         return row;
     }
 
-    /** The node that the pane is about as it is now, if it is about one. */
+    /** The node whose current state the pane shows, or null for a past state or another subject. */
     @Nullable
     String node() {
         return node;
@@ -64,7 +64,7 @@ final class DetailSelection {
     void on(Supplier<Details> subject) {
         node = null;
         row = null;
-        onTree = false;
+        followsTree = false;
         entries = List.of();
         pane.follow(subject);
     }
@@ -80,7 +80,7 @@ final class DetailSelection {
         row = chosen;
         node = then == null && chosen != null && !chosen.node().isEmpty() ? chosen.node() : null;
         past = then;
-        onTree = true;
+        followsTree = true;
     }
 
     void setFilter(Filter next) {
@@ -105,7 +105,7 @@ final class DetailSelection {
                     workspace));
     }
 
-    /** Shows the open incidents of a cause, or else a node that has it. */
+    /** Shows a cause's open incidents, or the example node if there are none. */
     void onCause(Cause cause, String exampleNode) {
         on(() -> {
             long now = workspace.clock().millis();
@@ -129,7 +129,7 @@ final class DetailSelection {
         on(() -> new IncidentDetails(workspace).of(entry));
     }
 
-    /** From the row itself, since the pane takes a moment to follow a click. */
+    /** Built from the selected feed row, because the detail pane lags behind a click. */
     List<Command> feedCommands(Consumer<Offer> taken) {
         return selectedEntries().isEmpty()
                 ? List.of()
@@ -140,15 +140,15 @@ final class DetailSelection {
         return feed.table().first().map(FeedRow::entries).orElse(List.of());
     }
 
-    @SuppressWarnings("ReferenceEquality") // Each moment of the past is made once.
+    @SuppressWarnings("ReferenceEquality") // Each past state is one object, so identity is enough.
     void refresh() {
-        if (onTree && past != tree.past()) onTree();
-        // A group's nodes change with the filter, and its row can go.
-        if (onTree
+        if (followsTree && past != tree.past()) onTree();
+        // The filter can change a group's nodes or remove the group's row.
+        if (followsTree
                 && row != null
                 && row.level() == Row.Level.GROUP
                 && !tree.table().first().map(Row::nodes).equals(Optional.of(row.nodes()))) onTree();
-        // An episode grows while it is on show.
+        // An episode can gain entries while it is shown.
         if (!entries.isEmpty() && selectedEntries().size() != entries.size()) onFeed();
         pane.refresh();
     }
@@ -183,7 +183,7 @@ final class DetailSelection {
         return workspace.fleet().node(name).map(state -> ofNode(state, runId)).orElseGet(this::ofFleet);
     }
 
-    /** When a run has gone, its node is shown. */
+    /** Falls back to the node's details if the run has gone. */
     private Details ofNode(NodeState state, @Nullable String runId) {
         long now = workspace.clock().millis();
         RunSummary run = runId == null ? null : state.roster().runs().get(runId);

@@ -88,7 +88,7 @@ public final class FleetScreen {
     private final IncidentActions incidentActions;
     private final WindowMenu menu;
     private PageTab tab = PageTab.OVERVIEW;
-    /** Whether something has been opened in the pane, on a page that does not always show it. */
+    /** Whether the operator has opened the detail pane on a page that normally hides it. */
     private boolean paneOpened;
 
     private FleetScreen(Workspace workspace, Stage stage, FileActions.Picker picker) {
@@ -220,7 +220,7 @@ public final class FleetScreen {
                 Widgets.every(REFRESH_MILLIS, () -> page().refresh()),
                 Widgets.every(REFRESH_MILLIS, this::refreshSelection),
                 Widgets.every(REFRESH_MILLIS, this::refreshFrame));
-        // Apart, so that no two of the slow ones fall into one frame.
+        // Stagger the slow timers, so that no two fire in the same frame.
         timers.get(2).jumpTo(Duration.millis(REFRESH_MILLIS / 3.0));
         timers.get(3).jumpTo(Duration.millis(2 * REFRESH_MILLIS / 3.0));
         stage.addEventHandler(WindowEvent.WINDOW_HIDING, event -> {
@@ -247,7 +247,7 @@ public final class FleetScreen {
     }
 
     private void open(PageTab next) {
-        // A page that is not on show is not kept up to date, so it gets the filter as it comes back.
+        // Hidden pages miss filter changes (except the tree and the feed), so pass the filter on now.
         if (next != tab && next != PageTab.INCIDENTS && next != PageTab.FLEET)
             requireNonNull(pages.get(next)).setFilter(filter.filter());
         if (next != tab) paneOpened = false;
@@ -260,7 +260,7 @@ public final class FleetScreen {
         page().focus();
     }
 
-    /** A job that was looked up gets the room. */
+    /** Lays out the panes. A job lookup widens the detail pane and hides the feed. */
     private void arrange() {
         boolean job = filter.filter().job().isPresent();
         panes.show(
@@ -287,7 +287,7 @@ public final class FleetScreen {
         openPane();
     }
 
-    /** The pane must not show other nodes than the editor does. */
+    /** Makes the detail pane show the same nodes as the policy editor. */
     private void followEdited(List<String> nodes) {
         if (selection.row() == null || !selection.row().nodes().equals(nodes)) selection.onNodes(nodes);
     }
@@ -411,7 +411,7 @@ public final class FleetScreen {
         tree.reveal(node, runId, atMillis);
     }
 
-    /** Undoes one thing at a time. */
+    /** Each press of Escape clears, cancels or closes one thing. */
     private void escape() {
         if (stage.getScene().getFocusOwner() instanceof TextInputControl field) field.clear();
         else if (status.cancelAll() || tree.returnToNow()) return;

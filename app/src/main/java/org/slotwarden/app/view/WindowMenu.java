@@ -15,7 +15,7 @@ import org.slotwarden.app.view.frame.FileActions;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.styles.Theme;
 
-/** The commands that do not depend on the page: the menu at the top right, the palette, and the sheet of keys. */
+/** The commands that do not depend on the page: the menu at the top right, the palette, and the shortcut sheet. */
 final class WindowMenu {
     private final Workspace workspace;
     private final Stage stage;
@@ -27,10 +27,10 @@ final class WindowMenu {
 
     /** What the menu needs of the rest of the window. */
     interface Links {
-        /** All that can be done at this moment, the menu's own commands included. */
+        /** Every current command, including the menu's own. */
         List<Command> commands();
 
-        /** The keys that work only on the Fleet page. */
+        /** The commands that work only on the Fleet page. */
         List<Command> treeCommands();
 
         void goTo(String node);

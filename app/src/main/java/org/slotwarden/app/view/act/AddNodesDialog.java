@@ -42,7 +42,7 @@ public final class AddNodesDialog {
 
     private record Reading(List<Listed> hosts, @Nullable String problem) {}
 
-    /** @param chooseFile asks the operator for one */
+    /** @param chooseFile asks the operator for a file with the list */
     public AddNodesDialog(Fleet fleet, Target defaults, Window owner, Supplier<Optional<Path>> chooseFile) {
         this.fleet = fleet;
         this.defaults = defaults;

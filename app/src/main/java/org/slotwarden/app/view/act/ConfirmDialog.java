@@ -20,7 +20,10 @@ import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
 
-/** A question with at most one field. It stays open until the node has agreed, so that a refusal is seen and nothing typed is lost. */
+/**
+ * A confirmation with at most one text field. The dialog stays open until the request succeeds, so that the operator sees a
+ * refusal and loses nothing typed.
+ */
 public final class ConfirmDialog {
     private ConfirmDialog() {}
 
@@ -61,7 +64,7 @@ public final class ConfirmDialog {
                 refused.accept(Causes.of(e));
             }
         });
-        // After an answer has been typed, Enter is no slip.
+        // Enter confirms only once the text has been changed, when it is unlikely to be an accident.
         field.setOnAction(event -> {
             if (!field.getText().equals(initial)) confirm.fire();
         });
@@ -70,7 +73,7 @@ public final class ConfirmDialog {
         return confirm;
     }
 
-    /** The same, with a red button. */
+    /** Like {@link #show}, with a red button. */
     public static void showDestructive(
             Window owner,
             String verb,
@@ -83,7 +86,7 @@ public final class ConfirmDialog {
         Widgets.markDestructive(show(owner, verb, question, effect, fieldLabel, initial, send, accepted));
     }
 
-    /** Asks before something is thrown away that no node knows of. */
+    /** Asks before discarding something that exists only in the console. Sends no request. */
     public static void beforeLosing(Window owner, String verb, String question, String effect, Runnable accepted) {
         showDestructive(
                 owner, verb, question, effect, null, "", unused -> CompletableFuture.completedFuture(true), accepted);

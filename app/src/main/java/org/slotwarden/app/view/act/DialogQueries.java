@@ -11,7 +11,7 @@ import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.wire.Request;
 
-/** A dialog's question to some nodes. Answers that come after the next question has been put are dropped. For the UI thread. */
+/** Sends a dialog's request to several nodes, and drops late answers to earlier requests. Use from the UI thread. */
 final class DialogQueries {
     private final Fleet fleet;
 
@@ -37,7 +37,7 @@ final class DialogQueries {
         Consumer<Runnable> settle = record -> {
             if (thisQuery != number) return;
             record.run();
-            // Redrawing for each of a thousand answers would take the UI thread for seconds.
+            // Redrawing for each of a thousand answers would block the UI thread for seconds.
             if (--waiting < 10 || waiting % 50 == 0) progressed.run();
             if (waiting == 0) done.run();
         };
@@ -53,7 +53,7 @@ final class DialogQueries {
         return waiting;
     }
 
-    /** By node, from every query so far. The caller may clear it. */
+    /** The errors of all queries so far, by node. The caller may clear the map. */
     Map<String, String> problems() {
         return problems;
     }

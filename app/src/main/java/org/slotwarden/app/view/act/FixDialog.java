@@ -29,7 +29,7 @@ import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.styles.Tone;
 
-/** Shows what a fix would do on each of some nodes, makes it, and shows what came of it. */
+/** Previews a fix on the chosen nodes, applies it, and shows the results. */
 final class FixDialog {
     private static final String BY_HAND = "Until somebody reopens it";
     private final Fleet fleet;
@@ -84,7 +84,7 @@ final class FixDialog {
         if (fix.destroys()) Widgets.markDestructive(confirm);
     }
 
-    /** @param task run once the nodes have answered the request to make the fix, whatever they said */
+    /** @param task runs once every node has answered the request to apply the fix, even with an error */
     FixDialog afterwards(Runnable task) {
         tried = task;
         return this;
@@ -131,7 +131,7 @@ final class FixDialog {
                     tried.run();
                     NodeNames.byValue(done)
                             .forEach((summary, where) -> status.accept(NodeNames.of(where) + ": " + summary));
-                    // What became of one node among many needs reading.
+                    // Stay open if any node failed or the results differ, so that the operator can read them.
                     if (queries.problems().isEmpty()
                             && Set.copyOf(done.values()).size() == 1) dialog.close();
                     else ((Button) dialog.getDialogPane().lookupButton(ButtonType.CANCEL)).setText("Close");

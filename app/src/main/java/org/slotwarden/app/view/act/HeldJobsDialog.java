@@ -126,10 +126,10 @@ final class HeldJobsDialog {
 
     private void act(String action, String verb) {
         HeldGroup group = table.getSelectionModel().getSelectedItem();
-        if (group != null) offer(Fix.of(action, verb + " " + Sizes.count(group.jobs()) + " jobs", group.id()));
+        if (group != null) showFixDialog(Fix.of(action, verb + " " + Sizes.count(group.jobs()) + " jobs", group.id()));
     }
 
-    /** A cap on the owner's number of jobs would let as many in again once the flood had been cleared. */
+    /** Refuses the owner's new jobs. A cap on their job count would let the flood back in once the queue was cleared. */
     private void stopOwner() {
         String owner = table.getSelectionModel().getSelectedItem().owner();
         ConfirmDialog.show(
@@ -169,7 +169,7 @@ final class HeldJobsDialog {
         });
     }
 
-    private void offer(Fix fix) {
+    private void showFixDialog(Fix fix) {
         new FixDialog(fleet, operator, dialog.getDialogPane().getScene().getWindow(), List.of(node), fix, status)
                 .show();
     }
@@ -204,7 +204,7 @@ final class HeldJobsDialog {
         stopOrResume.setVisible(!finished);
     }
 
-    /** @param width 0 to take what is left */
+    /** @param width 0 to take the remaining width */
     private static TableColumn<HeldGroup, String> column(String title, double width, Function<HeldGroup, String> text) {
         TableColumn<HeldGroup, String> column = new TableColumn<>(title);
         if (width > 0) {

@@ -59,7 +59,7 @@ public record IncidentActions(
                         ? CompletableFuture.failedFuture(new BadInputException("the note is empty"))
                         : new FleetQuery<>(
                                         List.copyOf(byNode.keySet()),
-                                        node -> inTurn(node, requireNonNull(byNode.get(node)), note))
+                                        node -> acknowledgeInTurn(node, requireNonNull(byNode.get(node)), note))
                                 .result()
                                 .thenAccept(result -> {
                                     byNode.keySet().removeAll(result.answers().keySet());
@@ -72,7 +72,7 @@ public record IncidentActions(
     }
 
     /** An agent drops a client that sends many requests without waiting. */
-    private CompletableFuture<NodeLink> inTurn(String node, List<Offer.Numbered> incidents, String note) {
+    private CompletableFuture<NodeLink> acknowledgeInTurn(String node, List<Offer.Numbered> incidents, String note) {
         CompletableFuture<NodeLink> chain = fleet.toChange(node);
         for (Offer.Numbered one : incidents)
             chain = chain.thenCompose(

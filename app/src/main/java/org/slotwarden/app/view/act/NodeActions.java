@@ -56,7 +56,7 @@ public record NodeActions(
         return commands;
     }
 
-    /** Tells whether the offer was one about a node's agent. */
+    /** Handles an offer to install the agent or upload Java. Returns false for any other offer. */
     public boolean take(Offer offer) {
         if (offer instanceof Offer.Installing installing) install(installing.nodes());
         else if (offer instanceof Offer.BringingJava bringing)

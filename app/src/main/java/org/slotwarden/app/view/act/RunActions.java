@@ -28,7 +28,7 @@ import org.slotwarden.protocol.text.SizeInput;
 import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Request;
 
-/** The buttons and menu items that act on the selected run. Each names that one run, so a reused slot is never hit. */
+/** The buttons and menu items that act on the selected run. Requests carry the run id, so they never hit the slot's next job. */
 public final class RunActions {
     private record Subject(NodeState node, RunSummary run) {
         String name() {
@@ -52,7 +52,7 @@ public final class RunActions {
             Widgets.button("Limit…", this::limit));
     private @Nullable Subject subject;
 
-    /** @param status told of what has been done */
+    /** @param status receives messages for the status line */
     public RunActions(Fleet fleet, String operator, Window owner, Consumer<String> status) {
         this.fleet = fleet;
         this.operator = operator;

@@ -41,7 +41,7 @@ import org.slotwarden.protocol.text.Printable;
 public final class CapacityPage extends FilteredPage {
     private static final int DAYS = 30;
 
-    /** Every node is asked again for a new filter, so that waits until the typing has stopped. */
+    /** A new filter queries every node again, so wait this long after the last keystroke. */
     private static final long TYPING_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private static final long FRESH_NANOS = TimeUnit.MINUTES.toNanos(15);
@@ -71,7 +71,7 @@ public final class CapacityPage extends FilteredPage {
     private long askedNanos;
     private long typedNanos = System.nanoTime();
 
-    /** @param chosen given the filter for an owner's jobs */
+    /** @param chosen receives the filter text for the chosen owner's jobs */
     public CapacityPage(
             Fleet fleet, IncidentLog incidents, InstantSource clock, StatusLine status, Consumer<String> chosen) {
         this.fleet = fleet;
@@ -123,10 +123,10 @@ public final class CapacityPage extends FilteredPage {
     @Override
     public void refresh() {
         if (ownersTab.isSelected()) owners.refresh();
-        else if (due()) ask();
+        else if (queryDue()) ask();
     }
 
-    private boolean due() {
+    private boolean queryDue() {
         if (lastQuery == null) return true;
         if (!filter.text().equals(askedFilter)) return System.nanoTime() - typedNanos > TYPING_NANOS;
         return lastQuery.result().isDone()

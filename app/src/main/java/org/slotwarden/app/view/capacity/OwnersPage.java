@@ -49,7 +49,7 @@ public final class OwnersPage extends FilteredPage {
             size("Used", OwnerUse::usedBytes),
             size("Unused", OwnerUse::unusedBytes),
             count("Over", OwnerUse::overJobs),
-            Column.text("Reading", 200, OwnersPage::reading)
+            Column.text("Reading", 200, OwnersPage::assessment)
                     .toned(use -> use.overJobs() > 0 ? Tone.WARNING : use.overAsks() ? Tone.ADVICE : Tone.MUTED)
                     .stretching());
 
@@ -67,7 +67,7 @@ public final class OwnersPage extends FilteredPage {
     private @Nullable FleetQuery<?> lastQuery;
     private long askedMillis;
 
-    /** @param chosen given the filter for an owner's jobs */
+    /** @param chosen receives the filter text for the chosen owner's jobs */
     public OwnersPage(
             Fleet fleet, IncidentLog incidents, InstantSource clock, StatusLine status, Consumer<String> chosen) {
         this.fleet = fleet;
@@ -105,7 +105,7 @@ public final class OwnersPage extends FilteredPage {
         return Column.figure(title, 64, use -> Sizes.count(jobs.applyAsLong(use)), jobs::applyAsLong, "");
     }
 
-    private static String reading(OwnerUse use) {
+    private static String assessment(OwnerUse use) {
         return Stream.of(
                         use.overJobs() == 0 ? "" : Widgets.count((int) use.overJobs(), "job") + " overran",
                         use.overAsks() ? use.unusedBytes() * 100 / use.requestedBytes() + "% unused" : "")

@@ -25,7 +25,7 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.protocol.text.Amounts;
 
-/** The questions, side by side. */
+/** The capacity questions side by side, each with its answer and a chart. */
 final class SummaryPane {
     private static final List<Column<Map.Entry<JobClass, Use>>> EXPORTED = List.of(
             Column.text("Owner", 0, row -> requireNonNullElse(row.getKey().owner(), "")),

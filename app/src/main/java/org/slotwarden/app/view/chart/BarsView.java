@@ -10,7 +10,7 @@ import javafx.scene.text.TextAlignment;
 import org.slotwarden.app.capacity.Bars;
 import org.slotwarden.app.view.common.Drawing;
 
-/** Draws {@link Bars} with their axes. The figures of the bar under the pointer take the place of the top line. */
+/** Draws {@link Bars} with their axes. The figures of the bar under the pointer replace the legend. */
 public final class BarsView extends Drawing {
     private static final double LINE = 16;
     private static final double ROW = 30;
@@ -83,7 +83,7 @@ public final class BarsView extends Drawing {
         else columns(pen);
     }
 
-    /** Gives where the next one starts. */
+    /** Draws one legend entry, and returns the x at which the next entry starts. */
     private double legend(GraphicsContext pen, String colour, String meaning, double x) {
         box(pen, colour, x, LINE / 2 - 4, 8, 8);
         write(pen, "hint", meaning, x + 12, LINE / 2, TextAlignment.LEFT);
@@ -110,7 +110,7 @@ public final class BarsView extends Drawing {
         List<Bars.Item> items = bars.items();
         double top = LINE + 3 * MARK;
         double base = getHeight() - LINE;
-        // The scale's unit stands on a line of its own, so that the axis stays narrow.
+        // Put the scale's unit on a separate line, to keep the axis narrow.
         String[] scale = bars.top().split(" ", 2);
         left = Math.max(width(scale[0]), scale.length > 1 ? width(scale[1]) : 0) + 6;
         double unit = Math.max(0, base - top) / bars.scale();
@@ -123,7 +123,7 @@ public final class BarsView extends Drawing {
         box(pen, "grid", left, base, getWidth() - left, 1);
         box(pen, "grid", left - 1, top - 1, 1, base - top + 2);
         for (int i = 0; i < items.size(); i++) {
-            // A few jobs among thousands must still be seen.
+            // At least 2 pixels high, so that a few jobs among thousands are visible.
             double strong = items.get(i).strong() > 0 ? Math.max(2, items.get(i).strong() * unit) : 0;
             double plain = items.get(i).plain() * unit;
             box(pen, "series-strong", left + (i + 0.1) * step, base - strong, step * 0.8, strong);

@@ -11,7 +11,7 @@ import org.slotwarden.app.past.Point;
 import org.slotwarden.app.past.Series;
 import org.slotwarden.app.view.common.Drawing;
 
-/** A plot that can be explored. Dragging or the wheel zooms, and the pointer or the arrow keys read it. */
+/** An interactive plot. Dragging or the wheel zooms, and the pointer or the arrow keys move the cursor. */
 final class Chart extends Drawing {
     private static final long LEAST_SPAN_MILLIS = 10_000;
 
@@ -24,7 +24,7 @@ final class Chart extends Drawing {
     private double dragFromX = Double.NaN;
     private double dragToX;
 
-    /** @param changed told when the cursor or the zoom has moved */
+    /** @param changed called when the cursor or the zoom changes */
     Chart(Runnable changed) {
         super(
                 "private",
@@ -63,7 +63,7 @@ final class Chart extends Drawing {
             else if (event.getClickCount() == 2) showWhole();
         });
         setOnScroll(event -> {
-            // The wheel alone scrolls the pane, until the chart has been clicked.
+            // Until the chart has the focus, the wheel scrolls the pane unless the shortcut key is down.
             if (!isFocused() && !event.isShortcutDown()) return;
             event.consume();
             if (event.getDeltaY() != 0) zoomBy(event.getDeltaY() > 0 ? 0.7 : 1 / 0.7);
@@ -147,7 +147,7 @@ final class Chart extends Drawing {
                         .toList();
     }
 
-    /** A job's last mark comes just after its last point. */
+    /** The unzoomed span. It extends to a job's last mark, which comes just after the job's last point. */
     private Span whole() {
         List<Point> points = series.points();
         if (points.isEmpty()) return new Span(0, LEAST_SPAN_MILLIS);

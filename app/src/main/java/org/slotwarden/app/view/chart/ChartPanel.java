@@ -40,26 +40,26 @@ public final class ChartPanel {
 
     private final Workspace workspace;
     private final BiConsumer<FeedEntry.Id, Context> contextArrived;
-    private final Chart chart = new Chart(this::read);
+    private final Chart chart = new Chart(this::updateReadout);
     private final Label readout = Widgets.text("", "hint", "readout");
     private final Label title = Widgets.line("", "section");
     private final Hyperlink whole = new Hyperlink("Show whole");
     private final SegmentedButton periods =
             Widgets.segments(period("15 min", 15), period("2 h", 120), period("24 h", 1440));
     private final VBox view;
-    /** Holding an arrow key down in the tree must not ask every node on the way. */
+    /** Delays the fetch, so that holding an arrow key in the tree does not query every node passed. */
     private final PauseTransition settle = new PauseTransition(Duration.millis(150));
 
     private long periodMillis = 900_000;
     private @Nullable Topic topic;
     private @Nullable Series series;
     private List<Mark> marks = List.of();
-    private String idle = "";
+    private String idleText = "";
     private boolean heldJobs;
     private boolean wasOffline;
     private int reloads;
 
-    /** @param contextArrived told of an incident's context, which has more than the chart shows */
+    /** @param contextArrived receives an incident's fetched context, which has more than the chart shows */
     public ChartPanel(Workspace workspace, BiConsumer<FeedEntry.Id, Context> contextArrived) {
         this.workspace = workspace;
         this.contextArrived = contextArrived;
@@ -90,7 +90,7 @@ public final class ChartPanel {
         return view;
     }
 
-    /** @param events the node's, newest first */
+    /** @param events the feed entries of the topic's node, newest first */
     public void show(@Nullable Topic next, List<FeedEntry> events) {
         view.setVisible(next != null);
         if (!Objects.equals(next, topic)) {
@@ -99,7 +99,7 @@ public final class ChartPanel {
         }
         if (next == null) return;
         NodeState node = workspace.fleet().node(next.node()).orElse(null);
-        // The node went on recording while we did not hear it.
+        // Reload after a reconnect: the node kept recording while it was disconnected.
         if (wasOffline && node != null && node.connected()) reload();
         wasOffline = node != null && node.present() && !node.connected();
         if (series == null) return;
@@ -131,7 +131,7 @@ public final class ChartPanel {
         if (topic == null) return;
         periods.setVisible(topic.incident() == null);
         title.setText(topic.incident() == null ? "HISTORY" : "AROUND THAT MOMENT");
-        idle = "Reading its history…";
+        idleText = "Reading its history…";
         chart.show(Series.EMPTY, false, List.of());
         chart.showWhole();
         settle.playFromStart();
@@ -145,14 +145,14 @@ public final class ChartPanel {
         Consumer<String> failed = why -> {
             if (thisReload != reloads) return;
 
-            idle = "There is no chart: " + why + ".";
+            idleText = "There is no chart: " + why + ".";
             chart.setVisible(false);
-            read();
+            updateReadout();
         };
         Consumer<Series> arrived = fetched -> {
             if (thisReload != reloads) return;
             series = fetched;
-            idle = "Point at it for figures, and drag to zoom.";
+            idleText = "Point at it for figures, and drag to zoom.";
             heldJobs = asked.heldJobs();
             if (heldJobs) title.setText(asked.incident() == null ? "HELD JOBS" : "HELD JOBS AROUND THAT MOMENT");
             else if (asked.incident() != null)
@@ -172,7 +172,7 @@ public final class ChartPanel {
                     },
                     failed);
         } else if (node != null) {
-            // By the node's clock, which may differ from ours.
+            // Prefer the node's clock, which may differ from the console's.
             long now = node.detail() != null
                     ? node.detail().atMillis()
                     : workspace.clock().millis();
@@ -191,12 +191,12 @@ public final class ChartPanel {
 
     private void draw() {
         chart.show(requireNonNullElse(series, Series.EMPTY), heldJobs, marks);
-        read();
+        updateReadout();
     }
 
-    private void read() {
+    private void updateReadout() {
         whole.setVisible(chart.zoomed());
-        readout.setText(chart.pointAtCursor().map(this::describe).orElse(Printable.of(idle)));
+        readout.setText(chart.pointAtCursor().map(this::describe).orElse(Printable.of(idleText)));
     }
 
     private String describe(Point point) {

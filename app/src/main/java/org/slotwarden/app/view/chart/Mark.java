@@ -7,7 +7,7 @@ import org.slotwarden.styles.Tone;
 
 /** An event on the time axis. */
 record Mark(long atMillis, Tone tone, String title) {
-    /** Those that have room for their sign. Of some that are too close, the worst has it. */
+    /** The marks that are far enough apart to draw their signs. Among marks that are too close, the most severe wins. */
     static List<Mark> apart(List<Mark> marks, long leastMillis) {
         List<Mark> kept = new ArrayList<>();
         for (Mark mark : marks.stream()

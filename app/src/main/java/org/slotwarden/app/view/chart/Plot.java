@@ -20,7 +20,10 @@ import org.slotwarden.app.view.common.Times;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
 
-/** Draws a span of a series stacked, with its limit and the marks of events. Held jobs take the place of its MiB, as one layer. */
+/**
+ * Draws a span of a series as stacked layers, with its limit and event marks. With heldJobs, one layer counts held jobs in
+ * place of MiB.
+ */
 record Plot(Series series, boolean heldJobs, Span span, double width, double height, Function<String, Paint> paints) {
     private static final List<String> LAYERS = List.of("private", "shared", "swap", "services", "cache");
     private static final double LEFT = 54;
@@ -40,20 +43,20 @@ record Plot(Series series, boolean heldJobs, Span span, double width, double hei
                 .toList();
     }
 
-    private double inner() {
+    private double innerWidth() {
         return Math.max(1, width - LEFT - RIGHT);
     }
 
-    private double floor() {
+    private double baselineY() {
         return height - BOTTOM;
     }
 
     double x(long millis) {
-        return LEFT + inner() * (millis - span.fromMillis()) / span.millis();
+        return LEFT + innerWidth() * (millis - span.fromMillis()) / span.millis();
     }
 
     long time(double x) {
-        return span.fromMillis() + Math.round(Math.max(0, Math.min(1, (x - LEFT) / inner())) * span.millis());
+        return span.fromMillis() + Math.round(Math.max(0, Math.min(1, (x - LEFT) / innerWidth())) * span.millis());
     }
 
     void draw(GraphicsContext pen, List<Mark> marks, boolean focused) {
@@ -63,11 +66,11 @@ record Plot(Series series, boolean heldJobs, Span span, double width, double hei
                 .mapToLong(point -> highest(point, LAYERS.size()))
                 .max()
                 .orElse(0);
-        // A node can send any number, and the axis must end.
+        // Cap the axis, because a node can send any number.
         double topMiB = 1.06 * Math.min(1L << 40, Math.max(Math.max(4, limitMiB), highestMiB));
-        LongToDoubleFunction y = mib -> floor() - (floor() - TOP) * mib / topMiB;
+        LongToDoubleFunction y = mib -> baselineY() - (baselineY() - TOP) * mib / topMiB;
         axes(pen, topMiB, y);
-        long gapMillis = Math.max(GAP_MILLIS, 3 * span.millis() / (long) inner());
+        long gapMillis = Math.max(GAP_MILLIS, 3 * span.millis() / (long) innerWidth());
         int from = 0;
         for (int to = 1; to <= points.size(); to++) {
             if (to < points.size()
@@ -78,18 +81,18 @@ record Plot(Series series, boolean heldJobs, Span span, double width, double hei
         if (limitMiB > 0) limit(pen, Math.round(y.applyAsDouble(limitMiB)) + 0.5);
         List<Mark> shown =
                 marks.stream().filter(mark -> span.has(mark.atMillis())).toList();
-        List<Mark> signed = Mark.apart(shown, Math.round(SIGN_WIDTH * span.millis() / inner()));
+        List<Mark> signed = Mark.apart(shown, Math.round(SIGN_WIDTH * span.millis() / innerWidth()));
         for (Mark mark : shown) mark(pen, mark, signed.contains(mark));
-        if (focused) line(pen, "focus", LEFT, floor() + 0.5, LEFT + inner(), floor() + 0.5);
+        if (focused) line(pen, "focus", LEFT, baselineY() + 0.5, LEFT + innerWidth(), baselineY() + 0.5);
     }
 
     void shade(GraphicsContext pen, double fromX, double toX, double opacity) {
         pen.setGlobalAlpha(opacity);
         pen.setFill(paints.apply("focus"));
-        pen.fillRect(fromX, TOP, toX - fromX, floor() - TOP);
+        pen.fillRect(fromX, TOP, toX - fromX, baselineY() - TOP);
     }
 
-    /** Of the points in one pixel, the one with the most in use, so that no spike is lost. */
+    /** Keeps the point with the highest use in each pixel column, so that no spike is lost. */
     private List<Point> thinned() {
         Map<Long, Point> byPixel = new TreeMap<>();
         for (Point point : points())
@@ -115,15 +118,15 @@ record Plot(Series series, boolean heldJobs, Span span, double width, double hei
             if (points.stream().allMatch(point -> stacked(point, index + 1) == stacked(point, index))) continue;
             pen.setFill(paints.apply(LAYERS.get(layer)));
             pen.beginPath();
-            // A pixel to the left, so that a lone point shows.
+            // Start a pixel to the left, so that a lone point is visible.
             double left = x(points.get(0).atMillis()) - 1;
-            pen.moveTo(left, floor());
+            pen.moveTo(left, baselineY());
             pen.lineTo(left, y.applyAsDouble(stacked(points.get(0), layer + 1)));
             for (Point point : points) pen.lineTo(x(point.atMillis()), y.applyAsDouble(stacked(point, layer + 1)));
-            pen.lineTo(x(points.get(points.size() - 1).atMillis()), floor());
+            pen.lineTo(x(points.get(points.size() - 1).atMillis()), baselineY());
             pen.fill();
         }
-        // A minute's frame has its last figures, and its peak apart.
+        // A per-minute history frame has the minute's last figures and a separate peak. Draw a line up to the peak.
         for (Point point : points) {
             double used = y.applyAsDouble(stacked(point, 3));
             double peak = y.applyAsDouble(highest(point, 3));
@@ -131,9 +134,9 @@ record Plot(Series series, boolean heldJobs, Span span, double width, double hei
         }
     }
 
-    /** On the page's colour, so that it shows over any layer. */
+    /** Draws the limit on a backing of the page's colour, so that it is visible over any layer. */
     private void limit(GraphicsContext pen, double y) {
-        double right = LEFT + inner();
+        double right = LEFT + innerWidth();
         double wide = series.wholeNode() ? 50 : 32;
         line(pen, "page", LEFT, y, right, y);
         pen.setLineDashes(5, 4);
@@ -147,7 +150,7 @@ record Plot(Series series, boolean heldJobs, Span span, double width, double hei
     private void mark(GraphicsContext pen, Mark mark, boolean signed) {
         String colour = mark.tone() == Tone.CRITICAL ? "critical" : mark.tone() == Tone.WARNING ? "warning" : "hint";
         double at = Math.round(x(mark.atMillis())) + 0.5;
-        line(pen, colour, at, TOP - 4, at, floor());
+        line(pen, colour, at, TOP - 4, at, baselineY());
         if (signed) write(pen, colour, mark.tone().signed(" ").strip(), at, 6);
     }
 
@@ -156,7 +159,7 @@ record Plot(Series series, boolean heldJobs, Span span, double width, double hei
         long gridStep = heldJobs ? roundCount(topMiB / 2) : Long.highestOneBit((long) topMiB) / 2;
         for (long mib = 0; mib <= topMiB; mib += gridStep) {
             double at = Math.round(y.applyAsDouble(mib)) + 0.5;
-            line(pen, "grid", LEFT, at, LEFT + inner(), at);
+            line(pen, "grid", LEFT, at, LEFT + innerWidth(), at);
             write(
                     pen,
                     "hint",
@@ -169,14 +172,14 @@ record Plot(Series series, boolean heldJobs, Span span, double width, double hei
         pen.setTextAlign(TextAlignment.CENTER);
         long step = 1000
                 * TICK_SECONDS.stream()
-                        .filter(seconds -> inner() * seconds * 1000 / span.millis() >= 66)
+                        .filter(seconds -> innerWidth() * seconds * 1000 / span.millis() >= 66)
                         .findFirst()
                         .orElse(Math.max(1, span.millis() / 3000));
         for (long at = (span.fromMillis() / step + 1) * step; at <= span.toMillis() && x(at) < width - 26; at += step)
             write(pen, "hint", Times.ofDay(at, step < 60_000), x(at), height - 7);
     }
 
-    /** The largest of 1, 2, 5, 10, 20 and so on that is not above this. */
+    /** The largest of 1, 2, 5, 10, 20 and so on that does not exceed the count. */
     private static long roundCount(double count) {
         long ten = Math.round(Math.pow(10, Math.floor(Math.log10(count))));
         return ten * (count >= 5 * ten ? 5 : count >= 2 * ten ? 2 : 1);

@@ -8,8 +8,8 @@ import org.slotwarden.app.incident.FeedEntry;
  *
  * @param runId null for the whole node
  * @param untilMillis null to follow the present
- * @param incident if set, the chart is of the minutes around it
- * @param heldJobs whether it is of the schedd's held jobs, and not of memory
+ * @param incident if set, the chart shows the minutes around this incident
+ * @param heldJobs whether the chart shows the schedd's held jobs in place of memory
  */
 public record Topic(
         String node,

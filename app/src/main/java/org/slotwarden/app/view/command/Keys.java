@@ -13,11 +13,11 @@ import javafx.scene.input.KeyCombination;
 import javafx.scene.input.KeyEvent;
 import org.slotwarden.app.view.common.Command;
 
-/** Runs commands by their keys. A plain character is a command only while nothing is being typed. */
+/** Runs commands by their keys. A plain character is a command only while no text field has the focus. */
 public final class Keys {
     private Keys() {}
 
-    /** @param refused told why a command is off */
+    /** @param refused receives the reason when the key of a disabled command is pressed */
     public static void install(
             Scene scene, ModalPane modal, Supplier<List<Command>> commands, Runnable escape, Consumer<String> refused) {
         BiConsumer<KeyEvent, Predicate<String>> run = (event, matches) -> commands.get().stream()

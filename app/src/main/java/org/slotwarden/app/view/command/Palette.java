@@ -69,7 +69,7 @@ public final class Palette {
             event.consume();
         });
         modal.show(Widgets.sheet(580, field, list));
-        // The pane's skin adds its content with the next layout.
+        // The modal pane's skin adds the content only at the next layout, so force one before requesting focus.
         modal.applyCss();
         modal.layout();
         field.requestFocus();

@@ -13,7 +13,7 @@ import org.slotwarden.app.view.common.Widgets;
 
 /** Every key on one sheet. */
 public final class ShortcutSheet {
-    /** Those that belong to a control or to a card, and so are not always among the commands. */
+    /** Keys that belong to a control or a card, and so are not always among the commands. */
     private static final List<Map.Entry<String, String>> OTHERS = List.of(
             Map.entry("a", "Acknowledge the incident on show"),
             Map.entry("s", "Silence it"),

@@ -7,7 +7,7 @@ import org.slotwarden.protocol.text.Sizes;
  * What a memory bar shows, in bytes.
  *
  * @param scale the bar's full width
- * @param limit where the mark goes; 0 for none
+ * @param limit where the limit mark is drawn; 0 for none
  */
 public record Bar(
         long privateBytes,
@@ -17,7 +17,7 @@ public record Bar(
         long cacheBytes,
         long limit,
         long scale) {
-    /** The mark stands at the same place in every slot's bar, so that the eye can run down the column. */
+    /** Scaled so that the limit mark is at the same place in every slot's bar, which makes a column easy to scan. */
     public static Bar ofRun(long privateBytes, long sharedBytes, long swapBytes, long cacheBytes, long limit) {
         return new Bar(
                 privateBytes,
@@ -40,7 +40,7 @@ public record Bar(
                 scale + other.scale);
     }
 
-    /** All but cache, as a share of the whole that is given; null if that is unknown or unlimited. */
+    /** Everything but cache, as a percentage of the given whole; null if the whole is unknown or unlimited. */
     public @Nullable Long percentOf(@Nullable Long wholeBytes) {
         if (wholeBytes == null || wholeBytes <= 0 || wholeBytes == Long.MAX_VALUE) return null;
         return Math.round(100.0 * (privateBytes + sharedBytes + swapBytes + serviceBytes) / wholeBytes);

@@ -10,7 +10,7 @@ import org.slotwarden.protocol.text.Printable;
  * Something that the operator can do, from a menu, the palette or a key.
  *
  * @param keys a character, or a combination such as "Shortcut+K"; empty for none
- * @param whyOff why it cannot be done now, or null
+ * @param whyOff why the command is disabled, or null if it is enabled
  */
 @RecordBuilder
 public record Command(String title, String keys, @Nullable String whyOff, Runnable action, boolean destructive)
@@ -31,12 +31,12 @@ public record Command(String title, String keys, @Nullable String whyOff, Runnab
         return withWhyOff(why);
     }
 
-    /** Its button is red. */
+    /** A copy whose button is red. */
     public Command asDestructive() {
         return withDestructive(true);
     }
 
-    /** As it is written on this platform's keys. */
+    /** The shortcut as this platform displays it. */
     public String keysText() {
         return keys.length() <= 1 ? keys : KeyCombination.valueOf(keys).getDisplayText();
     }

@@ -14,8 +14,8 @@ import javafx.scene.input.KeyEvent;
 import javafx.util.Duration;
 
 /**
- * The button that makes a change, which no slip can press. It ignores the mouse for a moment after it has become ready, so the
- * second half of a double click passes it by, and it takes Ctrl+Enter but not Enter alone.
+ * A confirm button that is hard to press by accident. It ignores the mouse for a moment after it is shown or enabled, so the
+ * second click of a double click misses it, and it accepts Ctrl+Enter but not Enter alone.
  */
 public final class Confirmation {
     private static final Duration DOUBLE_CLICK = Duration.millis(500);
@@ -23,7 +23,7 @@ public final class Confirmation {
 
     private Confirmation() {}
 
-    /** Adds the button, and Cancel. The dialog stays open when it is pressed. */
+    /** Adds the confirm button and Cancel. Confirming does not close the dialog. */
     public static Button button(Dialog<ButtonType> dialog, String verb, Consumer<Button> confirmed) {
         Button button = Widgets.confirmButton(dialog, verb);
         button.setDefaultButton(false);

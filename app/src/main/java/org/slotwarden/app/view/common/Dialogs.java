@@ -16,15 +16,15 @@ import javafx.stage.Stage;
 import javafx.stage.Window;
 import javafx.stage.WindowEvent;
 
-/** Makes dialogs that behave under a window manager. */
+/** Creates and sizes dialogs, working around quirks of window managers. */
 public final class Dialogs {
     private static final double TITLE_BAR_HEIGHT = 48;
 
     private Dialogs() {}
 
     /**
-     * A dialog that keeps input from its owner by itself. For a modal one, JavaFX fixes the owner's size, and window managers
-     * then take a maximised window back to its normal size.
+     * A non-modal dialog that blocks its owner's input with event filters. For a modal dialog, JavaFX fixes the owner's size, and
+     * window managers then restore a maximised owner to its normal size.
      */
     static Dialog<ButtonType> over(Window owner) {
         Dialog<ButtonType> dialog = new Dialog<>();
@@ -67,7 +67,7 @@ public final class Dialogs {
                 ? Math.max(0, window.getHeight() - pane.getScene().getHeight())
                 : 0;
         double height = Math.min(pane.prefHeight(width) + frame, screen.getHeight() - TITLE_BAR_HEIGHT);
-        // The pane would keep its content's least height, and so push the buttons out of a smaller window.
+        // Otherwise the pane keeps its content's minimum height, and pushes the buttons out of a smaller window.
         pane.setMinHeight(0);
         if (pane.getContent() instanceof Region content) content.setMinHeight(0);
         window.setWidth(width);

@@ -44,7 +44,7 @@ public abstract class Drawing extends Region {
 
     protected final void redraw() {
         GraphicsContext pen = canvas.getGraphicsContext2D();
-        // Clearing it whole also drops what has been queued for a canvas that is not on show.
+        // Clearing the whole canvas also discards the drawing commands that queue up while it is hidden.
         pen.clearRect(0, 0, canvas.getWidth(), canvas.getHeight());
         pen.save();
         pen.setFont(SMALL);

@@ -5,13 +5,13 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.slotwarden.app.filter.Filter;
 
-/** A page that is one column, and is worked out again when the filter changes. */
+/** A one-column page that is rebuilt when the filter changes. */
 public abstract class FilteredPage implements Page {
     protected final VBox view = new VBox();
     protected Filter filter = Filter.NONE;
     private Node main = view;
 
-    /** @param main the one of the parts that takes the spare height and the focus */
+    /** @param main the part that takes the spare height and the focus */
     protected final void stack(Node main, Node... parts) {
         this.main = main;
         VBox.setVgrow(main, Priority.ALWAYS);

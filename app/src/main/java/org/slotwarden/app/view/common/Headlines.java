@@ -4,11 +4,11 @@ import java.util.Map;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 
-/** The verdict on a kill or a hang in a few words. Its summary starts with the process, and is for a second look. */
+/** Short headlines for findings about kills and hangs, whose full summaries start with details of the process. */
 public final class Headlines {
     private Headlines() {}
 
-    /** Empty for the kinds whose summary comes to the point at once. */
+    /** Empty for the kinds of finding whose summary needs no headline. */
     public static String of(Finding finding) {
         return FindingKind.find(finding.kind()).map(kind -> of(kind, finding)).orElse("");
     }

@@ -5,7 +5,7 @@ import org.slotwarden.protocol.model.Cleanup;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.text.Sizes;
 
-/** A node's slower figures, in words. */
+/** Formats parts of a node's health report: cleanup progress and job counts. */
 public final class HealthText {
     private HealthText() {}
 

@@ -9,11 +9,11 @@ import org.slotwarden.app.incident.Remedy;
 import org.slotwarden.app.incident.Silences;
 import org.slotwarden.protocol.model.Fix;
 
-/** A button on a card. It is a value, so that a card can be compared with the one on show. */
+/** A button or link on a card. Offers are values, so that a new card can be compared with the displayed one. */
 public sealed interface Offer {
     String label();
 
-    /** Whether it takes an administrator's rights on a connected node. */
+    /** Whether the offer needs administrator rights on a connected node. */
     default boolean changes() {
         return this instanceof Fixing || this instanceof HeldList || this instanceof Acknowledging;
     }
@@ -40,12 +40,12 @@ public sealed interface Offer {
         }
     }
 
-    /** Names an incident on its node. */
+    /** An incident, identified by its node and its number on that node. */
     record Numbered(String node, long incident) {}
 
     /**
-     * @param title says which, since a node can have several
-     * @param again whether it has been acknowledged, so that this only adds a note
+     * @param title names the incident, since a node can have several
+     * @param again whether the incident is already acknowledged, so that the offer only adds a note
      */
     record Acknowledging(String title, List<Numbered> incidents, boolean again) implements Offer {
         @Override
@@ -117,7 +117,7 @@ public sealed interface Offer {
         }
     }
 
-    /** Of the page that it is on. */
+    /** Copies everything in the detail pane. */
     record CopyingMarkdown() implements Offer {
         @Override
         public String label() {

@@ -5,7 +5,7 @@ import java.util.function.Supplier;
 import javafx.scene.Node;
 import org.slotwarden.app.filter.Filter;
 
-/** One of the window's main views. For the UI thread. */
+/** One of the window's main views. Use from the UI thread. */
 public interface Page {
     Node view();
 
@@ -13,11 +13,11 @@ public interface Page {
 
     void setFilter(Filter filter);
 
-    /** Catches up with the fleet. It is called a few times a second while the page is on show. */
+    /** Updates the page from the fleet. Called a few times a second while the page is visible. */
     void refresh();
 
     List<Command> commands();
 
-    /** Makes its table, on any thread. */
+    /** The page's table as CSV. The supplier may run on any thread. */
     Supplier<String> csv();
 }

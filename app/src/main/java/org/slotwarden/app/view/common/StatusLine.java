@@ -19,7 +19,7 @@ import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
 
-/** The window's last line: what has just been done, long work with its progress, and what is wrong with the console. */
+/** The status line: the latest message, the progress of long queries, and any problem with the console itself. */
 public final class StatusLine {
     private final BooleanProperty memoryBars = new SimpleBooleanProperty();
     private final StatusBar view = new StatusBar();
@@ -47,7 +47,7 @@ public final class StatusLine {
         return view;
     }
 
-    /** Something that is always there to be seen. */
+    /** Adds a permanent item to the status line. */
     public void add(Node item) {
         work.getChildren().add(item);
     }
@@ -61,7 +61,7 @@ public final class StatusLine {
         problem.setText(text == null ? "" : Tone.WARNING.signed(Printable.of(text)));
     }
 
-    /** Shows a query until it ends, and then hands over its result on the UI thread. */
+    /** Shows a query's progress until it ends, and then passes its result on, on the UI thread. */
     public <T> void follow(String title, FleetQuery<T> query, Consumer<FleetQuery.Result<T>> done) {
         ProgressBar bar = new ProgressBar(0);
         bar.setAccessibleText(title);
@@ -84,13 +84,13 @@ public final class StatusLine {
         running.forEach((query, bar) -> bar.setProgress((double) query.answered() / Math.max(1, query.size())));
     }
 
-    /** Tells whether there was anything to cancel. */
+    /** Returns whether there was anything to cancel. */
     public boolean cancelAll() {
         running.keySet().forEach(FleetQuery::cancel);
         return !running.isEmpty();
     }
 
-    /** Whether the window has memory bars on show, whose colours the line then explains. */
+    /** Set while the window shows memory bars, so that the status line shows their legend. */
     public void setMemoryBars(boolean shown) {
         memoryBars.set(shown);
     }

@@ -19,7 +19,7 @@ public final class Times {
         return DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH).withZone(ZoneId.systemDefault());
     }
 
-    /** To the second if it was today, and otherwise with its day. */
+    /** The time to the second for today; the date and the time to the minute for any other day. */
     public static String brief(long millis, long nowMillis) {
         return (day(millis).equals(day(nowMillis)) ? CLOCK : DAY).format(Instant.ofEpochMilli(millis));
     }

@@ -12,14 +12,14 @@ import org.slotwarden.app.threads.Background;
 import org.slotwarden.protocol.text.Causes;
 
 /**
- * Works out what a view shows, off the UI thread and one result at a time, so that no burst can queue up work for that
- * thread. A result is dropped if the operator has meanwhile asked for something else. For the UI thread.
+ * Computes a view's content off the UI thread, one result at a time, so that a burst of changes cannot flood the UI
+ * thread. A result is dropped if other work has been asked for meanwhile. Use from the UI thread.
  */
 public final class ViewRefresher<T> {
     private static final long LEAST_REST_NANOS = TimeUnit.MILLISECONDS.toNanos(80);
     private static final long MOST_REST_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** Takes a result, and whether it is the first for what was asked. */
+    /** Receives a result. The flag is true for the first result of newly asked work, and false for a refresh. */
     public interface Shower<T> {
         void show(T result, boolean asked);
     }
@@ -41,14 +41,17 @@ public final class ViewRefresher<T> {
         if (!busy) start(work);
     }
 
-    /** Repeats the last work on fresh data, and tells whether it did. It rests four times as long as the work and its showing took. */
+    /**
+     * Reruns the last work on fresh data, and returns whether it started. Skipped while busy, and during a rest of four times
+     * as long as the last result took to compute and show (80 ms to 1 s).
+     */
     public boolean refresh() {
         if (busy || wanted == null || System.nanoTime() - restUntilNanos < 0) return false;
         start(wanted);
         return true;
     }
 
-    /** The same, for a view that need not change more than once a second. */
+    /** Like {@link #refresh}, for a view that need not change more than once a second. */
     public void refreshSlowly() {
         if (System.nanoTime() - restUntilNanos > TimeUnit.MILLISECONDS.toNanos(900)) refresh();
     }

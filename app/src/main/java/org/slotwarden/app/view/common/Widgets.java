@@ -43,7 +43,7 @@ import org.slotwarden.styles.Tone;
 public final class Widgets {
     private Widgets() {}
 
-    /** A label that wraps, and in which an underscore is an underscore. */
+    /** A wrapping label that does not treat an underscore as a mnemonic. */
     public static Label text(String text, String... styleClasses) {
         Label label = new Label(Printable.of(text));
         label.setMnemonicParsing(false);
@@ -53,7 +53,7 @@ public final class Widgets {
         return label;
     }
 
-    /** The same on one line, cut short if it must be. */
+    /** Like {@link #text}, but on one line, and truncated if too long. */
     public static Label line(String text, String... styleClasses) {
         Label label = text(text, styleClasses);
         label.setWrapText(false);
@@ -67,14 +67,14 @@ public final class Widgets {
         return gap;
     }
 
-    /** Its parts are centred on one line. */
+    /** A row whose parts are centred vertically. */
     public static HBox row(double spacing, Node... parts) {
         HBox row = new HBox(spacing, parts);
         row.setAlignment(Pos.CENTER_LEFT);
         return row;
     }
 
-    /** Runs a task on the UI thread again and again, until the result is stopped. */
+    /** Runs a task periodically on the UI thread, until the returned timeline is stopped. */
     public static Timeline every(int millis, Runnable task) {
         Timeline timer = new Timeline(new KeyFrame(Duration.millis(millis), event -> task.run()));
         timer.setCycleCount(Animation.INDEFINITE);
@@ -95,7 +95,7 @@ public final class Widgets {
         return segments;
     }
 
-    /** What a modal pane shows. */
+    /** The content box for a modal pane. */
     public static Node sheet(double width, Node... content) {
         VBox sheet = new VBox(content);
         sheet.getStyleClass().add("modal-sheet");
@@ -104,7 +104,7 @@ public final class Widgets {
         return sheet;
     }
 
-    /** A menu button with no items does not open, so it keeps one while it is closed. */
+    /** Fills the menu each time it opens. A menu button with no items does not open, so it starts with a placeholder. */
     public static void fillWhenShown(MenuButton button, Supplier<List<Command>> commands) {
         button.getItems().setAll(new MenuItem());
         button.setOnShowing(event -> button.getItems()
@@ -128,7 +128,7 @@ public final class Widgets {
         return button;
     }
 
-    /** For a button that leads to ending jobs, or to undoing work. */
+    /** Makes a button red, for actions that end jobs or undo work. */
     public static void markDestructive(Node button) {
         button.getStyleClass().remove(Styles.ACCENT);
         button.getStyleClass().add(Styles.DANGER);
@@ -142,7 +142,7 @@ public final class Widgets {
         };
     }
 
-    /** The verdict first, then what to do. */
+    /** A card with a title, a summary and an optional remedy. */
     public static VBox card(Tone tone, String title, String summary, @Nullable String remedy) {
         Label heading = text(tone.signed(title), "toned", Styles.TEXT_BOLD);
         tone.apply(heading);
@@ -164,7 +164,7 @@ public final class Widgets {
         return dialog;
     }
 
-    /** Adds the button that goes ahead, and Cancel. */
+    /** Adds the confirm button and Cancel. */
     public static Button confirmButton(Dialog<ButtonType> dialog, String text) {
         ButtonType type = new ButtonType(text, ButtonBar.ButtonData.OK_DONE);
         dialog.getDialogPane().getButtonTypes().addAll(type, ButtonType.CANCEL);
@@ -188,7 +188,7 @@ public final class Widgets {
         return (number < 1000 ? number : Sizes.count((long) number)) + " " + noun + (number == 1 ? "" : "s");
     }
 
-    /** For the part of a dialog that takes its spare height. */
+    /** A scroll pane that takes a dialog's spare height. */
     public static ScrollPane growingScroll(Node content, double height) {
         ScrollPane scroll = new ScrollPane(content);
         scroll.setFitToWidth(true);

@@ -15,7 +15,7 @@ import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.styles.Tone;
 
-/** How the console stands with a node: its link, its agent, or the collector's word in place of both. */
+/** Cards about a node's connection and agent, or about a node that is known only from the collector. */
 final class AgentCards {
     private AgentCards() {}
 
@@ -57,7 +57,7 @@ final class AgentCards {
         List<Hint> hints =
                 nodes.stream().map(NodeState::hint).filter(Objects::nonNull).toList();
         long troubled = hints.stream().filter(hint -> hint.trouble() != null).count();
-        long mute = hints.stream()
+        long withoutHealth = hints.stream()
                 .filter(hint -> hint.mode() == null && !hint.gone())
                 .count();
         if (!hints.isEmpty())
@@ -68,9 +68,9 @@ final class AgentCards {
                                     ? "None of them reports trouble."
                                     : Sizes.count(troubled)
                                             + " of them report trouble, which is more than the console connects to by itself.")
-                            + (mute == 0
+                            + (withoutHealth == 0
                                     ? ""
-                                    : " " + Sizes.count(mute)
+                                    : " " + Sizes.count(withoutHealth)
                                             + " publish no health: set PUBLISH_HEALTH in their policy.")
                             + " Select one to connect to it."));
         offerInstall(nodes, AgentKind::missing, " with no agent", "agent:missing", cards);

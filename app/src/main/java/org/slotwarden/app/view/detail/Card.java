@@ -32,9 +32,9 @@ import org.slotwarden.styles.Tone;
 /**
  * A verdict, and what can be done about it.
  *
- * @param headline empty, or what stands above the summary
- * @param figures empty, or a line of the few that count
- * @param whyOff why the offers that change something cannot be taken, or null
+ * @param headline shown above the summary; may be empty
+ * @param figures one line of key figures; may be empty
+ * @param whyOff why the offers that change something are disabled, or null if they are enabled
  */
 @RecordBuilder
 public record Card(
@@ -50,7 +50,7 @@ public record Card(
         implements CardBuilder.With {
     private static final int MAX_FIGURES = 3;
 
-    /** The evidence that is worth a glance, by its key. */
+    /** Labels for the evidence that can appear in the line of figures, by evidence key. */
     private static final Map<String, String> FIGURES = Details.pairs(
             "usedBytes", "Used",
             "limitBytes", "Limit",
@@ -86,7 +86,7 @@ public record Card(
         this(tone, title, "", summary, remedy, notes, offers, whyOff);
     }
 
-    /** Under the finding's own title. */
+    /** A card titled with the finding's kind. */
     static Card of(Finding finding, List<String> notes, List<Offer> offers, @Nullable String whyOff) {
         return new Card(
                 Widgets.tone(finding.severity()),
@@ -109,13 +109,13 @@ public record Card(
                 .collect(joining("  ·  "));
     }
 
-    /** What shows while the card is folded: its headline, or else the first sentence of a verdict. */
+    /** The text of a folded card: the headline, or else the summary, cut to its first sentence if the card has a remedy. */
     String lead() {
         if (!headline.isEmpty()) return headline;
         return remedy == null ? summary : summary.replaceFirst("(?s)(?<=[.]) (?=\\p{Lu}).*", "");
     }
 
-    /** The part of the verdict that is folded away. */
+    /** The part of the summary that is hidden while the card is folded. */
     String rest() {
         return headline.isEmpty() ? summary.substring(lead().length()).strip() : summary;
     }
@@ -159,7 +159,7 @@ public record Card(
                 node, finding, fleet, Stream.ofNullable(finding.acknowledged()).toList());
     }
 
-    /** @param seen all that there are, of which the finding carries only the last */
+    /** @param seen all acknowledgements; the finding carries only the last */
     static Card of(NodeState node, Finding finding, List<NodeState> fleet, List<Acknowledgement> seen) {
         List<Offer> offers = new ArrayList<>();
         List<String> notes = new ArrayList<>();
@@ -179,11 +179,11 @@ public record Card(
                     Kinds.title(finding.kind()) + (finding.slot() == null ? "" : " in " + finding.slot()),
                     List.of(new Offer.Numbered(node.name(), finding.incident())),
                     !seen.isEmpty()));
-        if (finding.is(FindingKind.CONTAINMENT_NONE)) difference(node, fleet).ifPresent(notes::add);
+        if (finding.is(FindingKind.CONTAINMENT_NONE)) compareWithHealthyNode(node, fleet).ifPresent(notes::add);
         return of(finding, notes, offers, node.whyReadOnly());
     }
 
-    /** The fix for this node, and for its like. */
+    /** Offers to apply the fix on this node, and to find similar nodes. */
     static List<Offer> fixOffers(NodeState node, Finding finding, boolean open) {
         List<Offer> offers = new ArrayList<>();
         fix(node, finding, open).ifPresent(fix -> offers.add(new Offer.Fixing(List.of(node.name()), fix)));
@@ -191,7 +191,7 @@ public record Card(
         return offers;
     }
 
-    /** A node that has been closed still leads to the others. */
+    /** The offer to find similar nodes, made even if this node is already closed. */
     static Optional<Offer> similar(NodeState node, Finding finding, boolean open) {
         return fix(node, finding, open)
                 .or(() -> Optional.ofNullable(open ? finding.fix() : null))
@@ -200,7 +200,10 @@ public record Card(
                 .map(Offer.FindingSimilar::new);
     }
 
-    /** The reserve that would have prevented a kill is worked out afterwards, from the peak, and is of use long after it. */
+    /**
+     * The fix to offer, if any. For a node-wide OOM kill this can be the fix of the node's reserve finding, which is computed
+     * afterwards from the peak and stays useful long after the kill.
+     */
     static Optional<Fix> fix(NodeState node, Finding finding, boolean open) {
         Optional<Fix> fix = finding.is(FindingKind.OOM_NODE)
                         && !Set.of("overrun", "kernel")
@@ -214,8 +217,8 @@ public record Card(
                 && !(one.action().equals(Fix.RESTART_STARTD) && node.draining()));
     }
 
-    /** Against the most similar node on which jobs run contained. */
-    private static Optional<String> difference(NodeState node, List<NodeState> fleet) {
+    /** Compares the node's setup with that of the most similar node whose jobs are properly contained. */
+    private static Optional<String> compareWithHealthyNode(NodeState node, List<NodeState> fleet) {
         Map<String, String> own = node.roster().health().setup();
         Function<NodeState, List<String>> differences = other -> own.entrySet().stream()
                 .filter(setting -> other.roster().health().setup().containsKey(setting.getKey())

@@ -22,7 +22,7 @@ final class CardList {
         return view;
     }
 
-    /** @param unfold whether cards start with their details on show */
+    /** @param unfold whether cards start unfolded */
     void show(List<Card> next, boolean unfold) {
         while (cards.size() > next.size())
             view.getChildren().remove(cards.remove(cards.size() - 1).view());

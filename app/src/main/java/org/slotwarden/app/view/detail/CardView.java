@@ -21,8 +21,8 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.Printable;
 
 /**
- * A card on screen: a headline, a few figures and an action, with the rest folded away. Its figures change every two seconds, so it
- * is updated in place: a button must not vanish under the pointer.
+ * Displays a card: a headline, a few figures and the offers, with the details folded away. The figures change every two
+ * seconds, so the view is updated in place: a button must not vanish under the pointer.
  */
 final class CardView {
     private final Label title = Widgets.text("", "toned", Styles.TEXT_BOLD);
@@ -65,7 +65,7 @@ final class CardView {
         folded.setVisible(on && (rest.isVisible() || remedy.isVisible()));
     }
 
-    /** @param unfold whether a card that is new here starts with its details on show */
+    /** @param unfold whether a card that is new to this view starts unfolded */
     void show(Card card, boolean unfold) {
         if (card.equals(shown) && unfold == unfoldsAll) return;
         boolean off = card.whyOff() != null && card.offers().stream().anyMatch(Offer::changes);
@@ -89,7 +89,7 @@ final class CardView {
         shown = card;
     }
 
-    /** What changes a node is a button, and the rest are links. */
+    /** Offers that change a node are buttons; other offers are links. */
     private void showOffers(Card card, boolean off, boolean canFold) {
         buttons.getChildren()
                 .setAll(card.offers().stream()

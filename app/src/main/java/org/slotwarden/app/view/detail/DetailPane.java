@@ -29,10 +29,10 @@ import org.slotwarden.styles.Tone;
 
 /** The pane at the right, for whatever was chosen last. */
 public final class DetailPane {
-    /** @param events of the chart's node */
+    /** @param events the feed entries of the chart's node */
     private record Computed(Details details, List<FeedEntry> events) {}
 
-    /** The setting that keeps the details of every card on show. */
+    /** The key of the setting that unfolds every card. */
     public static final String UNFOLD = "unfoldCards";
 
     private final Workspace workspace;
@@ -53,7 +53,7 @@ public final class DetailPane {
     private Details shown = Details.ofCards("", "", List.of());
     private Map<FeedEntry.Id, Context> context = Map.of();
 
-    /** @param taken told of a button on a card */
+    /** @param taken receives the offer that the operator chooses on a card */
     public DetailPane(Workspace workspace, Consumer<Offer> taken) {
         this.workspace = workspace;
         this.taken = taken;
@@ -101,7 +101,7 @@ public final class DetailPane {
         return view;
     }
 
-    /** @param subject asked again and again, off the UI thread */
+    /** @param subject called on every refresh, off the UI thread */
     public void follow(Supplier<Details> subject) {
         computer.ask(() -> {
             Details details = subject.get();
@@ -121,7 +121,7 @@ public final class DetailPane {
         close.setVisible(on);
     }
 
-    /** Whether cards start with their details on show. */
+    /** Whether cards start unfolded. */
     public boolean unfolds() {
         return workspace.settings().get(UNFOLD, Boolean.class).orElse(false);
     }
@@ -155,7 +155,7 @@ public final class DetailPane {
         shown = details;
         heading.setText(Printable.of(details.heading()));
         subheading.setText(Printable.of(details.subheading()));
-        // A node's standing advice would push its figures out of sight.
+        // A node's advice cards go last, so that they do not push the figures out of sight.
         boolean ofNode = topic != null && topic.runId() == null && topic.incident() == null;
         cards.show(
                 details.cards().stream()

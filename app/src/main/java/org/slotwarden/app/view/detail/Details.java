@@ -17,7 +17,7 @@ import org.slotwarden.app.view.common.Offer;
 /**
  * What the detail pane shows: the verdicts first, then the chart, then the figures.
  *
- * @param sections by title, each of label and value
+ * @param sections section title to label to value
  */
 public record Details(
         String heading,
@@ -48,7 +48,7 @@ public record Details(
         return new Details(heading, subheading, cards, bar, topic, all);
     }
 
-    /** What its cards offer, for menus and the keyboard. */
+    /** The cards' offers as commands, for menus and the keyboard. */
     public List<Command> commands(Consumer<Offer> taken) {
         return cards.stream()
                 .flatMap(card -> card.offers().stream()

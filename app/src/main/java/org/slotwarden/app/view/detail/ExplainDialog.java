@@ -31,7 +31,7 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
 
-/** Explains a log that is pasted or opened, from a node that need have no agent. */
+/** Explains a pasted or opened log. The node that wrote the log does not need an agent. */
 public final class ExplainDialog {
     /** A text area lays out all of its text, so a longer paste is read without being shown. */
     private static final int MAX_SHOWN_CHARS = 100_000;
@@ -135,7 +135,7 @@ public final class ExplainDialog {
                 });
     }
 
-    /** Stops any reading, and shows these words alone. */
+    /** Cancels any reading in progress, removes the cards, and shows the given message. */
     private void clear(String words) {
         settle.stop();
         if (reading != null) reading.result().cancel(false);
@@ -146,7 +146,7 @@ public final class ExplainDialog {
         Stream.of(working, more, copy).forEach(part -> part.setVisible(false));
     }
 
-    /** The last card, which has the notes, is always on show. */
+    /** Shows the next batch of cards. The last card has the notes, and is always shown. */
     private void showMore() {
         List<Card> all = details.cards();
         shownCards += CARDS_AT_ONCE;

@@ -30,7 +30,7 @@ final class FactsView {
         return view;
     }
 
-    /** @param unfold whether an incident's evidence starts on show */
+    /** @param unfold whether an incident's evidence and record start unfolded */
     void show(Map<String, Map<String, String>> sections, boolean unfold) {
         List<List<String>> next = sections.entrySet().stream()
                 .map(section -> Stream.concat(Stream.of(section.getKey()), section.getValue().keySet().stream())

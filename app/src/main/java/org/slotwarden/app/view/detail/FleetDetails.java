@@ -30,7 +30,7 @@ public final class FleetDetails {
 
     private FleetDetails() {}
 
-    /** @param name of the group, or empty for the whole fleet */
+    /** @param name the group's name, or empty for the whole fleet */
     public static Details of(
             String name, List<NodeState> nodes, BiPredicate<NodeState, Finding> covered, Workspace workspace) {
         Silences silences = workspace.silences();
@@ -49,7 +49,7 @@ public final class FleetDetails {
         byCause.values()
                 .forEach(same -> same.sort(
                         Comparator.comparing((Trouble one) -> one.finding().severity())
-                                .thenComparingLong(FleetDetails::order)
+                                .thenComparingLong(FleetDetails::recency)
                                 .reversed()));
         List<Card> cards = byCause.values().stream()
                 .sorted(Comparator.comparing(
@@ -105,8 +105,8 @@ public final class FleetDetails {
                 cards);
     }
 
-    /** Later ones are higher: kills by their time, and the rest by their number on their node. */
-    private static long order(Trouble one) {
+    /** Higher for later findings: a kill's time, or else the incident's number on its node. */
+    private static long recency(Trouble one) {
         return one.finding().evidence().get("killedMillis") instanceof Long millis
                 ? millis
                 : requireNonNullElse(one.finding().incident(), 0L);

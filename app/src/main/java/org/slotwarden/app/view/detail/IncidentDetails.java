@@ -37,18 +37,18 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.text.Sizes;
 
-/** The page of an incident, or of an episode of them. */
+/** The details of an incident, or of an episode of incidents. */
 public record IncidentDetails(Workspace workspace) {
     static final String EVIDENCE = "Evidence";
     static final String RECORD = "Record";
 
-    /** Evidence that is there for programs. */
+    /** Evidence keys that are meant for programs, and are not displayed. */
     private static final Set<String> INTERNAL = Set.of(Finding.ABOUT, Finding.SITE_MOUNT, "budget");
 
     private static final int MAX_LISTED = 30;
     private static final int MAX_ACKNOWLEDGED = 2000;
 
-    /** Its run may be long gone. Only an incident that is still open is shown as it is now, with its fix. */
+    /** An open incident is shown in its current state, with its fix. Any other is shown as recorded: its run may be long gone. */
     public Details of(FeedEntry known) {
         FeedEntry entry = workspace.incidents().get(known.id()).orElse(known);
         NodeState node = workspace.fleet().node(entry.node()).orElse(null);
@@ -149,7 +149,7 @@ public record IncidentDetails(Workspace workspace) {
         return evidence;
     }
 
-    /** What a context adds to its incident's page. */
+    /** The section that lists the node's largest services and other runs at the time of an incident. */
     static Map<String, Map<String, String>> neighbours(Context context) {
         Map<String, String> others = new LinkedHashMap<>();
         context.servicesMiB().entrySet().stream()
@@ -164,7 +164,7 @@ public record IncidentDetails(Workspace workspace) {
         return Map.of("Its neighbours then", others);
     }
 
-    /** @param known several of one cause, newest first */
+    /** @param known entries with the same cause, newest first */
     public Details of(List<FeedEntry> known) {
         if (known.size() == 1) return of(known.get(0));
         long now = workspace.clock().millis();
@@ -184,7 +184,7 @@ public record IncidentDetails(Workspace workspace) {
             if (whyOff != null) whyOff = node.whyReadOnly();
             if (entry.state(node, now) == FeedEntry.State.OPEN && unseen.size() < MAX_ACKNOWLEDGED)
                 unseen.add(number(entry));
-            // Only a fix that is about no one run is the same on every node.
+            // Only a fix that targets no particular run is the same on every node.
             Card.fix(
                             node,
                             entry.current(node).orElse(entry.finding()),

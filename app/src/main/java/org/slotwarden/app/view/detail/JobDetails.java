@@ -49,7 +49,7 @@ public final class JobDetails {
             Workspace workspace) {
         List<Attempt> attempts =
                 Attempt.of(job, result.answers(), workspace.incidents().entries());
-        // By GlobalJobId, so that a schedd's word stands beside the runs of that very job.
+        // Group by GlobalJobId, so that a schedd's answer is shown beside the runs of the same job.
         Map<String, List<Card>> byJob = new LinkedHashMap<>();
         attempts.stream()
                 .limit(Details.MAX_CARDS)
@@ -104,12 +104,12 @@ public final class JobDetails {
                 Map.of());
     }
 
-    /** Empty if it is unknown. */
+    /** The attempt's GlobalJobId, or empty if unknown. */
     private static String globalId(Attempt attempt) {
         return attempt.run() == null ? "" : requireNonNullElse(attempt.run().globalJobId(), "");
     }
 
-    /** How the run ended, and then each other verdict on it. */
+    /** A card for how the run ended, then a card for each other kind of incident that the run had. */
     private static List<Card> cards(Attempt attempt, Workspace workspace) {
         return Stream.concat(
                         Stream.of(card(attempt, workspace)),
@@ -119,7 +119,7 @@ public final class JobDetails {
                 .toList();
     }
 
-    /** @param same of one kind, newest first */
+    /** @param same entries with the same kind of finding, newest first */
     private static Card verdict(List<FeedEntry> same, Workspace workspace) {
         FeedEntry entry = same.get(0);
         Finding finding = entry.finding();

@@ -11,11 +11,11 @@ import org.slotwarden.core.explain.Explanation;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.styles.Tone;
 
-/** What a log shows, as the cards that a live node would have. There is no node to fix. */
+/** A log's findings as the cards that a live node would have, but without fixes, since there is no node. */
 final class LogDetails {
     private LogDetails() {}
 
-    /** The notes are its last card. */
+    /** The explanation's notes, if any, form the last card. */
     static Details of(String name, Explanation explanation) {
         List<Card> cards = explanation.findings().stream().map(LogDetails::card).collect(toCollection(ArrayList::new));
         int findings = cards.size();

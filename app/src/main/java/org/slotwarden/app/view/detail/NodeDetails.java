@@ -48,13 +48,13 @@ public final class NodeDetails {
                     "Draining",
                     "It takes no new jobs, and waits for its "
                             + Widgets.count(node.roster().runs().size(), "job") + " to end."));
-        // Advice about one job is for that job's pane.
+        // Advice about a single job is shown only in that job's details.
         node.findings(null).stream()
                 .filter(finding -> finding.runId() == null || finding.severity() != Severity.ADVICE)
                 .limit(Details.MAX_CARDS)
                 .forEach(finding -> {
                     Card card = Card.of(node, finding, fleet);
-                    // Other advice goes below the figures, but that a node takes no jobs is the first thing to know.
+                    // Show first that the node refuses jobs. With the advice tone, the card would go below the figures.
                     if (STATES.stream().anyMatch(finding::is)) cards.add(0, card.toned(Tone.PLAIN));
                     else cards.add(card);
                 });
@@ -83,7 +83,7 @@ public final class NodeDetails {
                             .collect(joining(" "))));
         Map<String, Map<String, String>> sections = new LinkedHashMap<>();
         if (health.schedd() != null) sections.put("Schedd (change in 15 min)", schedd(health.schedd()));
-        sections.put("Where its memory is", whereItIs(node));
+        sections.put("Where its memory is", memoryBreakdown(node));
         NodeMemory memory = node.detail() == null ? null : node.detail().memory();
         Map<String, String> rest = Details.pairs(
                 "Given to jobs",
@@ -133,7 +133,7 @@ public final class NodeDetails {
     }
 
     /** The lines add up to the total. */
-    private static Map<String, String> whereItIs(NodeState node) {
+    private static Map<String, String> memoryBreakdown(NodeState node) {
         NodeReport report = node.detail();
         Long total = report == null ? node.totalBytes() : report.memory().totalBytes();
         Long available = report == null

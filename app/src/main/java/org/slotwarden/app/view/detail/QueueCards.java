@@ -52,7 +52,7 @@ final class QueueCards {
                         : fleet.node(node).map(NodeState::whyReadOnly).orElse(null));
     }
 
-    /** For the submit nodes that have not given the job, and for there being none. */
+    /** The card for submit nodes that failed or do not know the job, or for a fleet without submit nodes. */
     static Card unknown(FleetQuery.Result<List<JobState>> result) {
         List<String> sentences = new ArrayList<>();
         List<String> without = result.answers().keySet().stream()

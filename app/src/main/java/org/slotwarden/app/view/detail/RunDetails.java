@@ -28,7 +28,7 @@ public final class RunDetails {
                 .forEach(finding -> cards.add(Card.of(node, finding, List.of())));
         SlotReport slot = node.slotDetail(run.runId()).orElse(null);
         Usage usage = slot == null ? node.usage(run.runId()) : slot.usage();
-        Map<String, String> free = Details.pairs("Cache", size(usage.cacheMiB()));
+        Map<String, String> uncounted = Details.pairs("Cache", size(usage.cacheMiB()));
         Map<String, String> limits = Details.pairs(
                 "Provisioned",
                 Sizes.brief(run.provisionedBytes()),
@@ -36,7 +36,7 @@ public final class RunDetails {
                 Sizes.brief(run.limitBytes()));
         if (slot != null) {
             Limit kernel = slot.kernelLimits().memory();
-            free.putAll(Details.pairs(
+            uncounted.putAll(Details.pairs(
                     "Of which dirty", Sizes.brief(slot.dirtyBytes()), "Kernel", Sizes.brief(slot.kernelBytes())));
             limits.putAll(Details.pairs(
                     "Kernel limit",
@@ -56,7 +56,7 @@ public final class RunDetails {
                         size(usage.sharedMiB()),
                         "Swap",
                         size(usage.swapMiB())));
-        sections.put("Does not count", free);
+        sections.put("Does not count", uncounted);
         sections.put("Limits", limits);
         Map<String, String> figures = new LinkedHashMap<>();
         for (Figure figure : Figure.values()) {

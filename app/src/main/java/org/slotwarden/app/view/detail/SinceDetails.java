@@ -24,13 +24,13 @@ import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Incident;
 import org.slotwarden.styles.Tone;
 
-/** The pane for an operator who comes back: what is still open, then who did what, then what came and went. */
+/** The "Since you last looked" pane: open causes, then who did what, then resolved causes. */
 public final class SinceDetails {
     private static final int MAX_EACH = 20;
 
     private SinceDetails() {}
 
-    /** @param silent why each of some nodes did not answer */
+    /** @param silent by node, why the node did not answer */
     public static Supplier<Details> of(Handover handover, Map<String, String> silent, Workspace workspace) {
         return () -> {
             long now = handover.nowMillis();
@@ -38,7 +38,7 @@ public final class SinceDetails {
             List<Handover.Trouble> over = handover.troubles(false);
             List<Handover.Deed> deeds = handover.deeds();
             List<Card> cards = new ArrayList<>();
-            unfinished(cards, workspace, now);
+            addUnfinished(cards, workspace, now);
             add(cards, open, trouble -> card(trouble, now, workspace), "open causes", "The Overview ranks them all.");
             if (!silent.isEmpty())
                 cards.add(Card.plain(
@@ -66,7 +66,7 @@ public final class SinceDetails {
             cards.add(Card.plain(Tone.PLAIN, "And " + (all.size() - MAX_EACH) + " more " + plural, where));
     }
 
-    private static void unfinished(List<Card> cards, Workspace workspace, long now) {
+    private static void addUnfinished(List<Card> cards, Workspace workspace, long now) {
         for (Rollout rollout : workspace.rollouts().all())
             if (!rollout.settled())
                 cards.add(Card.plain(

@@ -41,7 +41,7 @@ public final class Editor {
     private final HBox view;
     private final Runnable changed;
 
-    /** @param policies those that are being edited; a setting in which they differ starts empty */
+    /** @param policies the policies being edited; a setting in which they differ starts empty */
     public Editor(Collection<JsonNode> policies, Runnable changed) {
         this.changed = changed;
         section("jobs", "Jobs", Setting.RULE, Widgets.line("OVERRIDES", "section"), overrides.view());
@@ -115,7 +115,7 @@ public final class Editor {
         }
     }
 
-    /** As if the operator had typed these keys. */
+    /** Fills in these settings as if the operator had typed them. */
     public void enter(ObjectNode keys) {
         sections.forEach((tab, settings) -> settings.stream()
                 .filter(setting -> keys.has(setting.key()))
@@ -143,7 +143,7 @@ public final class Editor {
                 + (mixed ? " Where the nodes differ, this shows the default." : ""));
     }
 
-    /** Names a setting that is not valid, or gives null. */
+    /** A message that names an invalid setting, or null if all are valid. */
     public @Nullable String problem() {
         return sections.values().stream()
                 .flatMap(List::stream)
@@ -153,7 +153,7 @@ public final class Editor {
                 .orElse(overrides.wrong() ? "Correct the overrides first." : null);
     }
 
-    /** The keys that the operator has touched. Not while there is a {@link #problem}. */
+    /** The settings that the operator has edited. Do not call while there is a {@link #problem}. */
     public ObjectNode changes() {
         ObjectNode changes = Wire.JSON.createObjectNode();
         rows.forEach((key, row) -> {

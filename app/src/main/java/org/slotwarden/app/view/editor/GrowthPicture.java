@@ -36,7 +36,7 @@ final class GrowthPicture extends Drawing {
         return policy.rule().terms(PROVISIONED_BYTES, new Limit(PROVISIONED_BYTES), 1);
     }
 
-    /** Gives the same in words. */
+    /** Draws the policy's effect, and returns a caption that describes it. */
     String show(Policy policy) {
         terms = terms(policy);
         redraw();

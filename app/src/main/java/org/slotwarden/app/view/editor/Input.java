@@ -38,8 +38,8 @@ final class Input {
     private boolean loading;
 
     /**
-     * @param none what no value means, or null if there must be one
-     * @param edited told when the operator changes it
+     * @param none the label for an empty value, or null if a value is required
+     * @param edited called when the operator changes the value
      */
     Input(Setting setting, String id, @Nullable String none, Runnable edited) {
         this.setting = setting;
@@ -65,17 +65,17 @@ final class Input {
             button.setId(id + "-" + choice);
             button.setAccessibleText(setting.title() + ": " + button.getText());
             button.setOnAction(event -> {
-                if (!many()) button.setSelected(true);
+                if (!multiSelect()) button.setSelected(true);
                 edited.run();
             });
             buttons.put(choice, button);
         }
         SegmentedButton segments = Widgets.segments(buttons.values().toArray(ToggleButton[]::new));
-        if (many()) segments.setToggleGroup(null);
+        if (multiSelect()) segments.setToggleGroup(null);
         view = segments;
     }
 
-    /** One tick for the recommended kinds of finding, above a button for each kind. */
+    /** A check box that selects the recommended kinds of finding, above a button for each kind. */
     private Region kinds(String id, Runnable edited) {
         FlowPane each = new FlowPane(4, 4);
         for (String kind : setting.choices()) {
@@ -98,7 +98,7 @@ final class Input {
         return new VBox(8, tick, each);
     }
 
-    private boolean many() {
+    private boolean multiSelect() {
         return setting.key().equals(Setting.FIXES);
     }
 

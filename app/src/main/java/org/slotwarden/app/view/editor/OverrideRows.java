@@ -26,7 +26,7 @@ import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.styles.Tone;
 
-/** The form's overrides, each a card. */
+/** The policy's overrides in the editor, one card each. */
 final class OverrideRows {
     private static final List<Setting> FIELDS = Stream.concat(
                     Stream.of(
@@ -76,7 +76,7 @@ final class OverrideRows {
         changed.run();
     }
 
-    /** Tells, once, that a card has been added at the end. */
+    /** Returns whether a card has been appended since the last call. */
     boolean takeAdded() {
         boolean was = added;
         added = false;

@@ -20,7 +20,7 @@ import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.styles.Tone;
 
-/** One setting in the form: its control, its unit, and its explanation, or in its place what is wrong. */
+/** One setting in the form: its control, its unit, and its help text or validation error. */
 final class SettingRow {
     private final Setting setting;
     private final Input input;
@@ -70,7 +70,7 @@ final class SettingRow {
         describe(null);
     }
 
-    /** Where the policy sets the knob, it hides the site's value. */
+    /** Shows the knob's value from the site's HTCondor configuration, unless the policy sets the knob. */
     void showSiteValue(String text) {
         if (PolicyKeys.UNSET.equals(value)) siteValue = text;
         describe(null);
@@ -81,7 +81,7 @@ final class SettingRow {
         read();
     }
 
-    /** Where nodes differ, an emptied control leaves each its own. */
+    /** Where nodes differ, emptying the control leaves each node's value unchanged. */
     private void edited() {
         if (!differing || !input.blank()) {
             read();
@@ -114,7 +114,7 @@ final class SettingRow {
         else unit.setText(value == null && !setting.choices().isEmpty() ? "differs" : setting.unit());
     }
 
-    /** The last that was valid; null where nodes differ. */
+    /** The last valid value; null where nodes differ. */
     @Nullable
     JsonNode value() {
         return value;

@@ -159,7 +159,7 @@ public final class Feed extends FilteredPage {
         super.setFilter(next.forIncidents());
     }
 
-    /** It costs nothing when there is no news, so it can be called often. */
+    /** Cheap to call often: recomputes only if the log has changed or a new second has begun. */
     @Override
     public void refresh() {
         long version = workspace.incidents().version();

@@ -27,7 +27,7 @@ record FeedOutline(
         Filter search,
         Opened opened,
         FeedEntry.@Nullable Id pausedAt) {
-    /** More would only slow the table. The rest are found by searching, and are exported. */
+    /** More rows would slow the table. Older rows can still be searched for and exported. */
     private static final int MAX_ROWS = 500;
 
     /** Which entries are listed. */
@@ -48,7 +48,7 @@ record FeedOutline(
         }
     }
 
-    /** How far back they go. */
+    /** How far back the listed entries go. */
     enum Period {
         ANY("Any time", Integer.MAX_VALUE),
         HOUR("Last hour", 1),
@@ -70,7 +70,7 @@ record FeedOutline(
         }
     }
 
-    /** @param waiting how many more match, and have come since the pause */
+    /** @param waiting how many matching entries have arrived since the feed was paused */
     record Result(List<Branch<FeedRow>> rows, int entries, int waiting) {}
 
     private Stream<FeedEntry> matching(long now) {
@@ -116,7 +116,7 @@ record FeedOutline(
     }
 
     private Branch<FeedRow> branch(Episode episode, long now) {
-        // One key from its first entry on, so that a selection survives as it spreads.
+        // Key an episode by its oldest entry, so that the selection survives as the episode grows.
         String key = "episode " + key(episode.first());
         if (episode.entries().size() == 1) return Branch.leaf(key, row(episode.latest(), now));
         int open = (int) episode.entries().stream()

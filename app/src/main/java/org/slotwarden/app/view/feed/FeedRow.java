@@ -26,8 +26,8 @@ import org.slotwarden.styles.Tone;
 /**
  * One line of the feed: an entry, or an episode of several.
  *
- * @param entries newest first; none on a line that only says something
- * @param quiet whether it is over, or silenced
+ * @param entries newest first; empty for a row that is only a note
+ * @param quiet whether the incident or episode is resolved or silenced
  */
 public record FeedRow(
         List<FeedEntry> entries,
@@ -50,7 +50,7 @@ public record FeedRow(
                     .valued(FeedRow::text)
                     .stretching());
 
-    /** An export has no colours, and no page to open. */
+    /** An export adds columns for what the screen shows by colour or in the detail pane. */
     static final List<Column<FeedRow>> EXPORTED = Stream.concat(
                     COLUMNS.stream(),
                     Stream.of(
@@ -63,23 +63,23 @@ public record FeedRow(
         return Column.text(title, 0, row -> text.apply(row.entries.get(0).finding()));
     }
 
-    /** The column is narrow, so it starts with what counts. */
+    /** The text with the finding's headline in front, because the column is narrow. */
     private String headlined() {
         return entries.size() != 1 || !text.equals(entries.get(0).finding().summary())
                 ? text
                 : (Headlines.of(entries.get(0).finding()) + " " + text).strip();
     }
 
-    /** What an entry shows beyond its finding, for searching. */
+    /** Searchable text beyond the entry's finding: the title, the headline, actors and notes. */
     static String alsoShown(FeedEntry entry) {
         return Kinds.title(entry.finding().kind()) + " " + Headlines.of(entry.finding())
-                + said(entry.event().actor(), entry.event().note())
+                + actorAndNote(entry.event().actor(), entry.event().note())
                 + entry.acknowledgements().stream()
-                        .map(seen -> said(seen.actor(), seen.note()))
+                        .map(seen -> actorAndNote(seen.actor(), seen.note()))
                         .collect(joining());
     }
 
-    private static String said(@Nullable Actor actor, @Nullable String note) {
+    private static String actorAndNote(@Nullable Actor actor, @Nullable String note) {
         return (actor == null ? "" : " " + actor.describe()) + (note == null ? "" : " " + note);
     }
 
@@ -109,7 +109,7 @@ public record FeedRow(
         };
     }
 
-    /** @param open how many are, and not silenced */
+    /** @param open how many of the episode's incidents are open and not silenced */
     static FeedRow of(Episode episode, int open, long nowMillis) {
         FeedEntry latest = episode.latest();
         Set<String> nodes = new HashSet<>();

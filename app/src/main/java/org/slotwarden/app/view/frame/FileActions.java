@@ -37,7 +37,7 @@ public record FileActions(Workspace workspace, Picker picker, Consumer<String> s
         }
     }
 
-    /** Writes a file, and gives a sentence that says so. */
+    /** Writes a file, and returns a message for the status line. */
     public interface Writing {
         String to(Path file) throws IOException;
     }

@@ -49,7 +49,7 @@ public final class FilterBox {
 
     private record Offered(String typed, List<String> completions) {}
 
-    /** @param entered told when the operator has finished typing */
+    /** @param entered called when the operator presses Enter */
     public FilterBox(
             Fleet fleet,
             IncidentLog incidents,
@@ -80,7 +80,7 @@ public final class FilterBox {
                     Styles.STATE_DANGER, !problem.getText().isEmpty());
         });
         completion = TextFields.bindAutoCompletion(field, request -> complete(request.getUserText()));
-        // The list on show can be for an earlier text. Enter must then leave what was typed as it is.
+        // The suggestions shown can be for an earlier text. Enter must then leave the typed text unchanged.
         var accept = completion.getAutoCompletionPopup().getOnSuggestion();
         completion.getAutoCompletionPopup().setOnSuggestion(event -> {
             Offered last = offered;
@@ -91,7 +91,7 @@ public final class FilterBox {
                 entered.run();
             }
         });
-        // The popup is styled once before it has the window's sheets, and then looks these up in vain.
+        // The popup is styled once before it has the window's stylesheets, and would fail to look up these colours.
         completion.getAutoCompletionPopup().setStyle("-fx-color: gray; -fx-control-inner-background: gray;");
         completion.setDelay(60);
         completion.setVisibleRowCount(12);
@@ -120,12 +120,12 @@ public final class FilterBox {
         return completions;
     }
 
-    /** Whether the text makes no sense, so that an earlier filter still applies. */
+    /** Whether the text fails to parse, so that the last valid filter still applies. */
     public boolean wrong() {
         return !problem.getText().isEmpty();
     }
 
-    /** On a large fleet the first filter would take three times as long, for loading and compiling. */
+    /** Without this, class loading and JIT compilation make the first filter on a large fleet three times slower. */
     private void warmUp() {
         List<NodeState> nodes = fleet.nodes();
         if (nodes.size() < LARGE_FLEET_NODES) return;

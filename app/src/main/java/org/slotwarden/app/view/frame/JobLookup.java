@@ -26,11 +26,11 @@ public final class JobLookup {
     private final Workspace workspace;
     private final StatusLine status;
     private final Consumer<Supplier<Details>> shown;
-    /** "4411.1" is also on the way to "4411.12". */
+    /** Waits for typing to pause, because "4411.1" may be the start of "4411.12". */
     private final PauseTransition settle = new PauseTransition(Duration.millis(500));
 
-    private final PauseTransition verdict = new PauseTransition(Duration.seconds(3));
-    /** Nodes by run id. */
+    private final PauseTransition verdictDelay = new PauseTransition(Duration.seconds(3));
+    /** The job's unfinished runs: run id to node name. */
     private final Map<String, String> running = new HashMap<>();
 
     private @Nullable String job;
@@ -40,23 +40,23 @@ public final class JobLookup {
     private FleetQuery.@Nullable Result<List<JobState>> queues;
     private volatile Supplier<Details> answer = () -> JobDetails.searching("");
 
-    /** @param shown given what the detail pane should follow */
+    /** @param shown receives the supplier that the detail pane should follow */
     public JobLookup(Workspace workspace, StatusLine status, Consumer<Supplier<Details>> shown) {
         this.workspace = workspace;
         this.status = status;
         this.shown = shown;
         settle.setOnFinished(event -> ask());
-        verdict.setOnFinished(event -> ask());
+        verdictDelay.setOnFinished(event -> ask());
     }
 
-    /** Tells whether the filter names a job. */
+    /** Looks up the job that the filter names. Returns false if it names none. */
     public boolean follow(Filter filter) {
         String named = filter.job().orElse(null);
         if (named != null) shown.accept(() -> answer.get());
         if (Objects.equals(named, job)) return named != null;
         job = named;
         settle.stop();
-        verdict.stop();
+        verdictDelay.stop();
         running.clear();
         if (lastQuery != null) lastQuery.cancel();
         lastQuery = null;
@@ -76,7 +76,7 @@ public final class JobLookup {
         if (lastQuery == null || lastQuery.result().isDone()) settle.playFromStart();
     }
 
-    /** Asks again when a run that was going on has ended. */
+    /** Repeats the search when one of the job's unfinished runs has ended. */
     public void refresh() {
         if (job == null
                 || !running.entrySet()
@@ -86,8 +86,8 @@ public final class JobLookup {
                                 .filter(node -> node.connected()
                                         && !node.roster().runs().containsKey(run.getKey()))
                                 .isPresent())) return;
-        // The verdict on a kill comes a moment after its run has gone.
-        verdict.playFromStart();
+        // Wait first: the verdict on a kill arrives a moment after the run has gone.
+        verdictDelay.playFromStart();
     }
 
     private void ask() {
@@ -107,7 +107,7 @@ public final class JobLookup {
         askQueues();
     }
 
-    /** Asks the submit nodes, apart from the rest: a busy schedd must not hold up the verdicts. */
+    /** Asks the submit nodes in a separate query, so that a busy schedd does not delay the verdicts. */
     public void askQueues() {
         String named = job;
         if (named == null) return;

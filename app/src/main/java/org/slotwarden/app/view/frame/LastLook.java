@@ -39,7 +39,7 @@ public final class LastLook {
                 .ifPresent(left -> sinceMillis = left);
     }
 
-    /** Twelve hours before the console started, if no absence is known. */
+    /** When the operator's last long absence began; twelve hours before the console started if none is known. */
     public long sinceMillis() {
         return sinceMillis;
     }

@@ -17,8 +17,8 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.styles.Tone;
 
 /**
- * Tells of critical incidents in a popup, which stays above other windows. ControlsFX's own would restyle the whole window as it
- * opens, and stall it just as a storm begins.
+ * Announces critical incidents in a popup that stays above other windows. ControlsFX's notifications would restyle the whole
+ * window as they open, and stall it just as a burst of incidents begins.
  */
 public final class Notifier {
     private static final double MARGIN = 8;
@@ -31,14 +31,14 @@ public final class Notifier {
     private final Popup popup = new Popup();
     private final PauseTransition shown = new PauseTransition(Duration.seconds(8));
 
-    /** @param place the popup stands in the bottom right corner of this node */
+    /** @param place the popup appears in the bottom right corner of this node */
     public Notifier(Alerts alerts, Stage stage, Node place, Consumer<FeedEntry> chosen) {
         this.place = place;
         this.alerts = alerts;
         this.stage = stage;
         this.chosen = chosen;
 
-        // It comes unasked, so it must not take an Escape that was meant for the window.
+        // The popup opens unprompted, so it must not consume an Escape that was meant for the window.
         popup.setConsumeAutoHidingEvents(false);
         popup.setAnchorLocation(PopupWindow.AnchorLocation.CONTENT_BOTTOM_LEFT);
         shown.setOnFinished(event -> popup.hide());

@@ -19,7 +19,7 @@ public enum PageTab {
         return label;
     }
 
-    /** Whether its rows are read in the detail pane. Other pages show that pane only when something is opened in it. */
+    /** Whether the page always shows the detail pane. Other pages show the pane only when something is opened in it. */
     public boolean hasPane() {
         return this == FLEET || this == INCIDENTS;
     }

@@ -11,7 +11,7 @@ import javafx.stage.Stage;
 import org.slotwarden.app.store.Settings;
 import org.slotwarden.app.view.table.Columns;
 
-/** The split panes, and what is remembered of the window from one start to the next. */
+/** The window's split panes. Also saves and restores the window's size, dividers and table columns. */
 public final class Panes {
     private static final double WIDE_LEFT_SHARE = 0.4;
 
@@ -36,7 +36,7 @@ public final class Panes {
         WIDE
     }
 
-    /** @param tables by the names that they are remembered under */
+    /** @param tables keyed by the names that their columns are saved under */
     public Panes(Settings settings, Stage stage, Node feed, Node details, Map<String, Columns<?>> tables) {
         this.settings = settings;
         this.stage = stage;

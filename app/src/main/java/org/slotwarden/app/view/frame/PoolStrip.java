@@ -30,7 +30,7 @@ import org.slotwarden.styles.Tone;
 
 /** The whole pool in one line. Each figure is a link to what it counts. */
 public final class PoolStrip {
-    /** @param filter what a click shows */
+    /** @param filter the filter that a click applies */
     private record Item(String text, String filter, Tone tone) {}
 
     private final Fleet fleet;
@@ -136,7 +136,7 @@ public final class PoolStrip {
                         Tone.PLAIN));
     }
 
-    /** In place, so that a link does not vanish under the pointer. */
+    /** Updates the links in place, so that a link does not vanish under the pointer. */
     private void show(List<Item> items) {
         List<Node> shown = links.getChildren();
         while (shown.size() > items.size()) shown.remove(shown.size() - 1);

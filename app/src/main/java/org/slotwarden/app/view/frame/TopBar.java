@@ -26,7 +26,7 @@ import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
-/** The window's first line: the pages, the filter and the menu. */
+/** The bar at the top of the window: the page tabs, the filter and the menu. */
 public final class TopBar {
     /** @param open incidents that nobody has acknowledged or silenced */
     private record Counts(long open, int hinted) {}

@@ -19,9 +19,12 @@ import org.slotwarden.app.history.PoolHistory;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.view.common.Widgets;
 
-/** Keeps a page's history current: it asks nodes as they connect, and all again after a while or for a new question. For the UI thread. */
+/**
+ * Keeps a page's history current. Queries each node as it connects, and all nodes again after 15 minutes or when the filter or
+ * the days change. Use from the UI thread.
+ */
 public final class HistoryLoader {
-    /** Every node is asked again for a new filter, so that waits until the typing has stopped. */
+    /** A new filter queries every node again, so wait this long after the last keystroke. */
     private static final long TYPING_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private static final long ROUND_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -37,11 +40,11 @@ public final class HistoryLoader {
     private LongFunction<Days> days;
     private @Nullable HistorySums sums;
     private @Nullable FleetQuery<?> query;
-    private boolean unshown;
+    private boolean needsShowing;
     private long dueNanos = System.nanoTime();
     private long begunNanos;
 
-    /** @param days given the time */
+    /** @param days maps the current time in milliseconds to the days to load */
     public HistoryLoader(Fleet fleet, InstantSource clock, LongFunction<Days> days, Consumer<PoolHistory> shown) {
         this.fleet = fleet;
         this.clock = clock;
@@ -77,12 +80,13 @@ public final class HistoryLoader {
         List<NodeState> nodes = fleet.nodes().stream()
                 .filter(node -> !asked.contains(node.name()) && now.concerns(node))
                 .toList();
-        for (NodeState node : nodes) unshown |= !node.connected() && problems.put(node.name(), "not connected") == null;
+        for (NodeState node : nodes)
+            needsShowing |= !node.connected() && problems.put(node.name(), "not connected") == null;
         List<String> names = nodes.stream()
                 .filter(node -> node.connected() && node.roster().node() != null)
                 .map(NodeState::name)
                 .toList();
-        if (names.isEmpty() && !unshown) return;
+        if (names.isEmpty() && !needsShowing) return;
         asked.addAll(names);
         FleetQuery<?> round = new FleetQuery<>(names, name -> now.ask(fleet, name));
         query = round;
@@ -91,7 +95,7 @@ public final class HistoryLoader {
                 result -> {
                     if (!round.equals(query)) return;
                     query = null;
-                    unshown = false;
+                    needsShowing = false;
                     names.forEach(problems::remove);
                     problems.putAll(result.problems());
                     shown.accept(now.result(problems));
@@ -103,7 +107,7 @@ public final class HistoryLoader {
         long nowMillis = clock.millis();
         asked.clear();
         problems.clear();
-        unshown = true;
+        needsShowing = true;
         begunNanos = System.nanoTime();
         sums = new HistorySums(days.apply(nowMillis), filter, nowMillis);
         return sums;

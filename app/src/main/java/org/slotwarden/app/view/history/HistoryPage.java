@@ -40,7 +40,7 @@ import org.slotwarden.protocol.text.Printable;
 
 /** What the pool did on each day of a range, with a mark for each policy change. */
 public final class HistoryPage extends FilteredPage {
-    /** What nodes keep. */
+    /** How many days of history nodes keep. */
     private static final int MAX_DAYS = 400;
 
     private static final List<Metric> CHARTED =
@@ -56,7 +56,7 @@ public final class HistoryPage extends FilteredPage {
     private final Label basis = Widgets.text("Asking the nodes…", "hint", "basis");
     private final InstantSource clock;
     private @Nullable PoolHistory history;
-    private boolean setting;
+    private boolean settingDates;
 
     public HistoryPage(Fleet fleet, InstantSource clock) {
         this.clock = clock;
@@ -141,15 +141,15 @@ public final class HistoryPage extends FilteredPage {
 
     private void showLast(int count) {
         Days days = Days.upTo(clock.millis(), count);
-        setting = true;
+        settingDates = true;
         from.setValue(LocalDate.ofEpochDay(days.first()));
         to.setValue(LocalDate.ofEpochDay(days.last()));
-        setting = false;
+        settingDates = false;
         loader.setDays(now -> Days.upTo(now, count));
     }
 
     private void datesChanged() {
-        if (setting || from.getValue() == null || to.getValue() == null) return;
+        if (settingDates || from.getValue() == null || to.getValue() == null) return;
         long last = Math.max(from.getValue().toEpochDay(), to.getValue().toEpochDay());
         long first = Math.min(from.getValue().toEpochDay(), to.getValue().toEpochDay());
         loader.setDays(now -> new Days(Math.max(first, last - MAX_DAYS + 1), last));

@@ -21,7 +21,7 @@ import org.slotwarden.app.ssh.Prompter;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.Printable;
 
-/** Asks in dialogs. An unanswered one counts as no after a while. */
+/** Shows login prompts as dialogs. A dialog that times out counts as cancelled. */
 public final class DialogPrompter implements Prompter {
     private static final long WAIT_MINUTES = 10;
 

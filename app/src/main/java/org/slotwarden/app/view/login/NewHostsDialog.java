@@ -34,9 +34,12 @@ import org.slotwarden.app.fleet.NaturalOrder;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.Printable;
 
-/** Gathers the hosts that known_hosts does not have into one dialog. Its list changes only when the operator asks, so they trust what they saw. */
+/**
+ * Gathers the hosts that are not in known_hosts into one dialog. The list changes only when the operator asks, so that only
+ * hosts that the operator has seen are trusted.
+ */
 final class NewHostsDialog {
-    /** Hosts come in a burst. The dialog opens once that has paused, or gone on for some seconds. */
+    /** Hosts arrive in a burst. The dialog opens when the burst pauses, or after MOST_TICKS at the latest. */
     private static final int QUIET_TICKS = 2;
 
     private static final int MOST_TICKS = 16;
@@ -53,7 +56,7 @@ final class NewHostsDialog {
         this.owner = owner;
     }
 
-    /** For any thread. There is one entry for each thread that waits. */
+    /** Thread-safe. Each call adds one row, so there is a row for each waiting thread. */
     CompletableFuture<Boolean> ask(String host, String type, String fingerprint) {
         NewHost entry =
                 new NewHost(host, type, fingerprint, new SimpleBooleanProperty(true), new CompletableFuture<>());
@@ -165,7 +168,7 @@ final class NewHostsDialog {
             more.setText("List the " + arrived.size() + " more that have answered");
         }
 
-        /** Hosts that were not listed get a dialog of their own, unless this one was cancelled. */
+        /** Hosts that were not yet listed get a new dialog. Cancelling rejects them too. */
         void end() {
             ticks.stop();
             boolean confirmed =

@@ -22,7 +22,7 @@ import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
 
-/** The open causes of trouble, the worst first. It keeps its order while the pointer is over it. */
+/** The open causes of trouble, the worst first. The list keeps its order while the pointer is over it. */
 final class CauseList {
     private final ListView<PoolNow.OpenCause> list = new ListView<>();
 
@@ -43,7 +43,7 @@ final class CauseList {
         return list;
     }
 
-    /** @param asked whether this is for a new filter */
+    /** @param asked whether the operator asked for this update, as with a new filter */
     void show(List<PoolNow.OpenCause> ranked, boolean asked) {
         List<Cause> before =
                 list.getItems().stream().map(PoolNow.OpenCause::cause).toList();

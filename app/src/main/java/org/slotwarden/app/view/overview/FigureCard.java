@@ -21,7 +21,7 @@ final class FigureCard {
     private final BarsView trend = new BarsView();
     private final VBox view;
 
-    /** @param clicked told of a click on the trend */
+    /** @param clicked called on a click on the trend */
     FigureCard(String title, Runnable clicked) {
         figure.setId("figure-" + title.toLowerCase(Locale.ROOT).replaceFirst("\\W.*", ""));
         figure.setMinWidth(Region.USE_PREF_SIZE);

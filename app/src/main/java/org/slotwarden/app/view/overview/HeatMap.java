@@ -13,7 +13,7 @@ import org.slotwarden.app.view.common.Drawing;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
 
-/** Draws a tile for each node. The pointer or the arrow keys point at one, and a click or Enter goes to it. */
+/** Draws a tile for each node. The pointer or the arrow keys highlight a tile, and a click or Enter opens its node. */
 public final class HeatMap extends Drawing {
     private static final Font NAME = Font.font(null, FontWeight.BOLD, 12);
 
@@ -83,7 +83,7 @@ public final class HeatMap extends Drawing {
         return tiles.stream().filter(tile -> tile.node().equals(current)).findFirst();
     }
 
-    /** Where a node's tile is, in this region. */
+    /** The bounds of a node's tile, in this region's coordinates. */
     public Optional<Rectangle2D> placeOf(String node) {
         return index(node) < 0 || tiling.places().size() != tiles.size()
                 ? Optional.empty()
@@ -173,7 +173,7 @@ public final class HeatMap extends Drawing {
         }
     }
 
-    /** At most two lines: it breaks after a colon, as in "Stuck: file system", or after the last word that fits. */
+    /** Splits text into at most two lines: after a colon, as in "Stuck: file system", or after the last word that fits. */
     static List<String> broken(String text, int letters) {
         int colon = text.indexOf(": ");
         if (colon < 0 && text.length() <= letters) return List.of(text);

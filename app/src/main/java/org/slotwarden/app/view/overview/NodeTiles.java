@@ -19,7 +19,7 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
 
-/** A tile for each node, with the choice of what colours them, and the figures of the one under the pointer. */
+/** The heat map, with the choice of the measure that colours it and the figures of the node under the pointer. */
 final class NodeTiles {
     private final HeatMap map;
     private final ComboBox<Tile.Measure> measure =
@@ -29,7 +29,7 @@ final class NodeTiles {
     private final Label readout = Widgets.line("", "hint");
     private final VBox view;
 
-    /** @param chosen given a node's name */
+    /** @param chosen receives the name of the node that the operator opens */
     NodeTiles(Settings settings, Consumer<String> chosen, Runnable measureChanged) {
         map = new HeatMap(tile -> readout.setText(Printable.of(tile.readout())), chosen);
         measure.setId("measure");

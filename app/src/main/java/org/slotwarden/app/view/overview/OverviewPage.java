@@ -33,7 +33,7 @@ import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
 
-/** The first page: a few figures with their trends, every node as a tile, what is wrong, and what is not in its normal state. */
+/** The first page: a few figures with their trends, a tile for each node, the open causes, and the nodes in unusual states. */
 public final class OverviewPage extends FilteredPage {
     private static final int TREND_DAYS = 30;
     private static final int WEEK_DAYS = 7;
@@ -42,10 +42,10 @@ public final class OverviewPage extends FilteredPage {
     public interface Links {
         void node(String name);
 
-        /** To the open incidents of one cause. */
+        /** Shows the open incidents of one cause. */
         void cause(Cause cause, String exampleNode);
 
-        /** To the nodes that a filter shows. */
+        /** Shows the nodes that match a filter. */
         void nodes(String filter);
 
         void history();

@@ -24,10 +24,10 @@ import org.slotwarden.protocol.model.NodeSummary;
 import org.slotwarden.protocol.model.Severity;
 
 /**
- * The pool at this moment, under a filter. Working it out takes a look at every node, so that is not for the UI thread.
+ * The pool's current state under a filter. Computing it visits every node, so do that off the UI thread.
  *
  * @param causes the worst first, and then by how many jobs and nodes they affect
- * @param unusual by the word that the term "state:" has for it, the nodes that are not in their normal state
+ * @param unusual the nodes that are not in their normal state, keyed by the value of the "state:" filter term
  */
 record PoolNow(
         long jobs,
@@ -50,7 +50,7 @@ record PoolNow(
 
     private static final int MAX_CAUSES = 40;
 
-    /** @param example the node of the worst of its findings */
+    /** @param example the node that has the cause's worst finding */
     record OpenCause(Cause cause, Severity severity, long jobs, List<String> nodes, String example, Finding finding) {}
 
     private static final class Tally {

@@ -11,8 +11,8 @@ import org.slotwarden.styles.Tone;
 /**
  * One node on the heat map.
  *
- * @param share of the tile that is filled, so that colour never stands alone
- * @param value the figure that it is coloured by, in short
+ * @param share the fraction of the tile that is filled, so that colour is not the only cue
+ * @param value the short text of the figure that colours the tile
  */
 record Tile(
         String node,

@@ -7,9 +7,9 @@ import java.util.stream.IntStream;
 import javafx.geometry.Rectangle2D;
 
 /**
- * Where each tile goes: as large as lets them all fit, with each group on lines of its own if there is room for that.
+ * The tiles' layout: the largest size at which all fit, with each group starting a new line if there is room.
  *
- * @param labelWidth of the groups' names at the left; 0 if there was no room for them
+ * @param labelWidth the width for the groups' names at the left; 0 if there was no room for them
  */
 record Tiling(List<Rectangle2D> places, double labelWidth) {
     private static final double MARGIN = 2;
@@ -17,7 +17,7 @@ record Tiling(List<Rectangle2D> places, double labelWidth) {
     private static final int SMALLEST_IN_GROUPS = 14;
     private static final double LABEL_WIDTH = 72;
 
-    /** @param tiles by group */
+    /** @param tiles sorted by group */
     static Tiling of(List<Tile> tiles, double width, double height) {
         for (boolean grouped : List.of(true, false)) {
             for (int size = LARGEST; size >= (grouped ? SMALLEST_IN_GROUPS : 3); size -= size > 20 ? 4 : 1) {
@@ -57,7 +57,7 @@ record Tiling(List<Rectangle2D> places, double labelWidth) {
                 .orElse(-1);
     }
 
-    /** The nearest tile on the next line up or down, or the same one. */
+    /** The nearest tile on the next line up (-1) or down (1), or the starting tile if there is no such line. */
     int vertically(int from, int direction) {
         Rectangle2D here = places.get(from);
         return IntStream.range(0, places.size())

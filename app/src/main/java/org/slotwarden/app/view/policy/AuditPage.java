@@ -31,7 +31,7 @@ import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.styles.Tone;
 
-/** Every change and action across the fleet: the nodes' own records, and what this console has heard. */
+/** Every change and action across the fleet, from the nodes' audit records and this console's incident log. */
 final class AuditPage extends TablePage<AuditEntry> {
     private static final int MAX_ROWS = 5000;
     private static final long DAY_MILLIS = 86_400_000;

@@ -43,7 +43,7 @@ final class ChangeDialog {
     private @Nullable Runnable back;
     private @Nullable Editor editor;
 
-    /** @param started given the rollout's id */
+    /** @param started receives the rollout's id */
     ChangeDialog(
             Fleet fleet,
             Rollouts rollouts,
@@ -60,7 +60,7 @@ final class ChangeDialog {
         sheet = new PolicyDialog(owner, "Policy", "Preview", () -> next.run());
     }
 
-    /** @param entered keys to start with; with any, it goes straight on to the preview */
+    /** @param entered settings to fill in; if there are any and they are valid, the dialog skips to the preview */
     void edit(List<String> nodes, ObjectNode entered) {
         String title = "Policy of " + NodeNames.of(nodes);
         sheet.await(
@@ -98,7 +98,7 @@ final class ChangeDialog {
         sheet.confirm.setDisable(form.problem() != null || form.changes().isEmpty());
     }
 
-    /** @param restarting whether the operator has come to restart startds */
+    /** @param restarting whether to preselect restarting the startds */
     void preview(Proposal proposal, boolean restarting) {
         String title = proposal.title() + " · " + NodeNames.of(proposal.nodes());
         sheet.await(title, NodePreview.of(fleet, proposal), previews -> {
@@ -116,7 +116,7 @@ final class ChangeDialog {
         });
     }
 
-    /** The knobs that warnings offer, with the nodes on which they do. */
+    /** The knob fixes that the previews' warnings offer, each with the nodes that offer it. */
     private static Map<Fix, List<String>> offers(FleetQuery.Result<NodePreview> previews) {
         Map<Fix, List<String>> offers = new LinkedHashMap<>();
         previews.answers()

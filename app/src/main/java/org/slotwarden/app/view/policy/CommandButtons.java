@@ -13,7 +13,7 @@ import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.Printable;
 
-/** A button for each of some commands. One that is off says why in its tooltip. */
+/** A row of buttons, one per command. A disabled button gives the reason in its tooltip. */
 final class CommandButtons {
     private final Supplier<List<Command>> commands;
     private final HBox view = Widgets.row(6);
@@ -38,7 +38,7 @@ final class CommandButtons {
     }
 
     private Node button(Command command) {
-        // The selection may have changed since the button was made.
+        // Look the command up again: the selection may have changed since the button was made.
         Button button = Widgets.small(
                 command.title(),
                 () -> commands.get().stream()

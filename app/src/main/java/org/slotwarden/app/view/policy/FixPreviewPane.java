@@ -51,7 +51,7 @@ final class FixPreviewPane {
         view = form.beside(new VBox(8, back, Widgets.growingScroll(cards, Region.USE_COMPUTED_SIZE)));
     }
 
-    /** One for each different text. */
+    /** One card for each distinct text, naming the nodes that have it. */
     private static <T> List<Node> cards(Tone tone, String title, Map<String, T> byNode, Function<T, String> text) {
         Map<String, String> texts = new TreeMap<>(NaturalOrder::compare);
         byNode.forEach((node, answer) -> texts.put(node, text.apply(answer)));

@@ -30,8 +30,8 @@ import org.slotwarden.protocol.text.Causes;
 /** What can be done with the named policies. */
 record LibraryActions(PolicyActions actions, Runnable changed) {
     /**
-     * @param groups those that are selected
-     * @param nodes those that are selected themselves
+     * @param groups the selected groups
+     * @param nodes the nodes that are selected directly, not through a group
      */
     List<Command> assignments(List<String> groups, List<String> nodes) {
         String whyOff = groups.isEmpty() && nodes.isEmpty() ? "select groups or nodes first" : null;
@@ -71,7 +71,7 @@ record LibraryActions(PolicyActions actions, Runnable changed) {
         return commands;
     }
 
-    /** Each node gets the policy that is assigned to it. */
+    /** Previews a change that gives each node its assigned policy. */
     void applyAssigned(List<NodePolicy> nodes) {
         Map<String, JsonNode> policies = library().all();
         Map<String, String> names = new LinkedHashMap<>();
@@ -96,7 +96,7 @@ record LibraryActions(PolicyActions actions, Runnable changed) {
                 + NodeNames.of(Stream.concat(groups.stream(), nodes.stream()).toList()) + ". No node has changed.");
     }
 
-    /** A later release's document may have keys that this one cannot edit. */
+    /** A document from a later release may have keys that this console cannot edit. */
     private void edit(JsonNode document, @Nullable String oldName, String name) {
         try {
             edit(oldName, name, PolicyJson.read(document));

@@ -26,7 +26,7 @@ final class NamedPolicyDialog {
     private final PolicyDialog sheet;
     private final Editor editor;
 
-    /** @param oldName null for a new one */
+    /** @param oldName null for a new policy */
     NamedPolicyDialog(Library library, Window owner, @Nullable String oldName, Policy start, Consumer<String> saved) {
         this.library = library;
         this.oldName = oldName;

@@ -39,7 +39,7 @@ final class NodesPage extends TablePage<PolicyRow> {
     private final Consumer<String> followed;
     private final CommandButtons buttons;
 
-    /** @param followed told of a node that is selected */
+    /** @param followed receives the name of the selected node */
     NodesPage(PolicyActions policies, Consumer<String> followed) {
         super(
                 "policies",
@@ -53,7 +53,7 @@ final class NodesPage extends TablePage<PolicyRow> {
         workspace = policies.workspace();
         library = new LibraryActions(policies, this::rebuild);
         known = new KnownPolicies(workspace.fleet());
-        buttons = new CommandButtons(this::onNodes);
+        buttons = new CommandButtons(this::nodeCommands);
         table.view().setPlaceholder(Widgets.text("No nodes. Clear the filter, or add some from the menu.", "hint"));
     }
 
@@ -109,7 +109,7 @@ final class NodesPage extends TablePage<PolicyRow> {
         return List.copyOf(byName.values());
     }
 
-    private List<Command> onNodes() {
+    private List<Command> nodeCommands() {
         List<NodePolicy> nodes = selected();
         List<String> names = nodes.stream().map(node -> node.node().name()).toList();
         List<String> waiting = nodes.stream()
@@ -157,7 +157,7 @@ final class NodesPage extends TablePage<PolicyRow> {
 
     @Override
     List<Command> actions() {
-        return Stream.concat(onNodes().stream(), assignments().stream()).toList();
+        return Stream.concat(nodeCommands().stream(), assignments().stream()).toList();
     }
 
     @Override

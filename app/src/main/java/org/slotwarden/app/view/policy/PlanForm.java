@@ -28,7 +28,7 @@ import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.DurationInput;
 import org.slotwarden.protocol.wire.Request;
 
-/** The choices of a rollout. It shows only those that the previews call for. */
+/** The form for a rollout's options. Shows only the options that the previews make relevant. */
 final class PlanForm {
     private final RadioButton newOnly = new RadioButton("New jobs only, where it is stricter");
     private final RadioButton runningToo = new RadioButton("Running jobs too");
@@ -50,12 +50,12 @@ final class PlanForm {
         this(nodes, List.of(), nodes, null, changed);
     }
 
-    /** @param forManaged what else can be done about managed nodes */
+    /** @param forManaged an extra control for the section on managed nodes */
     PlanForm(Collection<NodePreview> previews, int fleetNodes, Node forManaged, Runnable changed) {
         this(previews.size(), previews, fleetNodes, forManaged, changed);
     }
 
-    /** @param forManaged null unless the change is one of policy */
+    /** @param forManaged null for a fix; set for a policy change */
     private PlanForm(
             int nodes, Collection<NodePreview> previews, int fleetNodes, @Nullable Node forManaged, Runnable changed) {
         this.fleetNodes = fleetNodes;
@@ -122,7 +122,7 @@ final class PlanForm {
         view.getChildren().addAll(parts);
     }
 
-    /** The form at the right of what it is about. */
+    /** Lays the form out to the right of the preview. */
     HBox beside(Node preview) {
         HBox.setHgrow(preview, Priority.ALWAYS);
         ScrollPane side = Widgets.growingScroll(view, Region.USE_COMPUTED_SIZE);
@@ -131,7 +131,7 @@ final class PlanForm {
         return new HBox(16, preview, side);
     }
 
-    /** Offers these nodes to go first. Until the operator chooses, that is the first of them. */
+    /** Sets the candidates for the rollout's first node. The default is the first in the given list. */
     void offerFirst(List<String> nodes) {
         String chosen = first.getValue();
         if (!Set.copyOf(first.getItems()).equals(Set.copyOf(nodes)))
@@ -139,7 +139,7 @@ final class PlanForm {
         first.setValue(nodes.isEmpty() ? null : chosen != null && nodes.contains(chosen) ? chosen : nodes.get(0));
     }
 
-    /** The same steps, with the chosen node's first. */
+    /** The steps, reordered so that the chosen first node leads. */
     List<Step> ordered(List<Step> steps) {
         String chosen = first.getValue();
         return steps.stream()
@@ -159,9 +159,9 @@ final class PlanForm {
         return override.isSelected();
     }
 
-    /** It throws {@link BadInputException}. */
+    /** Throws {@link BadInputException} if a field is invalid. */
     Plan plan(String operator) {
-        int drainingNodes = restart.isSelected() ? Plan.share(whole(drain), fleetNodes) : 0;
+        int drainingNodes = restart.isSelected() ? Plan.share(wholeNumber(drain), fleetNodes) : 0;
         draining.setText(
                 drainingNodes == 0
                         ? "It waits for each startd's next restart."
@@ -175,13 +175,13 @@ final class PlanForm {
                                 "the temporary change's time", overrideFor.getText(), Request.SetPolicy.MAX_DAYS)
                         : null,
                 true,
-                whole(batch),
+                wholeNumber(batch),
                 DurationInput.seconds("the time to watch", soak.getText(), Plan.MAX_SOAK_DAYS),
-                whole(haltAfter),
+                wholeNumber(haltAfter),
                 drainingNodes);
     }
 
-    private static int whole(TextField field) {
+    private static int wholeNumber(TextField field) {
         String text = field.getText().strip().replaceFirst("\\h*%$", "");
         if (!text.matches("\\d{1,6}"))
             throw new BadInputException(

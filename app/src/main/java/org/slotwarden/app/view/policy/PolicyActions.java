@@ -19,8 +19,8 @@ import org.slotwarden.protocol.wire.Wire;
 /**
  * The ways to start a policy change.
  *
- * @param started given the id of each rollout that begins
- * @param editing told of the nodes whose policy the editor opens on
+ * @param started receives the id of each rollout that begins
+ * @param editing receives the nodes that the editor opens on
  */
 public record PolicyActions(
         Workspace workspace,
@@ -42,7 +42,7 @@ public record PolicyActions(
         dialog().edit(nodes, Wire.JSON.createObjectNode());
     }
 
-    /** For every node that a filter shows. */
+    /** Opens the editor on every live node that matches the filter. */
     public void editAll(Filter filter) {
         int unlinked = workspace.fleet().hintedNodes();
         if (unlinked > 0)
@@ -66,7 +66,10 @@ public record PolicyActions(
                 status);
     }
 
-    /** Knobs are policy, and restarts need their cap. Tells whether it was such a fix. */
+    /**
+     * Handles the fixes that need a policy rollout: setting knobs, which are part of the policy, and restarting startds, which
+     * needs the cap on draining nodes. Returns false for any other fix.
+     */
     public boolean take(Offer.Fixing offer) {
         Fix fix = offer.fix();
         if (fix.action().equals(Fix.SET_KNOBS)) dialog().edit(offer.nodes(), Proposal.keysOf(fix));
@@ -89,7 +92,7 @@ public record PolicyActions(
         dialog().preview(proposal, false);
     }
 
-    /** A last change can have been a rollback, so its undo gets a preview like any other change. */
+    /** Previews the undo like any other change, because the last change may itself have been a rollback. */
     void undo(List<String> nodes) {
         preview(Proposal.undo(workspace.fleet(), nodes));
     }

@@ -34,7 +34,7 @@ final class PolicyDialog {
     private final BorderPane body = new BorderPane();
     private boolean leaving;
 
-    /** @param confirmed the dialog stays open */
+    /** @param confirmed called on confirmation, which does not close the dialog */
     PolicyDialog(Window owner, String title, String verb, Runnable confirmed) {
         Tone.WARNING.apply(problem);
         body.setPrefHeight(550);
@@ -46,7 +46,7 @@ final class PolicyDialog {
         confirm = Confirmation.button(dialog, verb, button -> confirmed.run());
     }
 
-    /** From now on Escape, Cancel and the window's own button ask first, if there are edits. */
+    /** Makes Escape, Cancel and the window's close button ask first if there are edits. */
     void guard(BooleanSupplier edited) {
         dialog.setOnCloseRequest(event -> {
             if (leaving || !edited.getAsBoolean()) return;
@@ -76,7 +76,7 @@ final class PolicyDialog {
         problem.setText(text == null ? "" : Tone.WARNING.signed(Printable.of(text)));
     }
 
-    /** Closes once the rollout has begun, or says why it has not. */
+    /** Closes the dialog once the rollout has begun, or shows why the rollout failed to start. */
     void start(CompletableFuture<String> rollout, Consumer<String> started) {
         confirm.setDisable(true);
         Widgets.onUi(

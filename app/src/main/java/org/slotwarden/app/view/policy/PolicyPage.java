@@ -31,7 +31,7 @@ public final class PolicyPage implements Page {
     private TablePage<?> part;
     private Filter filter = Filter.NONE;
 
-    /** @param followed told of a node that is selected */
+    /** @param followed receives the name of the selected node */
     public PolicyPage(PolicyActions actions, StatusLine status, Consumer<String> followed) {
         nodes = new NodesPage(actions, followed);
         rollouts = new RolloutsPage(actions, followed);
@@ -41,7 +41,7 @@ public final class PolicyPage implements Page {
         add("Audit", audit);
         switcher = Widgets.segments(parts.values().toArray(ToggleButton[]::new));
         part = nodes;
-        lay();
+        layOut();
     }
 
     private void add(String title, TablePage<?> page) {
@@ -53,7 +53,7 @@ public final class PolicyPage implements Page {
         parts.put(page, button);
     }
 
-    private void lay() {
+    private void layOut() {
         requireNonNull(parts.get(part)).setSelected(true);
         view.getChildren()
                 .setAll(
@@ -64,7 +64,7 @@ public final class PolicyPage implements Page {
 
     private void open(TablePage<?> next) {
         part = next;
-        lay();
+        layOut();
         part.setFilter(filter);
         if (next.equals(audit)) audit.reload();
         part.focus();

@@ -20,7 +20,7 @@ import org.slotwarden.styles.Tone;
 /**
  * A group or a node, in the table of policies.
  *
- * @param nodes the one node, or the group's
+ * @param nodes the row's node, or all nodes of the group
  */
 public record PolicyRow(
         String name,

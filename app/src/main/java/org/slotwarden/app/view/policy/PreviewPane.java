@@ -69,7 +69,7 @@ final class PreviewPane {
         view = form.beside(left);
     }
 
-    /** Managed nodes may have different files, and each kind needs its own. */
+    /** Managed nodes may need different policy files, so the menu has one export for each distinct file. */
     private Node exports(FileActions files) {
         Map<String, Policy> wanted = new TreeMap<>(NaturalOrder::compare);
         previews.answers().forEach((name, preview) -> {

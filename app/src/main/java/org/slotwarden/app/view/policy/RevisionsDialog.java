@@ -23,7 +23,7 @@ import org.slotwarden.protocol.model.PolicyRevision;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.styles.Tone;
 
-/** A node's earlier policies, and what has come of its knobs. */
+/** A node's policy revisions, and the current state of its HTCondor knobs. */
 final class RevisionsDialog {
     private RevisionsDialog() {}
 

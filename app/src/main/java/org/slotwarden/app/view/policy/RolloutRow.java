@@ -14,7 +14,7 @@ import org.slotwarden.styles.Tone;
  * A rollout, or one node of it.
  *
  * @param node empty for the rollout itself
- * @param policy which one the rollout has left the node on, or how many are on each
+ * @param policy which policy the node is on; for the rollout itself, how many nodes are on each
  */
 public record RolloutRow(
         String rollout, String node, String name, String policy, String revision, Tone tone, String state) {
@@ -39,7 +39,7 @@ public record RolloutRow(
         return rollout.cause() != null ? Tone.CRITICAL : rollout.shortfall() != null ? Tone.WARNING : otherwise;
     }
 
-    /** @param node null if it is not in this console's fleet */
+    /** @param node null if the step's node is not in this console's fleet */
     static RolloutRow of(Rollout rollout, Step step, @Nullable NodeState node) {
         boolean open = !rollout.finished()
                 && step.is(Step.State.PENDING, Step.State.SENT, Step.State.SOAKING, Step.State.REVERTING);

@@ -42,7 +42,7 @@ final class SimilarNodesDialog {
     private final SimilarNodesList list;
     private Runnable next = () -> {};
 
-    /** @param started given the rollout's id */
+    /** @param started receives the rollout's id */
     SimilarNodesDialog(
             Fleet fleet,
             Rollouts rollouts,
@@ -85,7 +85,7 @@ final class SimilarNodesDialog {
         List<String> nodes = List.copyOf(fixes.keySet());
         String title = title(fixes.values());
         if (remedy.fix().action().equals(Fix.SET_KNOBS)) {
-            // Knobs are policy, with its previews, restarts and managed nodes.
+            // Knobs are part of the policy, so use ChangeDialog, which handles previews, restarts and managed nodes.
             sheet.dialog.close();
             new ChangeDialog(fleet, rollouts, operator, owner, files, started)
                     .preview(

@@ -33,7 +33,7 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.text.Printable;
 
-/** The nodes on which a cause stands, each with its own value of the fix and a box to tick. */
+/** The nodes that have a cause open, each with a check box and its own value for the fix. */
 final class SimilarNodesList {
     private record Line(
             String node,
@@ -109,14 +109,14 @@ final class SimilarNodesList {
         return view;
     }
 
-    /** By node. */
+    /** The remedy for each ticked node, by node name. */
     Map<String, Remedy> ticked() {
         Map<String, Remedy> remedies = new LinkedHashMap<>();
         for (Line line : lines) if (line.ticked().get()) remedies.put(line.node(), line.remedy());
         return remedies;
     }
 
-    /** Such as "RESERVED_MEMORY = 2560". */
+    /** The fix's knob values, such as "RESERVED_MEMORY = 2560", or else its label. */
     static String value(Fix fix) {
         return fix.knobs() == null
                 ? requireNonNullElse(fix.label(), fix.action())
@@ -143,7 +143,7 @@ final class SimilarNodesList {
             inFull.setWrapText(true);
             inFull.setMaxWidth(600);
             why.setTooltip(inFull);
-            // A long verdict is cut short, and does not widen the list.
+            // Truncate a long summary instead of widening the list.
             setPrefWidth(0);
         }
 

@@ -66,13 +66,13 @@ abstract class TablePage<R> extends FilteredPage {
         shown();
     }
 
-    /** What of a row its columns may cut short. It stands under the table while the row is selected. */
+    /** The full text that the row's columns may truncate. Shown under the table while the row is selected. */
     abstract String inFull(R row);
 
-    /** Takes what it needs of the page's state now, and gives the work for another thread. */
+    /** Captures the page's current state, and returns a supplier that builds the rows on another thread. */
     abstract Supplier<List<Branch<R>>> work();
 
-    /** For the row of tools. */
+    /** The controls for the toolbar. */
     abstract List<Node> tools();
 
     /** For the context menu and the palette. */
@@ -80,7 +80,7 @@ abstract class TablePage<R> extends FilteredPage {
 
     void onSelection() {}
 
-    /** After the rows or the selection have changed. */
+    /** Called after the rows or the selection have changed. */
     void shown() {}
 
     @Override
@@ -93,7 +93,7 @@ abstract class TablePage<R> extends FilteredPage {
         refreshed();
     }
 
-    /** Tells whether it began to. */
+    /** Starts a refresh if one is due, and returns whether it did. */
     final boolean refreshed() {
         return rows.refresh();
     }
@@ -104,7 +104,7 @@ abstract class TablePage<R> extends FilteredPage {
                 .toList();
     }
 
-    /** The rows that are open. */
+    /** Exports all rows except the children of collapsed rows. */
     @Override
     public Supplier<String> csv() {
         Supplier<List<Branch<R>>> work = work();

@@ -5,10 +5,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row and what is under it, as it should be on screen.
+ * A row and its children, as they should appear on screen.
  *
- * @param key tells it from every other row, across updates
- * @param children null for a leaf, and empty while it is closed
+ * @param key identifies the row across updates; unique in the tree
+ * @param children null for a leaf, and empty while the branch is closed
  */
 public record Branch<R>(
         String key, R row, boolean open, @Nullable List<Branch<R>> children) {
@@ -16,7 +16,7 @@ public record Branch<R>(
         return new Branch<>(key, row, false, null);
     }
 
-    /** The children are made only if it is open. */
+    /** Builds the children only if the branch is open. */
     public static <R> Branch<R> of(String key, R row, boolean open, Supplier<List<Branch<R>>> children) {
         return new Branch<>(key, row, open, open ? children.get() : List.of());
     }

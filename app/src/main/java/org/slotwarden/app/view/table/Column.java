@@ -16,10 +16,10 @@ import org.slotwarden.styles.Tone;
 /**
  * A column: what it shows, how it sorts and what it exports.
  *
- * @param width spare width goes to the columns that stretch
+ * @param width the preferred width; spare width goes to the columns that stretch
  * @param value a number, a text or null, for sorting and export
- * @param unit of a number that is exported, or empty
- * @param bar if set, it is drawn in place of the text
+ * @param unit the unit of an exported number, or empty
+ * @param bar if set, the bar is drawn in place of the text
  */
 public record Column<R>(
         String title,
@@ -52,7 +52,7 @@ public record Column<R>(
                 "MiB");
     }
 
-    /** It sorts by how full the bar is. */
+    /** A column of memory bars, which sorts by how full each bar is. */
     public static <R> Column<R> bar(
             String title, double width, Function<R, @Nullable Bar> bar, Function<R, @Nullable Long> wholeBytes) {
         Function<R, Optional<Bar>> known = row -> Optional.ofNullable(bar.apply(row));
@@ -87,7 +87,7 @@ public record Column<R>(
         return !style.equals("words") || tone != null;
     }
 
-    /** What is unknown or empty comes last either way. */
+    /** Unknown and empty values sort last in both directions. */
     Comparator<R> order(boolean descending) {
         Comparator<Object> values = (a, b) -> a instanceof Long x && b instanceof Long y
                 ? x.compareTo(y)

@@ -37,9 +37,9 @@ final class ColumnCell<R> extends TreeTableCell<String, R> {
     @Override
     protected void updateItem(@Nullable R row, boolean empty) {
         super.updateItem(row, empty);
-        LiveTree.Weight heft = row == null ? LiveTree.Weight.NORMAL : weight.apply(row);
-        pseudoClassStateChanged(STRONG, heft == LiveTree.Weight.STRONG);
-        pseudoClassStateChanged(FAINT, heft == LiveTree.Weight.FAINT);
+        LiveTree.Weight rowWeight = row == null ? LiveTree.Weight.NORMAL : weight.apply(row);
+        pseudoClassStateChanged(STRONG, rowWeight == LiveTree.Weight.STRONG);
+        pseudoClassStateChanged(FAINT, rowWeight == LiveTree.Weight.FAINT);
         if (bar != null) {
             Bar shown = row == null ? null : requireNonNull(column.bar()).apply(row);
             bar.setVisible(shown != null);

@@ -14,12 +14,12 @@ import javafx.scene.control.TreeTableView;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.view.common.Command;
 
-/** A table's columns as the operator has arranged them: order, width, which are shown and which sorts. */
+/** A table's columns as the operator has arranged them: order, width, visibility and sorting. */
 public final class Columns<R> {
     /**
-     * A column as it is remembered.
+     * A column's saved state.
      *
-     * @param descending null unless the table is sorted by it
+     * @param descending null unless the table is sorted by this column
      */
     public record Kept(
             String title,
@@ -48,9 +48,9 @@ public final class Columns<R> {
     }
 
     /**
-     * Rows are sorted where they are made.
+     * Turns off the table's own sorting: the code that builds the rows must sort them.
      *
-     * @param changed told when the operator wants another order
+     * @param changed called when the operator changes the sort order
      */
     public void onSort(Runnable changed) {
         view.setSortPolicy(unused -> {
@@ -121,7 +121,7 @@ public final class Columns<R> {
                 .toList();
     }
 
-    /** Columns that a later release adds go last, and those that it drops are passed over. */
+    /** Columns with no saved state go last, and the saved state of a column that no longer exists is ignored. */
     public void restore(List<Kept> kept) {
         List<String> titles = kept.stream().map(Kept::title).toList();
         view.getColumns()

@@ -22,8 +22,8 @@ import javafx.scene.input.MouseEvent;
 import org.slotwarden.app.view.common.Command;
 
 /**
- * A tree table that follows branches which are made elsewhere. Rows change in place, and selection, expansion and
- * scrolling survive. While the pointer moves over it, no row changes its place.
+ * A tree table that displays {@link Branch}es built elsewhere. Rows are updated in place, and selection, expansion and
+ * scrolling survive. While the pointer moves over the table, no row changes its place.
  */
 public final class LiveTree<R> {
     private static final long POINTER_REST_NANOS = TimeUnit.SECONDS.toNanos(3);
@@ -36,14 +36,14 @@ public final class LiveTree<R> {
         FAINT
     }
 
-    /** Told of what the operator does. */
+    /** Receives the operator's actions. */
     public interface Listener<R> {
         default void toggled(String key, boolean open) {}
 
-        /** By hand, and not because a selected row has moved or gone. */
+        /** Called when the operator changes the selection, but not when a selected row moves or disappears. */
         default void selected() {}
 
-        /** By Enter or a double click on a leaf. */
+        /** Called on Enter, or on a double click on a leaf. */
         default void chosen(R row) {}
 
         /** For the context menu. */
@@ -58,7 +58,7 @@ public final class LiveTree<R> {
     private final Map<String, TreeLine<R>> lines = new HashMap<>();
     private boolean editing;
 
-    private long stillUntilNanos = System.nanoTime();
+    private long holdUntilNanos = System.nanoTime();
     private long askedNanos = System.nanoTime();
     private long reorderedNanos = System.nanoTime();
 
@@ -74,8 +74,8 @@ public final class LiveTree<R> {
         view.getSelectionModel().getSelectedItems().addListener((ListChangeListener<TreeItem<String>>) change -> {
             if (!editing) listener.selected();
         });
-        view.addEventFilter(MouseEvent.MOUSE_MOVED, event -> stillUntilNanos = System.nanoTime() + POINTER_REST_NANOS);
-        view.setOnMouseExited(event -> stillUntilNanos = System.nanoTime());
+        view.addEventFilter(MouseEvent.MOUSE_MOVED, event -> holdUntilNanos = System.nanoTime() + POINTER_REST_NANOS);
+        view.setOnMouseExited(event -> holdUntilNanos = System.nanoTime());
         view.setOnMouseClicked(event -> {
             if (CopyMenu.cellAt(event.getPickResult()) == null) return;
             listener.selected();
@@ -98,7 +98,7 @@ public final class LiveTree<R> {
         return columns;
     }
 
-    /** @param asked whether the operator asked for this, so that it must show at once */
+    /** @param asked whether the operator asked for this update, which must then appear at once */
     public void show(List<Branch<R>> top, boolean asked) {
         long now = System.nanoTime();
         if (asked) askedNanos = now;
@@ -106,23 +106,23 @@ public final class LiveTree<R> {
         boolean reorder = asked || now - reorderedNanos >= REORDER_NANOS;
 
         compare(view.getRoot(), top, reorder, edits);
-        // What was opened a moment ago may still be on its way from the node.
-        boolean held = now - stillUntilNanos < 0 && now - askedNanos > POINTER_REST_NANOS;
+        // Do not hold changes back just after a request: a newly opened row's data may still be arriving.
+        boolean held = now - holdUntilNanos < 0 && now - askedNanos > POINTER_REST_NANOS;
 
         if (held || edits.isEmpty()) return;
         if (reorder) reorderedNanos = now;
-        keepingPlace(edits);
+        applyKeepingSelection(edits);
     }
 
-    /** Updates the rows at once, and lists the changes of shape. */
+    /** Updates the rows' values at once, and collects structural changes as edits for the caller to apply. */
     private void compare(TreeItem<String> parent, List<Branch<R>> branches, boolean reorder, List<Runnable> edits) {
         List<TreeItem<String>> next = new ArrayList<>(branches.size());
-        boolean others = branches.size() != parent.getChildren().size();
+        boolean childrenDiffer = branches.size() != parent.getChildren().size();
         for (Branch<R> branch : branches) {
             TreeLine<R> line = lines.get(branch.key());
             if (line == null || !parent.equals(line.getParent()) || line.leaf != (branch.children() == null)) {
                 next.add(build(branch));
-                others = true;
+                childrenDiffer = true;
                 continue;
             }
             next.add(line);
@@ -130,8 +130,8 @@ public final class LiveTree<R> {
             if (!line.leaf) compare(line, branch.shown(), reorder, edits);
             if (line.isExpanded() != branch.open()) edits.add(() -> line.setExpanded(branch.open()));
         }
-        if (!others && next.equals(parent.getChildren())) return;
-        if (others || reorder) edits.add(() -> replace(parent, next));
+        if (!childrenDiffer && next.equals(parent.getChildren())) return;
+        if (childrenDiffer || reorder) edits.add(() -> replace(parent, next));
     }
 
     private TreeLine<R> build(Branch<R> branch) {
@@ -151,20 +151,20 @@ public final class LiveTree<R> {
                 next.stream().filter(item -> item.getParent() == null).toList();
         parent.getChildren().setAll(next);
         for (TreeItem<String> item : before)
-            if (item.getParent() == null) below(item, line -> lines.remove(line.getValue(), line));
-        for (TreeItem<String> item : added) below(item, line -> lines.put(line.getValue(), line));
+            if (item.getParent() == null) forEachInSubtree(item, line -> lines.remove(line.getValue(), line));
+        for (TreeItem<String> item : added) forEachInSubtree(item, line -> lines.put(line.getValue(), line));
     }
 
-    private void below(TreeItem<String> item, Consumer<TreeLine<R>> each) {
+    private void forEachInSubtree(TreeItem<String> item, Consumer<TreeLine<R>> each) {
         each.accept(TreeLine.of(item));
-        if (!item.isLeaf()) item.getChildren().forEach(child -> below(child, each));
+        if (!item.isLeaf()) item.getChildren().forEach(child -> forEachInSubtree(child, each));
     }
 
     /**
-     * JavaFX moves the selection to a neighbour when its row goes, so an action meant for one job could reach another. It is also
-     * far slower at changing a tree that has a selection.
+     * Applies the edits with the selection cleared, then restores it. JavaFX moves the selection to a neighbour when a row goes,
+     * so an action could reach the wrong job. JavaFX is also far slower at changing a tree that has a selection.
      */
-    private void keepingPlace(List<Runnable> edits) {
+    private void applyKeepingSelection(List<Runnable> edits) {
         List<String> selected = selectedLines().stream().map(TreeLine::getValue).toList();
         TreeItem<String> focused = view.getFocusModel().getFocusedItem();
         VirtualFlow<?> flow = (VirtualFlow<?>) view.lookup(".virtual-flow");
@@ -195,7 +195,7 @@ public final class LiveTree<R> {
         return line == null ? -1 : view.getRow(line);
     }
 
-    /** Selects a row and scrolls to it, and tells whether it is there. */
+    /** Selects a row and scrolls to it. Returns false if there is no such row. */
     public boolean select(String key) {
         int row = rowOf(key);
         if (row < 0) return false;

@@ -3,7 +3,7 @@ package org.slotwarden.app.view.table;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Which branches the operator has opened or closed. It is a value, so a copy can go to another thread. */
+/** Which branches the operator has opened or closed. Never modified once built, so safe to pass to another thread. */
 public record Opened(Map<String, Boolean> byKey) {
     public static final Opened NONE = new Opened(Map.of());
     private static final int MAX = 2000;

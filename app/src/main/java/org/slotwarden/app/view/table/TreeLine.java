@@ -4,7 +4,7 @@ import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.scene.control.TreeItem;
 
-/** A row's place in the tree. The row is kept apart from the item's value, since setting that makes JavaFX rebuild every cell. */
+/** The tree item for a row. The row is not the item's value, because setting the value makes JavaFX rebuild every cell. */
 public final class TreeLine<R> extends TreeItem<String> {
     final ObjectProperty<R> row;
     boolean leaf;

@@ -29,7 +29,7 @@ import org.slotwarden.app.view.table.Opened;
 import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Figure;
 
-/** The fleet as a tree: group, node, slot, process, or regrouped by whose jobs they are. */
+/** The fleet as a tree of group, node, slot and process, or with jobs grouped by owner, accounting group or schedd. */
 public final class FleetTree implements Page {
     private final Workspace workspace;
     private final Runnable selected;
@@ -44,7 +44,7 @@ public final class FleetTree implements Page {
     private final NodeRows nodeRows = new NodeRows();
     private Filter filter = Filter.NONE;
     private Opened opened = Opened.NONE;
-    /** A filter opens its matches, so it has its own; clearing it brings back the tree as it was. */
+    /** The open rows while a filter is set. Kept separately, so that clearing the filter restores the earlier tree. */
     private Opened openedInFilter = Opened.NONE;
 
     private AtomicReference<@Nullable Boolean> startsOpen = new AtomicReference<>();
@@ -140,7 +140,7 @@ public final class FleetTree implements Page {
                 workspace.clock().millis()));
     }
 
-    private String whyNothing() {
+    private String measuringHint() {
         if (filter.asks(Figure.GROWTH) || filter.asks(Figure.TO_LIMIT))
             return " A job's growth takes up to 20 minutes to measure.";
         return filter.asks(Figure.CORES) ? " A job's cores take a minute to measure." : "";
@@ -154,15 +154,15 @@ public final class FleetTree implements Page {
 
         empty.setText(
                 !filter.isEmpty()
-                        ? "Nothing that runs now matches the filter. Esc clears it." + whyNothing()
+                        ? "Nothing that runs now matches the filter. Esc clears it." + measuringHint()
                         : workspace.fleet().nodes().isEmpty()
                                 ? "No nodes. Add some, or open a capture, from the menu at the top right."
                                 : "No job runs. Group by node to see the nodes.");
         if (time.travelling() && time.past() == null) return;
         NodeState past = time.past();
-        // Going back past a job's start takes its row away.
+        // Going back to before a job's start removes its row, so select the node instead.
         if (past != null && toSelect.isEmpty() && tree.first().isEmpty()) tree.select(Outline.key(past.name(), null));
-        // The row may be selected already, while the pane shows something from the feed.
+        // Notify explicitly: the row may be selected already, while the pane shows something from the feed.
         if (toSelect.stream().anyMatch(tree::select)) selected.run();
         toSelect = List.of();
     }
@@ -212,7 +212,7 @@ public final class FleetTree implements Page {
         return commands;
     }
 
-    /** Every node and job that the filter lets through, open or not. */
+    /** Exports every node and job that matches the filter, including collapsed rows. */
     @Override
     public Supplier<String> csv() {
         NodeState past = time.past();
@@ -236,7 +236,7 @@ public final class FleetTree implements Page {
         return tree;
     }
 
-    /** The node as the tree shows it, which may be as it was. */
+    /** The node as the tree shows it, which may be a past state. */
     public Optional<NodeState> node(String name) {
         NodeState past = time.past();
         return past != null && past.name().equals(name)
@@ -256,7 +256,7 @@ public final class FleetTree implements Page {
         return lookedAt;
     }
 
-    /** Tells whether it was in the past. */
+    /** Returns whether the tree was showing the past. */
     public boolean returnToNow() {
         boolean was = time.travelling();
         time.toNow();

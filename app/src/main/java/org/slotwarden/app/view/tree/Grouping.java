@@ -5,7 +5,7 @@ import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.RunSummary;
 
-/** What the top of the tree stands for. */
+/** What the tree's top-level rows group by. */
 public enum Grouping {
     NODE("Node"),
     OWNER("Owner"),
@@ -31,7 +31,7 @@ public enum Grouping {
         return name != null ? name : run.jobId() == null ? "(unknown)" : "(none)";
     }
 
-    /** Whether a finding on one of a group's nodes is that group's. */
+    /** Whether a finding on one of a group's nodes belongs to the group. */
     public boolean covers(String group, NodeState node, Finding finding) {
         RunSummary run = finding.runId() == null ? null : node.roster().runs().get(finding.runId());
         return this == NODE

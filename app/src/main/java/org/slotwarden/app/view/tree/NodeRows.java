@@ -5,7 +5,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slotwarden.app.fleet.NodeState;
 
-/** Each node's own row, kept until the node changes, whatever the filter. Summing a fleet's jobs is half of a filter's work. */
+/** Caches each node's row across filters, until the node changes. Summing the nodes' jobs is half the cost of filtering. */
 final class NodeRows {
     private record Kept(NodeState node, Row row) {}
 
@@ -14,7 +14,7 @@ final class NodeRows {
     @SuppressWarnings("ReferenceEquality") // Comparing two rosters would cost as much as making the row.
     Row of(NodeState node, long nowMillis) {
         Kept kept = byName.get(node.name());
-        // A lost node sends nothing, but its age goes on.
+        // A disconnected node's state does not change, but its row shows the time since contact was lost.
         if (kept == null || kept.node != node || node.stale()) {
             kept = new Kept(node, Rows.node(node, nowMillis));
             byName.put(node.name(), kept);

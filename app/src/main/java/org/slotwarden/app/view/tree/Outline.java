@@ -24,17 +24,17 @@ import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.text.Sizes;
 
 /**
- * Works out the tree for one filter, grouping, order and set of open rows. What it has made of a node is kept until that node
- * changes. For one thread.
+ * Builds the tree for one filter, grouping, order and set of open rows. Caches each node's rows until that node changes.
+ * Not thread-safe: use from one thread.
  */
 final class Outline {
-    /** A small fleet, or a few matches, are best seen whole. */
+    /** The tree starts expanded for a small fleet, or for a filter with few matches. */
     private static final int OPEN_UP_TO_NODES = 20;
 
     private static final int OPEN_UP_TO_MATCHES = 300;
     private static final int MAX_JOBS_IN_GROUP = 1000;
 
-    /** @param lookedAt the nodes whose processes are on show */
+    /** @param lookedAt the nodes whose processes are visible */
     record Result(List<Branch<Row>> top, Set<String> lookedAt, int nodes, int jobs) {}
 
     private final NodeRows nodeRows;
@@ -45,7 +45,7 @@ final class Outline {
     private final AtomicReference<@Nullable Boolean> startsOpen;
     private Map<String, Matched> known = Map.of();
 
-    /** A node through the filter. */
+    /** The result of applying the filter to one node. */
     private final class Matched {
         final NodeState node;
         final List<RunSummary> runs;
@@ -82,7 +82,10 @@ final class Outline {
         }
     }
 
-    /** @param startsOpen shared by the outlines of one filter and grouping; the first to find something sets it */
+    /**
+     * @param startsOpen whether rows start expanded; shared by the outlines of one filter and grouping, and set by the first
+     *     with a match
+     */
     Outline(
             NodeRows nodeRows,
             Filter filter,
@@ -123,9 +126,9 @@ final class Outline {
         int jobs = shown.stream().mapToInt(matched -> matched.runs.size()).sum();
         boolean few = (grouping == Grouping.NODE && shown.size() <= OPEN_UP_TO_NODES)
                 || (!filter.isEmpty() && jobs <= OPEN_UP_TO_MATCHES);
-        // Decided once for a filter, or the tree would open and close as its matches come and go.
+        // Decide once per filter, or the tree would open and close as matches come and go.
         if (!shown.isEmpty()) startsOpen.compareAndSet(null, few);
-        // But a fleet that began with one node may have grown to a thousand.
+        // Collapse after all if a fleet that began small has grown very large.
         if (shown.size() > 5 * OPEN_UP_TO_NODES && jobs > 10 * OPEN_UP_TO_MATCHES) startsOpen.set(false);
         boolean open = Boolean.TRUE.equals(startsOpen.get());
         List<Branch<Row>> top = grouping == Grouping.NODE ? byNode(shown, open, nowMillis) : byJob(shown, open);

@@ -13,9 +13,9 @@ import org.slotwarden.styles.Tone;
 /**
  * One line of the fleet tree.
  *
- * @param nodes those that an action on this row is for; one, below a group
- * @param run null above a slot
- * @param mode Slotwarden's, on a node's row
+ * @param nodes the nodes that an action on this row applies to; a single node for rows below a group
+ * @param run null for rows above a slot
+ * @param mode Slotwarden's mode on a node's row; empty on other rows
  */
 public record Row(
         Level level,
@@ -36,7 +36,7 @@ public record Row(
         SLOT,
         SUB_CGROUP,
         PROCESS,
-        /** A line that only says something. */
+        /** A row that only shows a message. */
         NOTE
     }
 
@@ -50,7 +50,7 @@ public record Row(
             @Nullable Map<String, Long> declared) {
         static final Figures UNKNOWN = new Figures(null, null, null, null, null, null);
 
-        /** Sums one of the declared figures over jobs, or takes the largest of a percentage and the soonest of a time. */
+        /** Combines a {@link Figure} across jobs: the largest percentage, the soonest time, or else the sum. */
         static long combine(Figure figure, long one, long other) {
             return switch (figure.unit()) {
                 case PERCENT -> Math.max(one, other);

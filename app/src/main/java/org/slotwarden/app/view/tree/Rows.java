@@ -80,7 +80,7 @@ public final class Rows {
                 summary == null ? "" : summary.mode());
     }
 
-    /** The collector's word is shown as that, and never as a verdict. */
+    /** The row of a node known only from the collector. Its state is labelled as the collector's, never as a verdict. */
     private static Row hinted(NodeState node, Hint hint) {
         String state = hint.gone()
                 ? "Has left the collector"
@@ -143,7 +143,7 @@ public final class Rows {
                 + node.problem();
     }
 
-    /** What a lost node last said is left out of the sums. */
+    /** Disconnected nodes are left out of the sums. */
     static Row nodeGroup(String name, List<Row> nodes) {
         List<Row> live = nodes.stream().filter(node -> !node.stale()).toList();
         Bar bar = live.stream()
@@ -178,7 +178,7 @@ public final class Rows {
                 "");
     }
 
-    /** An idle node's zero must not stand for a group whose busy nodes cannot tell. */
+    /** Null if any row's figure is unknown, so that an idle node's zero is not shown as the whole group's total. */
     private static @Nullable Long sumOfAll(List<Row> rows, Function<Row.Figures, @Nullable Long> part) {
         return rows.stream().map(Row::figures).map(part).anyMatch(Objects::isNull) ? null : sum(rows, part);
     }
@@ -221,7 +221,7 @@ public final class Rows {
                 "");
     }
 
-    /** @param apart whether it stands away from its node's row */
+    /** @param apart whether the row is shown without its node's row, and so must name the node */
     public static Row slot(NodeState node, RunSummary run, boolean apart) {
         Usage usage = node.slotDetail(run.runId()).map(SlotReport::usage).orElseGet(() -> node.usage(run.runId()));
         Tally own = new Tally();

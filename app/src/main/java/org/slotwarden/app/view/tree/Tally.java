@@ -78,7 +78,7 @@ final class Tally {
                 declared);
     }
 
-    /** Within a node, beside what else is in use there. */
+    /** A node's bar: the jobs' memory, plus the memory in use outside jobs. */
     Bar ofMachines(long usedBytes, long totalBytes) {
         return new Bar(
                 sum(Part.PRIVATE),

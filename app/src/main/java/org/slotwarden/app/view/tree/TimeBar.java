@@ -24,7 +24,7 @@ import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Roster;
 
-/** The slider that takes the selected node back in time. It is finest near the present. */
+/** The slider that shows the selected node at an earlier time. Its scale is cubic, so it is finest near the present. */
 final class TimeBar {
     private static final double DAY_MILLIS = 86_400_000;
     private static final long STEP_MILLIS = 60_000;
@@ -44,7 +44,7 @@ final class TimeBar {
     private @Nullable NodeState past;
     private long wantedMillis;
     private boolean fetching;
-    private boolean moving;
+    private boolean settingSlider;
 
     TimeBar(
             Fleet fleet,
@@ -64,7 +64,7 @@ final class TimeBar {
         slider.setPrefWidth(160);
         slider.getStyleClass().add(Styles.SMALL);
         slider.valueProperty().addListener((observable, before, value) -> {
-            if (!moving) go(clock.millis() + Math.round(Math.pow(value.doubleValue(), 3) * DAY_MILLIS), false);
+            if (!settingSlider) go(clock.millis() + Math.round(Math.pow(value.doubleValue(), 3) * DAY_MILLIS), false);
         });
         when.setMinWidth(110);
         when.setAlignment(Pos.CENTER_RIGHT);
@@ -133,9 +133,9 @@ final class TimeBar {
     }
 
     private void slide(double value) {
-        moving = true;
+        settingSlider = true;
         slider.setValue(value);
-        moving = false;
+        settingSlider = false;
     }
 
     private void fetch() {

@@ -34,12 +34,12 @@ final class TreeColumns {
             Column.text("Mode", 70, Row::mode),
             Column.text("State", 215, Row::state).toned(Row::tone).stretching());
 
-    /** The declared figures come last, so that a new one moves no column of an export. */
+    /** The {@link Figure} columns come last, so that adding a figure moves no column of an export. */
     static final List<Column<Row>> ALL = Stream.concat(
                     FIXED.stream(), Stream.of(Figure.values()).map(TreeColumns::ofFigure))
             .toList();
 
-    /** Without the tree's indentation, a row must say what it is and where. */
+    /** An export has no indentation, so extra columns give each row's level and node. */
     static final List<Column<Row>> EXPORTED = Stream.concat(
                     Stream.of(
                             Column.<Row>text(
@@ -51,7 +51,7 @@ final class TreeColumns {
 
     private TreeColumns() {}
 
-    /** Empty where it is zero or unknown, which the roster does not tell apart. */
+    /** A cell is empty if the figure is zero or unknown, which the roster does not tell apart. */
     private static Column<Row> ofFigure(Figure figure) {
         Function<Row, @Nullable Long> value = row -> row.figures().declared() == null
                 ? null
