@@ -56,7 +56,7 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.model.RunStates;
 
-/** The agent, wired: read, judge, act, record, serve. It runs the same on a real node and in the simulator. */
+/** Wires the agent's parts together. The same code runs on a real node and in the simulator. */
 public final class Agent {
     private static final long STALLED_MILLIS = 20_000;
 
@@ -89,7 +89,7 @@ public final class Agent {
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
     private volatile Snapshot snapshot;
 
-    /** @param notes what clients should always be told of this agent */
+    /** @param notes fixed notes about this agent, sent to every client */
     public Agent(NodeAccess node, Scheduler scheduler, List<String> notes) {
         this.scheduler = scheduler;
         facts = node.source().facts();
@@ -164,7 +164,7 @@ public final class Agent {
     }
 
     /**
-     * @param log told of every event
+     * @param log called with every event
      * @return completes once there is a first sample to serve
      */
     public CompletableFuture<Void> start(Consumer<Event> log) {

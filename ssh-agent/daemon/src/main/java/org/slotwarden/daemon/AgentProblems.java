@@ -16,7 +16,7 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.text.Sizes;
 
-/** What the agent has to say about itself: what it cannot store, and what it cannot see. */
+/** The agent's findings and notes about itself: what it cannot store and what it cannot read. */
 record AgentProblems(
         NodeFacts facts,
         PolicyStore policies,
@@ -28,7 +28,7 @@ record AgentProblems(
         ThreadWatch threads,
         Scheduler clock,
         List<String> standing) {
-    /** Longer than a survey can take when each of HTCondor's tools uses up its time. */
+    /** Longer than a survey takes even when every HTCondor tool times out. */
     private static final long SURVEY_STUCK_MILLIS = 180_000;
 
     List<Finding> findings() {

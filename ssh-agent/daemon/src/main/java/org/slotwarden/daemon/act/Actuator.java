@@ -7,9 +7,9 @@ import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 
-/** The only way to write to cgroups. Each call hits the very cgroup that it names, or throws. */
+/** The only way to write to cgroups. Each call throws rather than write to a newer cgroup at the same path. */
 public interface Actuator {
-    /** Writes those limits that are given. A memory limit below the charge reclaims, and on v2 then kills. */
+    /** Writes the non-null limits. A memory limit below the charge makes the kernel reclaim, and on v2 then kill. */
     void setLimits(SlotCgroup cgroup, KernelLimits limits) throws IOException;
 
     /**
@@ -18,29 +18,29 @@ public interface Actuator {
      */
     void setUnitLimit(SlotCgroup cgroup, Limit limit) throws IOException;
 
-    /** Records the freeze first, where it can be undone without the agent. */
+    /** Records the freeze in a file first, so that the cgroup can be thawed even if the agent dies. */
     void freeze(SlotCgroup cgroup) throws IOException;
 
-    /** Lets a freeze of ours outlast the agent, for so long from now. */
+    /** Keeps the cgroup frozen for {@code millis} from now, even if the agent exits. */
     void keepFrozen(SlotCgroup cgroup, long millis) throws IOException;
 
-    /** Undoes a recorded freeze, an earlier agent's too. Does nothing if there is none, or the cgroup is gone. */
+    /** Undoes a recorded freeze, even an earlier agent's. Does nothing if there is no record or the cgroup is gone. */
     void thaw(SlotCgroup cgroup) throws IOException;
 
     void thawAllBut(Set<SlotCgroup> kept) throws IOException;
 
-    /** Asks the kernel to take back cache. It blocks, may free less, and never kills. It is for v2 only. */
+    /** Asks the kernel to reclaim page cache. Blocks, may free less, and never kills. For cgroup v2 only. */
     void reclaim(SlotCgroup cgroup, long bytes) throws IOException;
 
-    /** Asks the kernel to move this much of a job to swap, whatever the job's limit on swap. It blocks, may move less, and never kills. */
+    /** Asks the kernel to swap out this much of a job, ignoring its swap limit. Blocks, may move less, and never kills. */
     void swapOut(SlotCgroup cgroup, long bytes) throws IOException;
 
     /**
      * Has the kernel's OOM killer end this frozen job and no other. It blocks. Any other kill would let the job leave
      * the queue as Completed.
      *
-     * @param wanted asked before each step, since the cgroup may by then be another job's
-     * @return false if it was no longer wanted
+     * @param wanted checked before each step, since the cgroup may by then belong to another job
+     * @return false if the kill was no longer wanted
      */
     boolean oomKill(SlotCgroup cgroup, BooleanSupplier wanted) throws IOException;
 }

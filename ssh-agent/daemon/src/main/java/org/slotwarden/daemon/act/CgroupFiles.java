@@ -55,14 +55,14 @@ final class CgroupFiles {
         write(cgroup, memory(cgroup).resolve(file), value);
     }
 
-    /** An open file stays with its cgroup, so checking after the open leaves no gap. */
+    /** An open file stays bound to its cgroup, so checking the inode after opening leaves no race. */
     void write(SlotCgroup cgroup, Path file, String value) throws IOException {
         try (FileChannel channel = open(cgroup, file)) {
             channel.write(ByteBuffer.wrap(value.getBytes(UTF_8)));
         }
     }
 
-    /** For a write that works on in the kernel. Closing the file signals the writing thread, and the kernel then returns. */
+    /** Cuts a long write short once {@code enough} is true: closing the file signals the writer, and the kernel returns. */
     void writeUntil(SlotCgroup cgroup, String file, String value, BooleanSupplier enough) throws IOException {
         try (FileChannel channel = open(cgroup, memory(cgroup).resolve(file))) {
             Thread closer = new Thread(() -> closeWhen(channel, enough), "write-watch");

@@ -14,12 +14,12 @@ import org.slotwarden.protocol.model.Limit;
  * Reclaims on a v2 kernel that has no memory.reclaim, by lowering memory.high for a moment. That write reclaims before
  * it returns, and never kills.
  *
- * @param records where the value to put back is kept, in the form of a freeze, so that the agent's death undoes it too
+ * @param records keeps the old memory.high as a freeze record, so that the thaw script restores it if the agent dies
  */
 record HighReclaim(CgroupFiles files, FileSampleSource source, FileStore records, Undo undo) {
     private static final String FILE = "memory.high";
 
-    /** A job that allocates while it is over memory.high waits until the whole excess has gone, so that is kept small. */
+    /** A job that allocates while over memory.high waits until the whole excess is reclaimed, so each step is small. */
     private static final long STEP_BYTES = 32 * MIB;
 
     /** Writes a record's value to its file, and deletes the record. */
@@ -29,7 +29,7 @@ record HighReclaim(CgroupFiles files, FileSampleSource source, FileStore records
 
     void run(SlotCgroup cgroup, long bytes) throws IOException {
         String name = "high-" + cgroup.inode();
-        // What an earlier attempt could not put back must not pass for the site's value.
+        // Restore any value left by an earlier attempt, or we would mistake ours for the site's.
         undo.of(name);
         Limit before = source.limits(cgroup).high();
         Long charged = charged(cgroup);
@@ -53,7 +53,7 @@ record HighReclaim(CgroupFiles files, FileSampleSource source, FileStore records
             high = Math.max(toBytes, high - STEP_BYTES);
             files.write(cgroup, FILE, Long.toString(high));
             Long left = charged(cgroup);
-            // Where the kernel cannot follow, it puts the job to sleep instead.
+            // If the kernel cannot reclaim down to memory.high, it throttles the job instead, so stop.
             if (left == null || left > high + STEP_BYTES / 4) return;
         }
     }

@@ -8,7 +8,7 @@ import org.slotwarden.core.enforce.EndRequest;
 import org.slotwarden.core.enforce.Input;
 import org.slotwarden.core.policy.HoldCode;
 
-/** Has the batch system end jobs. For one lane; every call may block for seconds, and gives up after a time. */
+/** Has the batch system end jobs. Not thread-safe: use from one lane. Every call may block for seconds, then times out. */
 public interface JobEnder {
     /** The startd could not be reached, or has no slots yet. Nothing is known to be wrong with its configuration. */
     final class NoAnswerException extends IOException {
@@ -17,27 +17,27 @@ public interface JobEnder {
         }
     }
 
-    /** Makes the batch system's configuration include our requests, unless it does. */
+    /** Makes the batch system's configuration include our requests, unless it already does. */
     void install() throws IOException;
 
-    /** By GlobalJobId, the hold that each of these jobs' own rules wait for. One that has left is missing. */
+    /** By GlobalJobId, the hold code that each job's own rules expect. Jobs that have left are omitted. */
     Map<String, HoldCode> awaitedCodes(Collection<String> globalJobIds) throws IOException;
 
-    /** What the running jobs can bear, and which of them are being evicted. For a lane of its own. */
+    /** Whether each running job tolerates parking or a requeue, and which are being evicted. Call from a separate lane. */
     Input.JobsRead jobs() throws IOException;
 
     /** Asks for exactly these runs to be ended. Nothing is reconfigured unless the configuration is sound. */
     void request(List<EndRequest> requests) throws IOException;
 
-    /** Throws, with the reason, unless both the files and every slot have the last requests. */
+    /** Throws, with the reason, unless the configuration files and every slot have the latest requests. */
     void verify() throws IOException;
 
     /** Takes our expressions out of the batch system, if they are in. */
     void withdraw() throws IOException;
 
-    /** Whether this node is known to run no jobs, as a submit node that shares its pool's policy does. */
+    /** Whether this node is known to run no jobs, such as a submit node that shares its pool's policy. */
     boolean runsNoJobs();
 
-    /** What an operator should do when requests do not arrive. */
+    /** What an operator should do when requests do not reach the startd. */
     String remedy();
 }

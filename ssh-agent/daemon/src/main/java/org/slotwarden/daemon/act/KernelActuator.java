@@ -28,7 +28,7 @@ import org.slotwarden.protocol.text.Causes;
 /** Acts on real cgroups, v1 or v2. */
 public final class KernelActuator implements Actuator {
     private static final String UNTIL = ".until";
-    /** Ends the name of the record of a slot's shell. The thaw script takes those that end in a digit. */
+    /** Suffix of the freeze record of a slot's shell. The thaw script only reads records whose names end in a digit. */
     private static final String SHELL = "-1";
 
     private final FileSampleSource source;
@@ -37,9 +37,9 @@ public final class KernelActuator implements Actuator {
     private final boolean v2;
 
     /**
-     * @param freezes gets a file for each freeze, of three lines: the freezer directory's inode, its control file, and
-     *     the value that thaws. One that is to outlast the agent has a second file, with the
-     *     seconds since boot at which it ends. The unit's thaw script reads them when the agent has gone.
+     * @param freezes gets a three-line file for each freeze: the freezer directory's inode, its control file, and the value that
+     *     thaws. A freeze that must outlast the agent has a second file, with its end in seconds since boot. The unit's thaw
+     *     script reads both after the agent exits.
      */
     public KernelActuator(Path root, FileSampleSource source, FileStore freezes) {
         this.source = source;
@@ -48,7 +48,7 @@ public final class KernelActuator implements Actuator {
         v2 = source.mounts().version() == 2;
     }
 
-    /** The slot's are written last, since they are what is read back. */
+    /** The slot's limits are written after the shell's, since only the slot's are read back. */
     @Override
     public void setLimits(SlotCgroup cgroup, KernelLimits limits) throws IOException {
         Shell shell = source.shell(cgroup);
@@ -56,7 +56,7 @@ public final class KernelActuator implements Actuator {
         setOwnLimits(cgroup, limits);
     }
 
-    /** A shell that had no limit, or a larger one, may have outgrown its slot's. */
+    /** A shell that had no limit, or a larger one, may already use more than the slot's limit. */
     private void setShellLimits(SlotCgroup shell, KernelLimits limits) throws IOException {
         Long charged = source.ownMemory(shell).chargedBytes();
         if (v2
@@ -70,7 +70,7 @@ public final class KernelActuator implements Actuator {
         void to(SlotCgroup cgroup) throws IOException;
     }
 
-    /** A shell may end at any time, which is no failure of a write to its slot. */
+    /** Ignores a failed write to a shell that has ended, which can happen at any time. */
     private void unlessGone(@Nullable SlotCgroup shell, Write write) throws IOException {
         try {
             if (shell != null) write.to(shell);
@@ -104,7 +104,7 @@ public final class KernelActuator implements Actuator {
         if (limit != null) files.write(cgroup, file, limit.finite() ? Long.toString(limit.bytes()) : v2 ? "max" : "-1");
     }
 
-    /** On v1 the kernel refuses a limit that would kill, so there systemd's write does no harm. */
+    /** Not needed on v1: the kernel refuses a limit that would kill, so systemd's write does no harm. */
     @Override
     public void setUnitLimit(SlotCgroup cgroup, Limit limit) throws IOException {
         if (v2 && cgroup.container() != null && cgroup.path().endsWith(".scope") && files.present(cgroup))
@@ -115,7 +115,7 @@ public final class KernelActuator implements Actuator {
     public void freeze(SlotCgroup cgroup) throws IOException {
         String name = Long.toString(cgroup.inode());
         SlotCgroup shell = shellBeside(cgroup);
-        // Either may be frozen already, and a freeze that is not ours must not be recorded as one to undo.
+        // The slot or the shell may be frozen already. Do not record someone else's freeze as ours to undo.
         if (shell == null || !source.ownFrozen(cgroup)) freeze(cgroup, name);
         if (shell != null && !source.ownFrozen(shell)) unlessGone(shell, part -> freeze(part, name + SHELL));
     }
@@ -191,7 +191,7 @@ public final class KernelActuator implements Actuator {
         reclaimOwn(shell != null && reclaimableBytes(shell) > reclaimableBytes(cgroup) ? shell : cgroup, bytes);
     }
 
-    /** The limit is lifted for this one write, and is on record meanwhile in the form of a freeze. On v1 the kernel can only take all. */
+    /** Lifts the swap limit for this write, saving the old one as a freeze record. On v1 the kernel can only swap out everything. */
     @Override
     public void swapOut(SlotCgroup cgroup, long bytes) throws IOException {
         if (!v2) {
@@ -199,7 +199,7 @@ public final class KernelActuator implements Actuator {
             return;
         }
         String name = "swap-" + cgroup.inode();
-        // What an earlier attempt could not put back must not pass for the site's value.
+        // Restore any limit left by an earlier attempt, or we would mistake ours for the site's.
         thaw(name);
         Limit before = source.limits(cgroup).swap();
         try {
@@ -235,13 +235,13 @@ public final class KernelActuator implements Actuator {
         try {
             return v2 ? dropLimit(cgroup, shell, before, wanted) : new V1OomKill(files, source, cgroup, wanted).run();
         } finally {
-            lift(cgroup, before.memory());
-            if (shell != null) lift(shell, shellBefore);
+            restoreLimit(cgroup, before.memory());
+            if (shell != null) restoreLimit(shell, shellBefore);
         }
     }
 
-    /** The limit that killed would kill the next job too, in a cgroup that HTCondor cannot remove. */
-    private void lift(SlotCgroup cgroup, @Nullable Limit before) {
+    /** Restores the limit after a kill. If HTCondor cannot remove the cgroup, the low limit would kill the next job too. */
+    private void restoreLimit(SlotCgroup cgroup, @Nullable Limit before) {
         Limit now = source.limits(cgroup).memory();
         try {
             if (before != null && now != null && now.bytes() < before.bytes())
@@ -255,13 +255,13 @@ public final class KernelActuator implements Actuator {
     private boolean dropLimit(
             SlotCgroup cgroup, @Nullable SlotCgroup shell, KernelLimits before, BooleanSupplier wanted)
             throws IOException {
-        // With swap open the kernel would page the job out instead.
+        // If swap were allowed, the kernel would page the job out instead of killing it.
         if (before.swap() != null) write(cgroup, "memory.swap.max", new Limit(0));
         Long killsBefore = source.status(cgroup).oomKills();
         if (!wanted.getAsBoolean()) return false;
-        // HTCondor sets this on its own cgroups. Without it each process is a kill of its own, with a finding.
+        // HTCondor sets oom.group only on its own cgroups. Without it, each process is a separate kill and finding.
         if (cgroup.container() != null) files.write(cgroup, "memory.oom.group", "1");
-        // The write would spin until the job's last page is free, and keep the next kill waiting.
+        // Cut the write short: it would spin until the job's last page is freed, and delay the next kill.
         boolean asGroup = files.killsAsGroup(cgroup);
         files.writeUntil(
                 cgroup,

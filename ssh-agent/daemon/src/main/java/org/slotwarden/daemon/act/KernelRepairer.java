@@ -61,7 +61,7 @@ public final class KernelRepairer implements Repairer {
         files.write(cgroup, "memory.high", "max");
     }
 
-    /** Parents go first, so that whatever they fork next is born inside. Another pass catches what they forked before. */
+    /** Moves parents first, so that their new children start inside the cgroup. Another pass catches earlier children. */
     @Override
     public int adopt(SlotCgroup cgroup, Task starter) throws IOException {
         Set<Task> moved = new HashSet<>();
@@ -85,7 +85,7 @@ public final class KernelRepairer implements Repairer {
     private boolean move(Task task, SlotCgroup cgroup, Path slot) throws IOException {
         Path procs = leaf(slot).resolve("cgroup.procs");
         try {
-            // Ids are reused, so the start time is checked at the last moment.
+            // Pids are reused, so check the process's start time at the last moment.
             if (!finder.alive(task)) return false;
             files.write(cgroup, procs, Integer.toString(task.pid()));
             return true;
@@ -97,7 +97,7 @@ public final class KernelRepairer implements Repairer {
         }
     }
 
-    /** A v2 cgroup that gives controllers to its children can hold no process itself: a pilot's, or any since 24.8. */
+    /** A v2 cgroup that delegates controllers cannot hold processes: a pilot's slot, or any slot since HTCondor 24.8. */
     private Path leaf(Path slot) throws IOException {
         if (mounts.version() == 1) return slot;
         String scope = mounts.naming().leafName(slot.toString());

@@ -5,17 +5,17 @@ import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.core.sample.Task;
 import org.slotwarden.protocol.model.Limit;
 
-/** The writes to the kernel that fixes make. Each hits the very cgroup, mount or service that it names, or throws. */
+/** The kernel writes that fixes make. Each acts on exactly the cgroup, mount or service that it names, or throws. */
 public interface Repairer {
-    /** On v1. Tasks that wait at the limit wake, and the kernel acts. */
+    /** For cgroup v1. Tasks that wait at the limit wake up, and the OOM killer can act. */
     void switchOomKillerOn(SlotCgroup cgroup) throws IOException;
 
     void liftThrottle(SlotCgroup cgroup) throws IOException;
 
-    /** Moves a starter's job into the cgroup, in every controller, and tells how many processes that took. */
+    /** Moves a starter's job into the cgroup, in every controller, and returns the number of processes moved. */
     int adopt(SlotCgroup cgroup, Task starter) throws IOException;
 
-    /** Removes it from every controller, unless it has a process or its slot a starter. */
+    /** Removes the cgroup from every controller. Throws if the cgroup holds a process or its slot has a starter. */
     void remove(SlotCgroup cgroup) throws IOException;
 
     /** Fails every request to a FUSE daemon, now and later, and returns once none is waiting. */
@@ -26,6 +26,6 @@ public interface Repairer {
 
     UnitOomPolicy oomPolicy(String unit) throws IOException;
 
-    /** Sets its MemoryMax until the next boot, and returns once the unit's cgroup has it, if the unit runs. */
+    /** Sets the unit's MemoryMax until the next boot. If the unit is running, waits until its cgroup has the limit. */
     void limitService(String unit, Limit limit) throws IOException;
 }

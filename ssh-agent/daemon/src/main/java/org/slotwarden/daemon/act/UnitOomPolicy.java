@@ -9,7 +9,7 @@ import java.util.Set;
  * @param restart the unit's Restart
  */
 public record UnitOomPolicy(String oomPolicy, String restart) {
-    /** The end of a sentence that says when the service is at its limit. */
+    /** What happens when the service reaches its limit, worded as the end of a sentence. */
     public String consequence() {
         String afterwards = Set.of("always", "on-failure", "on-abnormal").contains(restart)
                 ? "starts it again"

@@ -13,11 +13,11 @@ import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.protocol.text.Causes;
 
 /**
- * Brings about an OOM kill in one frozen v1 cgroup. There a limit below the charge is refused, and a limit at the
- * charge does nothing to a job that does not allocate. So we clamp it, and allocate in it ourselves.
+ * Causes an OOM kill in one frozen v1 cgroup. v1 refuses a limit below the charge, and a limit at the charge does nothing to a
+ * job that does not allocate. So we set the limit to the charge, and allocate in the cgroup ourselves.
  */
 record V1OomKill(CgroupFiles files, FileSampleSource source, SlotCgroup cgroup, BooleanSupplier wanted) {
-    /** Joins the memory cgroup alone, where the kernel cannot choose it, and doubles a string to 16 MiB. */
+    /** Makes itself immune to the OOM killer, joins only the memory cgroup, and doubles a string to 16 MiB. */
     private static final String ALLOCATE =
             "echo -1000 >/proc/self/oom_score_adj && echo $$ >\"$1\" && x=0123456789abcdef && "
                     + "for i in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do x=$x$x; done";
@@ -45,8 +45,8 @@ record V1OomKill(CgroupFiles files, FileSampleSource source, SlotCgroup cgroup, 
             if (!files.present(cgroup)) return true;
             Long kills = source.status(cgroup).oomKills();
             if (kills == null ? !source.pids(cgroup).containsAll(before) : OomVerdict.rose(killsBefore, kills)) {
-                // The kernel took one process. HTCondor has seen the OOM, so the rest can now go by signal.
-                // They are frozen, so none of these ids can have been reused. Any other may be the next job's.
+                // The kernel killed one process and HTCondor has seen the OOM, so a signal can kill the others.
+                // The old pids are frozen, so none can have been reused. A new pid may be the next job's.
                 for (int pid : source.pids(cgroup))
                     if (before.contains(pid)) ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly);
                 return true;
@@ -55,9 +55,9 @@ record V1OomKill(CgroupFiles files, FileSampleSource source, SlotCgroup cgroup, 
         throw new IOException("the kernel killed nothing in " + cgroup.path());
     }
 
-    /** Cache goes first, or the allocation would only displace it. */
+    /** Drops the page cache before setting the limit, or our allocation would only displace cache. */
     private boolean clamp() throws IOException {
-        // This write waits for dirty pages, for ever on a dead file server, so a child makes it.
+        // This write waits for dirty pages, for ever on a dead file server, so a child process does it.
         Commands.run(
                 10,
                 "sh",

@@ -15,7 +15,7 @@ public final class AgentMain {
         Places places = Places.from(System.getenv());
         PrintWriter err = new PrintWriter(System.err, true, UTF_8);
         try {
-            // The daemon takes no options, and is a few MiB smaller without the parser.
+            // The daemon takes no options, and uses a few MiB less without the command-line parser.
             if (List.of(args).equals(List.of("daemon"))) Daemon.run(places);
         } catch (IOException | InterruptedException e) {
             System.exit(Exit.failure(AgentCommand.NAME, e, err));

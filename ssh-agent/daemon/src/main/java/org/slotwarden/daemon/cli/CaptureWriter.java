@@ -43,7 +43,7 @@ import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Saves the files that describe a node's memory. It takes no environment or claim id, and of command lines only a starter's slot. */
+/** Saves the files that describe a node's memory. Omits environments, claim ids and command lines, except a starter's slot. */
 final class CaptureWriter {
     private static final List<String> NODE_FILES = List.of(
             "/proc/meminfo",
@@ -77,7 +77,7 @@ final class CaptureWriter {
         files = new LiveFiles(places.root());
     }
 
-    /** Gives what could not be captured. */
+    /** Returns what could not be captured. */
     List<String> write(Path file) throws IOException {
         Path directory = requireNonNullElse(file.toAbsolutePath().getParent(), file);
         if (Files.isDirectory(file)) throw new BadInputException(file + ": is a directory");
@@ -87,7 +87,7 @@ final class CaptureWriter {
         Set<String> containers = source.containers().toAskAbout();
         if (!containers.isEmpty()) add(Capture.CONTAINERS, DockerTools::containers);
         source.containers().listed(texts.getOrDefault(Capture.CONTAINERS, ""), containers);
-        // The startd is asked between two looks, so that no job is paired with its slot's next or last one.
+        // Ask the startd between two samples, so that no cgroup is paired with its slot's next or previous job.
         Set<SlotCgroup> before =
                 source.sample(true).slots().stream().map(SlotSample::cgroup).collect(toSet());
         add(Capture.SLOT_ADS, () -> places.condor().adsJson());
@@ -118,7 +118,7 @@ final class CaptureWriter {
         return missing;
     }
 
-    /** What shows escaped jobs and the schedd. From the files that may hold more, only the part that is read is kept. */
+    /** Copies the evidence of escaped jobs and of the schedd. Of files that may hold more, keeps only the part the agent reads. */
     private void copySurvey(CgroupMounts mounts, CondorConfig config) {
         Survey survey = new FileSurveySource(files, mounts).survey(config);
         survey.starters()
@@ -207,7 +207,7 @@ final class CaptureWriter {
         }
     }
 
-    /** The file appears whole, readable by its owner alone, since it quotes the kernel log. */
+    /** Writes the file atomically. Only its owner may read it, since it quotes the kernel log. */
     private void pack(Path file, Path directory) throws IOException {
         Path draft = Files.createTempFile(directory, ".capture", null);
         try {

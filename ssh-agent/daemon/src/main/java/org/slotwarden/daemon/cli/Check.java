@@ -58,7 +58,7 @@ record Check(int status, String text) {
                         + figures);
     }
 
-    /** Nagios reads what follows a bar as figures, and a job chooses its processes' names. */
+    /** Sanitises text: Nagios reads what follows a "|" as performance data, and a job chooses its processes' names. */
     static String words(String text) {
         String line = Printable.of(text).replace('|', '/');
         return line.length() > MAX_CHARS ? line.substring(0, MAX_CHARS) + "..." : line;

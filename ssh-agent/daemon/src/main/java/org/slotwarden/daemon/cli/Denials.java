@@ -5,12 +5,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What SELinux has lately refused the agent, or refused others of the agent's files. */
+/** Recent SELinux denials that involve the agent or its files. */
 record Denials(List<String> lines) {
     static final String AUDIT_LOG = "/var/log/audit/audit.log";
     private static final long RECENT_SECONDS = 86_400;
     private static final Pattern DENIAL = Pattern.compile("audit\\((\\d{1,12})\\.[\\d:]+\\):.*?avc: +denied +(\\{.*)");
-    /** A record often has a file's name without its directory. */
+    /** An audit record often names a file without its directory. */
     private static final Pattern OURS =
             Pattern.compile("slotwarden|\"(holds\\.conf|htcondor\\.conf|health\\.ad|(watch|admin)\\.sock)\"");
 

@@ -43,7 +43,7 @@ final class Doctor {
     }
 
     private interface Check {
-        /** Gives what was found; throws with what is wrong. */
+        /** Returns what was found, or throws with what is wrong. */
         String run() throws IOException;
     }
 
@@ -81,7 +81,7 @@ final class Doctor {
         }
         NodeSample sample = source.sample(true);
         if (requireNonNullElse(sample.memory().swapTotalBytes(), 0L) > 0) {
-            wish(
+            advise(
                     "swap accounting",
                     "Boot with swapaccount=1.",
                     () -> require(
@@ -90,7 +90,7 @@ final class Doctor {
                             "the node has swap, but jobs' use of it is unknown",
                             "no slot lacks it"));
         }
-        wish(
+        advise(
                 "memory pressure",
                 "Boot with psi=1. Enforcement works without it.",
                 () -> require(sample.memory().pressurePercent() != null, "not reported", "reported"));
@@ -159,13 +159,13 @@ final class Doctor {
         return "running, in Slotwarden mode " + report.mode();
     }
 
-    /** The warnings that a preview of the policy in force has. Only a rule that strands held jobs is never meant. */
+    /** Prints the preview warnings of the policy in force. Only a hold code that strands held jobs fails: others may be intended. */
     private void siteRules() throws IOException {
         PolicyPreview preview = LocalAgent.ask(
                 places, new Request.PreviewPolicy(1, Wire.JSON.createObjectNode(), null), PolicyPreview.class);
         if (preview.site() != null) {
             for (SiteOutcomes.Outcome outcome : preview.site().outcomes())
-                wish("a job at " + outcome.percent() + "% of its request", "", outcome::today);
+                advise("a job at " + outcome.percent() + "% of its request", "", outcome::today);
             preview.site().notes().forEach(note -> out.println(Printable.of("note  site rules: " + note)));
         }
         for (Finding warning : preview.warnings()) {
@@ -189,7 +189,7 @@ final class Doctor {
         if (!report("FAIL", what, fix, check)) problems++;
     }
 
-    private void wish(String what, String fix, Check check) {
+    private void advise(String what, String fix, Check check) {
         report("note", what, fix, check);
     }
 

@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
 
 /** The commands that make a fix. Each prints what it would do, and does it only with --yes. */
 record FixCommands(Places places, PrintWriter out) {
-    /** The options that they share. */
+    /** The options that all fix commands share. */
     static final class How {
         @Option(names = "--yes", description = "Do it, and not only show it.")
         boolean yes;

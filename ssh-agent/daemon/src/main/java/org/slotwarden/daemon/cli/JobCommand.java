@@ -26,7 +26,7 @@ record JobCommand(PrintWriter out, boolean json) {
     private static final int RECENT_JOBS = 5000;
     private static final int SEARCHED_JOBS = 200_000;
 
-    /** @param id a cluster alone stands for its first job */
+    /** @param id a cluster id alone means the cluster's first job */
     void one(String id) throws IOException {
         JobName name = JobName.parse(id.matches("\\d+") ? id + ".0" : id);
         List<JobAd> found = new ArrayList<>();

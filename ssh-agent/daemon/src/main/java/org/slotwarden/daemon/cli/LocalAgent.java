@@ -56,7 +56,7 @@ final class LocalAgent {
                 + "); start it with: systemctl start slotwarden-agent");
     }
 
-    /** The name to claim: under sudo, that of whoever ran it. */
+    /** The operator name to send to the agent. Under sudo, this is the user who ran sudo. */
     static String operator() {
         return requireNonNullElse(System.getenv("SUDO_USER"), System.getProperty("user.name"));
     }

@@ -27,7 +27,7 @@ record RecordCommands(Places places, PrintWriter out, boolean json) {
         print(List.of(LocalAgent.ask(places, new Request.GetIncidents(1), Incident[].class)), RecordCommands::line);
     }
 
-    /** A reply holds only so many, so each asks from where the last one ended. */
+    /** Replies are limited in size, so each request starts where the last reply ended. */
     void audit() throws IOException {
         Set<Event> events = new LinkedHashSet<>();
         for (long from = 0; ; ) {

@@ -23,7 +23,7 @@ final class ClassAdEvaluator {
 
     private ClassAdEvaluator() {}
 
-    /** Each expression goes in as a string, so one that does not parse spoils no other. */
+    /** Each expression is passed as a string, so one that does not parse cannot break the others. */
     static List<List<@Nullable Long>> evaluate(List<ObjectNode> ads, List<String> expressions) throws IOException {
         if (ads.isEmpty() || expressions.isEmpty())
             return ads.stream().map(ad -> List.<@Nullable Long>of()).toList();
@@ -36,8 +36,8 @@ final class ClassAdEvaluator {
                 command.add("int(eval(" + TEXT + texts.size() + "))");
                 texts.put(TEXT + texts.size(), expression);
             }
-            // condor_status sorts what it prints, so each ad's name is its number. Of a JSON file, 23.9 reads only the
-            // first ad.
+            // condor_status sorts its output, so each ad is named by its index.
+            // The file is not JSON, because HTCondor 23.9 reads only the first ad of a JSON file.
             try (Writer out = Files.newBufferedWriter(file)) {
                 for (int i = 0; i < ads.size(); i++)
                     out.write(attributes(
@@ -76,7 +76,7 @@ final class ClassAdEvaluator {
                 .collect(joining(separator));
     }
 
-    /** A value of HTCondor's JSON, as its files of ads have it. There a backslash escapes only a quote. */
+    /** Converts a value from HTCondor's JSON to the syntax of its ad files, where a backslash escapes only a quote. */
     private static String text(JsonNode value) {
         if (value.isObject()) return "[" + attributes(value, "; ") + "]";
         if (value.isArray())

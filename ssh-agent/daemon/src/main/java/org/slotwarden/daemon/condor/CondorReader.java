@@ -28,10 +28,10 @@ public interface CondorReader extends Evaluator {
     /** Asks the collector what each node of the pool says of itself. */
     PoolState pool() throws IOException;
 
-    /** Every start of a job that has ended since a time. */
+    /** Every run of a job that has ended since the given time. */
     List<EndedJob> endedJobs(long sinceMillis) throws IOException;
 
-    /** The jobs that run now, and all that have ended since a time. The running ones are asked for first, so that none is missed. */
+    /** The running jobs, and all that have ended since the given time. Running jobs are read first, so that none is missed. */
     default List<SlotUse> slotUses(long sinceMillis) throws IOException {
         List<SlotUse> uses = new ArrayList<>();
         ads().jobs().forEach(job -> uses.add(StartdHistory.running(job)));
@@ -39,30 +39,30 @@ public interface CondorReader extends Evaluator {
         return uses;
     }
 
-    /** Some attributes of each running job's ad, with its GlobalJobId. None where the startd is too old to show its jobs' ads. */
+    /** The given attributes and GlobalJobId of each running job's ad. Empty if the startd is too old to show job ads. */
     List<ObjectNode> jobAds(Collection<String> attributes) throws IOException;
 
     /** Throws if the files do not parse. */
     CondorConfig config() throws IOException;
 
-    /** Those of the knobs that are set, as a daemon would read them from its files, or as it has them now. */
+    /** The named knobs that are set: in the live daemon if {@code running}, or else as the daemon would read its files. */
     Map<String, KnobSetting> settings(Knob.Reader daemon, boolean running, List<String> names) throws IOException;
 
     /** The startd's policy, as its files have it. Throws if they do not parse. */
     PolicyKnobs policyKnobs() throws IOException;
 
-    /** The same, if these lines stood in the place of our files. Nothing that HTCondor reads is written. */
+    /** The startd's policy as it would be if these lines replaced our files. Writes nothing that HTCondor reads. */
     PolicyKnobs policyKnobsWith(String lines) throws IOException;
 
-    /** By the short name of each slot of the running startd, whether our START keeps every job out of it; or whether it has none of ours. */
+    /** By short slot name: if {@code closed}, whether our START keeps every job out; otherwise whether our START is gone. */
     Map<String, Boolean> slotsAre(boolean closed) throws IOException;
 
     /** Whether the node is known to have no startd process. */
     boolean startdIsDown();
 
-    /** By GlobalJobId, the hold that each of these jobs' own rules wait for. One that has left is missing. */
+    /** By GlobalJobId, the hold code that each job's own rules expect. Jobs that have left are omitted. */
     Map<String, HoldCode> awaitedCodes(Collection<String> globalJobIds) throws IOException;
 
-    /** The class of each running job, by GlobalJobId. None where the startd is too old to show its jobs' ads. */
+    /** The class of each running job, by GlobalJobId. Empty if the startd is too old to show job ads. */
     Map<String, String> jobClasses() throws IOException;
 }

@@ -58,7 +58,7 @@ public final class CondorTools implements CondorReader, CondorControl {
     private volatile @Nullable Path addressFile;
     private volatile @Nullable CondorVersion version;
 
-    /** Every user's condor tools read these files, so they are readable by all. */
+    /** Every user's condor tools read our configuration files, so the files are world-readable. */
     public CondorTools(Path runDirectory, Path configDirectory) {
         this.runDirectory = runDirectory;
         this.configDirectory = configDirectory;
@@ -156,7 +156,10 @@ public final class CondorTools implements CondorReader, CondorControl {
                 .orThrow();
     }
 
-    /** By its address. Given a name that is not the startd's own, condor_status asks the collector, and may reach another startd. */
+    /**
+     * Builds a condor_status command that names the startd by address. Given a name that is not the startd's own, condor_status
+     * asks the collector, and may reach another startd.
+     */
     private List<String> status(List<String> arguments) throws IOException {
         Path file = addressFile;
         if (file == null)
@@ -182,13 +185,13 @@ public final class CondorTools implements CondorReader, CondorControl {
         return known != null && known.hasSnapshots();
     }
 
-    /** By the version that is installed now. */
+    /** Checks the HTCondor version that is installed now, not the cached one. */
     boolean evictsWithReason() throws IOException {
         CondorVersion installed = CondorVersion.find(value("CONDOR_VERSION"));
         return installed != null && installed.evictsWithReason();
     }
 
-    /** A line of these expressions' values for each of the startd's own ads, with tabs between them. */
+    /** One line for each of the startd's own ads, with the tab-separated values of these expressions. */
     String snapshot(List<String> columns) throws IOException {
         return Commands.run(TIMEOUT_SECONDS, status(joined(List.of("-snapshot", "-af:t"), columns)))
                 .orThrow();
@@ -215,7 +218,7 @@ public final class CondorTools implements CondorReader, CondorControl {
         }
     }
 
-    /** With no job, a START that a later file has opened to some jobs is undefined. A drain puts its own START in the place of ours. */
+    /** With no job ad, a START that a later file has opened to some jobs is undefined. A drain replaces our START with its own. */
     @Override
     public Map<String, Boolean> slotsAre(boolean closed) throws IOException {
         String marked = "regexp(" + KnobFile.CLOSED_MARKER + ", unparse(%s))";
@@ -235,7 +238,7 @@ public final class CondorTools implements CondorReader, CondorControl {
         return slots;
     }
 
-    /** The knobs that bear on memory, and what systemd says of HTCondor's unit, as a capture keeps them. */
+    /** The knobs that affect memory, and systemd's settings of HTCondor's unit, in the format that a capture stores. */
     public String dump() throws IOException {
         List<String> command = new ArrayList<>(List.of("condor_config_val", "-dump", "-expand"));
         command.addAll(CondorConfig.PATTERNS);
@@ -245,7 +248,7 @@ public final class CondorTools implements CondorReader, CondorControl {
             unit = Commands.run(
                             UNIT_SECONDS, "systemctl", "show", "-p", "ActiveState", "-p", "Delegate", "condor.service")
                     .out();
-        } catch (IOException e) { // A node whose systemd hangs must still be closed.
+        } catch (IOException e) { // Closing the node must work even if systemd hangs.
         }
         return unit.contains("ActiveState=active")
                 ? dump + "\n" + CondorConfig.DELEGATE + " = " + (unit.contains("Delegate=yes") ? "yes" : "no") + "\n"

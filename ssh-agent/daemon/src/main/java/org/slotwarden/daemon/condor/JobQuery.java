@@ -11,7 +11,7 @@ import org.slotwarden.protocol.text.Causes;
 
 /** Answers a client's question about one job, on a lane of its own: a list of held jobs can take minutes. */
 public record JobQuery(JobQueue queue, Lane lane) {
-    /** Gives at most one. */
+    /** Returns at most one job. */
     public CompletableFuture<List<JobState>> find(String job) {
         JobName name = JobName.parse(job);
         return lane.supply(() -> {

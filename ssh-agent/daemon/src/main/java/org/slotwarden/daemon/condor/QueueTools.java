@@ -25,7 +25,7 @@ import org.slotwarden.protocol.wire.Wire;
 
 /** The schedd's queue through HTCondor's command-line tools. */
 public final class QueueTools implements JobQueue {
-    /** A job's owner can give it a reason of any length, which would not fit our heap. */
+    /** Skips huge hold reasons: a job's owner can set one of any length, which might not fit our heap. */
     private static final String HELD = "JobStatus == 5 && (size(HoldReason) > 65536) =!= true";
 
     private static final int LIST_SECONDS = 600;
@@ -36,7 +36,7 @@ public final class QueueTools implements JobQueue {
     private static final int HISTORY_JOBS = 10_000;
 
     private static final Pattern TOTAL = Pattern.compile("result_total_(\\d) = (\\d+)");
-    /** HTCondor's numbers for "error" and "permission denied". The rest are success, or a job that has moved on. */
+    /** HTCondor's result codes for "error" and "permission denied". Other codes mean success, or that the job changed state. */
     private static final Set<String> FAILURES = Set.of("0", "5");
 
     @Override
@@ -54,7 +54,7 @@ public final class QueueTools implements JobQueue {
                         "-json",
                         "-attributes",
                         HeldJob.ATTRIBUTES),
-                // A hold reason can be any bytes, which the reader replaces and the parser would refuse.
+                // A hold reason can be invalid UTF-8, which a Reader replaces but the JSON parser would refuse.
                 output -> {
                     try (MappingIterator<JsonNode> ads =
                             Wire.JSON.readerFor(JsonNode.class).readValues(new InputStreamReader(output, UTF_8))) {
@@ -113,7 +113,7 @@ public final class QueueTools implements JobQueue {
         return Optional.of(JobStates.of(ad, inQueue)).filter(job::names);
     }
 
-    /** The tools fail when no job matches, so their totals are what counts. */
+    /** The tools exit with an error when no job matches, so go by the totals that they print. */
     private static void act(int seconds, String tool, String constraint) throws IOException {
         Commands.Result result = Commands.run(
                 seconds, tool, "-totals", "-reason", "By an operator, through Slotwarden", "-constraint", constraint);

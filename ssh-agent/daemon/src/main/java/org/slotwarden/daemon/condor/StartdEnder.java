@@ -53,7 +53,7 @@ public final class StartdEnder implements JobEnder {
         PolicyKnobs site = tools.policyKnobs();
         write(requests, site);
         try {
-            // A startd that is told to read a broken configuration exits, and takes every job with it.
+            // A startd that is told to read a broken configuration exits, which ends all its jobs.
             requireInFiles(tools.policyKnobs());
         } catch (IOException e) {
             write(List.of(), site);

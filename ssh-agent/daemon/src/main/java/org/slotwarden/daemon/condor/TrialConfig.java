@@ -9,12 +9,12 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.slotwarden.core.condor.DropIn;
 
-/** HTCondor's configuration as it would be with other lines in the place of our files. HTCondor never sees it. */
+/** Builds a copy of HTCondor's configuration with trial lines in place of our files. No daemon ever reads the copy. */
 final class TrialConfig {
     private TrialConfig() {}
 
     /**
-     * A global file that reads the real ones in their order.
+     * The text of a global configuration file that includes the real files in order.
      *
      * @param sources as {@code condor_config_val -config} lists them, the global file first
      * @param directories LOCAL_CONFIG_DIR
@@ -29,7 +29,7 @@ final class TrialConfig {
         return String.join("\n", lines);
     }
 
-    /** After the last file that includes ours; with none, where our drop-in would be read. */
+    /** Where the trial lines go: after the last file that includes ours, or else where our drop-in would be read. */
     private static int place(List<String> sources, List<Path> directories) {
         int place = 1;
         for (int i = 1; i < sources.size(); i++) {

@@ -22,7 +22,7 @@ import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.daemon.node.Signals;
 import org.slotwarden.protocol.model.KernelLimits;
 
-/** Takes the readings that one tick needs, and no more. For the enforcement lane. */
+/** Takes the readings that one tick needs, and no more. Use only from the enforcement lane. */
 final class CgroupPoller {
     private record Watch(Signals.@Nullable Probe probe, AtomicBoolean signalled) {}
 
@@ -48,22 +48,22 @@ final class CgroupPoller {
         for (RunState run : state.runs()) {
             long poll = run.pollMillis();
             boolean due = poll > 0 && (all || nowMillis / poll != lastMillis / poll);
-            // While nothing is signalled, an idle tick is for the runs that are due and no others.
+            // With no signal pending, an idle tick reads only the runs that are due.
             if (!due && onlyDue) continue;
             Watch watch = run.watched(state.context()) ? watch(run.run()) : null;
             boolean signalled = watch != null && watch.signalled().getAndSet(false) && run.heedsSignals();
             Reading reading = null;
-            if (allInFull || signalled || run.stale()) reading = inFull(run.run());
+            if (allInFull || signalled || run.stale()) reading = readInFull(run.run());
             else if (due)
                 reading = watch == null
                                 || watch.probe() == null
                                 || run.needsReading(watch.probe().chargedBytes())
-                        ? inFull(run.run())
+                        ? readInFull(run.run())
                         : run.unmoved();
             if (reading != null) readings.put(run.run().id(), reading);
         }
         lastMillis = nowMillis;
-        // Last, so that it has the memory of a job that has left meanwhile.
+        // Read the room last, so that it includes memory freed by a job that has just left.
         return new Input.Tick(allInFull ? room() : room, readings);
     }
 
@@ -72,7 +72,7 @@ final class CgroupPoller {
     }
 
     /** A cgroup can be reused, so the figures are this run's only if its starter is still there afterwards. */
-    private @Nullable Reading inFull(Run run) {
+    private @Nullable Reading readInFull(Run run) {
         if (run.cgroup() == null || run.starter() == null) return null;
         KernelLimits limits = source.limits(run.cgroup());
         SlotMemory memory = source.memory(run.cgroup());
@@ -95,7 +95,7 @@ final class CgroupPoller {
                 wake.run();
             });
         } catch (IOException e) {
-            // It has gone, or we are out of files. It is then read in full each time.
+            // The cgroup is gone, or we are out of file descriptors. The run is then read in full each time.
             probe = null;
         }
         watch = new Watch(probe, signalled);

@@ -28,12 +28,12 @@ import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.text.Causes;
 
 /**
- * Carries out effects, and reports each one's outcome. Quick ones run on the enforcement lane, and those that can block on
- * lanes of their own. Each checks, at the moment that it acts, that its run is still the one in the cgroup.
+ * Carries out effects and reports their outcomes. Quick effects run on the enforcement lane, and effects that can block run on
+ * their own lanes. Just before acting, each effect checks that its run still owns the cgroup.
  */
 final class EffectRunner {
     private interface Action {
-        /** False if it turned out not to be needed. */
+        /** Returns false if the action turned out not to be needed. */
         boolean run() throws IOException;
     }
 
@@ -86,9 +86,9 @@ final class EffectRunner {
     /** Returns the outcome of a quick effect, and null for any other. */
     @Nullable
     Input run(Effect effect) {
-        if (effect instanceof Effect.Freeze freeze) return onItsRun(freeze, () -> freeze(freeze));
+        if (effect instanceof Effect.Freeze freeze) return ifRunAlive(freeze, () -> freeze(freeze));
         if (effect instanceof Effect.SetLimits set)
-            return onItsRun(set, () -> {
+            return ifRunAlive(set, () -> {
                 actuator.setLimits(cgroup(set), set.changes());
                 if (set.changes().memory() != null) units.open(cgroup(set));
                 return true;
@@ -113,7 +113,7 @@ final class EffectRunner {
                     pageOuts,
                     out,
                     new Input.Outcome(out, Input.Result.SKIPPED, null),
-                    wanted -> onItsRun(out, () -> {
+                    wanted -> ifRunAlive(out, () -> {
                         actuator.setLimits(cgroup(out), out.limits());
                         return true;
                     }));
@@ -144,8 +144,8 @@ final class EffectRunner {
         queue(kills, kill, new Input.Outcome(kill, Input.Result.SKIPPED, null), notCancelled -> {
             BooleanSupplier wanted = () -> notCancelled.getAsBoolean()
                     && policies.get().revision() == kill.policyRevision()
-                    && isThere(kill.run());
-            return onItsRun(kill, () -> wanted.getAsBoolean() && actuator.oomKill(cgroup(kill), wanted));
+                    && starterAlive(kill.run());
+            return ifRunAlive(kill, () -> wanted.getAsBoolean() && actuator.oomKill(cgroup(kill), wanted));
         });
     }
 
@@ -160,7 +160,7 @@ final class EffectRunner {
                 clock,
                 pageOuts,
                 park,
-                () -> !one.cancelled().get() && isThere(park.run()),
+                () -> !one.cancelled().get() && starterAlive(park.run()),
                 outcome -> {
                     pending.remove(runId);
                     later.accept(outcome);
@@ -177,13 +177,13 @@ final class EffectRunner {
             try {
                 count = source.countPages(cgroup(effect));
             } finally {
-                later.accept(
-                        new Input.Counted(effect, clock.steadyMillis() - began, isThere(effect.run()) ? count : null));
+                later.accept(new Input.Counted(
+                        effect, clock.steadyMillis() - began, starterAlive(effect.run()) ? count : null));
             }
         });
     }
 
-    /** @param work given whether it is still wanted */
+    /** @param work takes a supplier that turns false once the effect is cancelled */
     private void queue(Lane lane, Effect.OnRun effect, Input skipped, Function<BooleanSupplier, Input> work) {
         String runId = effect.run().id();
         Pending one = new Pending(skipped, new AtomicBoolean(), new AtomicBoolean());
@@ -210,13 +210,13 @@ final class EffectRunner {
     }
 
     /** The actuator checks the cgroup's inode, but HTCondor can give the same cgroup to the next job. */
-    private boolean isThere(Run run) {
+    private boolean starterAlive(Run run) {
         return run.starter() != null && source.alive(run.starter());
     }
 
-    private Input onItsRun(Effect.OnRun effect, Action action) {
+    private Input ifRunAlive(Effect.OnRun effect, Action action) {
         Input.Outcome gone = new Input.Outcome(effect, Input.Result.GONE, null);
-        if (!isThere(effect.run())) return gone;
+        if (!starterAlive(effect.run())) return gone;
         Input.Outcome outcome = attempt(effect, action);
         return outcome.result() == Input.Result.FAILED && source.memory(cgroup(effect)) == null ? gone : outcome;
     }

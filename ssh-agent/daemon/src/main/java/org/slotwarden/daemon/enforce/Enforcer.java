@@ -91,7 +91,7 @@ public final class Enforcer {
                 context(), records.load(), journal.events(FindingKind.ACTION_HOLD, FindingKind.ACTION_REQUEUE), now());
     }
 
-    /** @param viewChanged told when a limit or a state in {@link #view()} has changed */
+    /** @param viewChanged called when a limit, a state or the allowance in {@link #view()} has changed */
     public void start(Runnable viewChanged) {
         this.viewChanged = viewChanged;
         route.start();
@@ -110,7 +110,7 @@ public final class Enforcer {
         }
     }
 
-    /** Takes the runs of a sample. Safe for any thread, as are the rest. */
+    /** Takes the runs of a sample. Safe for any thread, as are the public methods below. */
     public void sampled(List<Run> runs, boolean answered) {
         sampled = new Input.Sampled(runs, answered);
         resync.pull();
@@ -129,7 +129,7 @@ public final class Enforcer {
         return syncedMillis;
     }
 
-    /** A refusal is a {@link BadInputException}. */
+    /** A request that is refused as invalid fails with a {@link BadInputException}. */
     public CompletableFuture<Void> act(Request.Act request, Actor actor) {
         return lane.supply(() -> {
                     tick();
@@ -176,12 +176,12 @@ public final class Enforcer {
     }
 
     private void tick() {
-        // Before the first sample, a tick would take back the holds that an earlier agent began.
+        // Before the first sample, a tick would cancel the holds that an earlier agent began.
         if (!synced) return;
         updateContext();
         boolean changed = plan == null;
         Input.Tick tick = poller.read(state, plan(), clock.steadyMillis());
-        // Most ticks find that no job has moved.
+        // Skip the step when no job's memory has changed, as on most ticks.
         if (changed || !plan().idle() || tick.room() != null || !tick.readings().isEmpty()) accept(tick);
         if (stopped != null && state.stopped() && route.settled()) stopped.complete(null);
         else schedule(plan().nextMillis(clock.steadyMillis()));
@@ -218,7 +218,7 @@ public final class Enforcer {
     }
 
     /**
-     * Carries out all that follows from an input. What follows from a quick effect's outcome goes before the remaining effects.
+     * Runs all the effects of an input. Effects that result from a quick effect's outcome run before the remaining ones.
      *
      * @return the refusal of an operator's request, if there is one
      */

@@ -19,10 +19,10 @@ import org.slotwarden.daemon.runtime.Trigger;
 import org.slotwarden.protocol.text.Causes;
 
 /**
- * Keeps the startd's configuration in step with the runs being ended, on a lane of its own, and knows if that works.
+ * Keeps the startd's configuration in step with the runs being ended, on a lane of its own, and tracks whether that works.
  *
  * <p>A reconfig keeps the startd from answering, and restarts the timer on which it evaluates its policy. So new requests
- * are spaced out and go in together, and those of jobs that have left stay until the next reconfig.
+ * are spaced out and go in together, and requests for departed jobs stay until the next reconfig.
  */
 final class HoldRoute {
     private static final long CHECK_MILLIS = 300_000;
@@ -41,8 +41,8 @@ final class HoldRoute {
     private volatile Effect.@Nullable RequestEnds attempted;
     private volatile @Nullable String problem;
 
-    /** What the startd was last told to read; null if that is unknown, or nothing. */
-    private @Nullable List<EndRequest> flagged;
+    /** The requests that the startd was last told to read; null if unknown or withdrawn. */
+    private @Nullable List<EndRequest> lastSent;
 
     private boolean withdrawn;
     private long policyRevision = -1;
@@ -88,22 +88,22 @@ final class HoldRoute {
         if (now == null) return;
         boolean calledOff = callOffs != now.callOffs();
         callOffs = now.callOffs();
-        if (flagged != null
+        if (lastSent != null
                 && (calledOff || policyRevision != now.policyRevision())
-                && !now.requests().containsAll(flagged)) flagged = null;
+                && !now.requests().containsAll(lastSent)) lastSent = null;
         try {
             if (now.armed()) arm(now);
             else withdraw();
         } catch (IOException e) {
             // A submit node that shares its pool's policy has no job to hold.
-            boolean moot = now.requests().isEmpty() && ender.runsNoJobs();
-            if (moot && now.armed()) flagged = List.of();
-            withdrawn = moot && !now.armed();
+            boolean noJobsHere = now.requests().isEmpty() && ender.runsNoJobs();
+            if (noJobsHere && now.armed()) lastSent = List.of();
+            withdrawn = noJobsHere && !now.armed();
             // After a reboot the agent is up before the startd, which reads our file as it starts.
-            boolean awaited = e instanceof JobEnder.NoAnswerException && !now.anyJobs();
-            problem = now.armed() && !moot && !awaited ? Causes.of(e) : null;
-            if (awaited) checkAtMillis = 0;
-            if (moot) checkAtMillis = clock.steadyMillis() + CHECK_MILLIS;
+            boolean startdNotUp = e instanceof JobEnder.NoAnswerException && !now.anyJobs();
+            problem = now.armed() && !noJobsHere && !startdNotUp ? Causes.of(e) : null;
+            if (startdNotUp) checkAtMillis = 0;
+            if (noJobsHere) checkAtMillis = clock.steadyMillis() + CHECK_MILLIS;
         } finally {
             attempted = now;
         }
@@ -111,7 +111,7 @@ final class HoldRoute {
     }
 
     private void withdraw() throws IOException {
-        flagged = null;
+        lastSent = null;
         problem = null;
         if (!withdrawn) ender.withdraw();
         withdrawn = true;
@@ -127,15 +127,15 @@ final class HoldRoute {
         }
         List<EndRequest> ready =
                 now.requests().stream().filter(EndRequest::forStartd).toList();
-        boolean waiting = flagged != null && !flagged.containsAll(ready);
+        boolean waiting = lastSent != null && !lastSent.containsAll(ready);
         if (waiting && clock.steadyMillis() < lastRequestMillis + now.spacingMillis())
             spaced.pullAfter(LOOK_AGAIN_MILLIS);
-        else if (waiting || flagged == null) request(ready);
+        else if (waiting || lastSent == null) request(ready);
         else if (clock.steadyMillis() >= checkAtMillis) check(ready);
         else if (problem != null) verify();
     }
 
-    /** The site may have set a knob in a new form, which only a new request wraps. */
+    /** If verifying fails, writes the requests again: the site may have set a knob in a form that our file does not wrap yet. */
     private void check(List<EndRequest> ready) throws IOException {
         try {
             checkAtMillis = clock.steadyMillis() + CHECK_MILLIS;
@@ -146,14 +146,14 @@ final class HoldRoute {
     }
 
     private void request(List<EndRequest> ready) throws IOException {
-        flagged = null;
+        lastSent = null;
         ender.request(ready);
-        flagged = ready;
+        lastSent = ready;
         checkAtMillis = clock.steadyMillis() + CHECK_MILLIS;
         try {
             verify();
         } catch (IOException first) {
-            // condor_reconfig returns before the startd has read its files, so one failure says little.
+            // condor_reconfig returns before the startd has read its files, so try once more.
             verify();
         } finally {
             lastRequestMillis = ready.isEmpty() ? NEVER : clock.steadyMillis();
@@ -161,7 +161,7 @@ final class HoldRoute {
     }
 
     private void verify() throws IOException {
-        if (callOffWaits()) {
+        if (callOffPending()) {
             checkAtMillis = 0;
             return;
         }
@@ -169,18 +169,18 @@ final class HoldRoute {
         problem = null;
     }
 
-    /** It must not wait behind questions to a startd that may be slow. */
-    private boolean callOffWaits() {
+    /** Whether a call-off has yet to be applied. A call-off must not wait behind queries to a slow startd. */
+    private boolean callOffPending() {
         return requireNonNull(wanted).callOffs() != callOffs;
     }
 
-    /** If this keeps failing, the kernel takes the job when its time is up, and that suits every rule. */
+    /** Reads the hold codes that jobs expect. If this keeps failing, the job is OOM-killed at its deadline, which suits any rule. */
     private void readRules(Effect.RequestEnds now) {
         List<String> ids = now.requests().stream()
                 .filter(request -> request.code() == HoldCode.AUTO)
                 .map(EndRequest::globalJobId)
                 .toList();
-        if (ids.isEmpty() || callOffWaits()) return;
+        if (ids.isEmpty() || callOffPending()) return;
         try {
             answers.accept(new Input.RulesRead(ender.awaitedCodes(ids)));
         } catch (IOException e) {

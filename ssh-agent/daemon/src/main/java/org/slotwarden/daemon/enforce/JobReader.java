@@ -9,7 +9,7 @@ import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.daemon.runtime.Trigger;
 import org.slotwarden.protocol.text.Causes;
 
-/** Asks the startd what its jobs can bear, and which of them it is evicting. However often it is told to, it asks at a steady pace. */
+/** Asks the startd which jobs tolerate parking or a requeue, and which it is evicting. Queries are rate-limited. */
 final class JobReader {
     private static final long SPACING_MILLIS = 2000;
 

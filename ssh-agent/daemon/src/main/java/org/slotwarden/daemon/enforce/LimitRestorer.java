@@ -22,11 +22,11 @@ import org.slotwarden.protocol.model.Limit;
 record LimitRestorer(SampleSource source, Actuator actuator, UnitLimits units) {
     private static final int RECLAIM_ROUNDS = 8;
 
-    /** Gives the cgroup's limits afterwards; null if it has gone, and unknown if it is another job's. */
+    /** Returns the cgroup's limits afterwards: null if the cgroup is gone, and UNKNOWN if another job now has it. */
     @Nullable
     KernelLimits restore(Effect.Restore restore, BooleanSupplier wanted) {
         KernelLimits limits = attempt(restore, wanted);
-        // The job may keep this limit for good, be it HTCondor's or our last ceiling.
+        // Tell systemd, since the job may keep this limit for good, whether it is HTCondor's or our last ceiling.
         if (limits != null && limits.memory() != null)
             units.settle(requireNonNull(restore.run().cgroup()), limits.memory());
         return limits;
@@ -42,7 +42,7 @@ record LimitRestorer(SampleSource source, Actuator actuator, UnitLimits units) {
             SlotMemory memory = source.memory(cgroup);
             if (memory == null) return null;
             if ((starter == null || !source.alive(starter)) && source.inUse(cgroup)) return KernelLimits.UNKNOWN;
-            // A limit that is not ours is HTCondor's.
+            // If the limit is not one that we wrote, HTCondor has set it, so leave it.
             if (written
                     || round == RECLAIM_ROUNDS
                     || !wanted.getAsBoolean()

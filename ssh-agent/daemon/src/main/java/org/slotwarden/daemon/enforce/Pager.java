@@ -17,11 +17,11 @@ import org.slotwarden.daemon.act.Actuator;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
 
-/** Pages one frozen job out, a step at a time, so that the kernel can write each step before the next and the work can be called off. */
+/** Pages one frozen job out in steps, so that the kernel can write each step before the next and the work can be cancelled. */
 final class Pager {
     private static final long STEP_BYTES = 64 * MIB;
     private static final long PAUSE_MILLIS = 20;
-    /** The node may have changed by then, so enforcement decides again. */
+    /** Stop after this long and let enforcement decide again, since the node's state may have changed. */
     private static final long LONGEST_MILLIS = 3000;
 
     private final SampleSource source;
@@ -36,7 +36,7 @@ final class Pager {
     private long firstChargeBytes;
     private long goalBytes;
 
-    /** @param wanted asked before each step */
+    /** @param wanted checked before each step */
     Pager(
             SampleSource source,
             Actuator actuator,
@@ -55,7 +55,7 @@ final class Pager {
         cgroup = requireNonNull(park.run().cgroup());
     }
 
-    /** For the lane that it was given. */
+    /** Call on the lane that was passed to the constructor. */
     void start() {
         SlotMemory memory = requireNonNullElse(source.memory(cgroup), SlotMemory.UNKNOWN);
         untilMillis = clock.steadyMillis() + LONGEST_MILLIS;
@@ -72,7 +72,7 @@ final class Pager {
         }
         long leftBytes = requireNonNullElse(memory.usedBytes(), 0L) - goalBytes;
         if (leftBytes <= 0 || clock.steadyMillis() >= untilMillis) {
-            // The kernel takes a job's cache first, which is progress too.
+            // The kernel reclaims a job's cache first, which also counts as progress.
             boolean moved = leftBytes <= 0 || requireNonNullElse(memory.chargedBytes(), 0L) <= firstChargeBytes - MIB;
             finish(moved ? Input.Result.DONE : Input.Result.FAILED, moved ? null : "the kernel moved nothing to swap");
             return;

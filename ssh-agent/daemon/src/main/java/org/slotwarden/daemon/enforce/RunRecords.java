@@ -10,7 +10,7 @@ import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.Wire;
 
-/** A file for each run that a later agent must know of, named by its id. */
+/** A file for each run that a later agent must know of, named by the run's id. */
 record RunRecords(FileStore store) {
     Map<String, SavedRun> load() {
         Map<String, SavedRun> found = new TreeMap<>();
@@ -32,7 +32,7 @@ record RunRecords(FileStore store) {
         return found;
     }
 
-    /** @param run null to delete it */
+    /** @param run null to delete the record */
     void save(String runId, @Nullable SavedRun run) throws IOException {
         if (run == null) store.delete(runId);
         else store.replace(runId, Wire.line(run));

@@ -16,8 +16,8 @@ import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.text.Causes;
 
 /**
- * Keeps systemd from writing Docker's limit over a job's ceiling, which any daemon-reload would do. systemd is asked on the lane
- * of restores, so that it hears of a job's limits in their order.
+ * Keeps systemd from writing Docker's limit over a job's ceiling, which any daemon-reload would do. Calls to systemd run on the
+ * restore lane, so that a job's limits reach systemd in order.
  */
 final class UnitLimits {
     private final Actuator actuator;
@@ -29,13 +29,13 @@ final class UnitLimits {
         this.restores = restores;
     }
 
-    /** For a cgroup whose ceiling may move from now on. For the enforcement lane. */
+    /** Lifts systemd's limit on a cgroup whose ceiling may change from now on. Call on the enforcement lane. */
     void open(SlotCgroup cgroup) {
         if (cgroup.container() == null || Ceiling.OPEN_SCOPE.equals(told.put(cgroup, Ceiling.OPEN_SCOPE))) return;
         restores.execute(() -> set(cgroup, Ceiling.OPEN_SCOPE));
     }
 
-    /** For a limit that is to stay. For the lane of restores. */
+    /** Gives systemd the cgroup's final limit. Call on the restore lane. */
     void settle(SlotCgroup cgroup, Limit limit) {
         if (cgroup.container() != null && !limit.equals(told.put(cgroup, limit))) set(cgroup, limit);
     }

@@ -29,7 +29,7 @@ import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Loading classes must not come between a new job and its ceiling, or a breach and its freeze. So a made-up run goes first. */
+/** Runs a made-up job through enforcement, so that class loading never delays a real job's ceiling or freeze. */
 final class WarmUp {
     private WarmUp() {}
 

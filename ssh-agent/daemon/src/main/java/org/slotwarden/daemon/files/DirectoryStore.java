@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A store in a directory. Its files are written under a dot name first, which HTCondor's config.d passes over. */
+/** A store in a directory. A file is first written under a name that starts with a dot, which HTCondor's config.d ignores. */
 public final class DirectoryStore implements FileStore {
     private final Path directory;
     private final boolean durable;

@@ -8,7 +8,7 @@ import java.util.Optional;
 public interface FileStore {
     Optional<byte[]> read(String name) throws IOException;
 
-    /** Whole or not at all. */
+    /** Replaces the file atomically. */
     void replace(String name, byte[] content) throws IOException;
 
     void append(String name, byte[] content) throws IOException;

@@ -9,7 +9,7 @@ import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.Wire;
 
-/** One record in one JSON file, with its format. For state that can be rebuilt: a damaged file is set aside. */
+/** One record in one JSON file, with a format version. For state that can be rebuilt: a damaged file is set aside. */
 public record JsonFile<T>(FileStore store, String name, Class<T> type) {
     private static final int FORMAT = 1;
 
@@ -34,7 +34,7 @@ public record JsonFile<T>(FileStore store, String name, Class<T> type) {
         }
     }
 
-    /** @param value null to delete it */
+    /** @param value null to delete the file */
     public void save(@Nullable T value) throws IOException {
         if (value == null) store.delete(name);
         else store.replace(name, Wire.line(new Envelope(FORMAT, new POJONode(value))));

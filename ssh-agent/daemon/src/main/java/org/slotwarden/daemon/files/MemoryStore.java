@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A store that ends with the process. */
+/** A store whose contents are lost when the process exits. */
 public class MemoryStore implements FileStore {
     private final Map<String, byte[]> files = new ConcurrentHashMap<>();
 

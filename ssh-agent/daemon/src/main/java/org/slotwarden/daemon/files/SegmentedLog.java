@@ -16,12 +16,12 @@ import org.slotwarden.protocol.wire.LineSplitter;
 import org.slotwarden.protocol.wire.Wire;
 
 /**
- * JSON Lines in a bounded series of files, of which the oldest is deleted. A file is named NAME-NUMBER-MILLIS.jsonl, by
- * the time of its first line, and time never goes back within one. A number is skipped where it went back. For one lane.
+ * JSON Lines in a bounded series of files; the oldest is deleted. A file is named NAME-NUMBER-MILLIS.jsonl, by the time of its
+ * first line. If the clock goes back, a new file starts and one number is skipped. Not thread-safe: use from one lane.
  */
 public final class SegmentedLog {
     public static final int SEGMENT_BYTES = 1 << 20;
-    /** No file takes less of a disk. */
+    /** The least disk space that a file takes. */
     private static final int BLOCK_BYTES = 4096;
 
     private static final byte[] HEADER = "{\"format\":1}\n".getBytes(UTF_8);
@@ -73,7 +73,7 @@ public final class SegmentedLog {
             all.add(next);
             lastBytes = HEADER.length;
         }
-        // A blank line first, in case a crash or a full disk tore the one before.
+        // Start with a newline, in case a crash or a full disk left the previous line incomplete.
         if (waiting.size() == 0) waiting.write('\n');
         waiting.writeBytes(line);
         lastMillis = atMillis;
@@ -90,7 +90,7 @@ public final class SegmentedLog {
         while (all.size() > kept) store.delete(all.remove(0).file());
     }
 
-    /** What cannot be written is dropped. */
+    /** If the write fails, the buffered lines are dropped. */
     public void flush() throws IOException {
         if (waiting.size() == 0) return;
         byte[] bytes = waiting.toByteArray();
@@ -99,7 +99,7 @@ public final class SegmentedLog {
         lastBytes += bytes.length;
     }
 
-    /** Gives the records of every file that can have one from this time span, oldest first. Damaged ones are passed over. */
+    /** Passes {@code more} the records of every file that may overlap this time span, oldest first. Skips damaged records. */
     public <T> void read(long fromMillis, long toMillis, Class<T> type, Predicate<T> more) throws IOException {
         List<Segment> all = segments();
         for (int i = 0; i < all.size(); i++) {

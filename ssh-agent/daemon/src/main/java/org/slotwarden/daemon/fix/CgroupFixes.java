@@ -34,12 +34,12 @@ import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Sizes;
 
-/** The fixes that write to cgroups. Each is made only for a finding that is open now, so none can reach a sound job. */
+/** The fixes that write to cgroups. Each requires an open finding, so none can affect a healthy job. */
 public record CgroupFixes(NodeAccess node, SurveyWatch surveys) implements Fixes {
     private static final String STARTER_PID = "starterPid";
     private static final String STARTER_TICKS = "starterTicks";
 
-    /** The starters of the jobs that were moved back, by the journal. */
+    /** The starters of the jobs that, according to the journal, were moved back into their cgroups. */
     public static List<Task> adopted(Journal journal) {
         List<Task> starters = new ArrayList<>();
         journal.events(FindingKind.ACTION_ADOPT).map(Event::finding).forEach(finding -> {
@@ -86,7 +86,7 @@ public record CgroupFixes(NodeAccess node, SurveyWatch surveys) implements Fixes
         return finding;
     }
 
-    /** A job that is parked below what it was given must not die for that. */
+    /** If the job waits at a limit below its provisioned memory, raises the limit first so that the job is not killed. */
     private Prepared releaseOomWait(Run run, SlotCgroup cgroup, Finding finding) {
         Long provisioned = run.provisionedBytes();
         if (provisioned == null && run.starter() != null)
@@ -152,7 +152,7 @@ public record CgroupFixes(NodeAccess node, SurveyWatch surveys) implements Fixes
                 .mapToLong(Limit::bytes)
                 .min()
                 .orElse(Long.MAX_VALUE);
-        // An empty cgroup of its slot's name may be an earlier, smaller job's.
+        // An empty cgroup with the slot's name may be left from an earlier, smaller job.
         if (lowest < requireNonNullElse(run.provisionedBytes(), Long.MAX_VALUE) - MIB)
             throw new BadInputException(
                     "the cgroup of " + run.slot() + " has a limit of " + Sizes.mib(lowest) + ", and " + run.name()

@@ -25,7 +25,7 @@ import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Every fix goes through here: it is shown first if asked, made, audited whatever comes of it, and followed up. */
+/** Previews, applies, audits and follows up every fix. Failed fixes are audited too. */
 public final class FixService {
 
     /** A failure can quote what a client sent. */
@@ -41,7 +41,7 @@ public final class FixService {
     private final PolicyService.Lanes lanes;
     private final Set<Long> triedAutomatically = new HashSet<>();
 
-    /** @param changed told whenever a fix has run */
+    /** @param changed called whenever a fix has run */
     public FixService(
             List<Fixes> groups,
             Runnable changed,
@@ -121,7 +121,7 @@ public final class FixService {
                 reason);
     }
 
-    /** Follows up on earlier fixes, and makes the automatic ones, once for each incident. For the sampler's lane. */
+    /** Follows up on earlier fixes, and makes the automatic ones, once for each incident. Call on the sampler's lane. */
     public void published(Snapshot now) {
         followUp.update(now.findings());
         List<String> automatic = now.policy().policy().automaticFixes();

@@ -15,7 +15,7 @@ public interface Fixes {
 
     Map<FindingKind, Preparer> preparers();
 
-    /** Whether they clear their findings at once, and do not wait for a job to end or start. */
+    /** Whether these fixes clear their findings at once, without waiting for a job to end or start. */
     default boolean prompt() {
         return false;
     }

@@ -18,9 +18,9 @@ import org.slotwarden.protocol.text.Sizes;
 
 /** Sees whether each fix has cleared its finding, and says so in the journal. */
 public final class FollowUp {
-    /** Two surveys, and a stuck task's time to be found again. */
+    /** Long enough for two surveys, and for a stuck task to be found again. */
     private static final long CGROUP_MILLIS = 70_000;
-    /** A restart waits for jobs, and a knob for the next job. Such a fix is not said to have failed. */
+    /** A restart waits for jobs to end, and a knob for the next job. Such a fix is never reported as failed. */
     private static final long CONDOR_MILLIS = 7 * 86_400_000L;
 
     private static final int MAX_WAITING = 1000;
@@ -46,7 +46,7 @@ public final class FollowUp {
                     new Waiting(finding, prompt, clock.steadyMillis() + (prompt ? CGROUP_MILLIS : CONDOR_MILLIS)));
     }
 
-    /** Takes the open findings. For the sampler's lane. */
+    /** Takes the open findings. Call on the sampler's lane. */
     public void update(List<Finding> open) {
         if (waiting.isEmpty()) return;
         Set<String> standing = open.stream().map(IncidentTracker::subject).collect(toSet());

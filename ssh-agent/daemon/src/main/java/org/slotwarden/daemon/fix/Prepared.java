@@ -11,12 +11,12 @@ import org.slotwarden.protocol.model.FixPlan;
 /**
  * A fix that has been found to apply now. Preparing one changes nothing, so the same code serves the preview.
  *
- * @param finding the open finding that it is for, if there is one
+ * @param finding the open finding that the fix addresses, if there is one
  * @param evidence for the audit record
  */
 public record Prepared(FixPlan plan, @Nullable Finding finding, Map<String, Object> evidence, Work work) {
     public interface Work {
-        /** Says what was done. The actor is null when the agent acts by itself. */
+        /** Returns a summary of what was done. The actor is null when the agent acts by itself. */
         String run(@Nullable Actor actor, @Nullable String reason) throws IOException;
     }
 

@@ -26,7 +26,7 @@ import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Caps a service's memory through systemd, sets that cap again after each boot, and undoes it. For the lane of changes. */
+/** Caps a service's memory through systemd, sets the cap again after each boot, and removes it. Use from the changes lane. */
 public final class ServiceCaps implements Fixes {
     private static final long CHECK_MILLIS = 300_000;
     private static final int MAX_CAPS = 16;
@@ -34,8 +34,8 @@ public final class ServiceCaps implements Fixes {
     /**
      * @param before the unit's own limit in this boot
      * @param problem why the cap is not in force, or null
-     * @param confirmed whether it was ever seen to take effect. Only such a cap is set again after a boot
-     * @param consequence of reaching the cap
+     * @param confirmed whether the cap was ever seen to take effect. Only such a cap is set again after a boot
+     * @param consequence what happens when the service reaches the cap
      */
     @RecordBuilder
     public record Cap(
@@ -47,7 +47,7 @@ public final class ServiceCaps implements Fixes {
             @Nullable Boolean confirmed,
             @Nullable String consequence)
             implements ServiceCapsCapBuilder.With {
-        /** Stored format 1 may lack the flag. */
+        /** A cap stored in format 1 may lack {@code confirmed}. */
         boolean tookEffect() {
             return confirmed != null ? confirmed : problem == null;
         }
@@ -67,7 +67,7 @@ public final class ServiceCaps implements Fixes {
         changes.every(0, CHECK_MILLIS, () -> caps.forEach(this::check));
     }
 
-    /** Safe for any thread, as is the next. */
+    /** Safe for any thread, as is {@link #findings}. */
     public Map<String, Long> bytesByUnit() {
         return caps.stream().filter(cap -> cap.problem() == null).collect(toMap(Cap::unit, Cap::bytes));
     }
@@ -152,7 +152,7 @@ public final class ServiceCaps implements Fixes {
                 });
     }
 
-    /** The cap is stored first, so that none is ever set that could not be undone. One that fails is taken back. */
+    /** Stores the cap before setting it, so that it can always be undone. A cap that fails is rolled back. */
     private void set(Cap cap, @Nullable Cap earlier) throws IOException {
         store(cap.unit(), cap);
         Limit limit = new Limit(cap.bytes());
@@ -175,7 +175,7 @@ public final class ServiceCaps implements Fixes {
     private Prepared uncap(Fix fix, Snapshot now) throws IOException {
         Cap cap = find(requireNonNullElse(fix.target(), ""));
         if (cap == null) throw new BadInputException("Slotwarden has no cap on " + fix.target());
-        // A limit that someone else has set since is theirs.
+        // If someone else has set a limit since, leave that limit alone.
         boolean ours = node.repairer().serviceLimit(cap.unit()).bytes() == cap.bytes();
         String back = cap.before().finite()
                 ? "its own limit of " + Sizes.mib(cap.before().bytes())
@@ -209,7 +209,7 @@ public final class ServiceCaps implements Fixes {
         }
     }
 
-    /** Sets the cap again after a boot, and gives it as it then stands. */
+    /** Sets the cap again after a boot, and returns the cap's current state. */
     private Cap checked(Cap cap) throws IOException {
         Limit limit = node.repairer().serviceLimit(cap.unit());
         Cap now = cap.withBootId(bootId())

@@ -7,9 +7,9 @@ import org.slotwarden.protocol.model.Closure;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Fix;
 
-/** Reopens a node whose closure has run out, but not while new jobs could hang on it. For the sampler's lane. */
+/** Reopens a node whose timed closure has expired, but not while new jobs could hang there. Use from the sampler's lane. */
 public final class TimedReopen {
-    /** A new agent takes up to a minute to see a hang, and a failed reopening is not tried again sooner. */
+    /** Wait this long at startup, since a new agent takes up to a minute to see a hang, and between attempts to reopen. */
     private static final long PAUSE_MILLIS = 120_000;
 
     private final FixService fixes;

@@ -14,7 +14,7 @@ import org.slotwarden.daemon.journal.Journal;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Copies changes and actions out of the journal, where a storm of incidents could push them out. For the history lane. */
+/** Copies changes and actions out of the journal, where a storm of incidents could evict them. Use from the history lane. */
 final class AuditLog {
     static final int MAX_MIB = 4;
     private static final int MAX_PER_REPLY = 2000;
@@ -50,7 +50,7 @@ final class AuditLog {
         copiedSeq = upTo;
     }
 
-    /** The first few thousand from a time on. What a full disk has kept out of the file comes from the journal. */
+    /** The first MAX_PER_REPLY events from the given time. Events that a full disk kept out of the file come from the journal. */
     List<Event> read(long fromMillis, Predicate<Event> wanted) throws IOException {
         Map<Event.Cursor, Event> found = new LinkedHashMap<>();
         Predicate<Event> take = event -> {

@@ -22,7 +22,7 @@ import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 
-/** A node's daily totals. Finished days are appended to a log, and today's is rewritten. For the history lane. */
+/** A node's daily totals. Finished days are appended to a log, and today's is rewritten. Use from the history lane. */
 final class CapacityLog {
     /** This keeps 400 days on a node that has 200 owners a day. */
     private static final int MAX_MIB = 24;
@@ -63,7 +63,7 @@ final class CapacityLog {
         todayFile.save(today);
     }
 
-    /** Oldest first. A crash, or a clock that was set back, can leave a day in the log twice; the fuller one counts. */
+    /** Oldest first. A crash, or a clock that was set back, can leave a day in the log twice; the one watched longer counts. */
     List<CapacityDay> read(Request.GetCapacity request) throws IOException {
         long first = request.fromMillis() / CapacityDay.MILLIS;
         long last = requireNonNullElse(request.toMillis(), Long.MAX_VALUE) / CapacityDay.MILLIS;

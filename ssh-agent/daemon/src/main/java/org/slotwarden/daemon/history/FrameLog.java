@@ -21,7 +21,7 @@ import org.slotwarden.protocol.wire.Wire;
 
 /**
  * The node's memory over time: every sample of the last five minutes, every sample around an incident, and before that
- * a frame a minute. The sampler calls {@link #add}, anyone {@link #keepAround}, and the history lane the rest.
+ * a frame a minute. The sampler adds frames, any thread may call {@link #keepAround}, and the history lane does the I/O.
  */
 final class FrameLog {
     static final int COARSE_MIB = 32;
@@ -73,7 +73,7 @@ final class FrameLog {
         lastKept = moment;
     }
 
-    /** By their order and not their times, since the clock may have been set. */
+    /** The frames after this one, or all if null. Goes by order, not by time, since the clock may have been set. */
     private synchronized List<PackedFrame> after(@Nullable PackedFrame moment) {
         List<PackedFrame> all = new ArrayList<>(recent);
         return all.subList(all.indexOf(moment) + 1, all.size());
@@ -89,7 +89,7 @@ final class FrameLog {
         fine.flush();
     }
 
-    /** A coarse frame has every run since the one before, with its last figures and its peak. */
+    /** A coarse frame has every run seen since the previous coarse frame, with the run's last figures and its peak. */
     void writeMinute() throws IOException {
         for (PackedFrame moment : after(lastGathered)) {
             for (int i = 0; i < moment.runIds.size(); i++) {
@@ -108,7 +108,7 @@ final class FrameLog {
         coarse.flush();
     }
 
-    /** The longest that the next frame can take while the agent runs. */
+    /** The longest possible gap between this frame and the next while the agent runs. */
     static long spacingMillis(Frame frame) {
         return (1 + frame.runs().size() / RUNS_PER_MINUTE) * COARSE_MILLIS + COARSE_MILLIS / 2;
     }
@@ -140,7 +140,7 @@ final class FrameLog {
             this.runId = runId;
         }
 
-        /** Tells whether a later frame could still be of use. */
+        /** Returns whether a later frame could still be of use. */
         boolean offer(Frame whole) {
             if (nextMillis != null && whole.atMillis() >= nextMillis) return false;
             List<Integer> own = runId == null ? null : whole.runs().get(runId);

@@ -43,9 +43,9 @@ import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.Request;
 
-/** What the node remembers beyond its journal: its memory over time, its runs, and the audit record. It has a lane for the disk. */
+/** Records the node's memory over time, its runs, and the audit record. Disk access runs on the history lane. */
 public final class HistoryRecorder {
-    /** Bursts of samples, as cgroups come and go, would crowd out the minutes before them. */
+    /** Without this gap, bursts of samples as cgroups come and go would push out the frames of earlier minutes. */
     private static final long LEAST_SPACING_MILLIS = 1500;
 
     private final NodeFacts facts;
@@ -102,7 +102,7 @@ public final class HistoryRecorder {
         lane.every(FrameLog.COARSE_MILLIS, FrameLog.COARSE_MILLIS, () -> write(true));
     }
 
-    /** For the sampler's lane. */
+    /** Call on the sampler's lane. */
     public void sampled(
             Sampler.Sampled sampled,
             ReserveWatch.Reading outside,
@@ -187,12 +187,12 @@ public final class HistoryRecorder {
                 .toList();
     }
 
-    /** By run id, the hundredths of a core that each job keeps busy. Safe for any thread, as is the next. */
+    /** By run id, the hundredths of a core that each job keeps busy. Safe for any thread, as is {@link #findings}. */
     public Map<String, Long> centicores() {
         return details.centicores();
     }
 
-    /** What the startd's history says against the node. */
+    /** Findings about the node that come from the startd's job history. */
     public List<Finding> findings() {
         return startdHistory.findings();
     }
@@ -227,7 +227,7 @@ public final class HistoryRecorder {
         return lane.supply(() -> {
             long now = clock.epochMillis();
 
-            // A limit that an operator gave one job stands under any policy.
+            // A limit that an operator gave one job applies under any policy, so the replay skips such runs.
             Set<String> excepted =
                     audit.read(now - periodMillis, event -> event.finding().is(FindingKind.ACTION_SET_LIMIT)).stream()
                             .map(event -> requireNonNullElse(event.finding().runId(), ""))

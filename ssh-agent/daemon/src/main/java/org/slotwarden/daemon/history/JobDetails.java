@@ -14,7 +14,7 @@ import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.daemon.node.NodeAccess;
 import org.slotwarden.daemon.runtime.Scheduler;
 
-/** Reads what a run's record has beyond its samples: its CPU time, and its class. Asking the startd can take long, so this has a lane of its own. */
+/** Reads each run's CPU time and class, which samples lack. Runs on its own lane, since asking the startd can be slow. */
 final class JobDetails {
     static final long PERIOD_MILLIS = 30_000;
 
@@ -59,7 +59,7 @@ final class JobDetails {
             if (last != null && now > last.atMillis() && cpuMillis >= last.cpuMillis())
                 rates.put(run.id(), (cpuMillis - last.cpuMillis()) * 100 / (now - last.atMillis()));
             times.put(run.id(), new CpuTime(cpuMillis, now));
-            // A cgroup that an earlier job has used has counted that job's time too.
+            // A reused cgroup's CPU time includes the earlier job's.
             if (Objects.equals(run.inheritedBytes(), 0L)) log.update(ledger -> ledger.note(run.id(), null, cpuMillis));
         }
         cpuTimes = times;
@@ -80,7 +80,7 @@ final class JobDetails {
             log.update(ledger -> unnamed.forEach((globalId, runId) -> ledger.note(runId, names.get(globalId), null)));
             asked.addAll(unnamed.values());
         } catch (IOException e) {
-            // The startd's silence is reported elsewhere, and they are asked about again.
+            // The startd's failure is reported elsewhere, and these runs are asked about again later.
         }
     }
 }

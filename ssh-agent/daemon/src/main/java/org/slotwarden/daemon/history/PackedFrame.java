@@ -26,7 +26,7 @@ final class PackedFrame {
     private final Map<String, Long> servicesMiB;
     private final @Nullable Long heldJobs;
 
-    /** @param before lends its list of ids, which is nearly always the same */
+    /** @param before the previous frame, whose list of run ids is shared if equal, as it nearly always is */
     PackedFrame(
             long atMillis,
             NodeMemory memory,

@@ -17,7 +17,7 @@ import org.slotwarden.daemon.files.SegmentedLog;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Stores a record of each run. The live ones are saved too, so that their peaks outlast a restart. Only the history lane touches the disk. */
+/** Stores a record of each run, live runs included so that their peaks survive a restart. Only the history lane uses the disk. */
 final class RunLog {
     static final int MAX_MIB = 20;
     private static final int MAX_PER_REPLY = 5000;
@@ -33,7 +33,7 @@ final class RunLog {
         ledger = new RunLedger(List.of(requireNonNullElse(liveFile.load(), new RunRecord[0])));
     }
 
-    /** Safe for any thread, as is the next. */
+    /** Safe for any thread, as is {@link #ask}. */
     synchronized void update(Consumer<RunLedger> change) {
         change.accept(ledger);
     }
@@ -42,7 +42,7 @@ final class RunLog {
         return question.apply(ledger);
     }
 
-    /** Gives the runs whose end it has just written. */
+    /** Returns the ended runs that this call wrote. */
     List<RunRecord> write(long nowMillis) throws IOException {
         List<RunRecord> settled = ask(runs -> runs.settled(nowMillis));
         for (RunRecord record : settled) file.add(nowMillis, Wire.line(record));
@@ -54,7 +54,7 @@ final class RunLog {
         return settled;
     }
 
-    /** The last few thousand that match, oldest first. */
+    /** The last MAX_PER_REPLY matching runs, oldest first. */
     List<RunRecord> read(long fromMillis, @Nullable String job) throws IOException {
         Map<String, RunRecord> found = new LinkedHashMap<>();
         Consumer<RunRecord> take = record -> {
@@ -67,7 +67,7 @@ final class RunLog {
         return List.copyOf(found.values());
     }
 
-    /** Every run that was there at or after a time. */
+    /** Passes on every run that was seen at or after the given time. */
     void each(long fromMillis, Consumer<RunRecord> take) throws IOException {
         file.read(fromMillis, Long.MAX_VALUE, RunRecord.class, record -> {
             if (record.lastSeenMillis() >= fromMillis) take.accept(record);

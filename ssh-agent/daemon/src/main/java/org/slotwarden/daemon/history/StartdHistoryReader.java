@@ -12,7 +12,7 @@ import org.slotwarden.daemon.condor.CondorReader;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.protocol.model.Finding;
 
-/** Gives the startd's history to the record of runs, so that the record has every start once. For a lane that may wait. */
+/** Merges the startd's history into the run log, so that each job start is recorded once. Use from a lane that may block. */
 final class StartdHistoryReader {
     static final long PERIOD_MILLIS = 15_000;
 
@@ -38,7 +38,7 @@ final class StartdHistoryReader {
         return findings;
     }
 
-    /** @param running from before this call, so that a job which ends meanwhile is not missed */
+    /** @param running sampled before this call, so that a job which ends meanwhile is not missed */
     void read(List<Run> running) {
         if (clock.steadyMillis() < dueMillis && !log.ask(RunLedger::awaitsHistory)) return;
         dueMillis = clock.steadyMillis() + IDLE_MILLIS;

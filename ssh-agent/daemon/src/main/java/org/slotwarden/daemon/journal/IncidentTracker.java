@@ -25,13 +25,13 @@ import org.slotwarden.protocol.model.Incident;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.BadInputException;
 
-/** Turns the findings of each sample into incidents that open once and resolve once. For one lane. */
+/** Turns the findings of each sample into incidents that open once and resolve once. Not thread-safe: use from one lane. */
 public final class IncidentTracker {
-    /** A condition must stay away this long, so that one that comes and goes is one incident. */
+    /** A condition must be absent this long to resolve, so that one that comes and goes is one incident. */
     private static final long QUIET_MILLIS = 10_000;
-    /** The same for what a survey finds: longer than from one survey to the next. */
+    /** The quiet time for a survey's findings: longer than the gap between surveys. */
     private static final long SURVEYED_QUIET_MILLIS = 30_000;
-    /** And for a condition that has already come back once. */
+    /** The quiet time for a condition that has already come back once. */
     private static final long RELAPSED_QUIET_MILLIS = 300_000;
 
     private static final long RELAPSE_MILLIS = 1_800_000;
@@ -83,7 +83,7 @@ public final class IncidentTracker {
         });
     }
 
-    /** What makes a finding the same one from sample to sample. Advice that turns serious is a new incident. */
+    /** Identifies a finding from sample to sample. Advice that becomes more severe is a new incident. */
     public static String key(Finding finding) {
         return subject(finding) + (finding.severity() == Severity.ADVICE ? ":advice" : "");
     }
@@ -99,7 +99,7 @@ public final class IncidentTracker {
                                         .toString()));
     }
 
-    /** The keys of all the instants in the journal. */
+    /** The keys of all the one-off incidents in the journal, such as kills. */
     public Set<String> instantKeys() {
         return journal.keys()
                 .filter(key -> key.startsWith(INSTANT))
@@ -119,13 +119,13 @@ public final class IncidentTracker {
                         .computeIfAbsent(subject(incident.finding), unused -> new ArrayList<>())
                         .add(other);
         });
-        // One job's storm of kills closes its own, and not the node's or another job's.
+        // Over the cap, resolve the oldest of the subject with the most, so one job's kills push out no others.
         if (bySubject.values().stream().mapToInt(List::size).sum() > MAX_OPEN_INSTANTS)
             resolve(Collections.max(bySubject.values(), Comparator.comparingInt(List::size))
                     .get(0));
     }
 
-    /** Takes all the conditions that hold now, and gives the findings to show. */
+    /** Takes all the conditions that hold now, and returns the findings to show. */
     public List<Finding> update(List<Finding> conditions) {
         long now = clock.steadyMillis();
         resolvedMillis.values().removeIf(at -> now - at > RELAPSE_MILLIS);

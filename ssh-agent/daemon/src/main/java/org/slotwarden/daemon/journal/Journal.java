@@ -49,7 +49,7 @@ public final class Journal {
 
     private static final long SAVE_SECONDS = 10;
 
-    /** An event's line as stored and as sent, with enough of the event to find it without decoding. */
+    /** An event's line as stored and as sent, with enough fields to find the event without decoding the line. */
     @SuppressWarnings("ArrayRecordComponent") // The bytes go to every client as they are; entries are never compared.
     public record Entry(
             Event.Cursor cursor,
@@ -83,7 +83,7 @@ public final class Journal {
 
     private final Object writing = new Object();
     private volatile long writtenSeq;
-    /** Whether the file may hold what we do not, and must be copied before it is replaced. */
+    /** Whether the file could not be loaded, and so must be backed up before it is replaced. */
     private boolean unread;
     /** Negative when the file has to be written anew. */
     private long fileBytes = -1;
@@ -122,15 +122,15 @@ public final class Journal {
     }
 
     /**
-     * @param listener told of each new event, on the thread that appended it
-     * @param written told when {@link #next} has more
+     * @param listener called with each new event, on the thread that appended it
+     * @param written called when {@link #next} has more
      */
     public void listen(Consumer<Event> listener, Runnable written) {
         this.listener = listener;
         this.written = written;
     }
 
-    /** @param incident null for an event that opens one, or that belongs to none */
+    /** @param incident null for an event that opens an incident, or that belongs to none */
     public Event append(
             String type,
             @Nullable Long incident,
@@ -172,7 +172,7 @@ public final class Journal {
         return entries.isEmpty() ? 0 : entries.lastKey();
     }
 
-    /** The next for a client. A power cut cannot take it back, unless the disk is full or hangs. */
+    /** The next entry to send to a client, or null. Entries are held back until on disk, unless the disk is full or hangs. */
     public synchronized @Nullable Entry next(long afterSeq) {
         Map.Entry<Long, Entry> next = entries.higherEntry(afterSeq);
         return next != null
@@ -183,13 +183,13 @@ public final class Journal {
                 : null;
     }
 
-    /** The number after which a client that holds this event should go on. */
+    /** The sequence number after which to resume for a client whose last event is at this cursor. */
     public synchronized long resumeAfter(Event.@Nullable Cursor cursor) {
         long beforeFirst = entries.isEmpty() ? 0 : entries.firstKey() - 1;
         if (cursor == null) return beforeFirst;
         Entry same = entries.get(cursor.seq());
         if (cursor.seq() <= beforeFirst || (same != null && same.cursor().equals(cursor))) return cursor.seq();
-        // The journal was replaced, or lost its end in a crash. All that is newer than the client's event is new to it.
+        // The journal was replaced, or lost its end in a crash. Resume at the first event newer than the client's.
         for (Entry entry : entries.values())
             if (entry.cursor().atMillis() > cursor.atMillis())
                 return entry.cursor().seq() - 1;
@@ -201,13 +201,13 @@ public final class Journal {
         return eventsAfter(0);
     }
 
-    /** Decodes no others. */
+    /** Decodes only the events of these kinds. */
     public Stream<Event> events(FindingKind first, FindingKind... more) {
         Set<FindingKind> kinds = EnumSet.of(first, more);
         return decode(after(0).stream().filter(entry -> kinds.contains(entry.kind())));
     }
 
-    /** The events of the incidents that no later event with their key has resolved or replaced. */
+    /** The events of each incident that no later event with the same key has resolved or replaced. */
     Stream<Event> eventsOfOpenIncidents() {
         List<Entry> all = after(0);
         Map<String, Entry> last = new HashMap<>();

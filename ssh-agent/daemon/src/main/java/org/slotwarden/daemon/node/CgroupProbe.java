@@ -14,11 +14,11 @@ import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.protocol.text.Causes;
 
 /**
- * Follows the charge and the limit of a slot's cgroup, and of its shell's. An open file stays with its cgroup, so it
- * never reads the slot's next job.
+ * Follows the charge and the limit of a slot's cgroup and of its shell's cgroup. An open file stays bound to its cgroup, so the
+ * probe never reads the slot's next job.
  */
 final class CgroupProbe implements Signals.Probe {
-    /** Sets the watch on a cgroup. Null if it cannot be set, and then polling covers for it. */
+    /** Sets the watch on a cgroup. The key is null if the watch cannot be set, and polling then takes over. */
     interface Watcher {
         @Nullable
         WatchKey watch(CgroupProbe probe, Path directory);
@@ -72,7 +72,7 @@ final class CgroupProbe implements Signals.Probe {
         return root.resolve(absolute.substring(1));
     }
 
-    /** Follows this shell from now on. A change is signalled, since a new shell has HTCondor's limit. */
+    /** Follows this shell from now on. Signals the listener on a change, since a new shell has HTCondor's limit. */
     synchronized void follow(@Nullable Shell next) {
         if (closed || Objects.equals(next, shell)) return;
         closeShell();
@@ -81,7 +81,7 @@ final class CgroupProbe implements Signals.Probe {
         try {
             if (next != null) shellProbe = open(root, mounts, next.cgroup(), listener, watcher);
         } catch (IOException e) {
-            // It has gone, or we are out of files. The slot is then read in full each time.
+            // The shell is gone, or we are out of file descriptors. The slot is then read in full each time.
         }
         listener.run();
     }

@@ -13,7 +13,7 @@ import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.daemon.runtime.ThreadScheduler;
 import org.slotwarden.protocol.text.Causes;
 
-/** Asks Docker whose each new container is, on a thread that lasts only as long as the question. */
+/** Asks Docker which job each new container belongs to, on a thread that lasts only as long as the query. */
 final class ContainerLookup {
     private static final String FILE = "containers";
     private static final long FIRST_RETRY_MILLIS = 1000;
@@ -26,7 +26,7 @@ final class ContainerLookup {
     private volatile long retryMillis;
     private volatile long failedNanos;
 
-    /** @param store keeps the last answer, so that the next agent's first sample has the jobs that it must go on with */
+    /** @param store keeps Docker's last answer, so that a restarted agent's first sample includes the Docker jobs */
     ContainerLookup(ContainerNames names, Inspection.Docker docker, FileStore store) throws IOException {
         this.names = names;
         this.docker = docker;

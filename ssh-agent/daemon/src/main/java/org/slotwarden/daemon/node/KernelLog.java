@@ -23,7 +23,7 @@ public final class KernelLog {
         device = root.resolve("dev/kmsg");
     }
 
-    /** The log to its end. Java cannot open a file non-blocking; dd can, and reports the end as an error. */
+    /** Reads the whole log. Java cannot open a file non-blocking; dd can, and reports the end as an error. */
     public List<String> lines() throws IOException {
         Commands.Result dd =
                 Commands.run(20, "dd", "if=" + device, "iflag=nonblock", "bs=" + RECORD_BYTES, "status=none");

@@ -20,9 +20,9 @@ import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.daemon.files.FileStore;
 import org.slotwarden.daemon.runtime.ThreadScheduler;
 
-/** Signals from the kernel log and from inotify. Where a watch cannot be set, polling covers for it. */
+/** Signals from the kernel log and from inotify. Where a watch cannot be set, polling takes over. */
 public final class KernelSignals implements Signals {
-    /** The kernel's news of a limit that was reached, and anyone's write to that limit. */
+    /** The files that change when a limit is reached, or when anyone writes the limit. */
     private static final Set<String> SIGNALLING = Set.of("memory.events", "memory.max", "memory.limit_in_bytes");
 
     private final Path root;
@@ -102,7 +102,7 @@ public final class KernelSignals implements Signals {
         key.reset();
     }
 
-    /** A job makes sub-cgroups at any rate that it likes, so those must not bring on a sample. */
+    /** A job can create sub-cgroups at any rate, so only a shell's cgroup may trigger a sample. */
     private boolean isShell(SlotCgroup slot, String name) {
         return source.mounts().naming().shellPath(slot.path()).equals(slot.path() + "/" + name)
                 && source.hasShellNow(slot);
@@ -121,7 +121,7 @@ public final class KernelSignals implements Signals {
         containers.askIfNeeded(this::searchBases);
     }
 
-    /** A watch on a removed cgroup can stay valid, so a place is known by its inode too. */
+    /** A watch on a removed cgroup can stay valid, so the cgroup's inode is compared as well as its path. */
     private void watchPlaces() {
         Map<String, Long> wanted = source.places();
         Set<String> kept = new HashSet<>();
@@ -138,13 +138,13 @@ public final class KernelSignals implements Signals {
             WatchKey key = register(
                     root.resolve((source.mounts().memory() + path).substring(1)), StandardWatchEventKinds.ENTRY_DELETE);
             if (key != null) places.put(key, new SlotCgroup(path, inode));
-            // Something may have been made in it before the watch was set. With no watch, each sample looks.
+            // A cgroup may have appeared here before the watch was set. With no watch, every sample searches.
             source.placesChanged();
             if (key != null) cgroupsChanged.run();
         });
     }
 
-    /** Null if we are out of watches, or it has just been removed. */
+    /** Null if we are out of inotify watches, or the directory has just been removed. */
     private @Nullable WatchKey register(Path directory, WatchEvent.Kind<Path> besidesCreation) {
         try {
             return directory.register(watcher, StandardWatchEventKinds.ENTRY_CREATE, besidesCreation);
@@ -172,7 +172,7 @@ public final class KernelSignals implements Signals {
         @Override
         public void closed(CgroupProbe probe, @Nullable WatchKey key) {
             probes.remove(probe);
-            // The next run in a reused cgroup has been given the same key.
+            // The next run in a reused cgroup may have the same key, so cancel only if the key is still this probe's.
             if (key != null && watched.remove(key, probe)) key.cancel();
         }
     }

@@ -24,10 +24,10 @@ import org.slotwarden.core.sample.DiskSpace;
 import org.slotwarden.daemon.runtime.Commands;
 import org.slotwarden.daemon.runtime.ThreadScheduler;
 
-/** A live node's files. Those that the kernel serves only under a task's locks, and those on a disk, are read aside, with a time limit. */
+/** A live node's files. Files on a disk, and /proc files that need a task's locks, are read on another thread with a timeout. */
 public final class LiveFiles implements NodeFiles {
     private static final long WAIT_MILLIS = 1000;
-    /** For a walk of a process's pages, or for another program to start. */
+    /** The timeout for reads that walk a process's pages or start another program. */
     private static final long SLOW_MILLIS = 10_000;
 
     private static final Set<String> RISKY = Set.of("stack", "cmdline", "syscall", "maps", "smaps", "smaps_rollup");
@@ -39,7 +39,7 @@ public final class LiveFiles implements NodeFiles {
     private final Path root;
     private final NodeFiles files;
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
-    /** A read that hangs keeps its thread. With all of them gone, such files are simply unknown. */
+    /** A read that hangs keeps its thread. Once every thread is taken, such reads return null. */
     private final ExecutorService aside = new ThreadPoolExecutor(
             0, 8, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> ThreadScheduler.daemon("risky-read", task));
 
@@ -66,7 +66,7 @@ public final class LiveFiles implements NodeFiles {
         return aside(path, () -> files.space(path));
     }
 
-    /** Java's own call gives no inodes. That call comes first, so that a disk which hangs takes one thread and no processes. */
+    /** Runs stat, since Java gives no inode counts. Java's call comes first, so a hung disk blocks one thread and no processes. */
     @Override
     public @Nullable DiskSpace diskSpace(String directory) {
         return aside(directory + "/", () -> {
@@ -86,7 +86,7 @@ public final class LiveFiles implements NodeFiles {
         });
     }
 
-    /** One process, or one directory, gets one thread at most, so it cannot take them all. */
+    /** Each process or directory gets at most one thread, so that one hang cannot use up the pool. */
     private <T> @Nullable T aside(String path, Supplier<@Nullable T> reading) {
         String owner = path.replaceFirst("^(/proc/\\d+)/.*|/[^/]*$", "$1");
         if (!busy.add(owner)) return null;

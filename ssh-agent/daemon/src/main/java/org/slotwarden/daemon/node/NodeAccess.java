@@ -15,11 +15,11 @@ import org.slotwarden.daemon.files.FileStore;
 import org.slotwarden.daemon.notify.MessageSender;
 
 /**
- * Everything outside the agent that it stands on: a real node's, or the simulator's.
+ * Everything outside the agent that the agent depends on, from a real node or from the simulator.
  *
  * @param state survives reboots
  * @param untilReboot holds one record for each run that the agent has touched
- * @param sender null unless root has set one up
+ * @param sender null unless root has configured a notification command
  */
 public record NodeAccess(
         SampleSource source,
@@ -35,7 +35,7 @@ public record NodeAccess(
         FileStore untilReboot,
         PolicyFile policyFile,
         @Nullable MessageSender sender) {
-    /** By global job id. It may block for seconds. */
+    /** The class of each running job, by GlobalJobId. May block for seconds. */
     public Map<String, String> jobClasses() throws IOException {
         return condor.jobClasses();
     }

@@ -12,7 +12,7 @@ import org.slotwarden.core.policy.PolicyFiles;
 public interface PolicyFile {
     String NAME = "policy.json";
 
-    /** Never there. */
+    /** A policy file that never exists. */
     PolicyFile NONE = new PolicyFile() {
         @Override
         public String name() {

@@ -12,7 +12,7 @@ import org.slotwarden.daemon.condor.CondorReader;
 import org.slotwarden.daemon.condor.JobQueue;
 import org.slotwarden.daemon.files.MemoryStore;
 
-/** A node for an agent that only looks. Its writers have nothing of their own to undo, and refuse the rest. */
+/** A node for an agent that only watches. Its writers ignore calls to undo changes, and refuse to make any. */
 public final class ReadOnlyNode {
     private ReadOnlyNode() {}
 
@@ -33,7 +33,7 @@ public final class ReadOnlyNode {
                 null);
     }
 
-    /** A method that is added to a writer is refused until it is named here. */
+    /** A proxy that refuses every method not listed here, including any added to the interface later. */
     private static <T> T refusing(Class<T> writer) {
         return writer.cast(Proxy.newProxyInstance(
                 writer.getClassLoader(),

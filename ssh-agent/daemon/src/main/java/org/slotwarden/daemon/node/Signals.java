@@ -11,25 +11,25 @@ public interface Signals {
     /** What is in the kernel log now. This may take a while. */
     List<KernelRecord> pastRecords() throws IOException;
 
-    /** Starts to deliver the records after this one. */
+    /** Starts to deliver the kernel log records after {@code afterSeq}. */
     void followLog(long afterSeq, Consumer<KernelRecord> listener);
 
     /** What the kernel and the services that kill for memory logged in the boot before this one. This may take a while. */
     void readLastBoot(Consumer<SystemJournal.Entry> listener) throws IOException;
 
-    /** Starts to deliver what those services have logged in this boot. An entry may come more than once. */
+    /** Starts to deliver what the services that kill for memory have logged in this boot. An entry may come more than once. */
     void followKillers(Consumer<SystemJournal.Entry> listener);
 
     /** Starts to say when a slot cgroup may have come or gone. */
     void followCgroups(Runnable listener);
 
-    /** Called after each sample, which may have found new places to follow. */
+    /** Called after each sample, which may have found new parent cgroups to watch. */
     void sampled();
 
-    /** @param listener told when the cgroup's kernel limit is written, and, where the kernel says so, when it is reached */
+    /** @param listener called when the cgroup's limit is written, and when the limit is reached if the kernel reports that */
     Probe probe(SlotCgroup cgroup, Runnable listener) throws IOException;
 
-    /** The cheapest look at one cgroup. */
+    /** The cheapest way to read one cgroup's charge. */
     interface Probe extends AutoCloseable {
         /** Negative once the cgroup is gone. */
         long chargedBytes();

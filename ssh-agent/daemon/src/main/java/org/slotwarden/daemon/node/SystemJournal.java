@@ -31,19 +31,19 @@ public final class SystemJournal {
         this.root = root;
     }
 
-    /** The last of what the kernel and the killers logged before this boot. It fails where the journal is kept in memory only. */
+    /** Reads the last kernel and killer entries of the previous boot. Fails if the journal is kept in memory only. */
     void readLastBoot(Consumer<Entry> listener) throws IOException {
         read(60, listener, "--boot=-1", "--lines=" + MAX_PAST_ENTRIES, "_TRANSPORT=kernel", "SYSLOG_FACILITY=0", "+");
     }
 
-    /** Never returns. It takes a process of its own, so it follows only while a killer runs, and then repeats the last entries. */
+    /** Never returns. Runs a journalctl process only while a killer service runs. Each start repeats the last entries. */
     void followKillers(Consumer<Entry> listener) {
         try {
             while (true) {
                 try {
                     if (killerRuns()) read(FOLLOW_SECONDS, listener, "--boot", "--follow", "--lines=200");
                 } catch (IOException endedOrOutOfTime) {
-                    // It is started anew below.
+                    // The loop starts journalctl again.
                 }
                 Thread.sleep(LOOK_FOR_KILLERS_MILLIS);
             }
@@ -59,7 +59,7 @@ public final class SystemJournal {
     }
 
     private void read(int timeoutSeconds, Consumer<Entry> listener, String... arguments) throws IOException {
-        // journalctl would show this machine's journal, which is not that of a node elsewhere in the file system.
+        // journalctl shows this machine's journal, which is the wrong one if the node's root is not "/".
         if (root.getNameCount() > 0) return;
         List<String> command = new ArrayList<>(
                 List.of("journalctl", "--quiet", "--output=json", "--output-fields=MESSAGE,_SYSTEMD_UNIT"));

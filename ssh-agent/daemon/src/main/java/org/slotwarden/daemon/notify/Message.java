@@ -16,7 +16,7 @@ import org.slotwarden.protocol.text.Sizes;
  *
  * @param event {@link Event#OPENED} or {@link Event#RESOLVED}
  * @param closed whether Slotwarden keeps the sending node closed
- * @param nodes the first few that were known to have the cause
+ * @param nodes the first few nodes that were known to have the cause
  */
 public record Message(
         String event,
@@ -29,7 +29,7 @@ public record Message(
         Incident incident) {
     private static final int MAX_NODES = 20;
 
-    /** @param hosts all that are known to have the cause, or to have had it */
+    /** @param hosts all the nodes that are known to have, or to have had, the cause */
     public static Message of(String host, Incident incident, List<String> hosts, boolean closed) {
         Finding finding = incident.finding();
         boolean over = incident.resolvedMillis() != null;

@@ -7,12 +7,12 @@ import java.util.Set;
 import org.slotwarden.daemon.runtime.Commands;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Runs the shell command that root has named. What a message says never becomes part of the command. */
+/** Runs the shell command that root has configured. A message's text never becomes part of the command. */
 public record NotifyCommand(String command) implements MessageSender {
     private static final int SECONDS = 30;
     private static final int KILL_SECONDS = 5;
 
-    /** The statuses of timeout(1), which ends the command's children too. */
+    /** The exit statuses of timeout(1) on a timeout. timeout(1) ends the command's children too. */
     private static final Set<Integer> TIMED_OUT = Set.of(124, 137);
 
     @Override
@@ -37,7 +37,7 @@ public record NotifyCommand(String command) implements MessageSender {
         new Commands.Result("the command", result.status(), result.out(), result.err()).orThrow();
     }
 
-    /** A service has no locale, so other characters would not get through. */
+    /** A systemd service has no locale, so non-ASCII characters would not reach the command intact. */
     private static String ascii(String text) {
         return text.replaceAll("[^ -~]", "?");
     }

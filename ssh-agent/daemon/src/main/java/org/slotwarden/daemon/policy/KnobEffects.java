@@ -14,7 +14,7 @@ public interface KnobEffects {
     /** Whether the startd would need a restart after the change. */
     boolean needRestart(Policy before, Policy after, Snapshot node);
 
-    /** Whether it needs one by the configuration as it is now, so that this is right straight after a change. */
+    /** Whether the startd needs a restart under the current configuration. Accurate even straight after a change. */
     boolean awaitRestart(Snapshot node) throws IOException;
 
     /** What the startd would hand out after the change and a restart; null if that cannot be told. */

@@ -28,7 +28,7 @@ public final class PolicyService {
     private final PolicyStore store;
     private final Lane lane;
 
-    /** Previews have their own, so that nobody who only looks can delay a change. */
+    /** Previews have their own lane, so that a read-only client cannot delay a change. */
     public record Lanes(Lane changes, Lane previews) {}
 
     public PolicyService(PolicyUpdater updater, Lane lane) {
@@ -45,7 +45,7 @@ public final class PolicyService {
         return store.revisions();
     }
 
-    /** The policy that a change would make, if it is valid here. Safe for any thread that may wait. */
+    /** The policy that a change would make, if it is valid here. Safe for any thread that may block. */
     public Policy checked(JsonNode changes) throws IOException {
         Policy before = store.current().policy();
         Policy policy = PolicyJson.change(before, changes);
@@ -85,9 +85,9 @@ public final class PolicyService {
     }
 
     /**
-     * For the lane of changes. The knobs are the caller's to apply.
+     * Call on the changes lane. The caller must then apply the knobs.
      *
-     * @param forSeconds null for a change that lasts; during an override it then outlasts that too
+     * @param forSeconds null for a permanent change, which outlasts any temporary change in force
      */
     public void change(
             JsonNode changes, boolean coverRunning, @Nullable Integer forSeconds, Actor actor, @Nullable String reason)

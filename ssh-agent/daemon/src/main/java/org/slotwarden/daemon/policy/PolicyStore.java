@@ -37,7 +37,7 @@ public final class PolicyStore {
     /**
      * Where the policy came from.
      *
-     * @param fileDigest of the policy file that was last taken
+     * @param fileDigest the digest of the policy file that was last applied
      */
     public record Origin(
             PolicyState.@Nullable Expiry override, @Nullable String fileDigest) {}
@@ -59,7 +59,7 @@ public final class PolicyStore {
     private volatile Whole whole = Whole.of(PolicyInForce.INITIAL, new Origin(null, null), null);
     private volatile @Nullable String problem;
 
-    /** A file that cannot be read leaves the agent observing, and is kept beside the new one. */
+    /** If the file cannot be read, the agent only observes, and the next save keeps a copy of the damaged file. */
     public PolicyStore(FileStore store) {
         this.store = store;
         try {
@@ -96,7 +96,7 @@ public final class PolicyStore {
         return whole.inForce();
     }
 
-    /** Of the policy file that was last taken. */
+    /** The digest of the policy file that was last applied. */
     public @Nullable String fileDigest() {
         return whole.origin().fileDigest();
     }

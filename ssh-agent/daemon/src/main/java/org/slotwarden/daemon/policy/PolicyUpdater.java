@@ -27,7 +27,7 @@ import org.slotwarden.protocol.model.PolicyState;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Puts a new revision in force, whole or not at all, and records it. For the lane of changes. */
+/** Puts a new revision in force atomically, and records it. Use from the changes lane. */
 public record PolicyUpdater(
         PolicyStore store,
         Knobs knobs,
@@ -38,7 +38,7 @@ public record PolicyUpdater(
     private static final int MAX_CHANGE_CHARS = 200;
 
     /**
-     * The reconfig of changed knobs is the caller's to ask for.
+     * The caller must then apply the knobs, which reconfigures HTCondor.
      *
      * @param actor null when the agent acts by itself; the reason then says why
      */

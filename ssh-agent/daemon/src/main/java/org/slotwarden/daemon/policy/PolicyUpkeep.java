@@ -24,7 +24,7 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 
-/** The changes that no operator asks for: it takes up the policy file, and ends overrides. For the lane of changes. */
+/** Applies the policy file, and ends expired temporary changes. Use from the changes lane. */
 public final class PolicyUpkeep {
     private static final long POLL_MILLIS = 5000;
     private static final long RETRY_MILLIS = 60_000;
@@ -35,7 +35,7 @@ public final class PolicyUpkeep {
     private final PolicyFile file;
     private final Scheduler clock;
     private final Map<Long, Long> steadyEnds = new HashMap<>();
-    /** From before this start. The clock may not have been set yet, so these follow it. */
+    /** Expiry times from before this agent started. The clock may not be set yet, so these follow the wall clock. */
     private volatile Set<Long> inheritedEnds = Set.of();
 
     private boolean begun;
@@ -52,7 +52,7 @@ public final class PolicyUpkeep {
         clock = updater.clock();
     }
 
-    /** Only jobs that are known can be spared, so after a start it waits a while for the startd to name them. */
+    /** Only known jobs can be spared a stricter policy, so changes first wait a while for the startd to name the jobs. */
     public void start(Lane lane, Supplier<Sampler.Sampled> last) {
         inheritedEnds = Set.copyOf(store.layers().untilMillis().values());
         long latestMillis = clock.steadyMillis() + NAMING_MILLIS;
@@ -73,7 +73,7 @@ public final class PolicyUpkeep {
         try {
             byte[] text = file.read().orElse(null);
             String digest = text == null ? null : UUID.nameUUIDFromBytes(text).toString();
-            // Not every tool replaces a file in one step, so it must read the same twice.
+            // Not every tool replaces a file atomically, so wait until two reads agree.
             if (!Objects.equals(digest, seenDigest)) {
                 seenDigest = digest;
                 fileAfterMillis = 0;
@@ -101,7 +101,7 @@ public final class PolicyUpkeep {
         return policy;
     }
 
-    /** An override lasts as long as it was meant to, even if the clock is set meanwhile. */
+    /** Converts expiry times to the steady clock, so that setting the clock does not alter a temporary change's length. */
     private void timeOverrides() {
         Collection<Long> ends = store.layers().untilMillis().values();
         steadyEnds.keySet().removeIf(end -> !ends.contains(end) || inheritedEnds.contains(end));

@@ -77,7 +77,7 @@ public record Previews(
         ClosingReplay closing = policy.closeOn().isEmpty()
                 ? null
                 : ClosingReplayer.replay(journal.events(), policy.closeOn(), node.atMillis());
-        // The running jobs last, so that they are the freshest part.
+        // Check the running jobs last, so that their figures are the freshest.
         return replay.thenCompose(replayed -> enforcer.overLimitUnder(policy)
                 .thenApply(over -> new PolicyPreview(
                         now.revision(), over, warnings, replayed.orElse(null), restart, compared.outcomes(), closing)));
@@ -112,7 +112,7 @@ public record Previews(
         });
     }
 
-    /** The node's own settings spare no running job. */
+    /** Warns if the node is already below the new minimum free, which applies to running jobs too. */
     private static Optional<Finding> shortWarning(Policy before, Policy after, NodeMemory memory) {
         if (!after.enforces() || memory.totalBytes() == null || memory.availableBytes() == null)
             return Optional.empty();

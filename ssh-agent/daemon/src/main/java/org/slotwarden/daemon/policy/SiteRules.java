@@ -23,7 +23,7 @@ public interface SiteRules {
             boolean jobsSwap,
             OvercommitReplay.@Nullable Node overcommit) {}
 
-    /** Those of the local submit node; none if there is no such node. */
+    /** The local schedd's rules; empty if this node runs no schedd. */
     SubmitRules submitRules(String host) throws IOException;
 
     /** @param others the rules of other submit nodes */

@@ -12,17 +12,18 @@ import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.protocol.text.Causes;
 
 /**
- * Puts this node's notices in the startd's ad, and reads the other nodes' from the collector. Nodes that decide at the same moment
- * agree, because each first posts its notice, then waits for the others' to arrive, and only then reads. For one lane.
+ * Puts this node's notices in the startd's ad, and reads other nodes' notices from the collector. Nodes that decide at the same
+ * moment agree, because each posts, waits for the other notices to arrive, and only then reads. Not thread-safe: use from one
+ * lane.
  */
 final class NoticeExchange {
-    /** For a notice to get from a node's configuration to the collector. */
+    /** The time for a notice to get from a node's configuration to the collector. */
     private static final long SETTLE_MILLIS = 20_000;
 
     private static final long SOON_MILLIS = 60_000;
     private static final long LONGEST_RETRY_MILLIS = 600_000;
 
-    /** If the whole pool waits, the collector gets about two questions a second. */
+    /** Even if every node is polling, the collector gets about two queries a second. */
     private static final long MILLIS_PER_NODE = 500;
 
     private final StartdSettings startd;
@@ -46,7 +47,7 @@ final class NoticeExchange {
         return startd.host();
     }
 
-    /** Makes these the node's only notices. Call it again until they show. */
+    /** Replaces the node's notices, asynchronously. Call repeatedly until the startd's settings show them. */
     void post(List<Notice> wanted) {
         postedMillis.keySet().retainAll(wanted);
         if (wanted.isEmpty()) last = null;
@@ -66,7 +67,7 @@ final class NoticeExchange {
     }
 
     /**
-     * The pool, from after one of this node's notices had settled there; null until the collector shows that. It may block.
+     * The pool's state, read once {@code own} has had time to settle; null until the collector shows that notice. May block.
      *
      * @param soon whether this is one of the few nodes that may ask every minute
      */
@@ -98,7 +99,7 @@ final class NoticeExchange {
         }
     }
 
-    /** Why {@link #read} gives nothing, once that has gone on for a while. */
+    /** Why {@link #read} keeps returning null. */
     String problem() {
         return problem != null
                 ? "the collector cannot be asked (" + problem + ")"

@@ -30,14 +30,14 @@ import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Causes;
 
 /**
- * Sends one message when a cause appears, and one when it has gone. Of the nodes that share a cause, the first to see it speaks
- * for all. For one lane; the sending has another.
+ * Sends one message when a cause appears, and one when it has gone. Of the nodes that share a cause, only the first to see it
+ * sends. Not thread-safe: use from one lane. Messages are sent on a separate lane.
  */
 final class Notifier {
-    /** The message waits this long for the node to close, so that it can say so. */
+    /** A message waits up to this long for the node to close, so that the message can mention the closure. */
     private static final long CLOSING_MILLIS = 120_000;
 
-    /** A node that cannot reach the others speaks for itself after this. */
+    /** A node that cannot read the pool's state sends its own message after this long. */
     private static final long ALONE_MILLIS = 600_000;
 
     private static final long RELAPSE_MILLIS = 3_600_000;
@@ -46,7 +46,7 @@ final class Notifier {
     private static final int ATTEMPTS = 3;
     private static final int MAX_CAUSES = 24;
 
-    /** A cause that has been told of, as it is kept across restarts. */
+    /** A cause whose message has been sent, as stored across restarts. */
     record Told(String key, boolean shared, long sinceSeconds, Incident incident) {}
 
     private static final class Tracked {
@@ -99,10 +99,10 @@ final class Notifier {
         }
     }
 
-    /** @param closing whether the node is about to learn if it closes */
+    /** @param closing whether the node is still deciding whether to close */
     void update(Snapshot now, boolean closing) {
         endedMillis.values().removeIf(at -> clock.steadyMillis() - at > RELAPSE_MILLIS);
-        for (Finding finding : now.findings()) if (worthTelling(finding)) see(finding, now);
+        for (Finding finding : now.findings()) if (worthTelling(finding)) track(finding, now);
         new LinkedHashMap<>(causes).forEach((key, cause) -> {
             if (busy || clock.steadyMillis() < cause.retryMillis) return;
             if (cause.told) considerEnd(key, cause, now);
@@ -111,14 +111,14 @@ final class Notifier {
         });
     }
 
-    /** HTCondor tells a job's owner what the job did to itself. */
+    /** Skips what a job did to itself, since HTCondor tells the job's owner. */
     private static boolean worthTelling(Finding finding) {
         return finding.severity() != Severity.ADVICE
                 && !Cause.ownersDoing(finding)
                 && !finding.is(FindingKind.AGENT_NOTIFY_FAILED);
     }
 
-    private void see(Finding finding, Snapshot now) {
+    private void track(Finding finding, Snapshot now) {
         Cause cause = Cause.of(exchange.host(), finding);
         String key = Integer.toHexString((cause.kind() + " " + cause.source()).hashCode());
         Tracked known = causes.get(key);
@@ -183,7 +183,7 @@ final class Notifier {
         failure = error == null ? null : Causes.of(error);
         if (error != null && ++cause.failures < ATTEMPTS) {
             cause.retryMillis = clock.steadyMillis() + RETRY_MILLIS;
-            // Another node that shares the cause may have better luck.
+            // Move to the back of the queue, so that another node with the same cause can try to send.
             if (!cause.told) cause.sinceSeconds = clock.epochMillis() / 1000;
             return;
         }

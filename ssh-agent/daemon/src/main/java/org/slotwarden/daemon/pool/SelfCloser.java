@@ -22,9 +22,9 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Closes a sick node to new jobs if the pool can spare it, and reopens it. It never undoes what an operator did. For one lane. */
+/** Closes a sick node if the pool can spare it, and reopens it. Never overrules an operator. Not thread-safe: use from one lane. */
 final class SelfCloser {
-    /** A cause that flickers keeps the node's place in the line. */
+    /** The node keeps its place in the queue to close if the cause is absent for less than this. */
     private static final long LINGER_MILLIS = 60_000;
 
     private static final long UNCOUNTED_MILLIS = 120_000;
@@ -36,8 +36,8 @@ final class SelfCloser {
     private final Journal journal;
     private final Scheduler clock;
     private final Lane changes;
-    private @Nullable Notice wish;
-    private long wishedMillis;
+    private @Nullable Notice closeNotice;
+    private long noticeMillis;
     private long sickMillis;
     private volatile long retryMillis;
     private volatile boolean changing;
@@ -59,7 +59,7 @@ final class SelfCloser {
             considerClosing(now);
             return;
         }
-        giveUp();
+        withdrawNotice();
         if (closure.quietMillis() != null) considerReopening(now, closure, closure.quietMillis());
     }
 
@@ -70,17 +70,17 @@ final class SelfCloser {
                 : cause(now.findings(), policy.closeOn());
         if (cause == null) {
             if (clock.steadyMillis() - sickMillis > LINGER_MILLIS
-                    || policy.closeOn().isEmpty()) giveUp();
+                    || policy.closeOn().isEmpty()) withdrawNotice();
             return;
         }
         sickMillis = clock.steadyMillis();
-        if (wish == null) {
-            wish = new Notice(Notice.CLOSE, clock.epochMillis() / 1000, Notice.State.WAITING);
-            wishedMillis = clock.steadyMillis();
+        if (closeNotice == null) {
+            closeNotice = new Notice(Notice.CLOSE, clock.epochMillis() / 1000, Notice.State.WAITING);
+            noticeMillis = clock.steadyMillis();
         }
-        PoolState pool = exchange.read(wish, false);
+        PoolState pool = exchange.read(closeNotice, false);
         if (pool == null) {
-            if (clock.steadyMillis() - wishedMillis > UNCOUNTED_MILLIS)
+            if (clock.steadyMillis() - noticeMillis > UNCOUNTED_MILLIS)
                 keepOpen(
                         cause,
                         exchange.problem() + ", so closed nodes cannot be counted",
@@ -94,7 +94,7 @@ final class SelfCloser {
                     "When so many nodes are sick, look for a cause that they share. To let more close, raise maxClosedPercent.");
     }
 
-    /** An operator who reopened the node has overruled the incidents that were open then. */
+    /** Ignores incidents that opened before an operator last reopened the node. */
     private @Nullable Finding cause(List<Finding> open, List<String> kinds) {
         if (ClosingRule.cause(open, kinds) == null) return null;
         long reopenedSeq = journal.events(FindingKind.ACTION_REOPEN_NODE)
@@ -115,8 +115,8 @@ final class SelfCloser {
                 .offering("Close the node", null);
     }
 
-    private void giveUp() {
-        wish = null;
+    private void withdrawNotice() {
+        closeNotice = null;
         keptOpen = null;
     }
 
@@ -133,7 +133,7 @@ final class SelfCloser {
                 "The node closed itself to new jobs, and left its running jobs alone. " + cause.summary());
     }
 
-    /** Only findings say whether the cause is there. Nothing touches a mount to find out. */
+    /** Goes only by findings to tell whether the cause persists, and never touches a mount to check. */
     private void considerReopening(Snapshot now, Closure closure, long quietMillis) {
         List<String> kinds = now.policy().policy().closeOn();
         if (now.has(FindingKind.AGENT_SURVEY_STUCK)
@@ -179,13 +179,13 @@ final class SelfCloser {
         journal.append(Event.ACTION, incident, null, action, null, null);
     }
 
-    /** Whether the node is about to learn if it closes. */
+    /** Whether the node is still deciding whether to close. */
     boolean deciding() {
-        return changing || (wish != null && keptOpen == null);
+        return changing || (closeNotice != null && keptOpen == null);
     }
 
     Stream<Notice> notices() {
-        return Stream.ofNullable(wish);
+        return Stream.ofNullable(closeNotice);
     }
 
     /** Safe for any thread. */

@@ -6,13 +6,13 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.pool.Notice;
 import org.slotwarden.protocol.model.Closure;
 
-/** The part of HTCondor's configuration that closes a node and carries its notices. Changes block, and are for the lane that makes changes. */
+/** The HTCondor settings that close a node and carry its notices. Setters block: call them on the changes lane. */
 public interface StartdSettings {
     @Nullable
     Closure closure();
 
     /**
-     * Throws unless the startd was seen to follow, or gives false if it is down. The wish stands even then, if it could be written.
+     * Returns false if the startd is down, and throws if it was not seen to comply. Once written, the change stays in both cases.
      *
      * @param wanted null to reopen the node
      */
@@ -20,7 +20,7 @@ public interface StartdSettings {
 
     List<Notice> notices();
 
-    /** If this fails, it is tried again later, and the failure is a finding. */
+    /** A failure is reported as a finding, and retried later. */
     void setNotices(List<Notice> notices);
 
     /** This node's name among the notices of the pool. */

@@ -50,7 +50,7 @@ public final class Unattended {
         update = new Trigger(lane, this::update);
     }
 
-    /** Safe for any thread, as are the rest. It never blocks. */
+    /** Never blocks. Safe for any thread, as are the methods below. */
     public void published(Snapshot now) {
         latest = now;
         Closure closure = startd.closure();

@@ -18,7 +18,7 @@ import org.slotwarden.protocol.wire.Wire;
 final class HealthAd {
     private static final int MAX_KINDS = 6;
 
-    /** Long enough for the job to run once. */
+    /** Long enough for the cron job to run once. */
     private static final long NEWS_MILLIS = HealthCron.PERIOD_SECONDS * 1500L;
 
     private String verdict = "";

@@ -33,7 +33,7 @@ final class Metrics {
     private final Map<String, Long> actions = new TreeMap<>();
 
     Metrics() {
-        // A counter that first shows at 1 has no increase.
+        // Start at 0: Prometheus sees no increase in a counter that first appears at 1.
         for (FindingKind kind : FindingKind.values())
             if (kind.killsJob() || kind == FindingKind.OOM_NESTED) incidents.put(kind.id(), 0L);
         for (FindingKind kind : List.of(FindingKind.ACTION_HOLD, FindingKind.ACTION_REQUEUE))

@@ -13,14 +13,14 @@ import java.util.Set;
 import org.slotwarden.core.condor.PeakCron;
 import org.slotwarden.protocol.model.RunRecord;
 
-/** Chooses which jobs' peaks the startd is told of. For one lane. */
+/** Chooses which jobs' peaks the startd is told of. Not thread-safe: use from one lane. */
 final class PeakFeed {
-    /** The startd tests every slot against every slot's figures after each one that it gets, at about this cost for a test. */
+    /** After each update the startd tests every slot against every slot's figures. One test takes about this long. */
     private static final double TEST_MILLIS = 0.002;
 
     private static final double SHARE_OF_STARTD = 0.03;
     private static final double LEAST_RISE = 1.03;
-    /** Most jobs grow in their first moments, which would only cost more updates. */
+    /** Younger jobs are skipped: most grow in their first moments, which would only cost more updates. */
     private static final long YOUNG_MILLIS = 4000;
 
     private static final long LEAST_SPACING_MILLIS = 4000;
@@ -29,17 +29,17 @@ final class PeakFeed {
 
     private final Map<String, Told> told = new HashMap<>();
     private final Set<String> ending = new HashSet<>();
-    /** How many figures the startd could take now. */
+    /** How many updates the startd could take now. */
     private double budget;
 
     private long lastMillis;
 
-    /** The run's next figure is its last, and cannot wait. */
+    /** Marks a run as ending, so that its final peak is sent at once, whatever the budget. */
     void ending(String runId) {
         ending.add(runId);
     }
 
-    /** The ads to pass on now: those of jobs that are ending, and then those that are furthest behind. */
+    /** The ads to send now: one for every ending job, and then, within the budget, for the jobs whose peak has risen most. */
     String next(List<RunRecord> running, boolean enforcing, long epochMillis, long steadyMillis) {
         told.keySet().retainAll(running.stream().map(RunRecord::runId).collect(toSet()));
         double eachMillis = Math.max(1, (double) running.size() * running.size() * TEST_MILLIS) / SHARE_OF_STARTD;

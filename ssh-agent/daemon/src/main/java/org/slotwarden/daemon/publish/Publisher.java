@@ -24,7 +24,7 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.text.Causes;
 
-/** Keeps the files through which others learn of the node with no console open: the startd's cron jobs, and node_exporter. */
+/** Writes the files that the startd's cron jobs and node_exporter read, so that the node can be watched without a console. */
 public final class Publisher {
     public static final String METRICS_FILE = "slotwarden.prom";
     private static final long PERIOD_MILLIS = 15_000;
@@ -41,7 +41,7 @@ public final class Publisher {
     private volatile Runnable publishPeaks = () -> {};
     private final Set<Path> failing = new HashSet<>();
 
-    /** @param metricsDirectory gets the metrics whenever it exists */
+    /** @param metricsDirectory metrics are written only while this directory exists */
     public Publisher(Path runDirectory, Path metricsDirectory, Scheduler clock) {
         this.runDirectory = runDirectory;
         this.metricsDirectory = metricsDirectory;
@@ -92,7 +92,7 @@ public final class Publisher {
         }
     }
 
-    /** The directory may be the exporter's user's, so root must not write through a link that is found there. */
+    /** The exporter's user may own the directory, so root must not write through a link found there. */
     private void write(Path file, String text) {
         Path draft = file.resolveSibling("." + file.getFileName() + ".new");
         try {

@@ -50,7 +50,7 @@ public final class Commands {
         return await(start(command), timeoutSeconds, command);
     }
 
-    /** @param input no more than a pipe holds, 64 KiB, unless the program is sure to exit */
+    /** @param input no more than a pipe holds (64 KiB), unless the program is sure to exit */
     public static Result run(int timeoutSeconds, List<String> command, Map<String, String> environment, byte[] input)
             throws IOException {
         ProcessBuilder builder = builder(command);

@@ -12,7 +12,7 @@ import org.slotwarden.protocol.wire.Wire;
 public final class Log {
     private Log() {}
 
-    /** An event as one line of JSON, in ASCII, so that no text in it can pass for more than a value. */
+    /** Logs an event as one line of ASCII JSON, so that no text in the event can forge a field or a log line. */
     public static void event(Event event) {
         try {
             System.err.println((event.finding().severity() == Severity.ADVICE
@@ -29,7 +29,7 @@ public final class Log {
         System.err.println("<4>" + Printable.of(message));
     }
 
-    /** A fault of ours, so the trace is what a report of it needs. */
+    /** Logs a bug in the agent, with the stack trace that a bug report needs. */
     public static void bug(String where, Throwable failure) {
         System.err.println(
                 "<3>" + where + ": " + Printable.of(failure + " at " + Arrays.toString(failure.getStackTrace())));

@@ -38,7 +38,7 @@ public final class Systemd {
                 .orThrow();
     }
 
-    /** Those of a unit's properties that this systemd has. */
+    /** The named properties of a unit, omitting any that this systemd does not have. */
     public static Map<String, String> properties(String unit, String... names) throws IOException {
         return Commands.run(30, "systemctl", "show", "--property=" + String.join(",", names), "--", unit)
                 .orThrow()

@@ -18,7 +18,7 @@ public final class ThreadScheduler implements Scheduler {
                         try {
                             task.run();
                         } catch (RuntimeException
-                                | Error e) { // The executor would keep it in a future that nobody reads.
+                                | Error e) { // The executor would hide the failure in an unread future.
                             Log.bug(name, e);
                         }
                     },

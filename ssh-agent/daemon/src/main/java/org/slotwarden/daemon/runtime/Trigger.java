@@ -2,7 +2,7 @@ package org.slotwarden.daemon.runtime;
 
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Asks for a task to run soon. However often it is pulled, at most one run is waiting, so a storm queues nothing. */
+/** Schedules a task on a lane. However often the trigger is pulled, at most one run is waiting. */
 public final class Trigger {
     private final AtomicBoolean waiting = new AtomicBoolean();
     private final Lane lane;

@@ -10,11 +10,11 @@ import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 
 /**
- * One client's requests that take real work. They run one at a time, so that whoever else asks, and the agent's own
- * work, wait behind one of this client's at most. For the server's lane.
+ * One client's expensive requests. They run one at a time, so that other clients and the agent's own work wait behind at most one
+ * of them. Use from the server's lane.
  */
 final class ReadingQueue {
-    /** The requests that take real work, and that anyone may make. */
+    /** The expensive requests that any client may make. */
     private static final Set<Class<?>> READINGS = Set.of(
             Request.GetReport.class,
             Request.GetIncidents.class,
@@ -27,7 +27,7 @@ final class ReadingQueue {
             Request.PreviewPolicy.class,
             Request.PreviewFix.class);
 
-    /** As they came, since they are far larger when parsed. */
+    /** Kept unparsed, since requests are far larger when parsed. */
     private final Queue<byte[]> lines = new ArrayDeque<>();
 
     private final Session session;
@@ -41,7 +41,7 @@ final class ReadingQueue {
         this.lane = lane;
     }
 
-    /** Takes the request if it is a reading. */
+    /** Queues the request and returns true if it is one of the {@link #READINGS}. */
     boolean offer(Request request, byte[] line) {
         if (!READINGS.contains(request.getClass())) return false;
         lines.add(line);
@@ -49,7 +49,7 @@ final class ReadingQueue {
         return true;
     }
 
-    /** Starts the next if the client has room for its reply. Those of a client that has gone are refused. */
+    /** Starts the next request if the client has room for the reply. Refuses the requests of a disconnected client. */
     void next() {
         while (!lines.isEmpty() && (session.gone() || !(busy || session.congested()))) {
             byte[] line = lines.remove();

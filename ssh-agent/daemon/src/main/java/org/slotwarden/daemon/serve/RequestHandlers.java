@@ -18,7 +18,7 @@ import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Those that answer requests. */
+/** Routes each request to the service that answers it. */
 public record RequestHandlers(
         PolicyService policy,
         Previews previews,
@@ -30,12 +30,12 @@ public record RequestHandlers(
         HistoryRecorder history,
         Journal journal,
         Acknowledger incidents) {
-    /** The incident tracker, from another lane. */
+    /** Calls the incident tracker on the tracker's own lane. */
     public interface Acknowledger {
         CompletableFuture<Void> acknowledge(long incident, Actor actor, @Nullable String note);
     }
 
-    /** @param administrator makes the actor of a claimed name, or refuses a client that may only watch */
+    /** @param administrator turns a claimed operator name into an actor, or throws if the client may only watch */
     CompletableFuture<?> answer(Request request, Function<@Nullable String, Actor> administrator) {
         if (request instanceof Request.GetPolicy) return CompletableFuture.completedFuture(policy.current());
         if (request instanceof Request.PreviewPolicy preview) return previews.preview(preview);
@@ -71,7 +71,7 @@ public record RequestHandlers(
         throw new BadInputException("agent " + Wire.RELEASE + " does not know this request");
     }
 
-    /** The reply waits for the record. What has been done is done, so a record that is late does not fail it. */
+    /** Delays the reply until the journal is saved. A late or failed save does not fail the request, since the change is made. */
     private CompletableFuture<?> recorded(CompletableFuture<?> change) {
         return change.handle((result, failure) -> true)
                 .thenCompose(over -> journal.saved())

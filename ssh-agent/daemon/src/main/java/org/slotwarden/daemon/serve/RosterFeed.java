@@ -32,7 +32,7 @@ final class RosterFeed {
     /** A finding's text has figures that change with every sample. */
     private static final long FINDINGS_REFRESH_MILLIS = 30_000;
 
-    /** Of a count or a percentage, so that one which flickers is not news. */
+    /** The smallest change of a count or a percentage that is sent, so that flicker is ignored. */
     private static final long LEAST_STEP = 2;
 
     private static final long LEAST_SECONDS = 30;
@@ -118,7 +118,7 @@ final class RosterFeed {
                 snapshot.figures(run));
     }
 
-    /** By 2% of what the job was given; for cache, and figures that are not sizes, by a tenth. */
+    /** Whether usage changed enough to send: by 2% of the provisioned memory, or by a tenth for cache and non-size figures. */
     private static boolean moved(Usage before, Usage now, Run run) {
         long step = Math.max(1, requireNonNullElse(run.provisionedBytes(), 0L) / MIB / 50);
         for (Figure figure : Figure.values()) {

@@ -18,7 +18,7 @@ import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Serves the protocol to any number of peers, whatever carries it. A peer that does not read is sent nothing more. */
+/** Serves the protocol to any number of peers, over any transport. A peer that does not read is sent nothing more. */
 public final class Server {
     final Journal journal;
     final RequestHandlers handlers;
@@ -34,7 +34,7 @@ public final class Server {
     private final Trigger report;
     private final List<Session> sessions = new ArrayList<>();
 
-    /** @param reading where processes are read for those who look */
+    /** @param reading the lane on which processes are read for reports */
     public Server(
             SampleSource source,
             Supplier<Snapshot> snapshot,
@@ -72,12 +72,12 @@ public final class Server {
         });
     }
 
-    /** There is a new snapshot or event, or a peer has room again. Safe for any thread. */
+    /** Call when there is a new snapshot or event, or a peer has room again. Safe for any thread. */
     public void push() {
         push.pull();
     }
 
-    /** Sends a report to those who watch. */
+    /** Sends a report to the sessions that asked to watch. */
     void wantDetail() {
         report.pull();
     }

@@ -15,10 +15,10 @@ import org.slotwarden.protocol.wire.LineSplitter;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 
-/** One client. Its transport calls the public methods from one thread at a time; the rest runs on the server's lane. */
+/** One client. Its transport calls the public methods from one thread at a time; other methods run on the server's lane. */
 public final class Session {
     private static final int MAX_PENDING_REQUESTS = 32;
-    /** With more than this unread, a client gets no more news until it has caught up. */
+    /** With more than this unread, a client gets no more updates until it has caught up. */
     public static final long BACKLOG_BYTES = 256 << 10;
 
     private static final long MAX_BACKLOG_BYTES = 8 << 20;
@@ -84,7 +84,7 @@ public final class Session {
         return pending.get() == 0;
     }
 
-    /** For how long it has neither asked nor listened for anything. */
+    /** How long since the client's last request; zero while it awaits a reply, subscribes or watches. */
     public long idleMillis() {
         return answered() && !listening ? server.clock.steadyMillis() - askedMillis : 0;
     }

@@ -32,7 +32,7 @@ public final class SocketServer implements AutoCloseable {
     /** For each socket, so that watchers cannot lock administrators out. */
     private static final int MAX_CLIENTS = 24;
 
-    /** Of all clients together. Past it, one that has stalled is dropped, or else the one furthest behind. */
+    /** The limit for all clients together. Above it, a stalled client is dropped, or else the client furthest behind. */
     private static final long MAX_BACKLOG_BYTES = 24 << 20;
 
     private static final long STALLED_MILLIS = 1000;
@@ -55,7 +55,7 @@ public final class SocketServer implements AutoCloseable {
         thread.start();
     }
 
-    /** The socket is made in a closed directory and moved out once its rights are set, whatever the umask. */
+    /** The socket is created in a private directory and moved out once its permissions are set, so the umask does not matter. */
     private void listen(Path path, String group, boolean admin) throws IOException {
         Path closed = path.resolveSibling(".new");
         Path draft = closed.resolve("s");
@@ -203,7 +203,7 @@ public final class SocketServer implements AutoCloseable {
                     return;
                 }
             } catch (IOException gone) {
-                // The same as a close.
+                // Treat a failed write as a disconnect.
             }
             dropping = true;
             clients.remove(this);

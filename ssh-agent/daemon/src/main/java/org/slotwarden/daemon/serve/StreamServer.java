@@ -41,7 +41,7 @@ public final class StreamServer implements Peer {
             for (int count; (count = in.read(buffer)) >= 0; ) session.received(buffer, 0, count);
             for (long waited = 0; waited < LAST_REPLY_MILLIS && !session.answered(); waited += 20) Thread.sleep(20);
         } catch (IOException | InterruptedException gone) {
-            // Nobody is left to tell.
+            // The client has gone, so there is nobody to report to.
         }
         close();
     }

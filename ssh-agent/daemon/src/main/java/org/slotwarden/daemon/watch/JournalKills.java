@@ -30,13 +30,13 @@ import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 
-/** Records the kills that only systemd's journal has: those by services, and those from before the last reboot. */
+/** Records the kills that only systemd's journal has: kills by services such as earlyoom, and kills before the last reboot. */
 final class JournalKills {
     private static final int MAX_KILLS = 200;
     private static final long LAST_BOOT_MILLIS = 7 * 86_400_000L;
-    /** A kill that was read from an old kernel record has its time from the uptime, which drifts. */
+    /** Wide, because the time of a kill in an old kernel record is derived from the uptime, which drifts. */
     private static final long SAME_KILL_MILLIS = 6 * 3_600_000;
-    /** earlyoom acts when a tenth is available, and names only the process. */
+    /** Below this share of available memory, jobs' pids are noted: earlyoom acts at a tenth, and names only the process. */
     private static final double LOW_SHARE = 0.25;
 
     private record Logged(long epochMillis, UserspaceKill kill) {}
@@ -50,7 +50,7 @@ final class JournalKills {
     private final BlockingQueue<Logged> waiting = new ArrayBlockingQueue<>(MAX_KILLS);
     private volatile boolean earlyoomRuns;
 
-    /** @param lane the sampler's, which the ledger and the incidents belong to */
+    /** @param lane the sampler's lane, which owns the ledger and the incident tracker */
     JournalKills(
             NodeAccess node,
             KillLedger ledger,
@@ -66,7 +66,7 @@ final class JournalKills {
         this.lane = lane;
     }
 
-    /** Reads the last boot, which blocks, and follows this one. */
+    /** Follows this boot's journal, and reads the previous boot's. Blocks. */
     void start() {
         KillerLogParser parser = new KillerLogParser();
         Trigger arrived = new Trigger(lane, this::recordNew);

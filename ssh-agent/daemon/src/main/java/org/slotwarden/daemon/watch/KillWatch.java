@@ -47,7 +47,7 @@ public final class KillWatch {
     private static final int MAX_WAITING_KILLS = 4096;
     private static final int MAX_PAST_KILLS = 200;
     private static final long MAX_NAMED_AGE_MILLIS = 6 * 3_600_000;
-    /** The kernel gives it in whole seconds. */
+    /** The kernel gives the boot time in whole seconds. */
     private static final long BOOT_TIME_ERROR_MILLIS = 2000;
 
     private final NodeFacts facts;
@@ -71,7 +71,7 @@ public final class KillWatch {
     private long lastSampleMillis;
     private long sampleBeforeLastMillis;
     private volatile long loggedVictims;
-    /** Until the old records have been read, a rise in the counters may be among them. */
+    /** Until the old log records have been read, a rise in the OOM counters may be a kill that those records show. */
     private volatile boolean pastRead;
 
     private volatile @Nullable String problem;
@@ -173,7 +173,7 @@ public final class KillWatch {
         recordHardwareKills();
         List<OomKill> kills = new ArrayList<>();
         waiting.drainTo(kills);
-        // After a stall the last sample may have run before the log was read, so only the one before it bounds a kill.
+        // After a stall, the last sample may postdate a kill not yet read from the log, so use the sample before.
         long earliestMillis = sampleBeforeLastMillis;
         NodeSample sample = sampler.sample().node();
         NodeAtKill node =
@@ -196,7 +196,7 @@ public final class KillWatch {
         }
     }
 
-    /** A recent kill in a slot waits for its job's name. It happened between the two times. */
+    /** Defers a recent kill in a slot until its job is known. The kill happened between the two given times. */
     private void record(OomKill kill, KillContext context, long fromMillis, long toMillis) {
         String slotPath =
                 kill.victimCgroup() == null ? null : SlotNames.CONDOR.slotPath(kill.victimCgroup(), cgroupVersion);

@@ -17,13 +17,13 @@ import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.protocol.model.Finding;
 
-/** Puts off verdicts that lack a job, for a bounded time, while it asks who had the slot. For the sampler's lane. */
+/** Defers verdicts that lack a job, for a bounded time, while asking which job had the slot. Use from the sampler's lane. */
 final class PendingKills {
     private static final long WAIT_MILLIS = 25_000;
     private static final long ASK_EVERY_MILLIS = 3000;
     private static final int MAX_PENDING = 256;
 
-    /** The batch system's account of its slots. It may block. */
+    /** The batch system's record of which jobs used its slots. May block. */
     interface SlotUses {
         List<SlotUse> since(long epochMillis) throws IOException;
     }
@@ -37,7 +37,7 @@ final class PendingKills {
     private final Map<UnnamedKill, Long> deadlinesMillis = new LinkedHashMap<>();
     private long askAfterMillis;
 
-    /** @param verdicts gets each kill once, with a job or without */
+    /** @param verdicts called once for each kill, whether or not its job was found */
     PendingKills(
             SlotUses uses, SlotNaming naming, Scheduler clock, Lane lane, BiConsumer<UnnamedKill, Finding> verdicts) {
         this.uses = uses;
@@ -66,7 +66,7 @@ final class PendingKills {
         if (!deadlinesMillis.isEmpty() && now >= askAfterMillis) ask(waiting());
     }
 
-    /** An answer speaks only for the kills from before its question. */
+    /** The answer is applied only to the kills that were pending before the query. */
     private void ask(List<UnnamedKill> kills) {
         askAfterMillis = Long.MAX_VALUE;
         long sinceMillis =

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.function.BinaryOperator;
 import org.slotwarden.core.run.Run;
 
-/** The runs of the last few seconds, each slot at its largest: by the time of a kill's verdict, its victim has gone. */
+/** Keeps each slot's largest run of the last few seconds, since a kill's victim is gone by the time of the verdict. */
 final class RecentRuns {
     private static final long WINDOW_MILLIS = 5000;
     private static final int MAX_SAMPLES = 16;

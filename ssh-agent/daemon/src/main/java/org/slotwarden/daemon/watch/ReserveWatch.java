@@ -32,7 +32,7 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.ServiceMemory;
 
-/** Follows what is held outside jobs, and keeps its peaks across restarts. It works on the sampler's lane. */
+/** Tracks the memory used outside jobs, and keeps its peaks across restarts. Runs on the sampler's lane. */
 public final class ReserveWatch {
     private static final long SERVICES_MILLIS = 120_000;
     private static final long SERVICES_LEAST_MILLIS = 5000;
@@ -58,7 +58,7 @@ public final class ReserveWatch {
     private long servicesReadMillis = -SERVICES_MILLIS;
     private long servicesReadAtBytes;
 
-    /** @param disk where the peaks are saved */
+    /** @param disk the lane on which the peaks are saved */
     public ReserveWatch(
             SampleSource source,
             FileStore store,
@@ -94,7 +94,7 @@ public final class ReserveWatch {
         if (age >= SERVICES_MILLIS
                 || (age >= SERVICES_LEAST_MILLIS && Math.abs(bytes - servicesReadAtBytes) > total / 50))
             describe(sampled, bytes);
-        // A job without a cgroup that the startd has yet to name would pass for a service.
+        // Skip incomplete samples: a job with no cgroup, not yet named by the startd, would count as a service.
         if (sampled.complete()) {
             synchronized (peaks) {
                 peaks.offer(bytes, clock.epochMillis(), clock.steadyMillis(), held -> describe(sampled, held));
@@ -119,7 +119,7 @@ public final class ReserveWatch {
         return outside;
     }
 
-    /** Safe for any thread, as are the rest. Tells whether the event is a node-wide kill. */
+    /** Returns whether the event is a node-wide kill. Safe for any thread, as are the methods below. */
     public boolean happened(Event event) {
         if (!event.type().equals(Event.OPENED) || !event.finding().is(FindingKind.OOM_NODE)) return false;
         if (recentKill() == null || Reserve.atFault(event.finding())) kill = event.finding();
@@ -136,7 +136,7 @@ public final class ReserveWatch {
                 : null;
     }
 
-    /** Takes in a survey, and gives the peak. For the survey's lane. */
+    /** Takes in a survey, and returns the peak. Call on the survey lane. */
     @Nullable
     Outside surveyed(NodeView view) {
         Set<Task> loose = new HashSet<>(view.survey().starters().keySet());
@@ -146,7 +146,7 @@ public final class ReserveWatch {
                 .forEach(starter -> loose.remove(starter.task()));
         boolean newStarter = !looseStarters.containsAll(loose);
         boolean escape = view.survey().jobs().stream().anyMatch(JobProcesses::unmeasured);
-        // Samples go on while a survey is being taken in, so what it finds casts doubt on the next span too.
+        // Sampling continues during a survey, so what this survey finds also makes the next interval suspect.
         boolean doubtStarters = newStarter || hadNewStarter;
         boolean doubtAll = escape || hadEscape;
         looseStarters = loose;

@@ -47,7 +47,7 @@ public final class Sampler {
      * One sample, with its runs.
      *
      * @param complete whether every starter that the last survey saw has a run here
-     * @param answered whether the runs are by any answer of the startd
+     * @param answered whether the startd has answered at least once
      */
     public record Sampled(NodeSample node, List<Run> runs, boolean complete, boolean answered) {}
 
@@ -63,7 +63,7 @@ public final class Sampler {
     private Consumer<Sampled> listener = sampled -> {};
 
     private long thoroughDueMillis;
-    /** When each slot cgroup that holds no job was first seen so. */
+    /** When each slot cgroup without a job was first seen empty. */
     private Map<SlotCgroup, Long> emptySinceMillis = Map.of();
 
     private long changedMillis = -NEW_CGROUP_MILLIS;
@@ -102,13 +102,13 @@ public final class Sampler {
         lane.every(0, PERIOD_MILLIS, this::sample);
     }
 
-    /** Samples now. For the sampler's lane. */
+    /** Samples now. Call on the sampler's lane. */
     public Sampled sample() {
         NodeSample node = read();
         return publish(node, tracker.update(node));
     }
 
-    /** Looks again soon while a job or a shell may be about to move in. With no slot at all, it is their parent that is new. */
+    /** Samples again soon while a job or a shell may be about to enter its cgroup. With no slots, the new cgroup is their parent. */
     private void followUp(List<SlotSample> slots) {
         long now = clock.steadyMillis();
         Map<SlotCgroup, Long> empty = new HashMap<>();
@@ -199,7 +199,7 @@ public final class Sampler {
         return startdProblem;
     }
 
-    /** The startd's last answer. Safe for any thread, as are the rest. */
+    /** The startd's last answer. Safe for any thread, as are the methods below. */
     public @Nullable StartdAds ads() {
         return lastAds;
     }

@@ -31,7 +31,7 @@ import org.slotwarden.protocol.model.SlotReport;
  * All that the agent knows after one sample.
  *
  * @param astray by run id, the processes that are outside their cgroup
- * @param limits by run id, for the runs that have one
+ * @param limits by run id, for the runs that have a limit
  * @param states by run id, for the runs that are not simply running
  * @param growing by run id
  * @param centicores by run id, the hundredths of a core that each job keeps busy

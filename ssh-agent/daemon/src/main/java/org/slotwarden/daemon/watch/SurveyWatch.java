@@ -32,7 +32,7 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.NodeHealth;
 
-/** Surveys the node for standing conditions. That reads every process and asks HTCondor's tools, so it has a lane of its own. */
+/** Surveys the node for standing conditions. Has its own lane, since a survey reads every process and runs HTCondor's tools. */
 public final class SurveyWatch {
     private static final long PERIOD_MILLIS = 20_000;
     private static final long SLOW_MILLIS = 300_000;
@@ -68,7 +68,7 @@ public final class SurveyWatch {
     private volatile CondorConfig config = CondorConfig.UNKNOWN;
     private volatile Outcome outcome = new Outcome(null, List.of(), NodeHealth.UNKNOWN, Map.of());
 
-    /** @param adopted the starters of jobs that an earlier agent moved back */
+    /** @param adopted the starters of jobs that an earlier agent moved back into their cgroups */
     public SurveyWatch(
             NodeAccess node,
             Sampler sampler,
@@ -91,12 +91,12 @@ public final class SurveyWatch {
         lane.every(3 * Sampler.PERIOD_MILLIS, PERIOD_MILLIS, this::look);
     }
 
-    /** Looks again once the peak of what led to a kill has been seen. Safe for any thread, as are the rest. */
+    /** Surveys again once the peak that led to a kill has been sampled. Safe for any thread, as are the public methods below. */
     public void lookSoon() {
         again.pullAfter(3 * Sampler.PERIOD_MILLIS);
     }
 
-    /** Something has been changed, in the cgroups or in HTCondor. */
+    /** Call after a change to the cgroups or to HTCondor. Rereads the configuration and surveys again soon. */
     public void changed() {
         configDueMillis = 0;
         attentiveUntilMillis = clock.steadyMillis() + ATTENTIVE_MILLIS;
@@ -108,7 +108,7 @@ public final class SurveyWatch {
         kernelErrors.accept(record);
     }
 
-    /** When a survey last came to its end. */
+    /** When the last survey finished. */
     public long lookedMillis() {
         return lookedMillis;
     }
@@ -141,7 +141,7 @@ public final class SurveyWatch {
         Diagnosis.Result result = diagnosis.of(
                 view, node.surveys(), peak, peak == null ? null : reserve.spikeIn(peak), reserve.recentKill(), now);
         List<Finding> lasting = lasting(result.findings(), now);
-        // What the files said minutes ago must not be given as the cause of something new.
+        // Reread the configuration, so that a stale copy is not given as the cause of a new finding.
         if (lasting.size() < result.findings().size()
                 && result.findings().stream().anyMatch(finding -> finding.is(FindingKind.CONTAINMENT_NONE)))
             configDueMillis = 0;
@@ -172,7 +172,7 @@ public final class SurveyWatch {
             draining = SiteClosure.draining(slot);
             siteClosure = SiteClosure.detect(slot, node.condor());
         } catch (IOException e) {
-            // What was last read stays, and the sampler reports that the startd is silent.
+            // Keep the last values. The sampler reports that the startd does not answer.
         }
     }
 
@@ -181,7 +181,7 @@ public final class SurveyWatch {
         try {
             config = node.condor().config();
         } catch (IOException e) {
-            // What was last read stays. The startd's silence, or the holds' check, reports the cause.
+            // Keep the last configuration. The sampler or the hold route's check reports the cause.
             configDueMillis = clock.steadyMillis() + 3 * PERIOD_MILLIS;
         }
     }

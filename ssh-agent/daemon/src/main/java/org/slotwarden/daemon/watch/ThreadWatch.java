@@ -19,7 +19,7 @@ import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.protocol.model.Finding;
 
-/** Sweeps the threads of jobs and services for those that stay in D. That is the dearest reading, so it has a lane of its own. */
+/** Sweeps the threads of jobs and services for any that stay in D state. Has its own lane, since this is the costliest reading. */
 public final class ThreadWatch {
     /** With the tracker's waiting time, a stuck thread is reported within 55 s. */
     private static final long SWEEP_MILLIS = 20_000;
@@ -54,7 +54,7 @@ public final class ThreadWatch {
         return findings;
     }
 
-    /** When a look last came to its end. Safe for any thread. */
+    /** When the last check finished. Safe for any thread. */
     public long lookedMillis() {
         return lookedMillis;
     }
@@ -80,7 +80,7 @@ public final class ThreadWatch {
         lookedMillis = clock.steadyMillis();
     }
 
-    /** Of a program's threads in one wait channel, the first stands for all: a job can have thousands. */
+    /** Reads the wait site of only one thread for each program and wait channel, since a job can have thousands. */
     private void judge(List<StuckTracker.Suspect> stuck, Map<String, Run> byId) {
         Map<String, WaitSite> byChannel = new HashMap<>();
         Map<Integer, WaitSite> read = new HashMap<>();

@@ -45,7 +45,7 @@ public record JobRelease(JobQueue queue) implements Fixes {
                 (actor, reason) -> "Released " + which + ". " + release(name, job));
     }
 
-    /** Says what became of it. The tool's own word does not count, since it passes over a job that cannot be released. */
+    /** Releases the job and describes its new state. Reads the job again, since condor_release skips jobs that it cannot release. */
     private String release(JobName name, JobState before) throws IOException {
         queue.release(name);
         JobState after = queue.find(name).orElse(null);

@@ -30,7 +30,7 @@ import org.slotwarden.protocol.text.Sizes;
 public final class QueueCleaner {
     static final int BATCH_JOBS = 1000;
     private static final long LEAST_REST_MILLIS = 1000;
-    /** A flooded schedd can be too busy for a tool's 20 s of patience, and answer a minute later. */
+    /** A flooded schedd can exceed a tool's 20 s timeout, yet answer a minute later. */
     private static final int TRIES = 4;
 
     private static final long RETRY_MILLIS = 60_000;
@@ -48,7 +48,7 @@ public final class QueueCleaner {
     private volatile Map<HeldGroup, HeldJobs> listing = Map.of();
     private long listedMillis = -LIST_FRESH_MILLIS;
     private volatile @Nullable Cleanup current;
-    /** Counts starts, stops and resumes, so that the steps of an earlier one end. */
+    /** Incremented at each start, stop and resume, so that queued steps of an earlier round do nothing. */
     private final AtomicInteger round = new AtomicInteger();
 
     public QueueCleaner(JobQueue queue, FileStore store, Journal journal, Scheduler scheduler) {
@@ -142,13 +142,13 @@ public final class QueueCleaner {
             if (remove) queue.remove(batch);
             else queue.release(batch);
         } catch (IOException e) {
-            // It may have gone through all the same. Doing a batch twice touches nothing twice.
+            // The batch may have succeeded anyway. Repeating it is safe: no job is acted on twice.
             if (attempt < TRIES) lane.after(RETRY_MILLIS, () -> step(thisRound, jobs, attempt + 1));
             else finish(thisRound, Causes.of(e));
             return;
         }
         count(cleanup.group(), cleanup.doneJobs() + batch.size());
-        // The schedd gets as long for its other work as it gave to ours.
+        // Rest for as long as the batch took, so that the schedd has time for other work.
         long rest = Math.max(LEAST_REST_MILLIS, clock.steadyMillis() - began);
         lane.after(rest, () -> {
             if (remove) awaitCleared(thisRound, jobs, batch, rest, began + CLEARING_MILLIS);
@@ -166,7 +166,7 @@ public final class QueueCleaner {
         try {
             return queue.clearing(batch);
         } catch (IOException e) {
-            // If it stays silent, the next batch says so.
+            // If the schedd keeps failing, the next batch reports the error.
             return true;
         }
     }
@@ -199,7 +199,7 @@ public final class QueueCleaner {
             progressFile.save(cleanup);
             if (cleanup.state().equals(Cleanup.DONE)) jobsFile.save(null);
         } catch (IOException e) {
-            // A resume would only go over some batches again.
+            // Harmless: a resume would only repeat some batches.
             Log.warn(Causes.of(e));
         }
     }

@@ -20,11 +20,11 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.text.Causes;
 
-/** What would stand between a policy's holds and the site, or its users. It changes nothing. */
+/** Warns where a policy's holds would conflict with the site's configuration or with jobs' own rules. Changes nothing. */
 public record HoldWarnings(CondorReader condor) {
     private static final int MAX_JOBS_NAMED = 10;
 
-    /** Why the site's configuration would defeat our expressions, or null. They need not be in it yet. */
+    /** Why the site's configuration would defeat our expressions, or null. Works before the expressions are installed. */
     public @Nullable String obstacle() throws IOException {
         return HoldConfig.trialFault(condor.policyKnobsWith(HoldConfig.trial(condor.policyKnobs())));
     }

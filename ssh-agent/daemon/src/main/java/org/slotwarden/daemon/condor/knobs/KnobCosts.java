@@ -63,7 +63,7 @@ public record KnobCosts(CondorReader condor) implements KnobEffects {
         return RestartPending.nextMiB(condor.config(), node.ads()) != null;
     }
 
-    /** A value that is handed back to the site is hidden by ours until then. */
+    /** Null if a knob that needs a restart is handed back to the site, since our value hides the site's until the change. */
     @Override
     public @Nullable Long nextOfferedBytes(Policy before, Policy after, Snapshot node) {
         if (node.ads() == null

@@ -42,7 +42,10 @@ import org.slotwarden.protocol.model.KnobState;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 
-/** Keeps our file of HTCondor's knobs in step with the policy and the node's closure, and reads back what came of it. For one lane. */
+/**
+ * Keeps our knob file in step with the policy and the node's closure, and reads back what HTCondor made of the file. Not
+ * thread-safe: use from one lane.
+ */
 public final class KnobWriter implements Knobs, StartdSettings {
     private static final long CHECK_MILLIS = 300_000;
     private static final long RETRY_MILLIS = 30_000;
@@ -56,13 +59,13 @@ public final class KnobWriter implements Knobs, StartdSettings {
     private final Runnable changed;
     private final Scheduler clock;
     private final JsonFile<Closure> closureFile;
-    /** Exists from before our file changes until the startd has been told, so that a crash in between leaves no node closed. */
+    /** Exists from before our file changes until the startd is reconfigured, so that a crash in between leaves no node closed. */
     private final JsonFile<Boolean> unreadFile;
 
     private final Set<Knob.Reader> reconfigsOwed = EnumSet.noneOf(Knob.Reader.class);
     private long dueMillis;
-    /** Grows, since each try at a silent daemon holds up other changes. */
-    private long unsettledMillis;
+    /** The retry delay. It grows, since each attempt to reach an unresponsive daemon delays other changes. */
+    private long backoffMillis;
 
     private boolean installed;
     private volatile @Nullable Closure closure;
@@ -72,7 +75,7 @@ public final class KnobWriter implements Knobs, StartdSettings {
     private volatile @Nullable KnobState start;
     private volatile @Nullable String problem;
 
-    /** @param changed told when the file has changed */
+    /** @param changed called when the knob file has changed */
     public KnobWriter(
             NodeAccess node,
             PolicyStore policies,
@@ -105,7 +108,7 @@ public final class KnobWriter implements Knobs, StartdSettings {
 
     public void start(Lane lane) {
         lane.every(0, RETRY_MILLIS, () -> {
-            if (clock.steadyMillis() >= dueMillis || overcommit.outdated()) keep();
+            if (clock.steadyMillis() >= dueMillis || overcommit.outdated()) syncKnobFile();
         });
     }
 
@@ -143,15 +146,15 @@ public final class KnobWriter implements Knobs, StartdSettings {
         }
     }
 
-    /** If configuration management removes our static file, we put it back only now and at a start. */
+    /** If configuration management removes our static file, it is reinstalled only after a change and when the agent starts. */
     @Override
     public void apply() {
         installed = false;
-        keep();
+        syncKnobFile();
     }
 
-    private void keep() {
-        // Nothing may be undone on account of a policy that could not be read.
+    private void syncKnobFile() {
+        // Do not remove knobs just because the stored policy could not be read.
         if (policies.problem() != null) return;
         try {
             write(policies.current().policy(), closure);
@@ -196,7 +199,7 @@ public final class KnobWriter implements Knobs, StartdSettings {
         }
     }
 
-    /** A daemon that is told to read a broken configuration exits, so the file is taken back unless all is sound. */
+    /** A daemon that is told to read a broken configuration exits, so the old file is restored if the new one fails a check. */
     private void write(Policy policy, @Nullable Closure closing) throws IOException {
         boolean closed = closing != null;
         String before = control.knobFile();
@@ -209,7 +212,7 @@ public final class KnobWriter implements Knobs, StartdSettings {
         if (!installed && !text.isEmpty()) control.install();
         installed = true;
         if (text.equals(before)) return;
-        // Beforehand, since a hold may have the startd read the file at any moment.
+        // Check before writing, since a hold may make the startd read the file at any moment.
         boolean startDiffers = !KnobFile.closing(before).equals(KnobFile.closing(text));
         if (closed && startDiffers) tryClosing();
         boolean adsDiffer = startDiffers
@@ -249,7 +252,7 @@ public final class KnobWriter implements Knobs, StartdSettings {
             unreadFile.save(now ? true : null);
             unread = now;
         } catch (IOException e) {
-            // A full disk must not keep the node from telling the pool of it.
+            // Go on anyway: the node must still be able to tell the pool that its disk is full.
         }
     }
 
@@ -261,7 +264,7 @@ public final class KnobWriter implements Knobs, StartdSettings {
                 .equals(after.lines().filter(sets).toList());
     }
 
-    /** Throws if closing would disturb running jobs, and gives why it would not keep new ones out, or null. Safe for any thread. */
+    /** Throws if closing would disturb running jobs. Returns why new jobs could still start, or null. Safe for any thread. */
     public @Nullable String tryClosing() throws IOException {
         PolicyKnobs closed = condor.policyKnobsWith(KnobFile.render(Map.of(), "", condor.policyKnobs()));
         String rule = KnobFile.evictsWhenClosed(closed);
@@ -289,12 +292,12 @@ public final class KnobWriter implements Knobs, StartdSettings {
         states = reading.knobs(policies.current().policy().knobs(), ads.get());
         start = closure == null ? null : reading.closure();
         boolean settled = problem == null && reconfigsOwed.isEmpty();
-        dueMillis = clock.steadyMillis() + (settled ? CHECK_MILLIS : unsettledMillis);
-        unsettledMillis = settled ? 0 : Math.min(CHECK_MILLIS, 2 * unsettledMillis + RETRY_MILLIS);
+        dueMillis = clock.steadyMillis() + (settled ? CHECK_MILLIS : backoffMillis);
+        backoffMillis = settled ? 0 : Math.min(CHECK_MILLIS, 2 * backoffMillis + RETRY_MILLIS);
         return reading;
     }
 
-    /** Safe for any thread, as are the rest. */
+    /** Safe for any thread, as are the methods below. */
     @Override
     public @Nullable Closure closure() {
         return closure;
@@ -315,7 +318,7 @@ public final class KnobWriter implements Knobs, StartdSettings {
         return states;
     }
 
-    /** Why the file is not as the policy has it, or null. */
+    /** Why the knob file does not match the policy, or null. */
     public @Nullable String problem() {
         return problem;
     }

@@ -19,7 +19,7 @@ import org.slotwarden.daemon.condor.CondorReader;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 
-/** Decides what our file of knobs should say of safe overcommit. It plans on the lane of changes; the rest is safe for any thread. */
+/** Decides the safe-overcommit lines of our knob file. Call {@link #plan} on the changes lane; other methods are thread-safe. */
 public final class OvercommitKnobs {
     static final String OBSERVING = "the node is in observe mode";
 
@@ -38,7 +38,7 @@ public final class OvercommitKnobs {
         this.ads = ads;
     }
 
-    /** Null if the file needs no such lines. They stay for as long as the running startd has the extra memory. */
+    /** Null if the file needs no overcommit lines. The lines stay for as long as the running startd has the extra memory. */
     @Nullable
     OvercommitConfig plan(Policy policy, String knobFile) throws IOException {
         OvercommitConfig before = OvercommitConfig.in(knobFile);
@@ -92,7 +92,7 @@ public final class OvercommitKnobs {
         inFile = OvercommitConfig.in(knobFile);
     }
 
-    /** Whether the startd has restarted since the last plan, or has yet to stop heeding our figure. */
+    /** Whether the startd has restarted since the last plan, or still follows our allowance after a breach. */
     boolean outdated() {
         OvercommitConfig now = inFile;
         return ((now != null || wanted) && !Objects.equals(plannedForBytes, advertisedBytes()))
@@ -110,7 +110,7 @@ public final class OvercommitKnobs {
         return now == null ? null : now.gate();
     }
 
-    /** @param breach unless null, the startd has taken more than we allowed, so the attributes that carry our figures cannot be trusted */
+    /** @param breach non-null if the startd has admitted more than we allowed, so our attributes in its ad cannot be trusted */
     public void checked(@Nullable String breach) {
         if (bypass == null && breach != null && obstacle == null)
             bypass = breach + " Safe overcommit has been withdrawn.";

@@ -25,10 +25,10 @@ import org.slotwarden.protocol.model.KnobState;
 import org.slotwarden.protocol.text.Causes;
 
 /**
- * Asks HTCondor what it has made of our file.
+ * Asks HTCondor whether the settings in our knob file are in force.
  *
- * @param failures why a daemon could not be told to read it
- * @param behind told of a daemon that has yet to read it
+ * @param failures why a daemon could not be told to reread its configuration
+ * @param behind called with each daemon that has not yet read the file
  */
 record ReadBack(CondorReader condor, Map<Knob.Reader, String> failures, Consumer<Knob.Reader> behind) {
     private static final int LOOKS = 3;
@@ -50,14 +50,14 @@ record ReadBack(CondorReader condor, Map<Knob.Reader, String> failures, Consumer
         return List.copyOf(states);
     }
 
-    /** @param knobs which take effect in one way */
+    /** @param knobs must all have the same reader and the same need for a restart */
     private List<KnobState> read(Map<Knob, String> knobs, @Nullable StartdAds ads) throws IOException {
         Knob first = knobs.keySet().iterator().next();
         Knob.Reader reader = first.reader();
         List<String> names = knobs.keySet().stream().map(Knob::condorName).toList();
         Map<String, KnobSetting> files = condor.settings(reader, false, names);
-        Map<Knob, String> standing = new EnumMap<>(knobs);
-        standing.entrySet().removeIf(knob -> !shows(files, knob.getKey(), knob.getValue()));
+        Map<Knob, String> inFiles = new EnumMap<>(knobs);
+        inFiles.entrySet().removeIf(knob -> !shows(files, knob.getKey(), knob.getValue()));
         String state = KnobState.IN_FORCE;
         if (reader == Knob.Reader.STARTER) {
             state = KnobState.NEW_JOBS;
@@ -72,12 +72,12 @@ record ReadBack(CondorReader condor, Map<Knob.Reader, String> failures, Consumer
             requireRunning(
                     reader,
                     names,
-                    running -> standing.entrySet().stream()
+                    running -> inFiles.entrySet().stream()
                             .allMatch(knob -> shows(running, knob.getKey(), knob.getValue())));
         }
         String shared = state;
         return knobs.entrySet().stream()
-                .map(knob -> standing.containsKey(knob.getKey())
+                .map(knob -> inFiles.containsKey(knob.getKey())
                         ? new KnobState(knob.getKey().name(), knob.getValue(), shared, null)
                         : overridden(
                                 knob.getKey().name(),
@@ -86,7 +86,7 @@ record ReadBack(CondorReader condor, Map<Knob.Reader, String> failures, Consumer
                 .toList();
     }
 
-    /** Goes by each slot's own START, which a drain or a cron job can replace whatever the files say. */
+    /** Checks each slot's own START, which a drain or a cron job can replace whatever the files say. */
     KnobState closure() {
         try {
             PolicyKnobs files = condor.policyKnobs();
@@ -99,26 +99,26 @@ record ReadBack(CondorReader condor, Map<Knob.Reader, String> failures, Consumer
         }
     }
 
-    /** Throws unless every slot has our START, or none has. */
+    /** Throws unless every slot has our START (if {@code closed}), or no slot has it (otherwise). */
     void awaitSlots(boolean closed) throws IOException {
         if (failures.containsKey(Knob.Reader.STARTD)) throw new IOException(failures.get(Knob.Reader.STARTD));
-        String behindOne = "no slot is there yet";
+        String mismatch = "no slot is there yet";
         for (int look = 0; look < LOOKS; look++) {
             Map<String, Boolean> slots = condor.slotsAre(closed);
             if (!slots.isEmpty() && !slots.containsValue(false)) return;
-            behindOne = slots.entrySet().stream()
+            mismatch = slots.entrySet().stream()
                     .filter(slot -> !slot.getValue())
                     .findFirst()
                     .map(slot -> slot.getKey()
                             + (closed ? " has a START that lets some jobs in" : " still has Slotwarden's START"))
-                    .orElse(behindOne);
+                    .orElse(mismatch);
         }
         behind.accept(Knob.Reader.STARTD);
-        throw new IOException("in the running startd, " + behindOne
+        throw new IOException("in the running startd, " + mismatch
                 + (closed ? condor.policyKnobs().setOutside(DropIn.KNOBS_FILE, KnobFile.START) : ""));
     }
 
-    /** condor_reconfig returns before the daemon has read its files, so one look says little. */
+    /** condor_reconfig returns before the daemon has read its files, so check several times. */
     private void requireRunning(Knob.Reader daemon, List<String> names, Predicate<Map<String, KnobSetting>> test)
             throws IOException {
         if (failures.containsKey(daemon)) throw new IOException(failures.get(daemon));
