@@ -4,14 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import org.jspecify.annotations.Nullable;
 
-/** HTCondor's JSON gives an attribute that is no plain value as a string of the form "/Expr(...)/". */
+/** HTCondor's JSON encodes an attribute that is an expression as a string of the form "/Expr(...)/". */
 public final class AdExpression {
     private static final String START = "/Expr(";
     private static final String END = ")/";
 
     private AdExpression() {}
 
-    /** Null for a plain value, or one that is missing. */
+    /** The expression's text; null for a plain or missing value. */
     public static @Nullable String text(JsonNode value) {
         String text = value.asText();
         return value.isTextual() && text.startsWith(START) && text.endsWith(END)

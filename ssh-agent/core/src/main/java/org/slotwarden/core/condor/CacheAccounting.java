@@ -15,7 +15,7 @@ public final class CacheAccounting {
     private CacheAccounting() {}
 
     /**
-     * The warning to give before cache is set free, or null if none is due.
+     * The warning to give before page cache is allowed to grow past the request; null if none is needed.
      *
      * @param ignoreCache the value of CGROUP_IGNORE_CACHE_MEMORY, if it is set
      * @param startdPolicy the startd's PREEMPT and WANT_HOLD

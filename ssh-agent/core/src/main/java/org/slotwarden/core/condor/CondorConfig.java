@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.sample.DaemonFiles;
 
 /**
- * The part of HTCondor's configuration that bears on memory, as its files have it. With no values, it is unknown.
+ * The memory-related settings in HTCondor's configuration files. An empty map means that the configuration is unknown.
  *
- * @param values expanded, by names in upper case
+ * @param values expanded values, keyed by upper-case name
  */
 public record CondorConfig(Map<String, String> values) implements DaemonFiles {
     public static final CondorConfig UNKNOWN = new CondorConfig(Map.of());
@@ -38,12 +38,12 @@ public record CondorConfig(Map<String, String> values) implements DaemonFiles {
             "SLOTS?_TYPE_[0-9]+$",
             "SYSTEM_PERIODIC_RELEASE",
             "ALWAYS_HOLD_ON_OOM");
-    /** Not HTCondor's: what systemd says of its unit, which we keep with the rest. */
+    /** Not an HTCondor knob: the Delegate setting of HTCondor's systemd unit, stored alongside the knobs. */
     public static final String DELEGATE = "SLOTWARDEN_UNIT_DELEGATE";
 
     private static final int MAX_SCRATCH_DIRECTORIES = 16;
     private static final Pattern LINE = Pattern.compile("([\\w.]+) *=(.*)");
-    /** The patterns above match inside any name, such as that of a cron job's arguments. These are the names meant. */
+    /** The exact names wanted. {@link #PATTERNS} also match inside other names, such as a cron job's ARGS knob. */
     private static final Pattern MEANT = Pattern.compile(
             "(?i)([\\w]+\\.)*(BASE_CGROUP|CGROUP_\\w+|(DETECTED_|RESERVED_)?MEMORY|(SLOT\\d+_)?EXECUTE|SPOOL|LOG|JOB_QUEUE_LOG|MAX_JOBS_\\w+"
                     + "|SCHEDD_(QUERY_WORKERS|DAEMON_AD_FILE|INTERVAL)|DAEMON_LIST|LOCAL_CONFIG_DIR|(NUM_SLOTS|SLOT)_TYPE_\\d+|STARTER_ALWAYS_HOLD_ON_OOM|"
@@ -70,25 +70,25 @@ public record CondorConfig(Map<String, String> values) implements DaemonFiles {
         return !values.isEmpty();
     }
 
-    /** Empty if it is not set. */
+    /** Empty if the knob is not set. */
     public String text(String name) {
         return values.getOrDefault(name, "");
     }
 
-    /** As the daemon that reads it sees it: "STARTER.X" beats "X". */
+    /** The value as seen by the daemon that reads the knob: "STARTER.X" overrides "X". */
     public String text(Knob knob) {
         return knob == Knob.MEMORY
-                ? OvercommitConfig.withoutExtra(whole(knob), text(OvercommitConfig.EXTRA))
-                : whole(knob);
+                ? OvercommitConfig.withoutExtra(textWithExtra(knob), text(OvercommitConfig.EXTRA))
+                : textWithExtra(knob);
     }
 
-    private String whole(Knob knob) {
+    private String textWithExtra(Knob knob) {
         return values.getOrDefault(knob.reader() + "." + knob.name(), text(knob.name()));
     }
 
-    /** What safe overcommit adds to MEMORY. The other methods leave that out. */
+    /** What safe overcommit adds to MEMORY. The other methods exclude this extra memory. */
     public long extraMiB() {
-        return whole(Knob.MEMORY).equals(text(Knob.MEMORY))
+        return textWithExtra(Knob.MEMORY).equals(text(Knob.MEMORY))
                 ? 0
                 : requireNonNullElse(number(text(OvercommitConfig.EXTRA)), 0L);
     }
@@ -101,7 +101,7 @@ public record CondorConfig(Map<String, String> values) implements DaemonFiles {
         return number(text(knob));
     }
 
-    /** Reads a number, or a product such as "2979 * 1.5". Any other expression is unknown. */
+    /** Parses a number, or a product such as "2979 * 1.5". Null for any other expression. */
     public static @Nullable Long number(String expression) {
         String plain = expression.replaceAll("[ ()]", "");
         if (!PRODUCT.matcher(plain).matches() || (plain.contains("/") && expression.contains("("))) return null;
@@ -113,7 +113,7 @@ public record CondorConfig(Map<String, String> values) implements DaemonFiles {
         return value < 0x1p40 ? (long) value : null;
     }
 
-    /** SYSTEM_PERIODIC_RELEASE, and those of its named forms that are switched on. */
+    /** SYSTEM_PERIODIC_RELEASE, and the named rules listed in SYSTEM_PERIODIC_RELEASE_NAMES. */
     public List<String> releaseRules() {
         String knob = "SYSTEM_PERIODIC_RELEASE";
         return Stream.concat(
@@ -128,13 +128,13 @@ public record CondorConfig(Map<String, String> values) implements DaemonFiles {
         return values.getOrDefault("SCHEDD." + name, text(name));
     }
 
-    /** CGROUP_MEMORY_LIMIT_POLICY. HTCondor compares the value by letter case, so "Hard" is no policy that it knows. */
+    /** CGROUP_MEMORY_LIMIT_POLICY. HTCondor compares the value case-sensitively, so "Hard" is not a valid policy. */
     public String limitPolicy(CondorVersion version) {
         String set = text(Knob.CGROUP_MEMORY_LIMIT_POLICY);
         return set.isEmpty() ? (version.hardByDefault() ? "hard" : "none") : set;
     }
 
-    /** Whether the master runs this daemon. With no list to go by, it may. */
+    /** Whether the master runs this daemon. True if DAEMON_LIST is unknown. */
     public boolean runs(String daemon) {
         String list = text("DAEMON_LIST").toUpperCase(Locale.ROOT);
         return list.isEmpty() || List.of(list.split("[,\\s]+", -1)).contains(daemon);
@@ -160,7 +160,7 @@ public record CondorConfig(Map<String, String> values) implements DaemonFiles {
         return inSpool("JOB_QUEUE_LOG", "job_queue.log");
     }
 
-    /** Where the first slot has a directory of its own, nothing says that any slot uses the common one. */
+    /** If SLOT1_EXECUTE is set, the common EXECUTE is omitted, because it may be unused. */
     @Override
     public List<String> scratchDirectories() {
         if (!runs("STARTD")) return List.of();
@@ -180,20 +180,20 @@ public record CondorConfig(Map<String, String> values) implements DaemonFiles {
         return known() ? values.getOrDefault(knob, text("SPOOL") + "/" + usualName) : null;
     }
 
-    /** The memory from which the startd takes RESERVED_MEMORY, or null if that cannot be told. */
+    /** The memory from which the startd subtracts RESERVED_MEMORY; null if unknown. */
     public @Nullable Long memoryMiB(@Nullable Long detectedBytes) {
         if (!text(Knob.MEMORY).isEmpty()) return number(Knob.MEMORY);
         return detectedBytes != null ? Long.valueOf(detectedBytes / MIB) : number(text("DETECTED_MEMORY"));
     }
 
-    /** The same, with these knobs set. */
+    /** A copy with the given knobs set. */
     public CondorConfig with(Map<Knob, String> knobs) {
         Map<String, String> changed = new HashMap<>(values);
         knobs.forEach((knob, value) -> changed.put(knob.name(), value));
         return new CondorConfig(Map.copyOf(changed));
     }
 
-    /** Those of the policy's knobs that are set, by name; null if the configuration is unknown. */
+    /** The value of each {@link Knob} that is set, by name; null if the configuration is unknown. */
     public @Nullable Map<String, String> knobs() {
         Map<String, String> set = new TreeMap<>();
         for (Knob knob : Knob.values())

@@ -8,9 +8,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a release of HTCondor does. LTS and feature lines got their fixes separately, so one comparison rarely says. */
+/** How an HTCondor release behaves. LTS and feature lines were fixed separately, so most checks compare several versions. */
 public record CondorVersion(int major, int minor, int patch) {
-    /** retry_request_memory came with 25.2.1, but misread a list of sizes until this. */
+    /** retry_request_memory appeared in 25.2.1, but misread a list of sizes before this version. */
     public static final CondorVersion MEMORY_RETRIES = new CondorVersion(25, 6, 1);
 
     private static final Pattern NUMBERS = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})\\.(\\d{1,4})");
@@ -48,7 +48,7 @@ public record CondorVersion(int major, int minor, int patch) {
         return cgroupVersion == 2 && (atLeast(23, 9, 6) || onLine(23, 0, 16));
     }
 
-    /** Whether it has STARTER_ALWAYS_HOLD_ON_OOM. Before that, a victim under 90% of its slot is run again. */
+    /** Whether STARTER_ALWAYS_HOLD_ON_OOM exists. Older versions rerun an OOM victim that used under 90% of its slot. */
     public boolean holdsEveryOomVictim() {
         return atLeast(24, 2, 1) || onLine(24, 0, 2) || onLine(23, 10, 19) || onLine(23, 0, 19);
     }
@@ -63,7 +63,7 @@ public record CondorVersion(int major, int minor, int patch) {
         return atLeast(9, 0, 0);
     }
 
-    /** Whether a hold with a subcode of -1000 or less is an eviction that has a reason. Before that it is a hold. */
+    /** Whether a hold with a subcode of -1000 or less becomes an eviction with a reason. Older versions hold the job. */
     public boolean evictsWithReason() {
         return atLeast(25, 2, 1);
     }
@@ -77,7 +77,7 @@ public record CondorVersion(int major, int minor, int patch) {
         return (atLeast(9, 0, 0) && hasSoftPolicy()) || atLeast(23, 2, 0) || onLine(23, 0, 2);
     }
 
-    /** @param configured DISABLE_SWAP_FOR_JOB, if it is set. It affects only jobs that have a limit */
+    /** @param configured DISABLE_SWAP_FOR_JOB, or null if unset. The knob affects only jobs that have a limit */
     public boolean disablesSwap(int cgroupVersion, @Nullable Boolean configured) {
         boolean works = cgroupVersion == 2
                 ? atLeast(23, 2, 0) || onLine(23, 0, 2)

@@ -1,6 +1,6 @@
 package org.slotwarden.core.condor;
 
-/** The one file of ours in HTCondor's configuration directory. */
+/** Slotwarden's only file in HTCondor's configuration directory. */
 public final class DropIn {
     public static final String NAME = "99-slotwarden.conf";
     public static final String CONFIG_DIRECTORY = "/etc/slotwarden";

@@ -12,7 +12,7 @@ public final class HealthCron {
 
     private HealthCron() {}
 
-    /** The site's own jobs stay in the list. */
+    /** Appends to STARTD_CRON_JOBLIST, so the site's own cron jobs keep running. */
     static String lines() {
         return """
         %1$s = $(%1$s) %2$s

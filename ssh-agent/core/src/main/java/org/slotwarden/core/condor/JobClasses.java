@@ -13,21 +13,21 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Finds the name that says best which step of a workflow a job is. */
+/** Picks the name that best identifies which step of a workflow a job belongs to. */
 public final class JobClasses {
-    /** The best first. DAGMan gives all of its nodes one batch name, and Galaxy's executables are all alike. */
+    /** In order of preference. DAGMan gives all its nodes one batch name, and Galaxy's executables are all alike. */
     private static final List<String> BEST_FIRST = List.of("DAGNodeName", "JobBatchName", "JobDescription", "Cmd");
 
     static final String NAMES = String.join(",", BEST_FIRST);
     public static final String ATTRIBUTES = "GlobalJobId," + NAMES;
     private static final int MAX_NAME_CHARS = 128;
 
-    /** A node's name that only counts, as a generated DAG may have. */
+    /** A DAG node name that is only a serial number or a hash, as in generated DAGs. */
     private static final Pattern NUMBERED_NODE = Pattern.compile("(?i)(job|node|task)?[-_:.]?\\d+|\\p{XDigit}{32}");
 
     private JobClasses() {}
 
-    /** Cut to a length that a node can keep for 400 days. */
+    /** Null if the ad has no name. Truncated, because a node stores class names for 400 days. */
     public static @Nullable String name(Function<String, @Nullable String> ad) {
         boolean numbered = NUMBERED_NODE
                 .matcher(requireNonNullElse(ad.apply("DAGNodeName"), ""))
@@ -43,7 +43,7 @@ public final class JobClasses {
     }
 
     /**
-     * By GlobalJobId.
+     * Job names by GlobalJobId.
      *
      * @param json the jobs' ads from {@code condor_status -snapshot -json}
      */

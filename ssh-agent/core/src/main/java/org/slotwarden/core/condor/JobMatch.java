@@ -8,7 +8,7 @@ import java.util.HexFormat;
 public final class JobMatch {
     private JobMatch() {}
 
-    /** The submit host chose the id. Config strings have no escapes, but a pattern can spell out any byte. */
+    /** The id is untrusted: the submit host chose it. Config strings have no escapes, but a regexp can encode any byte. */
     public static String of(String attribute, String id) {
         if (id.matches("[A-Za-z0-9@#._:+-]+")) return attribute + " =?= \"" + id + "\"";
         return "regexp(\"^" + HexFormat.of().withPrefix("\\x").formatHex(id.getBytes(UTF_8)) + "\\z\", " + attribute

@@ -29,14 +29,14 @@ public enum Knob {
     SCHEDD_QUERY_WORKERS(Reader.SCHEDD, 0, 256),
     /** Our name for a term of SYSTEM_PERIODIC_REMOVE. */
     REMOVE_HELD_AFTER_HOURS(Reader.SCHEDD, 1, 8760),
-    /** Our name for a SUBMIT_REQUIREMENT that turns these owners away. */
+    /** Our name for a SUBMIT_REQUIREMENT that rejects new jobs from the listed owners. */
     REFUSE_JOBS_OF(Reader.SCHEDD, 0, 0),
     /** Our name for the {@link HealthCron} job. */
     PUBLISH_HEALTH(Reader.STARTD, 0, 0),
     /** Our name for the {@link PeakCron} job. */
     PUBLISH_PEAKS(Reader.STARTD, 0, 0);
 
-    /** Who reads a knob. A starter does so for each new job, and the others at a reconfig. */
+    /** The daemon that reads a knob. A starter reads it for each new job; the startd and schedd read it on reconfig. */
     public enum Reader {
         STARTD,
         STARTER,
@@ -61,7 +61,7 @@ public enum Knob {
         return reader;
     }
 
-    /** Whether it sizes the slots, which a reconfig leaves as they are. */
+    /** Whether the knob sizes the slots. A reconfig does not resize slots. */
     public boolean needsRestart() {
         return this == MEMORY || this == RESERVED_MEMORY;
     }
@@ -70,7 +70,7 @@ public enum Knob {
         return this == PUBLISH_HEALTH || this == PUBLISH_PEAKS;
     }
 
-    /** The value as HTCondor is to read it, or null if this is none. */
+    /** The value in HTCondor's syntax; null if the text is not valid for this knob. */
     public @Nullable String parse(String text) {
         String word = text.toLowerCase(Locale.ROOT);
         return switch (this) {
@@ -108,7 +108,7 @@ public enum Knob {
         };
     }
 
-    /** A parsed value, for a policy file. */
+    /** Converts a value from {@link #parse} to its form in a policy file. */
     public JsonNode toJson(String value) {
         return switch (this) {
             case CGROUP_MEMORY_LIMIT_POLICY, BASE_CGROUP, REFUSE_JOBS_OF -> TextNode.valueOf(value);
@@ -119,7 +119,7 @@ public enum Knob {
         };
     }
 
-    /** The name under which HTCondor has it. */
+    /** The knob's name in HTCondor's configuration. */
     public String condorName() {
         return switch (this) {
             case REMOVE_HELD_AFTER_HOURS -> "SYSTEM_PERIODIC_REMOVE";
@@ -129,7 +129,7 @@ public enum Knob {
         };
     }
 
-    /** Its line of configuration. The site's own removal rule stays in force beside ours. */
+    /** The configuration text that sets this knob. The site's own SYSTEM_PERIODIC_REMOVE stays in force alongside ours. */
     public String line(String value) {
         if (this == REFUSE_JOBS_OF) return """
         SUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) SLOTWARDEN

@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The configuration file that holds the policy's knobs, and that closes the node. */
 public final class KnobFile {
-    /** Stands in START while the node is closed. */
+    /** Appears in START while the node is closed. */
     public static final String CLOSED_MARKER = "\"closed by slotwarden\"";
 
     public static final String START = "START";
 
-    /** The other half of a slot's Requirements. A drain with a start expression replaces START, and leaves this. */
+    /** With START, makes up a slot's Requirements. A drain with a start expression replaces START but not this knob. */
     public static final String RESOURCE_LIMITS = "WithinResourceLimits";
 
     private static final Pattern READS_START = Pattern.compile("\\bSTART\\b", Pattern.CASE_INSENSITIVE);
@@ -24,7 +24,7 @@ public final class KnobFile {
      * Empty when there is nothing to set. A false START refuses new jobs, on idle claims too, and evicts none.
      *
      * @param more the lines of an {@link OvercommitConfig} and of {@link NoticeConfig}, if any
-     * @param toClose says which forms of START the site has; null to leave the node open
+     * @param toClose lists the site's forms of START, which are all set to false; null to leave the node open
      */
     public static String render(Map<Knob, String> knobs, String more, @Nullable PolicyKnobs toClose) {
         StringBuilder text = new StringBuilder();
@@ -37,7 +37,7 @@ public final class KnobFile {
         return text.isEmpty() ? "" : "# Written by slotwarden-agent from its policy.\n" + text;
     }
 
-    /** The lines of such a file that close the node. */
+    /** The lines of a rendered knob file that close the node. */
     public static List<String> closing(String text) {
         return text.lines().filter(line -> line.contains(CLOSED_MARKER)).toList();
     }
@@ -52,7 +52,7 @@ public final class KnobFile {
                                 .find());
     }
 
-    /** The form of START that the files leave open, or null. */
+    /** The first form of START that lacks {@link #CLOSED_MARKER}, or null. */
     public static @Nullable String leftOpen(PolicyKnobs closed) {
         return closed.first(List.of(START), value -> !value.contains(CLOSED_MARKER));
     }

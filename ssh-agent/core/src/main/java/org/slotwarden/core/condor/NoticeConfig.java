@@ -12,7 +12,7 @@ import org.slotwarden.core.pool.Notice;
 import org.slotwarden.core.pool.PoolState;
 import org.slotwarden.protocol.model.Closure;
 
-/** The lines of configuration that put a node's notices, and why it closed itself, in the startd's ads; and the reading of those ads. */
+/** Writes the configuration that puts a node's notices and its reason for closing itself in the startd's ads, and reads such ads. */
 public final class NoticeConfig {
     public static final String CLOSED_PREFIX = "Slotwarden closed this node: ";
 
@@ -31,7 +31,7 @@ public final class NoticeConfig {
         return host.replaceAll("[^\\w.-]", "_");
     }
 
-    /** condor_status -health prints the text of each expression that is false. Versions before 25.11 pass over that knob. */
+    /** condor_status -health prints each false expression in STARTD_HEALTH_EXPRS. Versions before 25.11 ignore that knob. */
     public static String lines(String host, @Nullable Closure closure, List<Notice> notices) {
         String text = notices.isEmpty()
                 ? ""

@@ -11,12 +11,12 @@ import org.slotwarden.protocol.wire.Wire;
 
 /**
  * The HTCondor configuration for safe overcommit. The startd is given more memory than the node has, and START keeps the
- * claims within the agent's {@link Allowance}. That comes through a cron job, because a reconfig is costly.
+ * claims within the agent's {@link Allowance}. A cron job delivers the allowance, because a reconfig is costly.
  *
- * @param baseMiB what the node hands out without us; claims up to this are always allowed
- * @param extraMiB what the startd gets on top at its next start
- * @param listens whether the agent's figures count; if not, claims stay within the base
- * @param stockMiB what the running startd hands out, if it has not restarted since before safe overcommit; otherwise zero
+ * @param baseMiB what the node hands out without safe overcommit; claims up to this total are always allowed
+ * @param extraMiB what is added to the startd's memory at its next start
+ * @param listens whether START uses the agent's allowance; if not, claims stay within the base
+ * @param stockMiB what the startd hands out, if it has not restarted since safe overcommit was enabled; otherwise zero
  */
 public record OvercommitConfig(long baseMiB, long extraMiB, boolean listens, long stockMiB) {
     public static final String FILE = "admission";
@@ -24,18 +24,18 @@ public record OvercommitConfig(long baseMiB, long extraMiB, boolean listens, lon
     static final String BASE = "SLOTWARDEN_BASE_MEMORY";
     static final String EXTRA = "SLOTWARDEN_EXTRA_MEMORY";
     static final String WORKLIFE = "CLAIM_WORKLIFE";
-    /** The cron job puts this in every slot's ad, together with a TotalMemory that leaves the extra memory out. */
+    /** The cron job puts this attribute in every slot's ad, with a TotalMemory that excludes the extra memory. */
     static final String REUSES = "SlotwardenReusesClaims";
 
     private static final String STOCK = "SLOTWARDEN_STOCK_MEMORY";
     private static final String MARKER = "\"slotwarden admits\"";
     private static final String ADMITS = "(" + MARKER + " =?= \"\" || $(SLOTWARDEN_ADMITS))";
     private static final String LISTENING = "SLOTWARDEN_ALLOWED = ";
-    /** For a job's ad: whether it asks for whatever memory the slot has. By the time of its claim that is a number, which is then cut to the base. */
+    /** True in a job ad that requests all the slot's memory. At claim time the request is a number, and is capped at the base. */
     private static final String TAKES_ALL =
             "regexp(\"^(TARGET[.])?(TotalSlot)?Memory$\", unparse(RequestMemory), \"i\")";
 
-    /** What a file of ours has, or null. */
+    /** Parses the settings back from our knob file; null if the file has none. */
     public static @Nullable OvercommitConfig in(String knobFile) {
         CondorConfig lines = CondorConfig.parse(knobFile);
         Long base = CondorConfig.number(lines.text(BASE));
@@ -52,18 +52,18 @@ public record OvercommitConfig(long baseMiB, long extraMiB, boolean listens, lon
         return Math.round(baseMiB * (ratio - 1));
     }
 
-    /** Null while the startd cannot have let in an extra job. */
+    /** Null while the startd has not restarted since safe overcommit was enabled, and so cannot have admitted an extra job. */
     public @Nullable AdmissionGate gate() {
         return stockMiB > 0 ? null : new AdmissionGate(baseMiB * MIB, listens);
     }
 
-    /** The line that the cron job passes on. It takes a file that stops changing for a silent agent, so a time is in the line. */
+    /** The line for the cron job. The timestamp keeps the file changing; otherwise the cron job assumes the agent is down. */
     public static String line(Allowance allowance, long atMillis) {
         return allowance.requeueBytes() / MIB + " " + allowance.parkingBytes() / MIB + " "
                 + allowance.otherBytes() / MIB + " " + allowance.reusesClaims() + " " + atMillis + "\n";
     }
 
-    /** The package's removal keeps the lines from the first to CLAIM_WORKLIFE, without which a reused claim would pass START unchecked. */
+    /** Uninstalling keeps the lines up to and including CLAIM_WORKLIFE, without which a reused claim would bypass START. */
     public String render(PolicyKnobs site) {
         StringBuilder text = new StringBuilder(BASE + " = " + baseMiB + "\n")
                 .append("""

@@ -7,7 +7,7 @@ import org.slotwarden.protocol.wire.Wire;
 
 /**
  * The STARTD_CRON job that puts each job's peak in its own ad. The startd merges the figures into the job's slot, and the starter
- * copies to the job whatever the METRICS of any cron job name.
+ * copies into the job's ad every attribute named in any cron job's METRICS.
  */
 public final class PeakCron {
     public static final String FILE = "peaks.ad";
@@ -15,7 +15,7 @@ public final class PeakCron {
 
     private PeakCron() {}
 
-    /** A job that has METRICS of its own would have its figures kept from one job to the next, so those belong to one that never runs. */
+    /** METRICS is set on a second cron job that never runs: a cron job with METRICS keeps its figures from one job to the next. */
     static String lines() {
         return """
 %1$s = $(%1$s) %2$s SLOTWARDEN_NAMES

@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The startd's policy expressions in every form that the configuration has. A form for a slot type, a slot or a universe
- * beats the plain knob, as does one with "STARTD." before it.
+ * overrides the plain knob, as does a form with the prefix "STARTD.".
  *
- * @param settings by name in upper case
+ * @param settings keyed by upper-case name
  */
 public record PolicyKnobs(SortedMap<String, KnobSetting> settings) {
     /** What to ask {@code condor_config_val -dump} for. */
@@ -32,9 +32,9 @@ public record PolicyKnobs(SortedMap<String, KnobSetting> settings) {
     private static final Pattern SLOT_PREFIX =
             Pattern.compile("(STARTD\\.)?(STARTD_RESOURCE|SLOT_TYPE_\\d+_NAME)_PREFIX");
 
-    /** The forms of a knob that are set, even if to nothing, and that a slot of this node can have. */
+    /** The forms of a knob that are set, even to an empty value, and that can apply to a slot of this node. */
     public List<String> forms(String knob) {
-        // A site can call its slots something else, and "GPU1_START" is a form only then.
+        // A site can rename its slots. "GPU1_START" is a form of START only if a slot prefix is "GPU".
         StringJoiner slots = new StringJoiner("|").add("SLOT");
         for (String prefix : values(SLOT_PREFIX)) slots.add(Pattern.quote(prefix));
         Pattern form = Pattern.compile("(?:STARTD\\.)?(?:SLOT_TYPE_(\\d+)_)?((?:" + slots + ")\\d+_)?(" + knob
@@ -47,7 +47,7 @@ public record PolicyKnobs(SortedMap<String, KnobSetting> settings) {
                 .toList();
     }
 
-    /** A file that many nodes share has types that this one lacks. The other two kinds count only through STARTD_ATTRS. */
+    /** A shared file can name slot types that this node lacks. Per-slot and _VM forms apply only if listed in STARTD_ATTRS. */
     private boolean applies(Matcher form) {
         String type = form.group(1);
         if (type != null
@@ -76,7 +76,7 @@ public record PolicyKnobs(SortedMap<String, KnobSetting> settings) {
                 .orElse(null);
     }
 
-    /** For the end of a message: where each form of a knob is set that was last set outside a file of ours. */
+    /** A message suffix that gives the origin of each form of the knob that was last set outside {@code ourFile}. */
     public String setOutside(String ourFile, String knob) {
         return forms(knob).stream()
                 .filter(form -> !setting(form).value().isBlank()

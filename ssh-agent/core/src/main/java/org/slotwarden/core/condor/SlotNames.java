@@ -9,7 +9,7 @@ import org.slotwarden.core.sample.SlotNaming;
 
 /**
  * Reads the names that HTCondor gives job cgroups: the EXECUTE path with its slashes as underscores, an underscore,
- * and the slot's name. Before 24.8 that has the prefix "condor"; since then, on v2, the suffix ".slice".
+ * and the slot's name. Before 24.8 a cgroup's name has the prefix "condor"; since then, on v2, the suffix ".slice".
  */
 public enum SlotNames implements SlotNaming {
     CONDOR;
@@ -21,7 +21,7 @@ public enum SlotNames implements SlotNaming {
     private static final String SLICE = ".slice";
     private static final String SHELL_SLICE = "sshd.slice";
 
-    /** On v2 a bare name is not a slot's: condor_ssh_to_job leaves such a directory beside the job's slice. */
+    /** On v2 a name without ".slice" is not a slot: condor_ssh_to_job leaves such a directory beside the job's slice. */
     @Override
     public boolean isSlot(String name, int cgroupVersion) {
         if (name.endsWith(".scope") || name.endsWith(".service")) return false;
@@ -82,7 +82,7 @@ public enum SlotNames implements SlotNaming {
         return slotPath.endsWith(SLICE) ? stem(slotPath) + ".scope" : null;
     }
 
-    /** With CGROUP_ALL_DAEMONS the startd has a slice, with one in it for each starter, and a base in each of those. */
+    /** With CGROUP_ALL_DAEMONS, the startd's slice holds a slice for each starter, and each starter's slice holds a base cgroup. */
     @Override
     public boolean mayLeadToSlots(String path) {
         return path.equals("/system.slice")

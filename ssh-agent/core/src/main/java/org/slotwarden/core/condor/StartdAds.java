@@ -18,12 +18,12 @@ import org.slotwarden.core.sample.Job;
 import org.slotwarden.protocol.wire.Wire;
 
 /**
- * What the startd says of its slots.
+ * The parsed slot ads of a startd.
  *
- * @param advertisedBytes what it hands out, with safe overcommit's extra memory
+ * @param advertisedBytes the memory that the startd hands out, including safe overcommit's extra memory
  * @param claimed the full names of the slots that are claimed, with a job or without
- * @param reportedBytes what HTCondor says that each job has used at most
- * @param sandboxes what HTCondor says that each job has in its scratch directory
+ * @param reportedBytes each job's peak memory, as HTCondor reports it
+ * @param sandboxes each job's use of its scratch directory, as HTCondor reports it
  * @param onePartitionableSlot whether one partitionable slot has all the memory, and there is no other
  */
 public record StartdAds(
@@ -36,7 +36,7 @@ public record StartdAds(
         Map<Job, Long> reportedBytes,
         Map<Job, Sandbox> sandboxes,
         boolean onePartitionableSlot) {
-    /** Zero is unknown. */
+    /** Zero means unknown. */
     public record Sandbox(long bytes, long files) {}
     /** The attributes to ask for. Claim ids are not among them. */
     public static final String ATTRIBUTES =
@@ -100,7 +100,7 @@ public record StartdAds(
 
     private static @Nullable Job job(String name, JsonNode ad) {
         String id = text(ad, "JobId");
-        // A claim that waits for its next job can still carry the last one's id.
+        // An idle claim can still carry the previous job's id.
         if (id == null || "Idle".equals(text(ad, "Activity"))) return null;
         String owner = text(ad, "RemoteOwner");
         String group = text(ad, "AccountingGroup");

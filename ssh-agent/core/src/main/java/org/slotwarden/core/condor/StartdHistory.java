@@ -19,7 +19,7 @@ import org.slotwarden.protocol.wire.Wire;
 
 /** Which jobs had which slots, from the ad that the startd saves as each starter exits. */
 public final class StartdHistory {
-    /** HTCondor overwrites what a submit file gives for the slot, the job and the times. It leaves others, such as StartdName, as they are. */
+    /** HTCondor overwrites a submit file's values for the slot, job id and times, but not for others such as StartdName. */
     public static final String ATTRIBUTES =
             "RemoteHost,ClusterId,ProcId,User,JobPid,ExitSignal,CompletionDate,RemoteWallClockTime,"
                     + "GlobalJobId,AccountingGroup,MemoryProvisioned,CpusProvisioned,ExitCode,ExitBySignal,"
@@ -28,12 +28,12 @@ public final class StartdHistory {
     public static final int MAX_ADS = 2000;
     private static final int SIGKILL = 9;
 
-    /** What an eviction, a removal or the OOM killer sends. A shell that wraps the job exits with 128 more. */
+    /** The signals of an eviction, a removal or the OOM killer. A shell that wraps the job exits with 128 + the signal. */
     private static final Set<Integer> FROM_OUTSIDE = Set.of(1, 2, 3, SIGKILL, 10, 12, 15);
 
     private StartdHistory() {}
 
-    /** Reads the output of {@code condor_history -json}. Throws if a job may be missing from it. */
+    /** Parses the output of {@code condor_history -json}. Throws at {@link #MAX_ADS} ads, since jobs may then be missing. */
     public static List<EndedJob> parse(String json) throws IOException {
         List<EndedJob> ended = new ArrayList<>();
         int count = 0;

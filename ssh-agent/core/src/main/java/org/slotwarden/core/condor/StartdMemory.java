@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.text.Sizes;
 
-/** The startd's arithmetic: it hands out MEMORY less RESERVED_MEMORY, and exits if its slots do not fit in that. */
+/** The startd hands out MEMORY minus RESERVED_MEMORY, and exits if its slots need more. */
 public final class StartdMemory {
     private static final long LEAST_MIB = 128;
     private static final Pattern SLOT_TYPE = Pattern.compile("SLOT_TYPE_(\\d+)");
@@ -19,19 +19,19 @@ public final class StartdMemory {
 
     private StartdMemory() {}
 
-    /** What a startd that started now would hand out, or null if that cannot be told. */
+    /** What the startd would hand out if it started now; null if unknown. */
     public static @Nullable Long advertisedMiB(CondorConfig config, @Nullable Long detectedBytes) {
         Long base = baseMiB(config, detectedBytes);
         return base == null ? null : base + config.extraMiB();
     }
 
-    /** How much of what a running startd advertises can be claimed whatever its jobs use. */
+    /** The part of the advertised memory that can always be claimed: all but safe overcommit's extra memory. */
     public static long promisedBytes(CondorConfig config, long advertisedBytes) {
         Long base = CondorConfig.number(config.text(OvercommitConfig.BASE));
         return base == null ? advertisedBytes : Math.min(advertisedBytes, base * MIB);
     }
 
-    /** What a startd that started now would hand out without safe overcommit, or null. */
+    /** What the startd would hand out without safe overcommit if it started now; null if unknown. */
     public static @Nullable Long baseMiB(CondorConfig config, @Nullable Long detectedBytes) {
         Long memory = config.memoryMiB(detectedBytes);
         Long reserved =

@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 import org.slotwarden.core.overcommit.Tolerance;
 
 /**
- * Tells a job's {@link Tolerance} from its ad: in Java for the jobs that run, and as expressions for the startd to test new ones
- * with. A periodic rule is harmless only if it is made of words that are known to be, so one that is not understood protects its job.
+ * Derives a job's {@link Tolerance} from its ad: in Java for running jobs, and as expressions with which the startd tests new
+ * jobs. A periodic rule counts as harmless only if all its words are known to be, so an unrecognised rule protects its job.
  */
 public final class ToleranceRules {
     private static final List<String> RULES = List.of("PeriodicRemove", "PeriodicHold");
@@ -22,7 +22,7 @@ public final class ToleranceRules {
     private static final List<String> ROUTED = List.of("RoutedBy", "RoutedFromJobId");
     private static final int PARALLEL_UNIVERSE = 11;
 
-    /** All that {@link #of} reads. */
+    /** The attributes that {@link #of} reads. */
     public static final List<String> ATTRIBUTES = Stream.of(
                     RULES, TIME_LIMITS, WAITED_FOR, ROUTED, List.of("JobUniverse"))
             .flatMap(List::stream)
@@ -37,7 +37,7 @@ public final class ToleranceRules {
 
     private ToleranceRules() {}
 
-    /** A clause about held jobs may say anything. The pattern has no backslash, so it reads the same in HTCondor's configuration. */
+    /** Any clause about held jobs is accepted. The pattern has no backslash, so it reads the same in HTCondor's configuration. */
     private static Pattern madeOf(String words) {
         return Pattern.compile(
                 "^(?:MY[.]|JobStatus *=[?]?= *(?:5[ )]*&&(?:=[?]=|[^|?;])*+|2)|(?:" + words
@@ -45,7 +45,7 @@ public final class ToleranceRules {
                 Pattern.CASE_INSENSITIVE);
     }
 
-    /** What one periodic rule allows, be it a job's or a schedd's. */
+    /** The tolerance that one periodic rule of a job or a schedd allows. */
     public static Tolerance ofRule(String expression) {
         String text = expression.replaceAll("\\s", " ");
         return BEARS_REQUEUE.matcher(text).matches()
@@ -67,7 +67,7 @@ public final class ToleranceRules {
         return tolerance;
     }
 
-    /** For a slot's ad: true if the job that it is matched with can be parked. */
+    /** An expression for a slot's ad: true if the matched job can be parked. */
     static String parks() {
         return Stream.of(
                         TIME_LIMITS.stream().map(name -> "TARGET." + name + " =?= undefined"),
@@ -77,7 +77,7 @@ public final class ToleranceRules {
                 .collect(joining(" && "));
     }
 
-    /** The same for whether a job that can be parked can be requeued too. */
+    /** An expression for a slot's ad: true if a matched job that can be parked can also be requeued. */
     static String requeues() {
         return ROUTED.stream()
                         .map(name -> "TARGET." + name + " =?= undefined && ")
@@ -93,7 +93,7 @@ public final class ToleranceRules {
                 + ", \"i\") =?= true";
     }
 
-    /** unparse sees only the ad that it is evaluated in. Before HTCondor 9.8 this is an error. */
+    /** Evaluates in the job's ad, since unparse sees only its own ad. evalInEachContext is an error before HTCondor 9.8. */
     static String inJob(String expression) {
         return "evalInEachContext(" + expression + ", {TARGET})[0]";
     }

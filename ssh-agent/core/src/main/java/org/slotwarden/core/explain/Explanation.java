@@ -13,7 +13,7 @@ import org.slotwarden.protocol.text.ReportText;
  * What a log shows.
  *
  * @param findings in the order of the log; each has the number of its line, and its host and time if the log gives them
- * @param notes what the log cannot tell, or that it has nothing to tell
+ * @param notes caveats on what the log cannot show, or a note that the log has no findings
  */
 public record Explanation(List<Finding> findings, List<String> notes) {
     public static final String LINE = "line";

@@ -17,9 +17,9 @@ import org.slotwarden.core.stuck.DriverMessages;
 import org.slotwarden.core.stuck.Hangs;
 import org.slotwarden.protocol.model.Finding;
 
-/** Follows the lines of one machine, which a central syslog mixes with those of others. */
+/** Processes the lines of one machine. A central syslog interleaves several machines. */
 final class HostLog {
-    /** The kernel repeats its reports every few minutes. Those that are further apart are of different hangs. */
+    /** The kernel repeats hung-task reports every few minutes. Reports further apart than this belong to different hangs. */
     private static final long HANG_MILLIS = 20 * 60_000;
 
     private static final long REBOOT_MILLIS = 60_000;

@@ -15,7 +15,7 @@ import org.slotwarden.core.sample.WaitSite;
 import org.slotwarden.core.stuck.Hangs;
 import org.slotwarden.core.stuck.StuckTask;
 
-/** Finds blocked tasks in one machine's log: the kernel's hung-task reports, those of SysRq, and pasted stacks. */
+/** Finds blocked tasks in one machine's log: the kernel's hung-task reports, SysRq dumps, and pasted stacks. */
 final class HungTaskParser {
     private static final int MAX_FRAMES = 40;
     private static final long REPORT_MILLIS = 30_000;
@@ -27,7 +27,7 @@ final class HungTaskParser {
             "(.{1,16}?) +([A-Z]) +(?:running task +|\\p{XDigit}{8,16} +)?\\d+ +(\\d{1,9}) +\\d+ 0x\\p{XDigit}{8}()");
     private static final Pattern HOLDER = Pattern.compile(
             "INFO: task .{1,64}:(\\d{1,9}) .*blocked on .* likely (?:owned|last held) by task (.{1,64}):(\\d{1,9}).*");
-    /** What follows these is another stack. */
+    /** Lines that end a stack. Later frames belong to another stack. */
     private static final Pattern END = Pattern.compile(
             "</TASK>|CPU: \\d+ .*|.* invoked oom-killer.*|(WARNING|BUG|watchdog|rcu): .*|NMI backtrace .*");
 
@@ -35,7 +35,7 @@ final class HungTaskParser {
 
     /**
      * @param first the report's first line
-     * @param unsure whether the kernel marked every frame as a possible leftover
+     * @param unsure whether the kernel marked every frame as unreliable
      */
     record Report(LogPlace first, StuckTask task, boolean unsure) {}
 
@@ -61,18 +61,18 @@ final class HungTaskParser {
 
     private final Consumer<Report> reports;
     private @Nullable Open open;
-    /** Whether frames still go to the open report. It stays open for the line that names its lock's holder. */
+    /** Whether frames are still added to the open report. The report stays open longer, for the line naming the lock holder. */
     private boolean reading;
 
     private boolean inOtherTrace;
-    /** Whether the kernel's last trace had no prefix either, so that a pasted stack looks like more of it. */
+    /** Whether the last kernel trace had no line prefix, so that a pasted stack would look like its continuation. */
     private boolean bareTrace;
 
     HungTaskParser(Consumer<Report> reports) {
         this.reports = reports;
     }
 
-    /** @param bare whether the line had no time or other prefix, as one from /proc/PID/stack has not */
+    /** @param bare whether the line had no time or other prefix, like a line from /proc/PID/stack */
     void accept(String text, boolean bare, LogPlace place) {
         if (open != null && Math.abs(place.millis() - open.first.millis()) > REPORT_MILLIS) finish();
         StackFrame frame = text.contains("+0x") ? StackFrame.parseUnsure(text) : null;
@@ -149,7 +149,7 @@ final class HungTaskParser {
         open = null;
         reading = false;
         if (done == null) return;
-        // A kernel without frame pointers marks all its frames.
+        // A kernel without frame pointers marks every frame as unreliable.
         boolean unsure = done.stack.isEmpty() && !done.unsure.isEmpty();
         StuckTask task = new StuckTask(
                 null,
@@ -157,7 +157,7 @@ final class HungTaskParser {
                 new WaitSite(List.copyOf(unsure ? done.unsure : done.stack), List.of(), null, false),
                 done.forMillis,
                 done.holder);
-        // A stack alone does not show that its task is in D. It may be that of an ordinary sleep.
+        // A stack alone does not show that its task is in D state; the task may be in an ordinary sleep.
         if (done.tid != 0 || Hangs.showsHang(task)) reports.accept(new Report(done.first, task, unsure));
     }
 }

@@ -8,9 +8,9 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import org.jspecify.annotations.Nullable;
 
-/** Reads lines with any of the usual ends, and drops what a line has beyond a bound. */
+/** Reads lines that end in LF, CR or CRLF, and truncates long lines. */
 final class LineReader {
-    /** The longest that matters is a cgroup's whole memory.stat in one record. */
+    /** The longest relevant line is a cgroup's whole memory.stat in one record. */
     private static final int MAX_LINE_CHARS = 8192;
 
     private final Reader in;

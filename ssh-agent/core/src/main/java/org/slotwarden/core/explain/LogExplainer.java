@@ -11,7 +11,7 @@ import org.slotwarden.core.condor.logs.CondorLogParser;
 import org.slotwarden.core.condor.logs.JobStop;
 import org.slotwarden.core.condor.logs.StopVerdict;
 
-/** Gives the live agent's verdicts on the kills and hangs in a log that someone has brought. Its memory does not grow with the log. */
+/** Applies the live agent's verdicts to the kills and hangs in a user-supplied log. Memory use does not grow with the log. */
 public final class LogExplainer {
     private static final int MAX_HOSTS = 256;
 
@@ -19,7 +19,7 @@ public final class LogExplainer {
 
     public static Explanation explain(InputStream log) throws IOException {
         Results results = new Results();
-        // In the order of their last lines: a machine that has long been quiet has no report under way.
+        // Least recently seen first, for eviction: a machine that has long been quiet has no report in progress.
         Map<String, HostLog> hosts = new LinkedHashMap<>(16, 0.75f, true);
         CondorLogParser condor = new CondorLogParser(stop -> add(stop, results), results::aside);
         LineReader lines = new LineReader(log);
@@ -32,7 +32,7 @@ public final class LogExplainer {
             condor.accept(text, number);
             LogLine line = LogLine.parse(text);
             if (line == null || line.host() != null) inOthersMessage = line == null;
-            // The journal indents the further lines of a message.
+            // journalctl indents the continuation lines of a message.
             if (line == null || (inOthersMessage && text.startsWith("          "))) continue;
             if (line.host() != null) {
                 host = line.host();

@@ -13,12 +13,12 @@ import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Wire;
 
 /**
- * One line of dmesg, syslog or the journal, without what the logger, a mail or grep has put before its message.
+ * One line of dmesg, syslog or systemd's journal, without the prefix that a logger, email or grep added.
  *
- * @param host "" if the line does not say; null if it has no prefix at all, and so goes with the line before it
- * @param killer the service that kills for memory and wrote it; null for the kernel
- * @param time as it is printed
- * @param millis good only for the time between two lines
+ * @param host "" if the prefix names no host; null if there is no prefix, so that the line belongs with the previous line
+ * @param killer the userspace OOM killer that wrote the line; null for the kernel
+ * @param time as printed in the log
+ * @param millis meaningful only as a difference between two lines
  */
 record LogLine(
         @Nullable String host,
@@ -38,23 +38,23 @@ record LogLine(
             "(?:[A-Z][a-z]{2} [ \\d]\\d |\\d{4}-\\d\\d-\\d\\dT)[\\d:.+Z-]++ \\S++ (?!(?:memory(?:\\+swap)?|kmem|INFO|CPU|sysrq|nfs|NVRM):)[^ :]++: ");
     private static final Pattern KERNELS_WORDS =
             Pattern.compile("CPU|task|active_(anon|file)|unevictable|slab_reclaimable|mapped|sec_pagetables|free");
-    /** A program alone, where a mail has lost the time. */
+    /** A program name with no time before it, as when an email has lost the time. */
     private static final Pattern PROGRAM =
             Pattern.compile("(?:^|\\s)(kernel|systemd-oomd|earlyoom|oomd)(?:\\[\\d+\\])?: ?");
-    /** dmesg's times: plain, -T, -H and --time-format=iso; and that of /dev/kmsg. */
+    /** The timestamps of dmesg (plain, -T, -H and --time-format=iso) and of /dev/kmsg. */
     private static final Pattern STAMP = Pattern.compile(
             "(?:\\[ *(\\d{1,9}\\.\\d{3,6})(?: <[ \\d.]+>)?\\]|\\[(\\p{L}[^\\]]{4,32}\\d\\d:\\d\\d:\\d\\d \\d{4})\\]|\\[(?:\\p{L}{3}[ \\d]\\d \\d\\d:\\d\\d| *\\+[\\d.]+)\\]"
                     + "|(\\d{4}-\\d\\d-\\d\\dT[\\d:]{8}),\\d{6}[+-][\\d:]{4,5}|^\\d{1,3},\\d+,(\\d{1,18}),[-c+][^;]*;)(?:\\[ *[TC]\\d+\\])?");
-    /** As pdsh and clush put it. */
+    /** The host prefix that pdsh and clush add. */
     private static final Pattern NODE = Pattern.compile("([\\w.-]+): .*");
 
     private static final Pattern DATE =
             Pattern.compile("(?:(\\p{L}{3})\\S* +|-(\\d\\d)-| )(\\d\\d?)[T ](\\d\\d):(\\d\\d):(\\d\\d)");
     private static final int MAX_PREFIX_CHARS = 200;
 
-    /** Null for a line of any other program. */
+    /** Null for a line from a program other than the kernel or a userspace OOM killer. */
     static @Nullable LogLine parse(String raw) {
-        // Most of a large syslog, so it is passed over by the cheapest test.
+        // Fast path: most lines of a large syslog come from other programs.
         if (!raw.contains("kernel")
                 && !raw.contains("oom")
                 && PLAIN_SYSLOG.matcher(raw).lookingAt()) return null;
@@ -65,7 +65,7 @@ record LogLine(
         Matcher stamp = prefix(STAMP, line);
         boolean stamped = stamp.find();
         match = prefix(LOGGER, line);
-        // What follows one of dmesg's times is the kernel's own, even if it looks like a program's name.
+        // Text after a dmesg timestamp comes from the kernel, even if it looks like a program's name.
         if (match.find()
                 && namesProgram(match, line)
                 && (!stamped || match.start() < stamp.start() || match.group(1).startsWith("[")))
@@ -83,7 +83,7 @@ record LogLine(
         return stamped(node.matches() ? node.group(1) : "", null, stamp, line);
     }
 
-    /** A logger may name none, and many of the kernel's messages start with a word and a colon. */
+    /** A logger may omit the program, and many kernel messages start with a word and a colon, as a program's name does. */
     private static boolean namesProgram(Matcher logger, String line) {
         String program = logger.group(3);
         if (program.equals("kernel")) return true;
@@ -148,7 +148,7 @@ record LogLine(
         }
     }
 
-    /** Newlines within a record, which rsyslog writes as #012, as /dev/kmsg gives them. */
+    /** Escapes newlines within a record as /dev/kmsg does. rsyslog writes them as #012. */
     private static String message(String text) {
         return text.strip().replace("#012", "\\x0a").replace("\n", "\\x0a");
     }

@@ -5,12 +5,12 @@ import org.slotwarden.core.finding.Evidence;
 import org.slotwarden.protocol.model.Finding;
 
 /**
- * Where in a log something stands.
+ * A position in a log.
  *
- * @param millis good only for the time between two places
+ * @param millis meaningful only as a difference between two places
  */
 record LogPlace(long line, String host, @Nullable String time, long millis) {
-    /** The finding with this place, and without a fix, since there is no node to make one on. */
+    /** Adds this place to the finding's evidence, and removes the fix, since there is no node to apply a fix to. */
     Finding mark(Finding finding) {
         Evidence evidence = new Evidence()
                 .with(Explanation.LINE, line)

@@ -12,7 +12,7 @@ import java.util.Set;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Collects the findings of a log, each once however often the log repeats it, and no more than a bound. */
+/** Collects a log's findings without duplicates, keeping only the last {@link #MAX_FINDINGS}. */
 final class Results {
     private static final int MAX_FINDINGS = 500;
     private static final int MAX_ASIDES = 5;
@@ -26,12 +26,12 @@ final class Results {
         merge(key, finding, 3);
     }
 
-    /** For an account that is as good as the one before it unless it says less. */
+    /** Replaces an earlier finding with the same key, unless the new finding has less evidence. */
     void update(String key, Finding finding) {
         merge(key, finding, 0);
     }
 
-    /** @param moreEvidence what a repetition needs to replace the earlier finding */
+    /** @param moreEvidence how many more evidence entries a duplicate needs to replace the earlier finding */
     private void merge(String key, Finding finding, int moreEvidence) {
         findings.merge(
                 key,
@@ -47,7 +47,7 @@ final class Results {
         notes.add(text);
     }
 
-    /** Something that is no finding, and is worth telling only of a log that has none. */
+    /** Adds a remark that is shown only if the log has no findings. */
     void aside(String text) {
         if (asides.size() < MAX_ASIDES) asides.add(text);
     }

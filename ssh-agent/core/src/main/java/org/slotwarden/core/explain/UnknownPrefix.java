@@ -3,8 +3,8 @@ package org.slotwarden.core.explain;
 import java.util.List;
 
 /**
- * Takes off whatever {@link LogLine} has left before the kernel's messages. Many of those are too plain to be found
- * within a line, so it learns the prefix's form from the ones that are not.
+ * Strips any prefix that {@link LogLine} has left before kernel messages. Many messages are too generic to locate within
+ * a line, so the prefix's shape is learned from the distinctive messages.
  */
 final class UnknownPrefix {
     private static final int MAX_CHARS = 400;
@@ -62,7 +62,7 @@ final class UnknownPrefix {
         return line.substring(start);
     }
 
-    /** Zero if the line does not start in that form. Columns may be padded with more or fewer spaces. */
+    /** Zero if the line does not start with the learned prefix. Column padding may vary. */
     private int prefixEnd(String line) {
         int at = 0;
         for (int i = 0; i < form.length(); i++) {

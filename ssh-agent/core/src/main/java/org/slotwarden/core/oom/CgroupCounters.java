@@ -12,7 +12,7 @@ final class CgroupCounters {
             Pattern.compile("(memory|memory\\+swap|kmem): usage (\\d{1,15})kB, limit (\\d{1,17})kB.*");
 
     private record Count(long usedBytes, long limitBytes) {
-        /** The charge that failed is not in the usage, and others may have been given back since. */
+        /** Allows 1% of slack: the usage excludes the failed charge, and other memory may have been freed since. */
         boolean full() {
             return usedBytes > 0 && usedBytes >= limitBytes - limitBytes / 100;
         }
@@ -41,7 +41,7 @@ final class CgroupCounters {
         }
     }
 
-    /** A cgroup that is at both limits could have swapped on, but for the higher one. */
+    /** At both limits, a higher memory+swap limit is the cause: without that limit the cgroup could have kept swapping. */
     OomKill.Counter reached() {
         Count memory = counts.get(OomKill.Counter.MEMORY);
         Count withSwap = counts.get(OomKill.Counter.MEMORY_AND_SWAP);
@@ -55,7 +55,7 @@ final class CgroupCounters {
                 : OomKill.Counter.MEMORY;
     }
 
-    /** Of the limit that was reached. */
+    /** The size of the limit that was reached; null if the report does not give it. */
     @Nullable
     Long limitBytes() {
         Count count = counts.get(reached());

@@ -11,7 +11,7 @@ import org.slotwarden.core.reserve.Outside;
  * @param cause null unless the agent was watching
  */
 record FullNode(MachineReport machine, NodeAtKill.@Nullable Cause cause) {
-    /** The agent counts the kernel's memory among the node's services. Only the report tells them apart. */
+    /** The agent counts kernel memory as part of the node's services. Only the kernel's report separates the two. */
     static FullNode of(MachineReport machine, NodeAtKill.@Nullable Cause seen) {
         NodeContents.Part largest = machine.contents().largest();
         boolean kernels = largest != null && largest.isKernels() && seen != null && !byJobs(seen);
@@ -23,7 +23,7 @@ record FullNode(MachineReport machine, NodeAtKill.@Nullable Cause cause) {
         return cause.name().equals("overrun") || cause.name().equals("overcommit");
     }
 
-    /** Whether one zone ran out, so that what filled the others is beside the point. */
+    /** Whether a single zone ran out, so that the contents of the other zones are irrelevant. */
     private static boolean oneZone(MachineReport machine) {
         return machine.unusable() != null && machine.unusable().kind() != UnusableMemory.Kind.CMA;
     }
@@ -39,12 +39,12 @@ record FullNode(MachineReport machine, NodeAtKill.@Nullable Cause cause) {
                 + machine.contents().sentence();
     }
 
-    /** Sentences on who held it, each with a space before it. */
+    /** Sentences on who held the node's memory, each with a space before it. */
     String holders() {
         boolean named = cause != null
                 && !cause.name().equals("unknown")
                 && !cause.name().equals("kernel");
-        // The samples need not be said to show no cause where the report shows one.
+        // Omit the "cause unknown" sentence if the kernel's report shows what filled the node.
         String seen = cause != null && (named || machine.contents().largest() == null) ? cause.sentence() : "";
         return named || machine.largest().isEmpty()
                 ? seen

@@ -7,14 +7,14 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
-/** To the kernel, a kill that the agent brought about is one more at a limit. On v1 that limit is not even zero. */
+/** The kernel logs a kill that the agent caused like any other kill at a limit. On v1 the logged limit is not even zero. */
 public final class IntendedKill {
     private IntendedKill() {}
 
     /**
-     * The verdict to give in the place of the kernel's.
+     * The verdict to report instead of the kernel's; {@code verdict} itself if the agent did not cause the kill.
      *
-     * @param lastAction the last that the agent recorded of its kills of this run
+     * @param lastAction the agent's latest recorded action about killing this run
      */
     public static Finding explain(Finding verdict, Finding lastAction) {
         if (!verdict.is(FindingKind.OOM_JOB_LIMIT)
@@ -26,7 +26,7 @@ public final class IntendedKill {
                 + " of its own memory (page cache not counted), and its limit is " + Sizes.mib(limit.longValue()) + ".";
         return FindingKind.OOM_JOB_LIMIT
                 .of(
-                        // The hold's own event is the warning.
+                        // Only advice, because the hold's own event is already a warning.
                         Severity.ADVICE,
                         job + " was killed on purpose, by Slotwarden. It" + figures,
                         "The owner should request more memory.",

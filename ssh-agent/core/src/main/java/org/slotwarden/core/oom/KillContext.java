@@ -9,9 +9,9 @@ import org.slotwarden.core.run.Run;
 /**
  * What is known of a kill besides its log record.
  *
- * @param killedMillis null in a log that someone has brought, whose time zone or boot time is unknown
- * @param run the victim's, if that is certain
- * @param node null for a kill from before the agent watched
+ * @param killedMillis null for a user-supplied log, whose time zone or boot time is unknown
+ * @param run the victim's run; null if uncertain
+ * @param node null for a kill from before the agent started
  * @param freeBytesByNumaNode as read just after a kill on a NUMA node
  */
 public record KillContext(

@@ -19,15 +19,15 @@ import org.slotwarden.core.sample.SlotStatus;
 import org.slotwarden.protocol.model.Finding;
 
 /**
- * Makes one finding of each OOM kill, from the kernel log where it has the kill and from counters where it has not.
- * It remembers ended runs for a while, because HTCondor removes a killed job's cgroup at once.
+ * Makes one finding for each OOM kill: from the kernel log if the kill was logged, and otherwise from counters.
+ * Remembers ended runs for a while, because HTCondor removes a killed job's cgroup at once.
  */
 public final class KillLedger {
-    /** The counters rise before the log line is read; a kill is taken to have none only after this long. */
+    /** Counters rise before the log line is read, so wait this long before treating a kill as unlogged. */
     private static final long LOG_WAIT_MILLIS = 4000;
 
     private static final long REMEMBER_MILLIS = 60_000;
-    /** A run with more processes is not worth the memory that it would take to know them. */
+    /** The pids of a run with more processes are not tracked, to save memory. */
     public static final int MAX_PIDS = 256;
 
     private static final class Entry {
@@ -37,7 +37,7 @@ public final class KillLedger {
         Set<Integer> pids = Set.of();
         Set<Integer> earlierPids = Set.of();
         long firstSeenMillis = Long.MAX_VALUE;
-        /** The larger of its last two samples with a job, since the later one may be from after a kill. */
+        /** Of the run's last two samples with a job, the one that used more memory: the later sample may be from after a kill. */
         @Nullable
         Run lastAlive;
 
@@ -83,11 +83,11 @@ public final class KillLedger {
         List<Entry> inSlot = new ArrayList<>();
         for (Entry entry : entries.values()) {
             SlotCgroup cgroup = entry.run.cgroup();
-            // A run with no starter has no process in the slot, so any that was seen there was another's.
+            // A run with no starter has no process in the slot, so any process seen there belonged to another run.
             if (cgroup == null
                     || (path != null
                             && (entry.run.starter() == null || !cgroup.path().equals(path)))) continue;
-            // The kill lies between the last two samples. A run in the later one must have counted it.
+            // The kill happened between the last two samples. A run in the later sample must have counted the kill.
             boolean there = entry.seenSample == samples
                     ? !Objects.equals(entry.run.status().oomKills(), 0L)
                     : entry.seenSample == samples - 1;
@@ -95,15 +95,15 @@ public final class KillLedger {
                 found = entry;
             if (there && path != null) inSlot.add(entry);
         }
-        if (found != null && mayHaveLostItsId(found)) return null;
+        if (found != null && pidMayBeReused(found)) return null;
         if (found == null && inSlot.size() == 1) found = inSlot.get(0);
-        return found == null ? null : logged(found, nowMillis);
+        return found == null ? null : markLogged(found, nowMillis);
     }
 
     /**
-     * The run that a service's kill hit, or null if that is not certain.
+     * The run that a userspace OOM killer hit; null if uncertain.
      *
-     * @param atMillis when it was logged, by the clock of {@link #update}
+     * @param atMillis when the kill was logged, by the clock of {@link #update}
      */
     public @Nullable Run victimOf(UserspaceKill kill, long atMillis) {
         String path = kill.cgroup() == null
@@ -122,7 +122,7 @@ public final class KillLedger {
         return there.size() == 1 ? there.get(0).lastAlive : null;
     }
 
-    /** The one run that has lately been seen with this process, or null. */
+    /** The run recently seen with this process; null unless there is exactly one. */
     public @Nullable Run runWith(int pid) {
         List<Entry> there = entries.values().stream()
                 .filter(entry -> entry.pids.contains(pid))
@@ -130,24 +130,24 @@ public final class KillLedger {
         return there.size() == 1 ? there.get(0).lastAlive : null;
     }
 
-    /** No other job ever has a container's cgroup. */
+    /** A container's cgroup is never reused, so its path identifies the run. */
     private @Nullable Run inContainer(String victimCgroup, long nowMillis) {
         String path = DockerCgroups.containerPath(victimCgroup);
         for (Entry entry : entries.values()) {
             SlotCgroup cgroup = entry.run.cgroup();
-            if (cgroup != null && cgroup.path().equals(path)) return logged(entry, nowMillis);
+            if (cgroup != null && cgroup.path().equals(path)) return markLogged(entry, nowMillis);
         }
         return null;
     }
 
-    private Run logged(Entry found, long nowMillis) {
+    private Run markLogged(Entry found, long nowMillis) {
         found.loggedMillis = nowMillis;
         // A sample from after the kill no longer has the victim's memory.
         return found.seenSample == samples && found.before.job() != null ? found.before : found.run;
     }
 
-    /** Whether a later job in its slot, which has not been cleared by its counter, may have got the same process id. */
-    private boolean mayHaveLostItsId(Entry entry) {
+    /** Whether a later job in the same slot may have reused the pid. A job whose kill counter is still zero is ruled out. */
+    private boolean pidMayBeReused(Entry entry) {
         return entries.values().stream()
                 .anyMatch(later -> later.seenSample > entry.seenSample
                         && later.run.starter() != null
@@ -157,7 +157,7 @@ public final class KillLedger {
     }
 
     /**
-     * Takes in a sample, and gives the kills that the log has missed.
+     * Records a sample, and returns the kills that the log has missed.
      *
      * @param loggedVictims {@link OomLogParser#victims()} of the records that came while the agent ran
      */
@@ -184,7 +184,7 @@ public final class KillLedger {
                 : nodeKills - explainedKills - loggedVictims - countedVictims;
         if (missing <= 0) {
             unexplainedSinceMillis = -1;
-            entries.values().forEach(KillLedger::explain);
+            entries.values().forEach(KillLedger::markExplained);
             return List.of();
         }
         if (unexplainedSinceMillis < 0) unexplainedSinceMillis = nowMillis;
@@ -194,14 +194,14 @@ public final class KillLedger {
             if (entry.counterRoseMillis >= 0 && entry.loggedMillis < entry.counterRoseMillis - LOG_WAIT_MILLIS) {
                 findings.add(CounterVerdict.of(entry.run, entry.explained));
             }
-            explain(entry);
+            markExplained(entry);
         }
         countedVictims += missing;
         unexplainedSinceMillis = -1;
         return findings.isEmpty() ? List.of(CounterVerdict.uncounted(missing)) : findings;
     }
 
-    private static void explain(Entry entry) {
+    private static void markExplained(Entry entry) {
         if (entry.counterRoseMillis >= 0 || entry.explained.oomKills() == null) entry.explained = entry.run.status();
         entry.counterRoseMillis = -1;
     }

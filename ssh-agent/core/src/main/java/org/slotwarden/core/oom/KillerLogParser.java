@@ -14,7 +14,7 @@ public final class KillerLogParser {
     static final String SYSTEMD_OOMD = "systemd-oomd";
     public static final String EARLYOOM = "earlyoom";
     public static final String OOMD = "oomd";
-    /** Each is the name of its program and of its service. */
+    /** Each name is both a program and its service. */
     public static final List<String> KILLERS = List.of(SYSTEMD_OOMD, EARLYOOM, OOMD);
 
     private static final Pattern SYSTEMD = Pattern.compile("(?:Killed (/.*)|Marked (/.*) for killing) due to (.*)");
@@ -29,7 +29,7 @@ public final class KillerLogParser {
 
     private @Nullable UserspaceKill signalled;
 
-    /** The kill that this message completes, if it does. */
+    /** The kill that this message completes, or null. */
     public @Nullable UserspaceKill accept(String killer, String message) {
         return switch (killer) {
             case SYSTEMD_OOMD -> systemd(message);
@@ -39,7 +39,7 @@ public final class KillerLogParser {
         };
     }
 
-    /** For a log that people have cut: a signal that earlyoom announced, of which no more has been heard. */
+    /** For a truncated log: the last kill that earlyoom announced, if no outcome has followed; otherwise null. */
     public @Nullable UserspaceKill unconfirmed() {
         return signalled;
     }
@@ -59,7 +59,7 @@ public final class KillerLogParser {
                 SYSTEMD_OOMD, requireNonNullElse(kill.group(1), kill.group(2)), null, null, null, reason);
     }
 
-    /** It announces a signal before it tries to send it. */
+    /** earlyoom logs a signal before trying to send it, so the kill is returned only at a later line. */
     private @Nullable UserspaceKill earlyoom(String message) {
         UserspaceKill earlier = signalled;
         Matcher match = SIGNAL.matcher(message);

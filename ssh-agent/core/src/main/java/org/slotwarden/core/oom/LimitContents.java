@@ -17,7 +17,7 @@ import org.slotwarden.protocol.text.Sizes;
  * @param parts largest first, without the empty ones; none if the report has no breakdown
  */
 public record LimitContents(Map<Part, Long> parts) {
-    /** Each has the remedy for the operator and the advice for the owner that fit when it is the largest. */
+    /** Each part has the operator's remedy and the owner's advice for when that part is the largest. */
     public enum Part {
         PRIVATE("private memory", "The owner should request more memory.", "Please request more."),
         SWAP("swap", PRIVATE.remedy, PRIVATE.advice),
@@ -66,7 +66,7 @@ public record LimitContents(Map<Part, Long> parts) {
         }
     }
 
-    /** Keys beside those of memory.stat, from the lines above it. Only a v1 cgroup has the last two. */
+    /** Extra keys, from the report's usage lines above memory.stat. Only a v1 cgroup has the last two. */
     static final String USAGE = "usage";
 
     static final String V1_KERNEL = "kmem";
@@ -110,7 +110,7 @@ public record LimitContents(Map<Part, Long> parts) {
         parts.put(Part.KERNEL, kernel - tables);
         parts.values().removeIf(bytes -> bytes <= 0);
         long rest = sum(stat, USAGE) - total(parts);
-        // The counters lag by some pages for each processor, so a small rest means nothing.
+        // The counters lag by some pages per processor, so a small remainder is ignored.
         if (rest * 4 > sum(stat, USAGE)) parts.put(Part.UNEXPLAINED, rest);
         if (sum(stat, V1_WITH_SWAP) > sum(stat, USAGE))
             parts.put(Part.SWAP, sum(stat, V1_WITH_SWAP) - sum(stat, USAGE));
@@ -121,12 +121,12 @@ public record LimitContents(Map<Part, Long> parts) {
         return new LimitContents(sorted);
     }
 
-    /** EL7 does not give it, but shared pages are on the anonymous lists. */
+    /** EL7 does not report shmem, but shared pages are on the anonymous lists. */
     private static long sharedBytes(Map<String, Long> stat) {
         return stat.getOrDefault("shmem", Math.max(0, sum(stat, "active_anon", "inactive_anon") - sum(stat, "anon")));
     }
 
-    /** Locked private and shared pages are unevictable too: they are those that the anonymous lists lack. */
+    /** "unevictable" also counts locked private and shared pages, which are the pages missing from the anonymous lists. */
     private static long lockedFileBytes(Map<String, Long> stat) {
         if (!stat.keySet().containsAll(List.of("active_anon", "inactive_anon"))) return 0;
         long lockedAnon = sum(stat, "anon") + sharedBytes(stat) - sum(stat, "active_anon", "inactive_anon");
@@ -145,7 +145,7 @@ public record LimitContents(Map<Part, Long> parts) {
         return parts.get(part);
     }
 
-    /** The largest, except that a backlog of writes is what tips a job over that would otherwise have fitted. */
+    /** The largest part, but UNWRITTEN instead of PRIVATE if over 10% is unwritten: the job would otherwise have fitted. */
     @Nullable
     Part cause() {
         Part largest = parts.keySet().stream().findFirst().orElse(null);
@@ -160,7 +160,7 @@ public record LimitContents(Map<Part, Long> parts) {
         return total(parts);
     }
 
-    /** With a space before it, or empty. */
+    /** A sentence with a leading space, or empty. */
     String sentence(String holder) {
         String text = parts.entrySet().stream()
                 .filter(part -> share(part.getKey()) > 0.05)

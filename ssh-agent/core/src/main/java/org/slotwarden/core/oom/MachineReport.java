@@ -8,10 +8,10 @@ import org.slotwarden.protocol.model.ServiceMemory;
 /**
  * What the kernel's report of a kill says of the machine as a whole.
  *
- * @param allocator the thread that asked for memory, such as "job (1227)"; it need not be the victim's
- * @param confinedBy "a memory policy" or "a cpuset"; null if neither did, or the report does not say which
+ * @param allocator the thread that asked for memory, such as "job (1227)"; not necessarily in the victim process
+ * @param confinedBy "a memory policy" or "a cpuset"; null if the allocator was not confined, or the report does not say how
  * @param allowedNodes the NUMA nodes that the allocator could use, such as "0-1"
- * @param freeBytesByNode the kernel leaves out the NUMA nodes that it could not use
+ * @param freeBytesByNode omits the NUMA nodes that the allocator could not use, as the kernel's report does
  * @param largest the largest processes, largest first
  * @param unusable null unless much memory was free that the allocation could not use
  */

@@ -45,7 +45,7 @@ final class MachineReportParser {
     private record ListedTask(int pid, long virtualPages, long residentPages, String name) {}
 
     private final Map<Integer, Long> freeBytes = new TreeMap<>();
-    /** What the allocation could use, beyond what a full node still shows as free. */
+    /** By NUMA node, the free memory that the allocation could use, minus what even a full node shows as free. */
     private final Map<Integer, Long> spareBytes = new TreeMap<>();
 
     private final Map<UnusableMemory.Kind, Long> unusableBytes = new EnumMap<>(UnusableMemory.Kind.class);
@@ -58,7 +58,7 @@ final class MachineReportParser {
     private long presentBytes;
     private long pageBytes;
     private long ramPages;
-    /** Whether the zones' lines reach the end of their list, so that a node that is not there was left out. */
+    /** Whether the zone list is complete, so that a missing NUMA node was omitted by the kernel and not cut from the log. */
     private boolean zonesWhole;
 
     static boolean reads(String text) {
@@ -67,12 +67,12 @@ final class MachineReportParser {
                         .anyMatch(form -> form.matcher(text).matches());
     }
 
-    /** @param lastDigit of the allocation's gfp_mask, which says what zones it could use */
+    /** @param lastDigit the last hex digit of the allocation's gfp_mask, which selects the usable zones */
     void allocation(char lastDigit) {
         gfp = Character.digit(lastDigit, 16);
     }
 
-    /** Tells whether it was such a line. */
+    /** Returns whether the line was recognised. */
     boolean accept(String text) {
         boolean counted = memInfo.accept(text);
         Matcher match = TASK.matcher(text);
@@ -109,9 +109,9 @@ final class MachineReportParser {
         freeBytes.merge(node, free, Long::sum);
         presentBytes += present;
         zonesWhole |= zone.group(2).equals("Normal") && zone.group(5) != null;
-        UnusableMemory.Kind barred = barred(zone.group(2));
-        if (barred != null) {
-            unusableBytes.merge(barred, free, Long::sum);
+        UnusableMemory.Kind whyUnusable = whyUnusable(zone.group(2));
+        if (whyUnusable != null) {
+            unusableBytes.merge(whyUnusable, free, Long::sum);
             return;
         }
         Matcher cma = FREE_CMA.matcher(text);
@@ -123,7 +123,7 @@ final class MachineReportParser {
     }
 
     /** Why the allocation could not use a zone; null if it could. */
-    private UnusableMemory.@Nullable Kind barred(String zone) {
+    private UnusableMemory.@Nullable Kind whyUnusable(String zone) {
         if (zone.equals("DMA")) return null;
         if ((gfp & GFP_DMA) != 0 || ((gfp & GFP_DMA32) != 0 && !zone.equals("DMA32")))
             return UnusableMemory.Kind.ABOVE_DMA;
@@ -147,7 +147,7 @@ final class MachineReportParser {
         return full.isEmpty() || full.equals(shown) ? null : full;
     }
 
-    /** As when the kernel needed one large block. */
+    /** Whether every NUMA node had free memory, as when the allocation needed one large block. */
     boolean allHaveRoom() {
         return showsAllMemory() && freeBytes.keySet().stream().allMatch(this::hasRoom);
     }
@@ -156,7 +156,7 @@ final class MachineReportParser {
         return ramPages * pageBytes() > 0 && presentBytes >= 0.9 * ramPages * pageBytes();
     }
 
-    /** From the list of free blocks, or else from zones that add up to all the pages; zero if neither shows it. */
+    /** The page size, from the list of free blocks or else from the zones' total size; zero if neither shows it. */
     private long pageBytes() {
         if (pageBytes > 0) return pageBytes;
         return LongStream.of(4 << 10, 16 << 10, 64 << 10)
@@ -191,7 +191,7 @@ final class MachineReportParser {
         return nodes.map(String::valueOf).collect(joining(","));
     }
 
-    /** @param victimVirtualBytes tells the size of a page, where the report has no list of free blocks */
+    /** @param victimVirtualBytes used to infer the page size if the report has no list of free blocks */
     MachineReport report(
             @Nullable String confinedBy, @Nullable String allowedNodes, int victimPid, long victimVirtualBytes) {
         long page = largest.stream()

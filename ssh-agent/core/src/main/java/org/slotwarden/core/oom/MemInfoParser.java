@@ -15,7 +15,7 @@ import org.slotwarden.protocol.model.ServiceMemory;
 
 /** Reads the node's totals in one OOM report: the page counts under "Mem-Info:", huge pages and slab caches. */
 final class MemInfoParser {
-    /** The kernel prints these as one record of several lines. Those of a zone or a NUMA node end in kB. */
+    /** The kernel prints these counts as one multi-line record. The counts of a zone or NUMA node end in kB, and do not match. */
     private static final Pattern COUNT = Pattern.compile(
             "(?:^| |\\\\x0a)((?:active|inactive|isolated)_(?:anon|file)|unevictable|dirty|writeback|unstable|slab_(?:un)?reclaimable"
                     + "|shmem|mapped|(?:sec_)?pagetables|free(?:_pcp)?):(\\d{1,11})(?=$| |\\\\x0a)");
@@ -40,7 +40,7 @@ final class MemInfoParser {
                         .anyMatch(form -> form.matcher(text).matches());
     }
 
-    /** Tells whether it was such a line. */
+    /** Returns whether the line was recognised. */
     boolean accept(String text) {
         Matcher match = COUNT.matcher(text);
         if (match.lookingAt()) {
@@ -85,7 +85,7 @@ final class MemInfoParser {
                 - parts.values().stream().mapToLong(Long::longValue).sum();
         // Parts that exceed the whole show that the size of a page was misjudged.
         if (rest < -total / 10) return NodeContents.UNKNOWN;
-        // Every kernel keeps a little that it does not list.
+        // Every kernel uses a little memory that the report does not list.
         if (rest * 10 > total) parts.put(Part.UNEXPLAINED, rest);
         Map<Part, Long> sorted = new LinkedHashMap<>();
         parts.entrySet().stream()

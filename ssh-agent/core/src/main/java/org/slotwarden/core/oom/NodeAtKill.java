@@ -12,8 +12,8 @@ import org.slotwarden.protocol.text.Sizes;
 /**
  * Who held the node's memory when it ran out.
  *
- * @param runs each at its largest in the seconds before
- * @param holders what was outside jobs, largest first
+ * @param runs each run at its peak in the seconds before the kill
+ * @param holders the users of memory outside jobs, largest first
  */
 public record NodeAtKill(
         long physicalBytes, @Nullable Long advertisedBytes, List<Run> runs, List<ServiceMemory> holders) {
@@ -37,7 +37,7 @@ public record NodeAtKill(
         long services = holders.stream().mapToLong(ServiceMemory::usedBytes).sum();
         long unreserved = services - Math.max(0, physicalBytes - requireNonNullElse(advertisedBytes, physicalBytes));
         long overcommitted = Math.max(0, provisioned - physicalBytes);
-        // No cause is named while more than it explains is unaccounted for.
+        // Name a cause only if it explains at least as much memory as is unaccounted for.
         if (Math.max(overrun, Math.max(overcommitted, unreserved)) >= physicalBytes - used - services) {
             if (overrun > 0 && overrun >= unreserved && overrun >= overcommitted)
                 return new Cause(

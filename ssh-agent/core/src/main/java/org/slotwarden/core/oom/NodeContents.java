@@ -13,13 +13,13 @@ import org.slotwarden.protocol.text.Sizes;
  * What filled a node, from the Mem-Info part of the kernel's report.
  *
  * @param parts largest first, without the empty ones; none if the report does not show enough
- * @param largestSlab the kernel lists its caches only when they hold more than the processes do
+ * @param largestSlab null if not listed: the kernel lists slab caches only when they hold more than the processes do
  */
 public record NodeContents(
         long totalBytes, Map<Part, Long> parts, @Nullable ServiceMemory largestSlab) {
     public static final NodeContents UNKNOWN = new NodeContents(0, Map.of(), null);
 
-    /** Each has the remedy that fits when it is a large part of the node. */
+    /** Each part has the remedy for when that part fills much of the node. */
     public enum Part {
         PROCESSES(
                 "processes' private memory",
@@ -63,7 +63,7 @@ public record NodeContents(
             this.remedy = remedy;
         }
 
-        /** Whether a reserve for the node's services is no answer to it. */
+        /** Whether the kernel holds this part, so that reserving memory for the node's services would not help. */
         boolean isKernels() {
             return switch (this) {
                 case PROCESSES, SHARED, HUGE_PAGES, LOCKED -> false;
@@ -77,7 +77,7 @@ public record NodeContents(
         return parts.keySet().stream().findFirst().orElse(null);
     }
 
-    /** With a space before it, or empty. */
+    /** A sentence with a leading space, or empty. */
     String sentence() {
         String text = parts.entrySet().stream()
                 .filter(part -> part.getValue() * 20 > totalBytes)
@@ -92,9 +92,9 @@ public record NodeContents(
     }
 
     /**
-     * For the largest part, and for any other that took a quarter of the node.
+     * The remedies for the largest part, and for any other part that took at least a quarter of the node.
      *
-     * @param forProcesses a remedy that knows more than the report does
+     * @param forProcesses a more specific remedy to use for {@link Part#PROCESSES}, or null
      */
     List<String> remedies(@Nullable String forProcesses) {
         if (parts.isEmpty()) return List.of(requireNonNullElse(forProcesses, Part.PROCESSES.remedy));

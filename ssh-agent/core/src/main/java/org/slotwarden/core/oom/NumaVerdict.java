@@ -12,7 +12,7 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Explains a kill on a NUMA node that ran out while the machine as a whole need not have. */
+/** Explains a kill caused by a full NUMA node, while the machine as a whole may have had free memory. */
 final class NumaVerdict {
     private NumaVerdict() {}
 
@@ -26,7 +26,7 @@ final class NumaVerdict {
         String where = nodes == null
                 ? "some of the machine's NUMA nodes"
                 : (nodes.matches("\\d+") ? "NUMA node " : "NUMA nodes ") + nodes;
-        // The kernel takes the largest process that may use those nodes, which need not be the one that was bound.
+        // The kernel kills the largest process that may use the full nodes, which need not be the confined process.
         boolean own = Objects.equals(machine.allocatorTid(), kill.pid());
         String bound = own
                 ? "It"
@@ -53,7 +53,7 @@ final class NumaVerdict {
                                 + " If your job binds its memory, as numactl --membind does, please use --preferred instead.");
     }
 
-    /** The report's figures, and later ones for the NUMA nodes that it leaves out. */
+    /** Free memory by NUMA node: from the report, or read after the kill for the nodes that the report omits. */
     static Map<String, Long> freeBytes(OomKill kill, KillContext context) {
         Map<Integer, Long> all = others(kill.machine(), context);
         all.putAll(kill.machine().freeBytesByNode());

@@ -4,10 +4,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One report of the OOM killer, however many processes a group kill took. Only in a log that someone has brought can
- * its outcome be other than a kill.
+ * One report of the OOM killer, however many processes a group kill took. The outcome is always a kill, except in a
+ * user-supplied log.
  *
- * @param seq the log record of its first victim
+ * @param seq the sequence number of the first victim's log record
  * @param limitingCgroup the cgroup whose limit was reached; null for the node, or when the log does not say
  * @param victimCgroup null when the log does not say
  * @param pid zero if the report is cut off before it names its victim
@@ -30,7 +30,7 @@ public record OomKill(
         Map<String, Long> filled,
         MachineReport machine) {
 
-    /** How far the log's clock may be from the node's. NTP corrects only the latter, by up to 500 parts in a million. */
+    /** How far the log's clock may differ from the node's. NTP corrects only the node's, by up to 500 parts per million. */
     public long driftMillis() {
         return uptimeMillis / 2000;
     }
@@ -41,7 +41,7 @@ public record OomKill(
         CGROUP,
         /** The NUMA nodes that a cpuset or a memory policy allowed. */
         NUMA,
-        /** Nothing had to: someone ran the OOM killer with SysRq. */
+        /** Nothing need have run out: someone ran the OOM killer with SysRq. */
         MANUAL,
         /** The report does not say. */
         OTHER
@@ -55,7 +55,7 @@ public record OomKill(
         NO_VICTIM_PANIC(" Nothing was killed: the kernel found no process that it may kill, and panicked."),
         PANIC(" Nothing was killed: the kernel panicked instead, because vm.panic_on_oom is set.");
 
-        /** With a space before it, or empty. */
+        /** Has a leading space, or is empty. */
         final String sentence;
 
         Outcome(String sentence) {
@@ -63,7 +63,7 @@ public record OomKill(
         }
     }
 
-    /** A v1 cgroup has a limit on each of these. A v2 cgroup kills only at the first. */
+    /** A v1 cgroup has a limit on each of these counters. A v2 cgroup kills only at MEMORY. */
     public enum Counter {
         MEMORY("limit"),
         MEMORY_AND_SWAP("memory and swap limit"),

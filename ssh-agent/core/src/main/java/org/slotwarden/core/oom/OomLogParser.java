@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * come after its slot's path, so they can mislead only about what lies inside the slot).
  */
 public final class OomLogParser {
-    /** A report's lines come together; a kill line later than this has lost its header to rate limiting. */
+    /** A report's lines arrive together. A kill line later than this belongs to a report that was rate-limited. */
     private static final long REPORT_MILLIS = 30_000;
 
     private static final long GROUP_KILL_MILLIS = 2000;
@@ -24,17 +24,17 @@ public final class OomLogParser {
             ".{0,64} invoked oom-killer: gfp_mask=(?:.*nodemask=([\\d,-]*\\d),)?(?:.*order=(-?\\d+))?.*");
     private static final Pattern GFP = Pattern.compile(" gfp_mask=0x\\p{XDigit}*(\\p{XDigit})");
     private static final Pattern SYSRQ = Pattern.compile("(?i)(?:sysrq ?: ){1,2}Manual OOM execution");
-    /** Before 4.3 a SysRq's header is like any other, and only its line or this frame shows it. */
+    /** Before Linux 4.3 a SysRq kill has an ordinary header, and only the SysRq line or this stack frame identifies it. */
     private static final Pattern SYSRQ_FRAME = Pattern.compile("[^?]*\\bmoom_callback\\+0x.*");
 
     private static final Pattern NO_VICTIM =
             Pattern.compile("Out of memory and no killable processes.*|(?:sysrq: )?OOM request ignored.*");
     private static final Pattern PANIC = Pattern.compile(
             "Kernel panic - not syncing: (?:Out of memory: (system-wide|compulsory) panic_on_oom|Out of memory and no killable|System is deadlocked on memory).*");
-    /** The victim's cgroup lies in the limiting one, which tells the true separator from one inside a name. */
+    /** The victim's cgroup path starts with the limiting cgroup's, which distinguishes the real separator from one in a name. */
     private static final Pattern SUMMARY = Pattern.compile("oom-kill:constraint=\\w+,.*?,mems_allowed=[\\d,-]*,"
             + "(?:global_oom,task_memcg=|oom_memcg=(.*?),task_memcg=(?=\\1))(.*),task=(.*),pid=(\\d{1,9}),uid=\\d+");
-    /** The start of the same, which is all that a pager or a mail may have left. */
+    /** The start of the {@link #SUMMARY} line, in case a pager or an email has truncated the line. */
     private static final Pattern CONSTRAINT = Pattern.compile(
             "oom-kill:constraint=CONSTRAINT_(\\w+),(?:nodemask=([\\d,-]*\\d),)?(?:.*?,mems_allowed=([\\d,-]*\\d),)?.*");
 
@@ -77,7 +77,7 @@ public final class OomLogParser {
 
         @Nullable
         String allowedNodes;
-        /** An old kernel may kill a child in its place. */
+        /** The process that the kernel chose. An old kernel may kill a child of that process instead. */
         int chosenPid;
 
         String chosen = "";
@@ -91,12 +91,12 @@ public final class OomLogParser {
     private String group = "";
     private @Nullable OomKill lastOfGroup;
 
-    /** Every "Killed process" line so far. The kernel's oom_kill counters rise by one with each. */
+    /** The number of "Killed process" lines so far. The kernel's oom_kill counters rise by one with each line. */
     public long victims() {
         return victims;
     }
 
-    /** Whether a record is of a form that this parser takes anything from. */
+    /** Whether this parser uses records of this form. */
     public static boolean reads(KernelRecord record) {
         String text = record.text();
         return Stream.of(
@@ -117,7 +117,7 @@ public final class OomLogParser {
                 || MachineReportParser.reads(text);
     }
 
-    /** The kill that this record completes, if it does. */
+    /** The kill that this record completes, or null. */
     public @Nullable OomKill accept(KernelRecord record) {
         String text = record.text();
         if (isStale(record) || endedBefore(record)) begin(record);
@@ -135,7 +135,7 @@ public final class OomLogParser {
             if (gfp.find()) report.machine.allocation(gfp.group(1).charAt(0));
             if ("-1".equals(header.group(2)) || (afterSysrq(record) && text.startsWith("kworker/")))
                 report.scope = OomKill.Scope.MANUAL;
-            // A page fault that failed for a reason that the kernel has forgotten.
+            // A zero gfp_mask marks a failed page fault whose cause the kernel no longer knows.
             else if (text.contains(" gfp_mask=0x0(") || text.contains(" gfp_mask=0x0,"))
                 report.scope = OomKill.Scope.OTHER;
         } else if (SYSRQ.matcher(text).matches()) {
@@ -153,8 +153,8 @@ public final class OomLogParser {
     }
 
     /**
-     * The report that is under way and shows no kill, if this record cannot belong to it. The kernel panicked or found
-     * no victim, the victim was already exiting, or people have cut the log.
+     * Ends and returns the current report if it shows no kill and {@code next} cannot belong to it; otherwise null. This
+     * happens when the kernel panicked or found no victim, the victim was already exiting, or the log was truncated.
      *
      * @param next null at the end of the log
      */
@@ -195,7 +195,7 @@ public final class OomLogParser {
         if (panic.matches()) {
             report.outcome = panic.group(1) == null ? OomKill.Outcome.NO_VICTIM_PANIC : OomKill.Outcome.PANIC;
             // With vm.panic_on_oom=2 a cgroup's limit is enough.
-            if (!"compulsory".equals(panic.group(1))) scope(OomKill.Scope.NODE);
+            if (!"compulsory".equals(panic.group(1))) setScopeIfUnset(OomKill.Scope.NODE);
         } else if (NO_VICTIM.matcher(text).matches()) {
             // SysRq adds a line of its own to the usual one.
             if (text.startsWith("Out") || report.begun) report.outcome = OomKill.Outcome.NO_VICTIM;
@@ -209,7 +209,7 @@ public final class OomLogParser {
         return Math.abs(record.uptimeMillis() - report.atMillis) > REPORT_MILLIS;
     }
 
-    /** In a storm, the next job's kill follows a group's with no header between. Only its own group line shows it. */
+    /** In an OOM storm, another job's kill can follow a group kill with no header. Only its "Tasks in" line reveals that kill. */
     private @Nullable OomKill groupKill(KernelRecord record, String path) {
         OomKill missed = path.equals(group) ? null : lastOfGroup;
         group = path;
@@ -244,20 +244,20 @@ public final class OomLogParser {
                 report.chosenPid = Integer.parseInt(match.group(4));
             }
         } else if (match.usePattern(OLD_SUMMARY).matches()) {
-            scope(OomKill.Scope.CGROUP);
+            setScopeIfUnset(OomKill.Scope.CGROUP);
             report.victim = match.group(1);
             report.limiting = match.group(2);
         } else if (match.usePattern(OLD_CHOICE).matches()) {
-            scope(scopeOf(match.group(1)));
+            setScopeIfUnset(scopeOf(match.group(1)));
             if (!report.constrained) report.chosenPid = Integer.parseInt(match.group(2));
             report.chosen = match.group(3);
         } else if (match.usePattern(CgroupCounters.LINE).matches()) {
-            scope(OomKill.Scope.CGROUP);
+            setScopeIfUnset(OomKill.Scope.CGROUP);
             report.counters.accept(match, report.filled);
         } else if (report.begun
                 && text.contains("moom_callback")
                 && match.usePattern(SYSRQ_FRAME).matches()) {
-            scope(OomKill.Scope.MANUAL);
+            setScopeIfUnset(OomKill.Scope.MANUAL);
         } else {
             return false;
         }
@@ -267,14 +267,14 @@ public final class OomLogParser {
     private void readConstraint(Matcher match) {
         report.constrained = true;
         switch (match.group(1)) {
-            case "MEMCG" -> scope(OomKill.Scope.CGROUP);
-            case "NONE" -> scope(OomKill.Scope.NODE);
+            case "MEMCG" -> setScopeIfUnset(OomKill.Scope.CGROUP);
+            case "NONE" -> setScopeIfUnset(OomKill.Scope.NODE);
             case "MEMORY_POLICY", "CPUSET" -> {
-                scope(OomKill.Scope.NUMA);
+                setScopeIfUnset(OomKill.Scope.NUMA);
                 report.confinedBy = match.group(1).equals("CPUSET") ? "a cpuset" : "a memory policy";
                 report.allowedNodes = match.group(match.group(2) != null ? 2 : 3);
             }
-            default -> scope(OomKill.Scope.OTHER);
+            default -> setScopeIfUnset(OomKill.Scope.OTHER);
         }
     }
 
@@ -310,7 +310,7 @@ public final class OomLogParser {
         int pid = Integer.parseInt(match.group(2));
         boolean again = pid == lastPid && read.scope == null && !read.begun;
         lastPid = pid;
-        // That header chose a task that was already exiting.
+        // The report was about another task, which was already exiting.
         if (read.constrained && read.chosenPid != 0 && read.chosenPid != pid) read = new Report();
         if (afterSysrq(record)
                 && !read.begun
@@ -335,7 +335,7 @@ public final class OomLogParser {
         // The kernel lists the zones only when no cgroup's limit was the cause.
         if (read.scope == null && prefix == null && read.machine.showsAllMemory()) scope = OomKill.Scope.NODE;
         String allowedNodes = read.allowedNodes;
-        // A larger block can be lacking where much is free.
+        // Only for single pages: a larger allocation can fail even when much memory is free.
         String exhausted = read.singlePage && !read.constrained ? read.machine.exhaustedNodes() : null;
         if (scope == OomKill.Scope.NODE && exhausted != null) {
             scope = OomKill.Scope.NUMA;
@@ -371,7 +371,7 @@ public final class OomLogParser {
         report.atMillis = record.uptimeMillis();
     }
 
-    private void scope(OomKill.Scope scope) {
+    private void setScopeIfUnset(OomKill.Scope scope) {
         if (report.scope == null) report.scope = scope;
     }
 

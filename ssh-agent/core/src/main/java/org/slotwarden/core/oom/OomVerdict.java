@@ -87,7 +87,7 @@ public final class OomVerdict {
         return of(kill, context, container == null ? null : container.jobId(), null);
     }
 
-    /** A job that was found after the kill gives its name, and changes nothing else. */
+    /** For a job identified after the kill: the id and owner label the finding, and do not affect the verdict. */
     static Finding of(OomKill kill, KillContext context, @Nullable String jobId, @Nullable String owner) {
         return new OomVerdict(kill, context, jobId, owner).finding();
     }
@@ -167,7 +167,7 @@ public final class OomVerdict {
 
     private Verdict atALimit() {
         String limiting = kill.limitingCgroup();
-        // A cut report of a limit that is not a slot's does not show whether the victim was below it in one.
+        // A truncated report of a non-slot limit does not show whether the victim was in a slot below that cgroup.
         if (kill.scope() == OomKill.Scope.OTHER
                 || limiting == null
                 || (slotPath == null && kill.victimCgroup() == null)) {
@@ -198,7 +198,7 @@ public final class OomVerdict {
                             + filledBy(),
                     null,
                     null);
-        // A pilot can give a sub-cgroup of its own the shell's name, but its limit is then less than the slot's.
+        // A pilot can name its own sub-cgroup like the shell's, but that sub-cgroup's limit is below the slot's.
         boolean atShell = limiting.equals(SlotNames.CONDOR.shellPath(slotPath))
                 && !(limiting.startsWith(slotPath + "/")
                         && requireNonNullElse(kill.limitBytes(), Long.MAX_VALUE)
@@ -228,7 +228,7 @@ public final class OomVerdict {
                 FindingKind.OOM_PARENT_LIMIT,
                 Severity.CRITICAL,
                 event + " when " + limiting + ", which holds other jobs too, reached its " + limit + "."
-                        + contents.sentence("That cgroup") + jobUse() + (overran() ? "" : acquittal()),
+                        + contents.sentence("That cgroup") + jobUse() + (overran() ? "" : notAtFault()),
                 "Raise the limit on " + limiting + ", or let HTCondor hand out less memory than it allows.",
                 overran()
                         ? overranNote()
@@ -257,7 +257,7 @@ public final class OomVerdict {
         return new Verdict(
                 FindingKind.OOM_NODE,
                 Severity.CRITICAL,
-                summary + jobUse() + node.contents() + node.holders() + (inSlot ? acquittal() : ""),
+                summary + jobUse() + node.contents() + node.holders() + (inSlot ? notAtFault() : ""),
                 node.remedy(),
                 inSlot ? innocentNote("the node as a whole ran out of memory") : null);
     }
@@ -273,7 +273,7 @@ public final class OomVerdict {
         return provisioned != null && usedBytes > provisioned;
     }
 
-    private String acquittal() {
+    private String notAtFault() {
         return provisioned != null && context.condorBlames(usedBytes)
                 ? " HTCondor will tell the owner that the job went over its memory limit. That is wrong."
                 : " A limit on its slot was not the cause, whatever HTCondor tells the owner.";
@@ -305,12 +305,12 @@ public final class OomVerdict {
                 + Sizes.mib(requireNonNull(provisioned)) + " that it was given. Please request more.";
     }
 
-    /** Reaching the slot's limit is the job's fault only if that limit was fair and its own memory filled it. */
+    /** The job is at fault only if the slot's limit matched what the job was given, and the job's own memory filled the limit. */
     private Verdict slotLimit(String what) {
         Long bytes = kill.limitBytes();
         String summary = event + " when " + what + " reached the " + limit + "." + filledBy();
         Part cause = contents.cause();
-        // With no breakdown, only the victim's own size can show what the limit went to.
+        // With no breakdown, only the victim's own size can show what filled the limit.
         if (cause == null && bytes != null && usedBytes >= bytes * 0.75) cause = Part.PRIVATE;
         String remedy = cause == null
                 ? "The log does not show what filled the limit. If it was the program's own memory, the owner should request more."
@@ -339,7 +339,7 @@ public final class OomVerdict {
         return new Verdict(FindingKind.OOM_JOB_LIMIT, Severity.WARNING, summary, remedy, note);
     }
 
-    /** The victim's own size is given where it is not the cgroup's. */
+    /** Also gives the victim's own size if that is under 90% of the cgroup's total. */
     private String filledBy() {
         Long own = kill.victimBytes();
         return (own != null && own < contents.totalBytes() * 0.9 ? " The process held " + Sizes.mib(own) + "." : "")

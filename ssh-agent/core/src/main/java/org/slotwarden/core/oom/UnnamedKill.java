@@ -9,12 +9,12 @@ import org.slotwarden.core.sample.SlotUse;
 import org.slotwarden.protocol.model.Finding;
 
 /**
- * A kill in a slot whose job was not known at the time. It names that job only where that is certain.
+ * A kill in a slot whose job was not known at the time. The verdict methods return null unless the job is certain.
  *
- * @param fromMillis with {@code toMillis}, the wall clock's times between which the kill lies
+ * @param fromMillis with {@code toMillis}, the wall-clock interval that contains the kill
  */
 public record UnnamedKill(OomKill kill, KillContext context, String slotPath, long fromMillis, long toMillis) {
-    /** The verdict, if the victim's run has counted the kill and has since been given its job. */
+    /** The verdict, if the victim's run has counted the kill and its job has since been identified. */
     public @Nullable Finding verdictAmongRuns(List<Run> runs) {
         Run victim = context.run();
         for (Run run : runs) {
@@ -32,9 +32,9 @@ public record UnnamedKill(OomKill kill, KillContext context, String slotPath, lo
 
     /**
      * The verdict, if process ids and times agree on one job. Times alone decide nothing: they are whole seconds, and
-     * a slot is reused within one.
+     * a slot can be reused within a second.
      *
-     * @param uses all that reach {@code fromMillis} or later, running jobs included
+     * @param uses all slot uses that end at or after {@code fromMillis}, running jobs included
      */
     public @Nullable Finding verdictAmongUses(List<SlotUse> uses, SlotNaming naming) {
         List<SlotUse> inSlot = uses.stream()

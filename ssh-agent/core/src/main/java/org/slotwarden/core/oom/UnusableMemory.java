@@ -25,7 +25,7 @@ public record UnusableMemory(Kind kind, long bytes) {
         }
     }
 
-    /** With a space before it. */
+    /** A sentence with a leading space. */
     String sentence() {
         return " The node had " + Sizes.mib(bytes)
                 + " free of a kind that this allocation could not use: that memory is " + kind.words + ".";

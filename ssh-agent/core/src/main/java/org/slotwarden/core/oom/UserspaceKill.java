@@ -12,10 +12,10 @@ import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
 /**
- * A kill by a service that acts before the kernel must. HTCondor takes it for an ordinary end of the job.
+ * A kill by a userspace OOM killer, such as systemd-oomd. HTCondor treats the kill as an ordinary end of the job.
  *
- * @param cgroup all of whose processes were killed; null if one process was
- * @param reason the killer's own, as a clause
+ * @param cgroup the cgroup whose processes were all killed; null if a single process was killed
+ * @param reason the killer's stated reason, as a clause
  */
 public record UserspaceKill(
         String killer,
@@ -29,7 +29,7 @@ public record UserspaceKill(
         return cgroup == null ? null : SlotNames.CONDOR.slotPath(cgroup, 2);
     }
 
-    /** @param run the victim's, if that is certain */
+    /** @param run the victim's run; null if uncertain */
     public Finding verdict(@Nullable Run run, @Nullable Long killedMillis) {
         String slotPath = slotPath();
         String slot = run != null ? run.slot() : slotPath == null ? null : SlotNames.CONDOR.guess(slotPath);

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Severity;
 
-/** The words of a finding on a kill. */
+/** The kind, severity and texts of a finding about a kill. */
 record Verdict(
         FindingKind kind,
         Severity severity,

@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.ClassPeaks;
 import org.slotwarden.protocol.model.ClassPeaks.Bin;
 
-/** The jobs of one class, while they are being added up. */
+/** Accumulates the jobs of one class. */
 final class ClassSum {
     private record Place(long requestMiB, long peakMiB, boolean stopped) {}
 
     private final Map<Place, Bin> bins = new LinkedHashMap<>(2);
-    /** All but its bins. */
+    /** Everything about the class except its bins. */
     private ClassPeaks about;
 
     private long jobs;
@@ -22,7 +22,7 @@ final class ClassSum {
         about = first.withBins(List.of());
     }
 
-    /** @param pattern its name from now on, if these jobs have another */
+    /** @param pattern becomes the class's name if the added jobs have a different name */
     void add(ClassPeaks more, List<Bin> some, @Nullable String pattern) {
         about = new ClassPeaks(
                 about.owner(),

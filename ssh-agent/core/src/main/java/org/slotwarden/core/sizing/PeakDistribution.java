@@ -4,12 +4,12 @@ import java.util.Comparator;
 import java.util.List;
 import org.slotwarden.protocol.model.ClassPeaks.Bin;
 
-/** How large a class's next jobs are likely to be: as those that were seen, but with some chance of being larger than any. */
+/** Predicts the peaks of a class's next jobs: like the observed peaks, but with some chance of exceeding them all. */
 final class PeakDistribution {
-    /** The share of jobs that is taken to be unlike the earlier ones, however many of those there were. */
+    /** The share of future jobs assumed to differ from the observed jobs, however many were observed. */
     private static final double CHANGED_SHARE = 0.01;
 
-    /** A job that exceeds a size exceeds k times that size with a chance of k to the power of minus this. */
+    /** Tail exponent: a job that exceeds a size exceeds k times that size with probability k^-tail. */
     private static final double WIDE_TAIL = 2;
 
     private static final double NARROW_TAIL = 100;
@@ -23,7 +23,7 @@ final class PeakDistribution {
     private final long largestMiB;
     private final double tail;
 
-    /** @param bins of at least one job that finished */
+    /** @param bins must include at least one job that finished */
     PeakDistribution(List<Bin> bins) {
         List<Bin> finished = bins.stream()
                 .filter(bin -> !bin.stopped())
@@ -56,19 +56,19 @@ final class PeakDistribution {
         return over(jobsFrom[firstOver(mib)], mib);
     }
 
-    /** The same, with each job weighed by its time. A stopped job's time was cut short, so it counts as the mean. */
+    /** Like {@link #shareOver}, weighted by run time. A stopped job's run was cut short, so the mean run time is used. */
     private double timeShareOver(long mib) {
         return over(secondsFrom[firstOver(mib)] / meanSeconds, mib);
     }
 
-    /** Of n + 1 jobs, the last is the largest one time in n + 1. */
+    /** After n jobs, the next job is the largest so far with probability 1 / (n + 1). */
     private double over(double finishedJobs, long mib) {
-        double over = finishedJobs + beyond(largestMiB, mib, tail);
-        for (Bin bin : stopped) over += bin.jobs() * beyond(bin.peakMiB(), mib, WIDE_TAIL);
-        return over / (jobs + 1) + CHANGED_SHARE * beyond(largestMiB, mib, WIDE_TAIL);
+        double over = finishedJobs + chanceOver(largestMiB, mib, tail);
+        for (Bin bin : stopped) over += bin.jobs() * chanceOver(bin.peakMiB(), mib, WIDE_TAIL);
+        return over / (jobs + 1) + CHANGED_SHARE * chanceOver(largestMiB, mib, WIDE_TAIL);
     }
 
-    private static double beyond(long exceededMiB, long mib, double tail) {
+    private static double chanceOver(long exceededMiB, long mib, double tail) {
         return mib <= exceededMiB ? 1 : Math.pow((double) exceededMiB / mib, tail);
     }
 
@@ -82,7 +82,7 @@ final class PeakDistribution {
         return low;
     }
 
-    /** What as many jobs again would take, if each try holds its size for a job's whole time. */
+    /** The expected cost of the same number of jobs again, if each try holds its size for the job's whole run time. */
     double chargeMiBSeconds(List<Long> triesMiB) {
         double mib = triesMiB.get(0);
         for (int i = 1; i < triesMiB.size(); i++) mib += triesMiB.get(i) * timeShareOver(triesMiB.get(i - 1));

@@ -16,7 +16,7 @@ import org.slotwarden.protocol.model.ClassPeaks.Bin;
 
 /**
  * Sorts jobs, or histograms of them, into classes. A class is one step of a workflow: one owner's jobs that request the same memory
- * and cores, and whose {@link JobNames} match. When it is full, the classes with fewest jobs are dropped.
+ * and cores, and whose {@link JobNames} match. When there are too many bins, the classes with fewest jobs are dropped.
  */
 public final class PeakSums {
     /** 64 TiB, which is more than any node has. */
@@ -60,7 +60,7 @@ public final class PeakSums {
         add(jobs, false);
     }
 
-    /** A bin that makes no sense is passed over. */
+    /** Invalid bins are skipped. */
     public void add(ClassPeaks jobs, boolean retried) {
         String pattern = JobNames.pattern(jobs.name());
         for (Bin bin : jobs.bins()) {
@@ -116,7 +116,7 @@ public final class PeakSums {
                         .add(key.requestMiB());
         Map<Key, ClassSum> byFirstRequest = new LinkedHashMap<>();
         classes.forEach((key, sum) -> {
-            // Without the jobs that outgrew it, a class would seem to need less than it does.
+            // Count retried jobs under their first request, or that class would seem to need less than it does.
             NavigableSet<Long> first = key.retried() ? requests.get(key.with(key.pattern(), 0)) : null;
             long mib = requireNonNullElse(first == null ? null : first.floor(key.requestMiB()), key.requestMiB());
             merge(byFirstRequest, key.with(key.pattern(), mib), sum);

@@ -18,7 +18,7 @@ import org.slotwarden.protocol.model.ClassPeaks;
 import org.slotwarden.protocol.model.ClassPeaks.Bin;
 
 /**
- * Advises the requests that waste least. A retry has a price beside its memory, which rises until few of all jobs are
+ * Advises the requests that waste least. Each retry has a price on top of its memory, and the price is raised until few jobs are
  * retried. So retries go to the classes where they save most, and small classes get headroom, which costs little.
  */
 public final class Sizing {
@@ -39,7 +39,7 @@ public final class Sizing {
     /** Advice that saves a smaller share than this is not worth an owner's time. */
     private static final double LEAST_SAVING = 0.02;
 
-    /** Room for less cache would only tip a request over HTCondor's rounding. */
+    /** Smaller cache allowances are dropped: they would only push a request into HTCondor's next rounding step. */
     private static final long LEAST_CACHE_MIB = 8;
 
     private record Choice(List<Long> triesMiB, double chargeMiBSeconds, double retriedJobs) {}
@@ -47,7 +47,7 @@ public final class Sizing {
     private Sizing() {}
 
     /**
-     * The largest saving first. A class that needs no change is left out, and so is one whose request has been changed since.
+     * Largest saving first. Omits a class that needs no change, or whose owner has since changed the request.
      *
      * @param all from {@link PeakSums}
      */
@@ -118,7 +118,7 @@ public final class Sizing {
         return (mib + STEP_MIB - 1) / STEP_MIB;
     }
 
-    /** Stopped ones included. */
+    /** Includes jobs that were stopped for memory. */
     public static long jobs(ClassPeaks peaks) {
         return peaks.bins().stream().mapToLong(Bin::jobs).sum();
     }
@@ -131,7 +131,7 @@ public final class Sizing {
     private static List<Choice> choices(List<Bin> bins) {
         PeakDistribution next = new PeakDistribution(bins);
         long largest = bins.stream().mapToLong(Bin::peakMiB).max().orElseThrow();
-        // There is no call to ask for more than before, unless jobs have needed more.
+        // Do not advise more than the old request unless jobs have needed more.
         long enough = bins.stream()
                 .mapToLong(bin -> Math.max(bin.requestMiB(), bin.peakMiB() * (bin.stopped() ? 3 : 1)))
                 .max()
@@ -160,18 +160,18 @@ public final class Sizing {
                 .toList();
     }
 
-    /** As HTCondor would, where that adds at most a thirty-second. */
+    /** Rounds up to HTCondor's step where that adds at most 1/32, and more finely for smaller sizes. */
     private static long rounded(long mib) {
         return mib < 32 * STEP_MIB ? PeakSums.roundMiB(mib) : (mib + STEP_MIB - 1) / STEP_MIB * STEP_MIB;
     }
 
-    /** Sizes above the largest peak: close together at first, and up to over three times it. */
+    /** Candidate sizes above the largest peak: closely spaced at first, and up to over three times that peak. */
     private static LongStream headroom(long largestMiB) {
         return DoubleStream.iterate(1.0 / 256, share -> share < 2.6, share -> share * 1.25)
                 .mapToLong(share -> (long) Math.ceil(largestMiB * (1 + share)));
     }
 
-    /** After the first retry each doubles, so a job of any size takes few tries. */
+    /** Each retry after the first doubles the size, so a job of any size needs few tries. */
     private static List<Long> tries(long requestMiB, double firstRetryMiB, long lastMiB) {
         List<Long> tries = new ArrayList<>(List.of(requestMiB));
         for (double mib = firstRetryMiB; mib * 1.15 < lastMiB; mib *= 2) tries.add(rounded((long) mib));
@@ -179,7 +179,7 @@ public final class Sizing {
         return tries;
     }
 
-    /** Files that are read once need only some cache, so there is a bound to the room that is left for them. */
+    /** Caps the room left for page cache, because files that are read once need little cache. */
     private static Advice advice(ClassPeaks peaks, List<Long> withoutCacheMiB) {
         long filesMiB = requireNonNullElse(peaks.cacheMiB(), 0L);
         long cacheMiB =

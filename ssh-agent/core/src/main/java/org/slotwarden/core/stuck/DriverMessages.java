@@ -9,14 +9,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slotwarden.core.oom.KernelRecord;
 
-/** Keeps what drivers have logged that bears on a hang: GPU errors, and NFS servers that do not answer. Safe for any thread. */
+/** Keeps driver messages that are relevant to a hang: GPU errors and unresponsive NFS servers. Thread-safe. */
 public final class DriverMessages {
     private static final int MAX_XIDS = 3;
     private static final int MAX_SERVERS = 16;
     private static final Pattern XID = Pattern.compile("NVRM: (Xid \\([^)]{1,60}\\): \\d{1,4})(,.{0,160})?.*");
     private static final Pattern SERVER = Pattern.compile("(?:nfs|lockd): server (\\S{1,255}) (OK|not responding).*");
 
-    /** By the GPU and the error's number, the last such line. */
+    /** The latest line for each GPU and Xid number. */
     private final Map<String, KernelRecord> xids = new LinkedHashMap<>();
 
     private final Map<String, Long> silentSinceMillis = new LinkedHashMap<>();
@@ -35,7 +35,7 @@ public final class DriverMessages {
         Matcher match = XID.matcher(record.text());
         if (match.matches()) {
             xids.remove(match.group(1));
-            // The first error is the one that tells most, so it stays.
+            // Keep the first error, which is the most informative.
             if (xids.size() == MAX_XIDS) xids.remove(List.copyOf(xids.keySet()).get(1));
             xids.put(
                     match.group(1),

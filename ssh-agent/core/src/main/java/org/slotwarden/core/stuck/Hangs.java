@@ -14,10 +14,10 @@ import org.slotwarden.protocol.model.Finding;
 
 /** Makes findings of all the stuck threads of one machine: one for each job, and one for each other program. */
 public final class Hangs {
-    /** Drivers' messages from longer before a hang are not shown with it. */
+    /** Driver messages logged more than this long before a hang are not shown with the hang. */
     public static final long MESSAGES_MILLIS = 6 * 3_600_000;
 
-    /** On a live node. A dead disk stops every service, and a few of them tell as much as all. */
+    /** The limit for a live node. A dead disk blocks every service, and a few examples are enough. */
     public static final int MAX_OTHER_PROGRAMS = 12;
 
     private record Waiter(StuckTask task, Wait waitsIn, boolean behind) {
@@ -26,14 +26,14 @@ public final class Hangs {
             return new Waiter(task, wait, wait.forAnotherTask());
         }
 
-        /** Null if its stack does not say whose lock it is. */
+        /** Null if the stack does not show which subsystem the thread waits in. */
         @Nullable
         WaitCause subsystem() {
             return waitsIn.layer() == WaitCause.Layer.OTHER ? null : waitsIn.cause();
         }
     }
 
-    /** The tasks that wait for a lock, and the only one that is stuck on something else and so probably holds it. */
+    /** Tasks that wait for a lock, and their head: the only task stuck on something else, and so the likely lock holder. */
     private record Queue(Waiter head, List<Waiter> behind) {}
 
     private Hangs() {}
@@ -41,7 +41,7 @@ public final class Hangs {
     public static List<Finding> of(List<StuckTask> tasks, DriverMessages.Recent messages, int maxOtherPrograms) {
         List<Waiter> all = tasks.stream()
                 .map(Waiter::of)
-                // A file lock may be waited for as long as its holder likes.
+                // Waiting for a file lock is not a hang, however long the lock is held.
                 .filter(one ->
                         !(one.task().thread().sleeping() && one.waitsIn().has("fuse_(setlk|file_flock|file_lock)")))
                 .toList();
@@ -88,7 +88,7 @@ public final class Hangs {
                 : !task.site().stack().isEmpty() || wait.cause() != null;
     }
 
-    /** Whether its stack shows a file system, a disk, a GPU, a memory limit or an mmap lock, and so no ordinary sleep. */
+    /** Whether the task's stack shows a file system, disk, GPU, memory limit or mmap lock, rather than an ordinary sleep. */
     public static boolean showsHang(StuckTask task) {
         Wait wait = Wait.of(task.thread(), task.site());
         return wait.layer() != WaitCause.Layer.OTHER
@@ -97,7 +97,7 @@ public final class Hangs {
                 || wait.mmapLock() != null;
     }
 
-    /** The kernel's workers differ only after a slash. */
+    /** Drops the part after a slash, so that kernel workers count as one program. */
     private static String program(Waiter one) {
         return one.task().thread().name().replaceFirst("/.*", "");
     }
@@ -122,7 +122,7 @@ public final class Hangs {
                 .toList();
     }
 
-    /** On who waits behind whom, or "". */
+    /** A sentence on which task waits behind which, or "". */
     private static String sentence(Waiter shown, List<Queue> queues) {
         if (shown.task().holder() != null)
             return " The kernel says that its lock is probably held by "

@@ -6,11 +6,11 @@ import org.slotwarden.core.sample.BlockedThread;
 import org.slotwarden.core.sample.WaitSite;
 
 /**
- * A thread that does not move.
+ * A thread that makes no progress.
  *
- * @param run null if it is in no running job
+ * @param run null if the thread belongs to no running job
  * @param forMillis null when only one instant was seen
- * @param holder the task that the kernel names as the likely holder of its lock, as "name (id)"
+ * @param holder the task that the kernel names as the likely holder of the awaited lock, as "name (id)"
  */
 public record StuckTask(
         @Nullable Run run,

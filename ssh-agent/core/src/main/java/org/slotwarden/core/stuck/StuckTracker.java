@@ -12,23 +12,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.sample.BlockedThread;
 
-/** Tells a thread that stays in D from a busy one that is often there: a stuck thread makes no context switch. */
+/** Distinguishes a thread stuck in D state from a busy thread that is often in D: a stuck thread makes no context switch. */
 public final class StuckTracker {
     public static final long STUCK_AFTER_MILLIS = 30_000;
 
     /** A FUSE daemon can be busy with one request for long, as CVMFS is while it fetches a large file. */
     private static final long SLEEPING_STUCK_AFTER_MILLIS = 120_000;
-    /** In the place of a run's id, for a thread that is in no running job. */
+    /** The run id for a thread that belongs to no running job. */
     public static final String NO_RUN = "";
 
-    /** A blocked thread, and when it was last seen to have moved. */
+    /** A blocked thread, and when it was last seen to make progress. */
     public record Suspect(String runId, BlockedThread thread, long sinceMillis) {}
 
     /** A throttled thread wakes every two seconds, reclaims for a while, and is put to sleep again. */
     private static final long THROTTLED_AWAKE_MILLIS = 7000;
 
     private static final String RPC_WAIT = "rpc_wait_bit_killable";
-    /** From one look to the next. */
+    /** The most context switches between two checks for which an NFS call counts as only retrying. */
     private static final long RETRY_SWITCHES = 8;
 
     private final Map<Integer, Suspect> suspects = new TreeMap<>();
@@ -42,7 +42,7 @@ public final class StuckTracker {
                 (known, unused) -> new Suspect(runId, known.thread(), known.sinceMillis()));
     }
 
-    /** Looks at each suspect again, and gives those that are stuck, by run. */
+    /** Checks each suspect again, and returns the stuck suspects by run id. */
     public Map<String, List<Suspect>> recheck(
             Function<BlockedThread, @Nullable BlockedThread> look, Set<String> runIds, long nowMillis) {
         Map<String, List<Suspect>> stuck = new LinkedHashMap<>();
@@ -54,7 +54,7 @@ public final class StuckTracker {
                     && runIds.contains(suspect.runId())
                     && nowMillis - throttledMillis.getOrDefault(before.tid(), suspect.sinceMillis())
                             <= THROTTLED_AWAKE_MILLIS;
-            if (now != null && retries(before, now)) {
+            if (now != null && onlyRetriesRpc(before, now)) {
                 suspects.put(now.tid(), new Suspect(suspect.runId(), now, suspect.sinceMillis()));
                 if (nowMillis - suspect.sinceMillis() >= STUCK_AFTER_MILLIS)
                     stuck.computeIfAbsent(suspect.runId(), id -> new ArrayList<>())
@@ -71,8 +71,8 @@ public final class StuckTracker {
         return stuck;
     }
 
-    /** A call to a dead NFS server wakes every few seconds to try again. One to a live server wakes hundreds of times as often. */
-    private static boolean retries(BlockedThread before, BlockedThread now) {
+    /** A call to a dead NFS server wakes every few seconds to retry. A call to a live server wakes hundreds of times as often. */
+    private static boolean onlyRetriesRpc(BlockedThread before, BlockedThread now) {
         return Stream.of(before, now).allMatch(thread -> RPC_WAIT.equals(thread.waitChannel()))
                 && before.switches() != null
                 && now.switches() != null

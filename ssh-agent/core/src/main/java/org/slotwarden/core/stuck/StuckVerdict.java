@@ -16,8 +16,8 @@ import org.slotwarden.protocol.text.Sizes;
 /**
  * Says what a blocked thread is waiting for, from its wait channel, its kernel stack and its cgroup.
  *
- * @param threads how many threads of its run, or of its program, are stuck
- * @param queue the sentence on who waits behind whom
+ * @param threads how many threads of the task's run or program are stuck
+ * @param queue a sentence on which task waits behind which, or ""
  */
 record StuckVerdict(StuckTask task, Wait waitsIn, int threads, String queue, DriverMessages.Recent messages) {
     private static final String STARTD = "condor_startd";
@@ -46,7 +46,7 @@ record StuckVerdict(StuckTask task, Wait waitsIn, int threads, String queue, Dri
         if (waitsIn.cause() == WaitCause.FUSE && mount != null && mount.fuseConnection() != null)
             return finding.withFix(
                     Fix.of(FindingKind.ACTION_ABORT_FUSE.action(), "Abort the connection", mount.fuseConnection()));
-        // Closing the node takes an answer from the startd.
+        // Closing the node needs a responsive startd.
         return run == null && task.thread().name().equals(STARTD) ? finding : finding.offering("Close the node", null);
     }
 
@@ -75,7 +75,7 @@ record StuckVerdict(StuckTask task, Wait waitsIn, int threads, String queue, Dri
                                 ? ""
                                 : " The driver has logged: "
                                         + String.join("; ", xids).replaceFirst("\\.$", "") + ".")
-                        + rest(),
+                        + extraSentences(),
                 "Close the node. Once its other jobs are done, reset the GPU, or reboot if that hangs too."
                         + (xids.isEmpty() ? "" : " NVIDIA's list of Xid errors says whether the hardware is at fault."),
                 evidence().with("xids", xids.isEmpty() ? null : xids));
@@ -88,7 +88,7 @@ record StuckVerdict(StuckTask task, Wait waitsIn, int threads, String queue, Dri
                         + (own
                                 ? " It waits for its own process's mmap lock, which another thread holds."
                                 : " It waits for another process's mmap lock, which it needs to read that process's command line or memory.")
-                        + rest(),
+                        + extraSentences(),
                 own
                         ? "Look at the stacks of the process's other threads, in /proc/PID/task/*/stack, for the one that is stuck on something else."
                         : "Look for that process: one of its threads is stuck or busy while it holds the lock. ps -eLo pid,stat,wchan:32,comm lists threads without taking the lock.",
@@ -101,7 +101,7 @@ record StuckVerdict(StuckTask task, Wait waitsIn, int threads, String queue, Dri
         Mount openOn = task.site().openOn();
         return of(
                 FindingKind.STUCK_OTHER,
-                where() + rest(),
+                where() + extraSentences(),
                 waitsIn.cause() == WaitCause.RECLAIM
                         ? "The node, or the cgroup, is short of memory that can be freed. See what holds it."
                         : waitsIn.cause() == WaitCause.FREEZER
@@ -124,7 +124,7 @@ record StuckVerdict(StuckTask task, Wait waitsIn, int threads, String queue, Dri
                         + (waitsIn.inReclaim()
                                 ? " It came there while the kernel was freeing memory."
                                 : " Memory is not the cause.")
-                        + rest(),
+                        + extraSentences(),
                 fileSystemRemedy(),
                 evidence()
                         .with("mount", mount == null ? null : mount.point())
@@ -154,7 +154,7 @@ record StuckVerdict(StuckTask task, Wait waitsIn, int threads, String queue, Dri
         return described == null ? "; the kernel does not say where." : ", " + described + ".";
     }
 
-    private String rest() {
+    private String extraSentences() {
         boolean outside = task.run() == null;
         return queue
                 + (task.site().killPending() ? " It has been sent SIGKILL, with no effect." : "")

@@ -15,10 +15,10 @@ import org.slotwarden.core.sample.StackFrame;
 import org.slotwarden.core.sample.WaitSite;
 
 /**
- * What one stack shows. The innermost frame that is known decides: those after it only led there.
+ * What one kernel stack is waiting for. The innermost recognised frame decides; outer frames are only its callers.
  *
- * @param module a module that the table lacks, if the thread waits in one
- * @param candidates the mounts that it can be
+ * @param module the kernel module that the thread waits in, if {@link WaitCause} does not list the module
+ * @param candidates the mounts that the thread may be waiting for
  */
 record Wait(
         List<StackFrame> frames,
@@ -40,7 +40,7 @@ record Wait(
     private static final Pattern OWN_MEMORY = Pattern.compile(
             "_*do_page_fault|do_user_addr_fault|lock_mm_and_find_vma|vm_mmap_pgoff|_*vm_munmap|do_mprotect_pkey|exit_mm");
 
-    /** Whose lock on its address space a thread waits for. */
+    /** Whether a thread waits for its own process's mmap lock or for another process's. */
     enum MmapLock {
         OWN,
         ANOTHERS
@@ -55,7 +55,7 @@ record Wait(
         while (frames.size() > 1
                 && SCHEDULER.matcher(frames.get(0).plainFunction()).matches()) frames.remove(0);
         Wait unknown = new Wait(frames, null, null, List.of());
-        // Other locks wait in percpu_rwsem_wait too; under a write it is the one that fsfreeze takes.
+        // Other locks also wait in percpu_rwsem_wait; under a file write, the lock is fsfreeze's.
         if (unknown.within(2, "percpu_rwsem_wait|_*percpu_down_read|rwsem_down_read_failed")
                 && unknown.within(5, unknown.within(1, "percpu_rwsem_wait") ? FILE_WRITE.pattern() : "_*sb_start_\\w+"))
             return on(frames, WaitCause.FROZEN, site);
@@ -77,14 +77,14 @@ record Wait(
         return new Wait(frames, cause, null, candidates(site, cause::fits));
     }
 
-    /** A call on one file can wait for another, as when its buffer is mapped from there. */
+    /** A call on one file can wait for another file system, as when the call's buffer is mapped from there. */
     private static List<Mount> candidates(WaitSite site, Predicate<Mount> fits) {
         return site.openOn() != null && fits.test(site.openOn())
                 ? List.of(site.openOn())
                 : site.mounts().stream().filter(fits).distinct().toList();
     }
 
-    /** A module that has the name of a mount's type is that file system's, whether or not the table has it. */
+    /** A module that {@link WaitCause} does not list counts as a network file system if a mount's type has the module's name. */
     WaitCause.Layer layer() {
         return cause != null ? cause.layer : candidates.isEmpty() ? WaitCause.Layer.OTHER : WaitCause.Layer.NETWORK;
     }
@@ -100,12 +100,12 @@ record Wait(
         return within(frames.size(), functions);
     }
 
-    /** Whether another task holds what it waits for. */
+    /** Whether the thread waits for something that another task holds. */
     boolean forAnotherTask() {
         return cause != WaitCause.FROZEN && within(1, LOCK.pattern());
     }
 
-    /** Null if it waits for something else. A wait channel or /proc/PID/stack may leave out the lock's own frames. */
+    /** Null if the wait is not for an mmap lock. A wait channel or /proc/PID/stack may omit the lock's own frames. */
     @Nullable
     MmapLock mmapLock() {
         String taker = frames.stream()
@@ -117,7 +117,7 @@ record Wait(
         return within(1, RW_LOCK.pattern()) && OWN_MEMORY.matcher(taker).matches() ? MmapLock.OWN : null;
     }
 
-    /** Older kernels run the OOM killer from the same function in which a task waits when that is switched off. */
+    /** In older kernels mem_cgroup_oom_synchronize both runs the OOM killer and waits when the killer is disabled. */
     boolean atLimitWithoutKiller() {
         return has("mem_cgroup_oom_synchronize") && !has("mem_cgroup_out_of_memory|oom_kill_process");
     }
@@ -126,7 +126,7 @@ record Wait(
         return has("_*" + THROTTLE);
     }
 
-    /** Whether the kernel came here to free memory. */
+    /** Whether the stack is inside memory reclaim. */
     boolean inReclaim() {
         return frames.stream().anyMatch(frame -> WaitCause.of(frame) == WaitCause.RECLAIM);
     }
@@ -136,14 +136,14 @@ record Wait(
         return candidates.size() == 1 ? candidates.get(0) : null;
     }
 
-    /** Whether it waits for a network file system that the site has mounted. Of those, a user can mount only FUSE. */
+    /** Whether the wait is for a network file system that the site mounted. FUSE is the only kind that a user can mount. */
     boolean onSiteMount() {
         if (cause == WaitCause.FUSE)
             return !candidates.isEmpty() && candidates.stream().allMatch(Mount::bySite);
         return layer() == WaitCause.Layer.NETWORK || layer() == WaitCause.Layer.AUTOMOUNTER;
     }
 
-    /** Known even among several mounts, if they all have one. */
+    /** The server that all candidate mounts share, or null. */
     @Nullable
     String server() {
         Set<String> servers = new HashSet<>();

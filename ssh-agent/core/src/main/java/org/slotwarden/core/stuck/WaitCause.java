@@ -7,7 +7,7 @@ import org.slotwarden.core.sample.StackFrame;
 
 /**
  * What a thread can wait for, by the modules and functions on its stack. To add a file system or a driver, add a row.
- * A frame with a module is matched by that alone; the functions serve for built-in code and for wait channels.
+ * A frame with a module is matched by module only; the function patterns are for built-in code and wait channels.
  */
 enum WaitCause {
     NFS(
@@ -72,7 +72,7 @@ enum WaitCause {
             "",
             "_*sb_start_(write|pagefault|intwrite)",
             "ext[234]|xfs|btrfs|f2fs|gfs2"),
-    // What called these is not what the thread waits for.
+    // These rows stop the search: their callers are not what the thread waits for.
     RECLAIM(
             Layer.OTHER,
             "the kernel to free memory",
@@ -98,12 +98,12 @@ enum WaitCause {
         OTHER
     }
 
-    /** These modules work for others, whose frames follow. */
+    /** Modules that work on behalf of other modules, whose frames follow in the stack. */
     static final Pattern HELPERS =
             Pattern.compile("overlay|netfs|fscache|dlm|mbcache|drm\\w*|ttm|gpu_sched|amdkcl|amddrm\\w*");
 
     final Layer layer;
-    /** Empty if the frame tells only that the frames after it do not count. */
+    /** Empty for a row that only stops the search of outer frames. */
     final String words;
 
     private final Pattern modules;

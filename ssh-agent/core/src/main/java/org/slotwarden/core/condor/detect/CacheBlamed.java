@@ -13,7 +13,7 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.text.Sizes;
 
-/** A job that HTCondor reports at or over its request, for cache alone. */
+/** Finds jobs that HTCondor reports at or over their request only because of page cache. */
 public final class CacheBlamed {
     private CacheBlamed() {}
 
@@ -30,10 +30,10 @@ public final class CacheBlamed {
             Long own = run.ownBytes(run.memory(), true);
             Long cache = run.memory().cacheBytes();
             if (reported == null || provisioned == null || own == null || cache == null) continue;
-            // HTCondor's figure is a peak. Unless cache explains it now, the job's own memory may have made it.
+            // HTCondor reports a peak. Unless current cache explains it, the job's own memory may have caused the peak.
             if (reported < provisioned - provisioned / 50 || own > provisioned * 0.9 || own + cache < reported * 0.9)
                 continue;
-            // The figure of a Docker job is Docker's, and the knob does not change it.
+            // A Docker job's figure comes from Docker, so CGROUP_IGNORE_CACHE_MEMORY does not affect it.
             boolean knobHelps = offerKnob && !run.inContainer();
             findings.add(run.finding(
                             FindingKind.JOB_CACHE_BLAMED,

@@ -13,7 +13,7 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Fix;
 
-/** What this node's HTCondor configuration costs, and what the best one without the agent would be. All of it is advice. */
+/** Advice only: the drawbacks of this node's HTCondor configuration, and the best configuration without the agent. */
 public final class ConfigAdvice {
     private ConfigAdvice() {}
 

@@ -18,11 +18,11 @@ import org.slotwarden.protocol.text.Sizes;
 public final class Leftovers {
     private Leftovers() {}
 
-    /** Those with no process in them, and no starter or claim on their slot. */
+    /** The slot cgroups that have no process, and whose slot has no starter or claim. */
     public static List<SlotSample> slots(NodeView view) {
         Collection<String> starters = view.survey().starters().values();
         StartdAds ads = view.ads();
-        // A starter that cannot be placed may be about to use any of them.
+        // A starter whose slot is unknown may be about to use any slot cgroup.
         if (ads == null && starters.contains("")) return List.of();
         return view.sample().slots().stream()
                 .filter(slot -> !slot.populated() && slot.cgroup().container() == null)

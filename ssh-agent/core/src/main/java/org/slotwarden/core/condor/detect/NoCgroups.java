@@ -17,7 +17,7 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Fix;
 
-/** A node on which jobs run and none has a slot cgroup. */
+/** Detects a node that runs jobs, none of which has a slot cgroup. */
 public final class NoCgroups {
     private record Cause(
             String text, String remedy, @Nullable Fix fix) {}
@@ -40,7 +40,7 @@ public final class NoCgroups {
                 .withFix(cause.fix()));
     }
 
-    /** The settings that decide it. A console compares them with a healthy node's. */
+    /** The settings that decide whether jobs get cgroups. The console compares them with a healthy node's. */
     public static Map<String, String> setup(NodeView view) {
         Map<String, String> setup = new LinkedHashMap<>();
         if (view.version() != null) setup.put("HTCondor", view.version().toString());

@@ -30,7 +30,7 @@ public record Reserve(@Nullable ReserveReport report, List<Finding> findings) {
     private static final double NEARLY_OUT = 0.05;
 
     /**
-     * @param spike the part of the peak that was one, if any
+     * @param spike the service spike that contributed to the peak, if any
      * @param kill the verdict on a recent node-wide OOM kill, if there was one
      */
     public static Reserve assess(
@@ -47,8 +47,8 @@ public record Reserve(@Nullable ReserveReport report, List<Finding> findings) {
         ReserveReport report = new ReserveReport(physical, advertised, peak.bytes(), recommended);
         if (shortfall <= 0) return new Reserve(report, List.of());
 
-        // A kill from before we watched has no known cause, so only a large shortfall is taken to explain it.
-        // While safe overcommit has extra jobs on the node, a shortage is its doing.
+        // A kill from before the agent started has no known cause, so only a large shortfall is blamed for it.
+        // While safe overcommit has extra jobs on the node, a shortage is blamed on overcommit, not on the reserve.
         boolean extraJobs = ads.advertisedBytes() > advertised
                 && view.runs().stream()
                                 .mapToLong(run -> requireNonNullElse(run.provisionedBytes(), 0L))
@@ -85,7 +85,7 @@ public record Reserve(@Nullable ReserveReport report, List<Finding> findings) {
                 : recommended == null
                         ? null
                         : Knob.RESERVED_MEMORY.fix("Reserve " + Sizes.brief(recommended), recommended / MIB);
-        // A cap is worth its risk to the service only where it saves the jobs a fair share of the node.
+        // A cap puts the service at risk, so offer one only if it frees at least 5% of the node for jobs.
         if (spike != null && !pending && spike.peakBytes() - spike.capBytes() >= physical / 20) {
             fix = spike.fix();
             long capped = peak.within(Map.of(spike.unit(), spike.capBytes())).bytes();
@@ -121,7 +121,7 @@ public record Reserve(@Nullable ReserveReport report, List<Finding> findings) {
         return new Reserve(report, List.of(finding.withFix(fix)));
     }
 
-    /** Whether the verdict on a node-wide kill puts it down to what HTCondor had handed out. */
+    /** Whether the verdict on a node-wide kill blames HTCondor for handing out too much memory. */
     public static boolean atFault(Finding kill) {
         return Set.of("services", "overcommit").contains(kill.evidence().getOrDefault("cause", ""));
     }
@@ -133,7 +133,7 @@ public record Reserve(@Nullable ReserveReport report, List<Finding> findings) {
         return memoryMiB - reserveMiB < STEP_MIB ? null : reserveMiB * MIB;
     }
 
-    /** Little is left, the running jobs were promised more than that, and overruns are not the reason. */
+    /** Little memory is available, the running jobs may still take more than is available, and overruns are not the cause. */
     private static boolean nearlyOut(NodeView view, long physical, long shortfall) {
         long available = requireNonNullElse(view.sample().memory().availableBytes(), physical);
         long promised = 0;

@@ -15,17 +15,17 @@ import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
-/** A startd that hands out another amount of memory than its configuration now says. */
+/** Detects a startd that hands out a different amount of memory than its configuration now specifies. */
 public final class RestartPending {
 
     static final Fix FIX = Fix.of(Fix.RESTART_STARTD, "Restart the startd", null);
 
     private RestartPending() {}
 
-    /** What the startd will hand out after a restart, if that is known and is not what it hands out now. */
+    /** What the startd will hand out after a restart; null if unknown or unchanged. */
     public static @Nullable Long nextMiB(CondorConfig config, StartdAds ads) {
         Long next = config.known() ? StartdMemory.advertisedMiB(config, ads.detectedBytes()) : null;
-        // The startd rounds a product in its own way.
+        // Allow 1 MiB of difference: the startd rounds products differently.
         return next == null || ads.advertisedBytes() == null || Math.abs(next - ads.advertisedBytes() / MIB) <= 1
                 ? null
                 : next;

@@ -64,7 +64,7 @@ public final class UnusableScratch {
                 job);
     }
 
-    /** A job that has half of the disk. With several disks, the ads do not say which one a job is on. */
+    /** A job that uses at least half of the disk, or null. Null with several disks: the ads do not say which disk a job is on. */
     private static Map.@Nullable Entry<Job, Long> filler(
             NodeView view, ToLongFunction<StartdAds.Sandbox> amount, long total) {
         if (view.ads() == null || view.survey().scratch().size() > 1) return null;

@@ -12,17 +12,17 @@ import org.slotwarden.core.policy.HoldCode;
 
 /**
  * The HTCondor configuration that ends flagged jobs and leaves the site's own policy in force for all others. Only
- * root can write it, unlike machine ad attributes, which any user can set.
+ * root can write this configuration, whereas any user can set machine ad attributes.
  */
 public final class HoldConfig {
     /**
      * A knob that we wrap.
      *
-     * @param flagged what it evaluates to for a job that is being held; empty where that depends on the job
-     * @param expression with %s for the site's own
+     * @param flagged the knob's value for a job that is being held; empty if the value depends on the job
+     * @param expression the wrapper, with %s for the site's own expression
      */
     record Wrapped(String knob, String standard, String flagged, String expression) {
-        /** With no job to go by, only a definite wrong value counts. */
+        /** The value was evaluated without a job, so only a boolean or integer other than the expected value is rejected. */
         boolean allows(String value) {
             return flagged.isEmpty() || value.equals(flagged) || !value.matches("true|false|-?\\d+");
         }
@@ -49,13 +49,13 @@ public final class HoldConfig {
 
     private HoldConfig() {}
 
-    /** A word that stands in every wrapped knob when exactly these flags are in force. */
+    /** A token that appears in every wrapped knob when exactly these flags are in force. */
     public static String marker(List<EndRequest> flags) {
         return "slotwarden-" + Integer.toHexString(flags.toString().hashCode());
     }
 
     /**
-     * @param site says which other forms there are to wrap
+     * @param site lists the site's other forms of each knob, which are wrapped too
      * @param evictsWithReason whether a requeue can be asked for as a hold with a negative subcode, which carries a reason
      */
     public static String render(List<EndRequest> flags, PolicyKnobs site, boolean evictsWithReason) {
@@ -84,12 +84,12 @@ SLOTWARDEN_TELL = $(SLOTWARDEN_%s)
                         HoldCode.RETRY.label(),
                         HoldCode.OWN.label(),
                         evictsWithReason ? "END" : "HOLD"));
-        // If a form of the site's beats this line, the job goes when its vacate time is up.
+        // If a site's form of KILL overrides this line, the job is killed when its vacate time is up.
         for (EndRequest flag : flags)
             if (flag.hardKill() != null) text.append("KILL = " + test(flag) + " || ($(KILL:false))\n");
         for (Wrapped one : WRAPPED) {
             text.append(line(one.knob(), one, ":" + one.standard()));
-            // If the site takes a form out again, it must not live on as ours.
+            // "if defined" stops our wrapper from keeping a form alive after the site removes the form.
             for (String form : site.forms(one.knob()))
                 if (!form.equals(one.knob()))
                     text.append("if defined " + form + "\n" + line(form, one, "") + "endif\n");
@@ -112,27 +112,27 @@ SLOTWARDEN_TELL = $(SLOTWARDEN_%s)
                 : form + " is set at " + files.setting(form).origin() + ", in the place of Slotwarden's expression";
     }
 
-    /** Our expressions as they are for a job that is held, and for each form a knob that has its value. For a trial only. */
+    /** For a dry run only: our expressions as if a job were being held, plus a knob with the evaluated value of each form. */
     public static String trial(PolicyKnobs site) {
         StringBuilder text = new StringBuilder(render(List.of(), site, false))
                 .append("SLOTWARDEN_HOLD = (\"" + marker(List.of()) + "\" =!= \"\")\n");
         for (Wrapped one : WRAPPED)
             Stream.concat(Stream.of(one.knob()), site.forms(one.knob()).stream())
                     .distinct()
-                    .forEach(form -> text.append(valueOf(form) + " = $EVAL(" + form + ")\n"));
+                    .forEach(form -> text.append(evalKnob(form) + " = $EVAL(" + form + ")\n"));
         return text.toString();
     }
 
-    private static String valueOf(String form) {
+    private static String evalKnob(String form) {
         return "SLOTWARDEN_VALUE_" + form.replace('.', '_');
     }
 
-    /** Why files that have our {@link #trial} in them would not have a job held, or null. */
+    /** Why a configuration that includes {@link #trial} would fail to hold a job, or null. */
     public static @Nullable String trialFault(PolicyKnobs files) {
         String fault = fault(files, List.of());
         for (Wrapped one : WRAPPED)
             for (String form : files.forms(one.knob())) {
-                KnobSetting result = files.settings().get(valueOf(form));
+                KnobSetting result = files.settings().get(evalKnob(form));
                 if (fault == null
                         && result != null
                         && !one.allows(result.value().strip()))

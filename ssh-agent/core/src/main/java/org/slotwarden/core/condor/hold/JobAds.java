@@ -22,9 +22,9 @@ import java.util.StringJoiner;
 import org.slotwarden.core.condor.JobMatch;
 import org.slotwarden.core.policy.HoldCode;
 
-/** Reads the startd's own copies of its jobs' ads, which a job cannot edit as it can its .job.ad. */
+/** Reads the startd's own copies of job ads. A job can edit its .job.ad, but not these copies. */
 public final class JobAds {
-    /** A job's owner decides how large its ad is. Nothing after one that is larger can be read, so those jobs get code 34. */
+    /** Owners control an ad's size. Parsing stops at a larger ad, and the jobs not yet read get hold code 34. */
     private static final int MAX_AD_CHARS = 2 << 20;
 
     private static final int MAX_NAMED = 50;
@@ -37,7 +37,7 @@ public final class JobAds {
 
     private JobAds() {}
 
-    /** Selects these jobs' slots. An argument can be only so long, so with many it selects all. */
+    /** Selects these jobs' slots, or all slots if there are many jobs, because a command argument's length is limited. */
     public static String constraint(Collection<String> globalJobIds) {
         return globalJobIds.size() > MAX_NAMED
                 ? "true"
@@ -47,14 +47,14 @@ public final class JobAds {
     }
 
     /**
-     * The hold that each of these jobs' rules wait for, by GlobalJobId. One that has left is missing.
+     * The hold code that each job's rules wait for, by GlobalJobId. A job that has left the node has no entry.
      *
      * @param snapshot the output of {@code condor_status -direct HOST -snapshot -json}, which is empty with no slots
      */
     public static Map<String, HoldCode> awaitedCodes(InputStream snapshot, Collection<String> globalJobIds)
             throws IOException {
         Map<String, HoldCode> codes = new HashMap<>();
-        // HTCondor passes on whatever bytes a job's owner wrote, which Jackson itself would refuse.
+        // Decode with a Reader: HTCondor passes on an owner's invalid UTF-8, which Jackson would reject.
         try (JsonParser parser = JSON.createParser(new InputStreamReader(snapshot, UTF_8))) {
             try {
                 for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
@@ -71,7 +71,7 @@ public final class JobAds {
         return codes;
     }
 
-    /** By name in lower case. A list or a nested ad becomes its values, with spaces between them. */
+    /** Keyed by lower-case name. A list or a nested ad is flattened to its values, separated by spaces. */
     private static Map<String, String> attributes(JsonParser parser) throws IOException {
         Map<String, String> ad = new HashMap<>();
         long chars = 0;

@@ -12,7 +12,7 @@ import org.slotwarden.core.enforce.Input;
 import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Reads what the startd's own copies of its jobs' ads allow, and which jobs it is evicting. */
+/** Reads each job's {@link Tolerance} from the startd's own copy of the job ad, and which jobs the startd is evicting. */
 public final class JobTolerances {
     /** What to ask {@code condor_status -snapshot} for. */
     public static final String ATTRIBUTES =

@@ -9,18 +9,18 @@ import java.util.regex.Pattern;
 import org.slotwarden.core.policy.HoldCode;
 
 /**
- * Tells which hold a job's expressions, or a schedd's, are waiting for. It goes by their text: most also wait for time to
- * pass, so evaluating them now would say nothing. A doubt goes to code 34, which is what HTCondor alone would give.
+ * Finds the hold code that a job's or a schedd's expressions wait for. Inspects their text, because most also wait for time
+ * to pass and cannot usefully be evaluated now. When in doubt, picks code 34, which HTCondor alone would give.
  */
 public final class ReleaseRules {
     private static final Pattern CODE = Pattern.compile("(?i)(Hold|Vacate)ReasonCode\\b");
     private static final Pattern SUBCODE = Pattern.compile("(?i)(Hold|Vacate)ReasonSubCode\\b");
-    /** HTCondor counts holds by the code's name, and some rules match its text. */
+    /** HTCondor counts holds by the code's name, and some rules test that name. */
     private static final Pattern BY_NAME = Pattern.compile("(?i)JobOutOfResources");
 
     private static final Pattern REASON = Pattern.compile("(?i)(Hold|Vacate)Reason\\b");
     private static final Pattern HTCONDORS_WORDS = Pattern.compile("(?i)\"[^\"]*(memory|gone over|megabytes|cgroup)");
-    /** Such a rule would do less for a job after the startd's hold than after HTCondor's own. */
+    /** Matches rules that treat a job worse after the startd's hold (code 21) than after HTCondor's own (code 34). */
     private static final Pattern AGAINST_21 = Pattern.compile(
             "(?is)ReasonCode\\s*(=?!=|isnt)\\s*21\\b|^PeriodicRemove .*ReasonCode\\s*(==|=\\?=|is)\\s*21\\b");
 
@@ -29,9 +29,9 @@ public final class ReleaseRules {
     private ReleaseRules() {}
 
     /**
-     * @param expressions such as PeriodicRelease, RequestMemory, and any that those refer to; each may have its name before it
+     * @param expressions such as PeriodicRelease, RequestMemory and the expressions they refer to; each may start with its name
      * @param transforms the bodies of a job's TransformOnEvict, in which retry_request_memory ends up
-     * @param constants by name in lower case, for a rule that keeps its codes in another attribute
+     * @param constants keyed by lower-case name, for a rule that keeps its codes in another attribute
      */
     public static HoldCode awaited(List<String> expressions, List<String> transforms, Map<String, String> constants) {
         boolean retries = false;
@@ -43,7 +43,7 @@ public final class ReleaseRules {
             retries |= tests(text, SUBCODE, 102);
         }
         for (String body : transforms) {
-            // Those that condor_submit writes take the startd's code 21 as well, and go by the subcode.
+            // The transforms that condor_submit writes also accept the startd's code 21, and test the subcode.
             if (needsHtcondorsHold(body)
                     && !(tests(body, CODE, 21) && SUBCODE.matcher(body).find())) return HoldCode.OUT_OF_MEMORY;
             retries |= tests(body, SUBCODE, 102);
@@ -53,7 +53,7 @@ public final class ReleaseRules {
 
     private static String withConstants(String rule, Map<String, String> constants) {
         if (!CODE.matcher(rule).find() && !SUBCODE.matcher(rule).find()) return rule;
-        // The codes' own attributes hold those of the last hold, which say nothing of the rule.
+        // Skip the code and subcode attributes: their values describe the last hold, not the rule.
         return rule
                 + NAME.matcher(rule)
                         .results()

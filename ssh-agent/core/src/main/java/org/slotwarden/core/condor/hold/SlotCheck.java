@@ -8,11 +8,11 @@ import org.slotwarden.core.condor.PolicyKnobs;
 import org.slotwarden.core.condor.SlotNames;
 
 /**
- * Asks what each slot of the running startd would do with a flagged job. condor_status takes the slot's own expression,
- * makes our test in it true, and evaluates the rest. It has no job to go by, so only a definite wrong answer counts.
+ * Checks what each slot of the running startd would do with a flagged job. condor_status evaluates the slot's expression
+ * with our marker test replaced by true. There is no job ad, so only a definitely wrong answer is a fault.
  */
 public final class SlotCheck {
-    /** @param knob in its plain form */
+    /** @param knob the knob's name, without a universe suffix */
     public record Fault(String slot, String knob, String what) {}
 
     private record Column(String attribute, HoldConfig.Wrapped wrapped) {}
@@ -41,7 +41,7 @@ public final class SlotCheck {
         return Stream.concat(Stream.of("MyType", "Name"), checks).toList();
     }
 
-    /** The first fault in its answer, or null. A slot's state ad, which cron jobs write to, hides its configuration. */
+    /** The first fault in condor_status's output, or null. A slot's state ad, which cron jobs write, overrides its config ad. */
     public static @Nullable Fault fault(String answer) throws IOException {
         boolean anySlot = false;
         for (String line : answer.lines().toList()) {
@@ -50,7 +50,7 @@ public final class SlotCheck {
             if (cells.length != COLUMNS.size() + 2 || !(config || cells[0].equals("Slot.State"))) continue;
             anySlot |= config;
             for (int i = 0; i < COLUMNS.size(); i++) {
-                String what = wrong(COLUMNS.get(i), cells[i + 2].strip(), config);
+                String what = cellFault(COLUMNS.get(i), cells[i + 2].strip(), config);
                 if (what != null)
                     return new Fault(
                             SlotNames.CONDOR.shorten(cells[1]),
@@ -62,9 +62,9 @@ public final class SlotCheck {
         return null;
     }
 
-    private static @Nullable String wrong(Column column, String cell, boolean config) {
+    private static @Nullable String cellFault(Column column, String cell, boolean config) {
         String knob = column.wrapped().knob();
-        // A quick or fast drain takes all retirement time away, which is no obstacle.
+        // A quick or fast drain removes all retirement time, which does not prevent a hold.
         if (!config && knob.equals("MAXJOBRETIREMENTTIME")) return null;
         if (cell.equals(FOREIGN)
                 || (cell.equals(UNSET) && config && column.attribute().equals(knob)))

@@ -11,7 +11,7 @@ import org.slotwarden.core.sizing.PeakSums;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Sizes;
 
-/** What is needed of one job's ad, from its queue or its history. */
+/** The attributes that Slotwarden needs from one job's ad, read from the queue or the history. */
 public final class JobAd {
     /** Named as HTCondor names them, though their case does not matter. */
     public enum Attribute {
@@ -92,7 +92,7 @@ public final class JobAd {
         return Boolean.TRUE.equals(values.get(attribute));
     }
 
-    /** The first that is a number above zero, in whole units; zero if none is. */
+    /** The first positive attribute, divided by {@code unit} and rounded up; zero if none is positive. */
     long amount(int unit, Attribute... attributes) {
         for (Attribute attribute : attributes) {
             Object value = values.get(attribute);

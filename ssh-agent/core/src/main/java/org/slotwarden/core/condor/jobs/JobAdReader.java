@@ -29,7 +29,7 @@ public final class JobAdReader {
         for (Attribute attribute : Attribute.values()) BY_NAME.put(attribute.name(), attribute);
     }
 
-    /** Far quicker than a look-up that ignores case, of which a million ads would make a hundred million. */
+    /** Caches the case-insensitive look-up, which is slow: a million ads need a hundred million look-ups. */
     private final Map<String, Optional<Attribute>> spellings = new HashMap<>();
 
     private final Consumer<JobAd> each;
@@ -41,7 +41,7 @@ public final class JobAdReader {
         this.each = each;
     }
 
-    /** Several lists may follow each other, as from several schedds. Bad input is refused with its line. */
+    /** Accepts concatenated lists, as from several schedds. The exception for bad input gives the line number. */
     public static void read(Reader text, Consumer<JobAd> each) throws IOException {
         BufferedReader buffered = new BufferedReader(text, 1 << 16);
         buffered.mark(MAX_LINE_CHARS);
@@ -108,7 +108,7 @@ public final class JobAdReader {
         emit();
     }
 
-    /** The rest of a very long line is dropped. No attribute that is read needs it. */
+    /** Truncates very long lines. No attribute that is read needs more than {@link #MAX_LINE_CHARS}. */
     private void readLong(Reader text) throws IOException {
         char[] block = new char[1 << 16];
         StringBuilder line = new StringBuilder();

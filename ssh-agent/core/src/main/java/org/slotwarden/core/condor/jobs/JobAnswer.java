@@ -14,12 +14,12 @@ import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Printable;
 
 /**
- * What an owner is told of one job. Null is unknown.
+ * The report on one job for its owner. Null means unknown.
  *
- * @param truePeak whether the peak is Slotwarden's, which has no page cache in it
+ * @param truePeak whether Slotwarden measured the peak, in which case it excludes page cache
  * @param ended "none", "succeeded", "out-of-memory", "within-request" or "other"
- * @param sentences how it ended, and what its figures mean
- * @param submitLines null if it should be submitted as it was
+ * @param sentences how the job ended, and what its figures mean
+ * @param submitLines null if the job should be submitted unchanged
  */
 public record JobAnswer(
         String jobId,
@@ -36,7 +36,7 @@ public record JobAnswer(
     private static final long STEP_MIB = 128;
     private static final int RUNNING = 2;
     private static final int HELD = 5;
-    /** The cores of a shorter run say little. */
+    /** CPU use is not meaningful for a shorter run. */
     private static final long LEAST_SECONDS = 5;
 
     public static JobAnswer of(JobUsage job) {
@@ -131,7 +131,7 @@ public record JobAnswer(
                                 : "");
     }
 
-    /** Null if there is nothing to change. */
+    /** The request to advise; null if no change is needed. */
     private static @Nullable Long nextMiB(JobUsage job) {
         if (job.requestMiB() == 0) return null;
         if (job.end() == JobUsage.End.OUT_OF_MEMORY)

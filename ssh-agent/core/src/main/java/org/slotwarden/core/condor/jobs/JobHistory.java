@@ -21,7 +21,7 @@ import org.slotwarden.protocol.model.ClassPeaks;
 import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.BadInputException;
 
-/** Adds up the ads of many jobs for advice. */
+/** Aggregates many job ads for sizing advice. */
 public final class JobHistory {
     private static final int MAX_VERSIONS = 1000;
 
@@ -35,7 +35,7 @@ public final class JobHistory {
     private long truePeaks;
     private boolean anyRequest;
 
-    /** Several lists may follow each other, as from several schedds. */
+    /** Accepts concatenated lists, as from several schedds. */
     public static JobHistory read(Reader text) throws IOException {
         JobHistory history = new JobHistory();
         JobAdReader.read(text, ad -> history.add(JobUsage.of(ad)));
@@ -64,7 +64,7 @@ public final class JobHistory {
         if (version != null && (latest == null || CondorVersion.ORDER.compare(version, latest) > 0)) latest = version;
     }
 
-    /** Every ad that was added. */
+    /** The number of ads added, including ads that were unusable for advice. */
     public long jobs() {
         return jobs;
     }

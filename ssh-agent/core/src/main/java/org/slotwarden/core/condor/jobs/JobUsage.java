@@ -16,11 +16,11 @@ import org.slotwarden.protocol.model.ClassPeaks;
 /**
  * What one job's ad shows of its memory.
  *
- * @param requestMiB zero if it is unknown, as is the peak
- * @param truePeak whether the peak is Slotwarden's, which has no page cache in it
- * @param enforced whether it ran under Slotwarden's limit, and not HTCondor's
- * @param heldForMemory whether its present or its last hold was for memory
- * @param siteHold the kind of that hold, if it was by a rule of the site's or the job's own
+ * @param requestMiB zero if unknown; likewise {@code peakMiB}
+ * @param truePeak whether Slotwarden measured the peak, in which case it excludes page cache
+ * @param enforced whether the job ran under Slotwarden's limit rather than HTCondor's
+ * @param heldForMemory whether the job's current or last hold was for memory
+ * @param siteHold the kind of memory hold, if a rule of the site or of the job caused it
  */
 public record JobUsage(
         JobAd ad,
@@ -31,16 +31,16 @@ public record JobUsage(
         End end,
         boolean heldForMemory,
         @Nullable MemoryHold siteHold) {
-    /** How its last run ended. */
+    /** How the job's last run ended. */
     public enum End {
-        /** It has not run, or runs now. */
+        /** The job has not run, or is running. */
         NONE,
         SUCCEEDED,
-        /** A limit or a rule stopped it for its memory. */
+        /** A limit or a rule stopped the job for its memory use. */
         OUT_OF_MEMORY,
-        /** It was held for memory while it was within its request. */
+        /** The job was held for memory although it was within its request. */
         WITHIN_REQUEST,
-        /** It crashed, or was held or removed for another reason. */
+        /** The job crashed, or was held or removed for another reason. */
         OTHER
     }
 
@@ -49,7 +49,7 @@ public record JobUsage(
     private static final int HELD = 5;
     private static final int DISK_SUBCODE = 104;
     private static final int MEMORY_SUBCODE = 102;
-    /** Holds by a job's own rule, by the startd and by the schedd's rule. Any other has a cause of its own. */
+    /** The hold codes of a job's own rule, the startd and the schedd's rule. Every other code names a specific cause. */
     private static final Set<Long> BY_RULE = Set.of(3L, 21L, 26L);
     /** The kernel's peak, with cache, in HTCondor's reason for a hold with code 34. */
     private static final Pattern LAST_MEASURED = Pattern.compile("(?:Last measured|Peak) usage: (\\d{1,9}) megabytes");
@@ -57,14 +57,14 @@ public record JobUsage(
     private static final long SAME_START_SECONDS = 60;
 
     public static JobUsage of(JobAd ad) {
-        // An ad keeps the figures of an earlier run, if its last was on a node that gives none.
+        // If the last run was on a node that publishes no peaks, the ad still has an earlier run's figures.
         Long measuredFrom = ad.number(Attribute.SlotwardenStartUsage);
         boolean current = measuredFrom == null
                 || measuredFrom
                         >= requireNonNullElse(ad.number(Attribute.JobCurrentStartDate), 0L) - SAME_START_SECONDS;
         long own = current ? ad.amount(1, Attribute.SlotwardenMemoryUsage) : 0;
         long polled = ad.amount(1024, Attribute.ImageSize_RAW, Attribute.ImageSize);
-        // At an OOM kill the starter sends the peak of its own polls, but not our latest figure.
+        // At an OOM kill the starter sends the peak that it polled, but not Slotwarden's latest figure.
         CondorVersion version = CondorVersion.find(ad.text(Attribute.CondorVersion));
         if (own > 0 && ad.is(Attribute.HoldReasonCode, 34) && version != null && !version.countsCache(2))
             own = Math.max(own, polled);
@@ -103,7 +103,7 @@ public record JobUsage(
                 ad.text(ad.has(Attribute.HoldReasonCode) ? Attribute.HoldReason : Attribute.LastHoldReason), "");
     }
 
-    /** HTCondor's own reason quotes a whole rule, which may test other things too. */
+    /** HTCondor's default reason quotes the whole rule, which may test more than memory. */
     private static boolean blamesMemory(String reason, boolean nearRequest) {
         return MemoryHold.MEMORY.matcher(reason).find()
                 && (nearRequest
@@ -127,10 +127,10 @@ public record JobUsage(
     }
 
     /**
-     * A sample can miss a sudden rise, so a low peak is no proof. One proof is the kernel's own peak in the hold reason, though
-     * HTCondor 25 gives the limit there, whatever the job used.
+     * A low sampled peak is no proof, as sampling can miss a sudden rise. A low kernel peak in the hold reason is proof, though
+     * HTCondor 25 prints the limit there, whatever the job used.
      *
-     * @param lowUnderOurLimit the other proof: at Slotwarden's limit a job stays frozen until the starter has polled its memory
+     * @param lowUnderOurLimit also proof: a job at Slotwarden's limit stays frozen until the starter has polled its memory
      */
     private static boolean stayedWithin(long requestMiB, long ownMiB, boolean lowUnderOurLimit, String reason) {
         Matcher kernel = LAST_MEASURED.matcher(reason);
@@ -148,17 +148,17 @@ public record JobUsage(
         return (int) Math.max(1, ad.amount(1, Attribute.RequestCpus, Attribute.CpusProvisioned));
     }
 
-    /** Of its submit node, since an ad does not say what the execute node ran. */
+    /** The submit node's version. A job ad does not give the execute node's. */
     public @Nullable CondorVersion version() {
         return CondorVersion.find(ad.text(Attribute.CondorVersion));
     }
 
-    /** Whether it finished only when it was run again with more. */
+    /** Whether the job succeeded after an earlier hold for memory. */
     boolean retried() {
         return end == End.SUCCEEDED && heldForMemory;
     }
 
-    /** @return null for a job that says nothing of what it needs */
+    /** @return null if the ad does not show how much memory the job needs */
     @Nullable
     ClassPeaks peaks(boolean peakHasCache) {
         boolean stopped = end == End.OUT_OF_MEMORY;

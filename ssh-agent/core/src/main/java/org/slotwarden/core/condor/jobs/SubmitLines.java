@@ -9,13 +9,13 @@ import org.slotwarden.core.condor.CondorVersion;
 /**
  * The lines of a submit file that request a size, and retry with larger ones.
  *
- * @param schedd the submit node's version; with null, both kinds of lines are given
+ * @param schedd the submit node's version; if null, {@link #text} gives lines for both old and new versions
  * @param siteHolds the other kinds of hold with which the site stops jobs for their memory
  */
 public record SubmitLines(@Nullable CondorVersion schedd, List<MemoryHold> siteHolds) {
     public static final SubmitLines FOR_ANY_SITE = new SubmitLines(null, List.of());
 
-    /** With a sentence that introduces them. */
+    /** The submit lines, with an introductory sentence. */
     public String text(long requestMiB, List<Long> retryMiB) {
         if (schedd != null || !siteHolds.isEmpty())
             return "Put these lines in the submit file:\n\n" + lines(requestMiB, retryMiB);
@@ -25,7 +25,7 @@ public record SubmitLines(@Nullable CondorVersion schedd, List<MemoryHold> siteH
                 + releaseLines(requestMiB, retryMiB);
     }
 
-    /** The kind that is sure to work. */
+    /** Uses retry_request_memory where that is sure to work, and periodic_release otherwise. */
     public String lines(long requestMiB, List<Long> retryMiB) {
         return schedd != null && schedd.retriesWithMoreMemory() && siteHolds.isEmpty()
                 ? retryLines(requestMiB, retryMiB)
@@ -44,7 +44,7 @@ public record SubmitLines(@Nullable CondorVersion schedd, List<MemoryHold> siteH
                 + "periodic_release = (" + heldForMemory("") + ") && NumJobStarts <= " + retryMiB.size() + "\n";
     }
 
-    /** Code 34 is HTCondor's hold for memory, but with subcode 104 for disk. Code 21 with subcode 102 is the startd's or ours. An operator's hold stays. */
+    /** Memory holds are HTCondor's code 34 (but 34/104 is disk), and 21/102 from the startd or us. Operators' holds do not match. */
     private String heldForMemory(String prefix) {
         return "(%1$sHoldReasonCode =?= 34 && %1$sHoldReasonSubCode =!= 104) || (%1$sHoldReasonCode =?= 21 && %1$sHoldReasonSubCode =?= 102)"
                         .formatted(prefix)

@@ -20,7 +20,7 @@ public final class CondorLogParser {
     private static final Pattern EVENT = Pattern.compile(" *+(\\d{3}) \\(" + ID + "\\.\\d+\\) (" + TIME + ")\\S* (.*)");
     private static final Pattern HELD_ROW =
             Pattern.compile(" *+" + ID + " ++(\\S++) ++(\\d\\d?/\\d\\d? ++\\d\\d:\\d\\d) ++(?:\\d+/-?\\d+ ++)?+(.*)");
-    /** As condor_q -af:j starts a line, and -analyze a job. */
+    /** A line that starts with a job id, as from condor_q -af:j or -analyze. */
     private static final Pattern JOB_FIRST = Pattern.compile(" *+" + ID + "(?:(: +Job is held)| (?=[A-Z])).*");
 
     private static final Pattern DAEMON = Pattern.compile(
@@ -31,13 +31,13 @@ public final class CondorLogParser {
     private static final Pattern WHERE =
             Pattern.compile("(?:Error from (?:starter on )?|SlotName: )([\\w.@-]{1,300})(?::|$)");
 
-    /** A pasted command may quote the words that it looks for. */
+    /** Matches a pasted search command, which may quote a hold reason. */
     private static final Pattern SEARCH = Pattern.compile("grep |regexp\\(");
 
-    /** One start of a job, which several lines may tell the end of. */
+    /** One run of a job. Several lines may report the end of the same run. */
     private record Attempt(long line, @Nullable String where) {}
 
-    /** @param fate null for an event whose text is no reason for a stop */
+    /** @param fate null if the event's text is not a hold or removal reason */
     private record Event(
             String jobId, String time, @Nullable Fate fate) {}
 
@@ -56,7 +56,7 @@ public final class CondorLogParser {
         this.otherHolds = otherHolds;
     }
 
-    /** Whether any line so far was HTCondor's on a job. */
+    /** Whether any line so far was HTCondor output about a job. */
     public boolean sawJobs() {
         return sawJobs;
     }
@@ -91,7 +91,7 @@ public final class CondorLogParser {
         String code = header.group(1);
         event = new Event(
                 jobId, header.group(4), code.equals("012") ? Fate.HELD : code.equals("009") ? Fate.REMOVED : null);
-        // Executing, and released.
+        // Event 001 is "executing", and 013 is "released".
         if (code.equals("001") || code.equals("013")) note(jobId, new Attempt(number, null));
         noteWhere(jobId, header.group(5));
     }
@@ -128,7 +128,7 @@ public final class CondorLogParser {
     }
 
     private void readOther(String line, long number) {
-        // A mail may have taken away the tab before a reason.
+        // Email may have stripped the tab before a reason.
         if (event != null && event.fate() != null && !line.strip().equals("...")) {
             readEvent(event, line, number);
             return;
@@ -154,7 +154,7 @@ public final class CondorLogParser {
                 ? values.get("ClusterId") + "." + values.get("ProcId")
                 : null;
         sawJobs |= jobId != null;
-        // From the oldest to the newest. Only a job that is held now has not run anywhere since.
+        // Oldest first. LastRemoteHost applies only to the current hold: after the others the job may have run again.
         for (String name : List.of("VacateReason", "LastHoldReason", "RemoveReason", "HoldReason")) {
             String text = values.get(name);
             if (text == null) continue;

@@ -3,9 +3,9 @@ package org.slotwarden.core.condor.logs;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One time that HTCondor says a job was stopped for memory. What the text does not say is null.
+ * One stop of a job for memory, as HTCondor reports it. Fields that the text does not give are null.
  *
- * @param key the same for all accounts of one stop
+ * @param key the same for all reports of one stop
  * @param where such as "slot1_3@wn001.example.org"
  */
 public record JobStop(
@@ -36,7 +36,7 @@ public record JobStop(
         return where == null || !where.contains("@") ? null : where.substring(0, where.indexOf('@'));
     }
 
-    /** A pilot's slot has the pilot's name between its own and the host's. */
+    /** Takes the part after the last "@", because a pilot's slot is named slot@pilot@host. */
     public @Nullable String host() {
         return where == null ? null : where.substring(where.lastIndexOf('@') + 1);
     }

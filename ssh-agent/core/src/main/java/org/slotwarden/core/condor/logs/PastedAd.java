@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 /** Gathers the few attributes that say why a job stopped, from ads as -long, -json or -jsonl print them. */
 final class PastedAd {
     private static final int MAX_VALUE_CHARS = 1000;
-    /** Also a line of a submit file or a configuration, which may quote a reason that no job has had. */
+    /** Also matches submit file and configuration lines, which may quote a reason that no job was given. */
     private static final Pattern ASSIGNMENT =
             Pattern.compile("\\s*+(?:\\+?[\\w.]++ *+=|\"\\w++\" *+:|\\[? ?\\{(?=.*\"ClusterId\"))");
 
@@ -30,7 +30,7 @@ final class PastedAd {
         this.ads = ads;
     }
 
-    /** Tells whether it was an attribute. */
+    /** Returns whether the line was an attribute. */
     boolean accept(String line, long number) {
         if (!ASSIGNMENT.matcher(line).lookingAt()) {
             if (line.isBlank() || line.startsWith("***") || line.startsWith("}")) finish();

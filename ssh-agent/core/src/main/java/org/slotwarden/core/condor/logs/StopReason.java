@@ -7,21 +7,21 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Why a job was stopped for memory, from the words that HTCondor, a site's rule or Slotwarden gave.
+ * Why a job was stopped for memory, parsed from the message of HTCondor, a site's rule or Slotwarden.
  *
- * @param limitBytes null if the words do not give it, as when condor_q has cut them short
+ * @param limitBytes null if the message does not give the limit, as when condor_q has truncated the message
  */
 record StopReason(
         Kind kind, @Nullable Long limitBytes, @Nullable Long usedBytes, String words) {
     enum Kind {
-        /** The starter saw a kill in the job's cgroup. It says the same whatever had run out. */
+        /** The starter saw a kill in the job's cgroup. The message is the same whether the job or the node ran out. */
         KILL,
         DOCKER_KILL,
         KILL_AT_START,
         /** The starter saw a kill while the job's last measured use was well below its limit. */
         KILL_BELOW_LIMIT,
         SLOTWARDEN,
-        /** An expression of the site's or the job's own, with no kill by the kernel. */
+        /** A rule of the site or of the job stopped the job, with no kill by the kernel. */
         RULE
     }
 
@@ -40,11 +40,11 @@ record StopReason(
             Pattern.compile("(?i)\\b(?:request_?)?memory(?:_?usage)?\\b|\\bResidentSetSize|\\b(?:RAM|RSS)\\b");
     private static final Pattern TOO_MUCH = Pattern.compile(
             "(?i)exceed|\\b(?:over|above|too (?:much|high)|(?:more|greater|higher) (?:\\w+ )?than)\\b| >=? ");
-    /** Words that name another cause, or leave open which of several it was. */
+    /** Words that name another cause, or leave the cause ambiguous. */
     private static final Pattern OTHER_CAUSE = Pattern.compile(
             "(?i)disk|gpu|\\bor\\b|\\|\\||transfer|failed|time\\b|via condor_|Held by |Requeued by |not at fault");
 
-    /** Takes only the words that HTCondor or Slotwarden fix, and so suits any line. */
+    /** Matches only the fixed messages of HTCondor and Slotwarden, so any line may be passed. Null if none matches. */
     static @Nullable StopReason find(String text) {
         if (!text.contains("memory") && !text.contains("OOM")) return null;
         Matcher match = KILL.matcher(text);
@@ -67,7 +67,7 @@ record StopReason(
                 : null;
     }
 
-    /** For a text that is known to be why a job was held or removed. Null unless it shows that memory was the cause. */
+    /** Parses a text known to be a hold or removal reason. Null unless the text shows that memory was the cause. */
     static @Nullable StopReason ofReason(String text) {
         StopReason fixed = find(text);
         if (fixed != null) return fixed;

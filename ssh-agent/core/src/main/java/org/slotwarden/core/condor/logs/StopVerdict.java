@@ -8,7 +8,7 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Says what HTCondor's account of a stopped job shows, and what it cannot. */
+/** Turns HTCondor's report of a stopped job into a finding that says what the report can and cannot show. */
 public final class StopVerdict {
     private StopVerdict() {}
 

@@ -12,7 +12,7 @@ import org.slotwarden.protocol.model.ScheddReport;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Many held jobs, or their number rising fast. */
+/** Detects a large or fast-rising number of held jobs. */
 public final class HeldFlood {
     private HeldFlood() {}
 

@@ -3,11 +3,11 @@ package org.slotwarden.core.condor.schedd;
 import com.fasterxml.jackson.databind.JsonNode;
 import org.jspecify.annotations.Nullable;
 
-/** @param sinceSeconds when it was held */
+/** @param sinceSeconds when the job was held */
 public record HeldJob(int cluster, int process, String owner, long code, String reason, long sinceSeconds) {
     public static final String ATTRIBUTES = "ClusterId,ProcId,Owner,HoldReasonCode,HoldReason,EnteredCurrentStatus";
 
-    /** From an ad of {@code condor_q -json}; null if it names no job. */
+    /** Parses an ad from {@code condor_q -json}; null if the ad has no job id. */
     public static @Nullable HeldJob of(JsonNode ad) {
         int cluster = ad.path("ClusterId").asInt(-1);
         int process = ad.path("ProcId").asInt(-1);

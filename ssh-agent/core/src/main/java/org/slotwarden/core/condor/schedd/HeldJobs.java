@@ -9,9 +9,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Exactly some jobs, for as long as they stay held.
+ * A fixed set of jobs. A job is covered only while it stays held.
  *
- * @param heldBySeconds one that was held after this has been released in between, and is left alone
+ * @param heldBySeconds a job held after this time has been released and held again, and is not covered
  */
 public record HeldJobs(List<Range> ranges, long heldBySeconds) {
     /** A longer expression would cost the schedd more than the scan of its queue does. */
@@ -26,7 +26,7 @@ public record HeldJobs(List<Range> ranges, long heldBySeconds) {
         }
     }
 
-    /** @param ids each a cluster in the upper half and a process in the lower */
+    /** @param ids each has the cluster in its upper 32 bits and the process in its lower 32 */
     static HeldJobs of(long[] ids, long heldBySeconds) {
         Arrays.sort(ids);
         List<Range> ranges = new ArrayList<>();
@@ -42,7 +42,7 @@ public record HeldJobs(List<Range> ranges, long heldBySeconds) {
         return ranges.stream().mapToLong(Range::size).sum();
     }
 
-    /** The next batch, after some have been done. */
+    /** Up to {@code most} jobs, after skipping the first {@code skipped}. */
     public HeldJobs batch(long skipped, int most) {
         List<Range> batch = new ArrayList<>();
         long skip = skipped;
@@ -68,7 +68,7 @@ public record HeldJobs(List<Range> ranges, long heldBySeconds) {
                                 && job.process() <= range.last());
     }
 
-    /** {@link #covers} for the schedd, which tests it and acts in one transaction. It is made of numbers alone. */
+    /** {@link #covers} as a constraint, which the schedd tests and acts on in one transaction. Only numbers are interpolated. */
     public String constraint() {
         return "JobStatus == 5 && EnteredCurrentStatus <= " + heldBySeconds + " && " + ids();
     }

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.slotwarden.protocol.model.HeldGroup;
 
-/** A schedd's held jobs, grouped by owner and reason, in eight bytes a job. */
+/** A schedd's held jobs, grouped by owner and reason. Uses eight bytes per job. */
 public final class HeldList {
     public static final int MAX_JOBS = 500_000;
     private static final int MAX_GROUPS = 2000;
@@ -53,7 +53,7 @@ public final class HeldList {
         latestSeconds = Math.max(latestSeconds, job.sinceSeconds());
     }
 
-    /** Largest first, each with exactly its jobs. */
+    /** Maps each group to its jobs, largest group first. */
     public Map<HeldGroup, HeldJobs> groups(long listedMillis) {
         String listingId = Long.toString(listedMillis, Character.MAX_RADIX);
         Map<HeldGroup, HeldJobs> all = new LinkedHashMap<>();

@@ -13,7 +13,7 @@ import org.slotwarden.protocol.text.BadInputException;
  */
 public record JobName(int cluster, int process, @Nullable String globalId) {
     private static final Pattern ID = Pattern.compile("(\\d{1,10})\\.(\\d{1,10})");
-    /** A schedd can be told to leave out the time. */
+    /** A schedd can be configured to omit the timestamp. */
     private static final Pattern GLOBAL_ID = Pattern.compile("[\\w@.:+-]{1,255}#" + ID + "(?:#\\d{1,19})?");
 
     private static final int MAX_QUOTED_CHARS = 300;
@@ -37,7 +37,7 @@ public record JobName(int cluster, int process, @Nullable String globalId) {
         return job.jobId().equals(id()) && (globalId == null || globalId.equals(job.globalJobId()));
     }
 
-    /** {@link #names} for HTCondor. */
+    /** {@link #names} as a ClassAd constraint. */
     public String constraint() {
         return "ClusterId == " + cluster + " && ProcId == " + process
                 + (globalId == null ? "" : " && GlobalJobId =?= \"" + globalId + "\"");

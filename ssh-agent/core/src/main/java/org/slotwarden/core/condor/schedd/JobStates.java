@@ -24,7 +24,7 @@ public final class JobStates {
             case 7 -> "suspended";
             default -> "unknown";
         };
-        // An ad keeps the exit of an earlier run.
+        // An ad keeps an earlier run's exit status, so report the status only for a completed job.
         boolean completed = state.equals("completed");
         boolean signalled = ad.path("ExitBySignal").asBoolean();
         Long sinceSeconds = number(ad, "EnteredCurrentStatus");

@@ -14,11 +14,11 @@ import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.ScheddReport;
 import org.slotwarden.protocol.text.Sizes;
 
-/** A schedd whose queue has no bound. */
+/** Detects a schedd with no limit on the size of its queue. */
 public final class MissingCaps {
     public static final String COUNTS_HELD =
             "MAX_JOBS_SUBMITTED counts held jobs too, so a flood that reaches it blocks every user.";
-    /** A generous figure for what a job costs the schedd. The queue is to stay within a quarter of the node. */
+    /** A generous estimate of the schedd's memory per job. The queue should fit in a quarter of the node's memory. */
     private static final long BYTES_PER_JOB = 20 << 10;
 
     private static final long STEP = 10_000;

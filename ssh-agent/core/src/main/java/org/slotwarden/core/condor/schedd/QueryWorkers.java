@@ -13,7 +13,7 @@ import org.slotwarden.protocol.model.ScheddReport;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Forked query workers that are eating the node's memory, or could. Each may come to copy all of the schedd. */
+/** Detects forked query workers that use, or could use, too much memory. Each can grow as large as the schedd. */
 public final class QueryWorkers {
     private static final long DEFAULT_WORKERS = 8;
 

@@ -11,7 +11,7 @@ import org.slotwarden.protocol.model.ScheddReport;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
-/** A queue log that is large, or that its disk has no room to copy. Compacting it writes a second one first. */
+/** Detects a queue log that is large, or whose disk lacks room for the second copy that compaction writes. */
 public final class QueueLog {
     private QueueLog() {}
 

@@ -13,11 +13,11 @@ import org.slotwarden.core.sample.Task;
 import org.slotwarden.core.view.NodeView;
 import org.slotwarden.protocol.model.ScheddReport;
 
-/** Follows a schedd's totals, and the age of its ad by a clock that does not step. */
+/** Tracks a schedd's totals, and the age of its ad on a monotonic clock. */
 public final class ScheddTrend {
     private static final long WINDOW_MILLIS = 15 * 60_000;
 
-    /** @param silentMillis how long the schedd has run without writing its ad; null if it has none */
+    /** @param silentMillis how long the schedd has run without writing its ad; null if no ad has been seen */
     public record Reading(ScheddReport report, @Nullable Long silentMillis) {}
 
     private record Past(long atMillis, ScheddReport report) {}
@@ -38,7 +38,7 @@ public final class ScheddTrend {
         // A schedd that has just started counts from zero while it reads its queue.
         if (!process.equals(schedd)) past.clear();
         schedd = process;
-        // An ad that cannot be read any more, as on a hung disk, is no newer.
+        // If the ad becomes unreadable, as on a hung disk, keep its last known write time.
         if (now.adWrittenMillis() != null) adMillis = now.adWrittenMillis();
         past.removeIf(old -> nowMillis - old.atMillis() > WINDOW_MILLIS);
         ScheddReport first = past.isEmpty() ? null : past.getFirst().report();

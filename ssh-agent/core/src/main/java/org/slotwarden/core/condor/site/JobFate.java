@@ -23,12 +23,12 @@ public record JobFate(Policy policy, SiteLimit site, RuleEffects rules, SiteNode
         return terms().mode() != Mode.OBSERVE;
     }
 
-    /** Whether the outcome rests on a limit that could not be evaluated. */
+    /** Whether the outcome depends on a limit that could not be evaluated. */
     private boolean unknown() {
         return site.limit() == null && !enforced();
     }
 
-    /** The share of its request at which a limit applies to the job; {@code Integer.MAX_VALUE} if none does. */
+    /** The job's limit as a percentage of its request; {@code Integer.MAX_VALUE} if there is no limit. */
     int limitPercent() {
         return enforced() ? percent(new Limit(terms().limitBytes())) : percent(site.limit());
     }
@@ -58,12 +58,12 @@ public record JobFate(Policy policy, SiteLimit site, RuleEffects rules, SiteNode
         return Limit.UNLIMITED.equals(site.limit()) ? HoldCode.OWN : HoldCode.OUT_OF_MEMORY;
     }
 
-    /** The end of a sentence that begins with the job. */
+    /** What happens to the job at this percentage of its request, as a sentence without its subject. */
     public String at(int percent) {
         if (unknown()) return "meets the limit of " + SiteLimit.EXPRESSION + ", which could not be evaluated";
         int limit = limitPercent();
         boolean stopped = percent >= limit && !soft();
-        // A rule sees what is in memory, and a job is stopped before any rule has looked at a larger figure.
+        // Rules see only resident memory, and a job is stopped at the limit before a rule can see a larger figure.
         int seen = stopped && (!enforced() || terms().graceSeconds() == 0) ? limit - 1 : percent;
         RuleEffects.Threshold first = rules.thresholds().stream()
                 .filter(one -> one.percent() <= seen)

@@ -23,8 +23,8 @@ import org.slotwarden.core.sample.Job;
 /**
  * What the running jobs' own periodic_remove and periodic_hold would do if those jobs grew.
  *
- * @param sentences one for each rule and size at which some jobs are ended, and one for the rules that gave no answer
- * @param any whether any job has a rule that goes by its memory
+ * @param sentences one for each rule and size at which jobs are ended, and one for each rule that could not be evaluated
+ * @param any whether any job has a memory rule that would end the job, or that could not be evaluated
  */
 public record JobRules(List<String> sentences, boolean any) {
     private static final List<String> ATTRIBUTES = List.of("PeriodicRemove", "PeriodicHold");
@@ -35,7 +35,7 @@ public record JobRules(List<String> sentences, boolean any) {
     private static final int MAX_DEPTH = 3;
     private static final int MAX_JOBS_NAMED = 5;
 
-    /** Gives some attributes of each running job's ad. */
+    /** Fetches the given attributes of each running job's ad. */
     public interface Ads {
         List<ObjectNode> with(Collection<String> attributes) throws IOException;
     }
@@ -86,7 +86,7 @@ public record JobRules(List<String> sentences, boolean any) {
         return new JobRules(sentences, !sentences.isEmpty());
     }
 
-    /** Whole ads are large, so only the rules are read, and then the attributes that those refer to. */
+    /** Whole ads are large, so read only the rules, and then the attributes that the rules refer to. */
     private static List<ObjectNode> read(Ads source) throws IOException {
         Set<String> wanted = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         wanted.addAll(ATTRIBUTES);

@@ -14,15 +14,15 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.text.Sizes;
 
 /**
- * How far safe overcommit can go on one node, by its swap and by what its jobs can bear.
+ * How far safe overcommit can go on one node, given the node's swap and its jobs' tolerances.
  *
- * @param swapBytes what jobs could be parked in
- * @param claims those of the running jobs, by what their own ads allow
+ * @param swapBytes the swap available for parking jobs
+ * @param claims the bytes claimed by the running jobs, by each job's tolerance
  */
 public record OvercommitLimits(Policy policy, long baseBytes, long swapBytes, Map<Tolerance, Long> claims) {
     private static final int MAX_RULES_NAMED = 3;
 
-    /** What most of the running jobs' claims can bear; with no job, what a plain one can. */
+    /** The tolerance with the most claimed memory, or REQUEUE if no job runs; capped at what the policy allows. */
     public Tolerance usual() {
         return claims.entrySet().stream()
                 .max(Map.Entry.comparingByValue())

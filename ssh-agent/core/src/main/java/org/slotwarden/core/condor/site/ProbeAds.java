@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.slotwarden.core.policy.HoldCode;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Ads on which a site's rules are tried. Each is a job's and its slot's in one, so that MY and TARGET both find their attributes. */
+/** Synthetic ads for testing a site's rules. Each merges a job ad and a slot ad, so that both MY and TARGET resolve. */
 public final class ProbeAds {
     /** What the ordinary job requests, with one core. */
     public static final long REQUEST_MIB = 2048;
@@ -42,18 +42,18 @@ public final class ProbeAds {
         return ad;
     }
 
-    /** A copy of an ad, for when its job uses a hair more than this share of its request. */
+    /** A copy of the ad in which the job uses just over this percentage of its request. */
     static ObjectNode using(ObjectNode job, long requestMiB, int percent) {
         ObjectNode ad = job.deepCopy();
         long kib = Math.round(requestMiB * 1024 * (percent + 0.1) / 100);
         put(ad, kib, "ResidentSetSize", "ProportionalSetSizeKb", "ImageSize");
-        // Only the schedd has these, and it leaves the rules of a running job to the job's shadow.
+        // Only the schedd has the _RAW attributes, and a running job's rules are evaluated by the shadow.
         if (ad.path("JobStatus").asInt() != 2) put(ad, kib, "ResidentSetSize_RAW", "ImageSize_RAW");
         put(ad, (kib + 1023) / 1024, "MemoryUsage");
         return ad;
     }
 
-    /** The ordinary job, some time after a hold for its memory. Its last figure is under its request, as that of a job that grew fast is. */
+    /** The ordinary job some time after a memory hold. Its last measured use is under its request, as for a fast-growing job. */
     static ObjectNode held(HoldCode code, long heldSeconds, long nowSeconds) {
         boolean kernel = code == HoldCode.OUT_OF_MEMORY;
         ObjectNode ad = using(running(60, nowSeconds - heldSeconds).put("JobStatus", 5), REQUEST_MIB, 90)
@@ -70,7 +70,7 @@ public final class ProbeAds {
         return ad;
     }
 
-    /** ClassAd names have no letter case, so another spelling of one must go. */
+    /** ClassAd names are case-insensitive, so other spellings of each name are removed first. */
     private static void put(ObjectNode ad, long value, String... names) {
         for (String name : names) {
             ad.properties().removeIf(attribute -> attribute.getKey().equalsIgnoreCase(name));
@@ -78,7 +78,7 @@ public final class ProbeAds {
         }
     }
 
-    /** As HTCondor's JSON has an expression. */
+    /** Encodes an expression as HTCondor's JSON does. */
     static String expression(String text) {
         return "/Expr(" + text + ")/";
     }

@@ -22,11 +22,11 @@ import org.slotwarden.core.policy.HoldCode;
 /**
  * What a site's rules do to an ordinary job, found by trying them on {@link ProbeAds}.
  *
- * @param thresholds the rules that end a running job for its memory, the first to act first
+ * @param thresholds the rules that end a running job for its memory, lowest threshold first
  * @param onceStopped the other rules that remove a job for its memory, which do so only when it is held or evicted
  * @param afterHold by code, the first rule to act on a job that is held with that code
  * @param awaited the release rules whose text waits for a code of a memory hold
- * @param unevaluated the names of the rules that test memory, and that gave no answer for such a job
+ * @param unevaluated the names of the rules that test memory but could not be evaluated for the ordinary job
  */
 public record RuleEffects(
         List<Threshold> thresholds,
@@ -39,7 +39,7 @@ public record RuleEffects(
 
     public record AfterHold(SiteRule rule, int minutes) {}
 
-    /** A rule that is true at the first of these does not go by memory. */
+    /** Percentages of the request to try. A rule that is already true at 1% does not depend on memory. */
     private static final int[] PERCENTS = Stream.of(
                     IntStream.of(1, 25, 50, 60, 70, 75, 80, 85),
                     IntStream.rangeClosed(90, 110),
@@ -91,7 +91,7 @@ public record RuleEffects(
         return new RuleEffects(thresholds, onceStopped, afterHold, awaited, List.copyOf(unevaluated));
     }
 
-    /** @param jobs of several ages, since a rule may give a job some time first, or end every job after some time */
+    /** @param jobs ads of several ages, since a rule may allow a grace period, or end every job after some time */
     private static List<Threshold> thresholds(List<SiteRule> rules, List<ObjectNode> jobs, Evaluator condor)
             throws IOException {
         if (rules.isEmpty()) return List.of();

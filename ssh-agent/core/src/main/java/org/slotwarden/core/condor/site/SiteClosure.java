@@ -23,7 +23,7 @@ import org.slotwarden.core.finding.Evidence;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 
-/** Tells from the first slot's ad that the node drains, or that the site's own health check keeps jobs away. */
+/** Detects from the first slot's ad that the node is draining, or that the site's own health check is refusing jobs. */
 public final class SiteClosure {
     private static final String STRING = "\"(?:[^\"\\\\]|\\\\.)*+\"";
     private static final Pattern OPERATOR = Pattern.compile(STRING + "|=\\?=|&&|\\|\\||[?()]");
@@ -36,7 +36,7 @@ public final class SiteClosure {
 
     private SiteClosure() {}
 
-    /** A startd that waits to restart says so only by its slot's Requirements. */
+    /** A startd that is waiting to restart shows this only by setting its slot's Requirements to false. */
     public static boolean draining(JsonNode slot) {
         return slot.path("Draining").asBoolean()
                 || (slot.path("PartitionableSlot").asBoolean()
@@ -106,7 +106,7 @@ public final class SiteClosure {
         return parts.stream().flatMap(part -> conjuncts(part).stream()).toList();
     }
 
-    /** With no job to match, a term about a job or about free memory can be false on a node that takes jobs. */
+    /** Accepts only terms of boolean or health attributes. With no job to match, other terms can be false on an open node. */
     private static boolean isSwitch(String term, Map<String, JsonNode> attributes) {
         List<String> names = NAME.matcher(term)
                 .results()

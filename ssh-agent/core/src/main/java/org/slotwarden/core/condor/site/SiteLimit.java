@@ -14,7 +14,7 @@ import org.slotwarden.protocol.model.Limit;
 /**
  * The kernel limit that HTCondor gives the ordinary job of {@link ProbeAds}.
  *
- * @param limit null if its expression could not be evaluated
+ * @param limit null if the limit's expression could not be evaluated
  * @param swaps whether a job at that limit is paged out, and not killed
  */
 public record SiteLimit(@Nullable Limit limit, boolean swaps) {

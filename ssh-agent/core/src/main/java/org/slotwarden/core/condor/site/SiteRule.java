@@ -35,7 +35,7 @@ public record SiteRule(String name, Action action, String expression) {
         }
     }
 
-    /** Submit nodes that have the same rule share one. */
+    /** A rule that is identical on several submit nodes is returned once. */
     public static List<SiteRule> ofSubmitNodes(List<SubmitRules> nodes) {
         Map<Map.Entry<String, String>, List<String>> hosts = new LinkedHashMap<>();
         for (SubmitRules node : nodes)
@@ -55,7 +55,7 @@ public record SiteRule(String name, Action action, String expression) {
         return rules;
     }
 
-    /** The startd holds the jobs that PREEMPT selects if WANT_HOLD selects them too, and evicts the rest. */
+    /** The startd holds a job that matches both PREEMPT and WANT_HOLD, and evicts a job that matches only PREEMPT. */
     public static List<SiteRule> ofStartd(PolicyKnobs startd) {
         List<SiteRule> rules = new ArrayList<>();
         for (String form : startd.forms("PREEMPT")) {

@@ -10,7 +10,7 @@ import org.slotwarden.core.policy.Policy;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 
-/** Where a policy would leave jobs worse off than HTCondor alone does, or would not have the effect that it seems to. */
+/** Warns where a policy would leave jobs worse off than HTCondor alone, or would not have its apparent effect. */
 public final class SiteWarnings {
     static final String MATCH =
             "The preset Match this site (preset=match-this-site) keeps the limits that jobs have now.";
@@ -33,7 +33,7 @@ public final class SiteWarnings {
                                 + "% of its request, so the jobs that this policy holds would be lost.",
                         "Change that rule first."));
             ours.rules().awaited().forEach((rule, code) -> {
-                if (!ours.code().suits(code)) warnings.add(strands(rule, code, ours));
+                if (!ours.code().suits(code)) warnings.add(holdCodeWarning(rule, code, ours));
             });
             if (jobs.any() && freesCountedCache(ours, stock))
                 warnings.add(cacheWarning("Some running jobs' own rules", "end them", ours));
@@ -77,7 +77,7 @@ public final class SiteWarnings {
                 "To let jobs use more, change that rule too."));
     }
 
-    /** Under HTCondor's limit, a job's cache could never take its figure past that limit. */
+    /** Whether enforcing lets page cache push MemoryUsage past HTCondor's limit, which could not happen under that limit. */
     private static boolean freesCountedCache(JobFate ours, JobFate stock) {
         return ours.node().version().countsCache(ours.node().cgroupVersion())
                 && stock.limitPercent() != Integer.MAX_VALUE;
@@ -91,7 +91,7 @@ public final class SiteWarnings {
                 "Take the memory test out of that rule, or " + CacheAccounting.UPGRADE + ".");
     }
 
-    private static Finding strands(SiteRule rule, HoldCode awaited, JobFate ours) {
+    private static Finding holdCodeWarning(SiteRule rule, HoldCode awaited, JobFate ours) {
         return FindingKind.CONFIG_HOLD_CODE.of(
                 rule.name() + " waits for " + (awaited == HoldCode.RETRY ? "subcode " : "hold code ") + awaited.label()
                         + ", so it would not release the jobs that this policy holds with "
