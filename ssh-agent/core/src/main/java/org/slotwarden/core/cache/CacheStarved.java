@@ -22,7 +22,7 @@ import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.model.NodeMemory;
 import org.slotwarden.protocol.text.Sizes;
 
-/** A job that keeps reading again what its kernel limit threw away, while the node has room. */
+/** Detects a job that keeps rereading file pages that its kernel limit evicted from the cache, while the node has room. */
 public final class CacheStarved {
     private static final long WINDOW_MILLIS = 300_000;
 
@@ -31,14 +31,14 @@ public final class CacheStarved {
     private final Map<String, Deque<Reading>> readings = new HashMap<>();
     private final boolean fromStart;
 
-    /** @param fromStart whether all of a run's past counts, as it must when there is only one instant to go by */
+    /** @param fromStart whether to count rereads since the run began, which is necessary when there is only one sample */
     public CacheStarved(boolean fromStart) {
         this.fromStart = fromStart;
     }
 
     public List<Finding> update(NodeView view, Function<SlotCgroup, @Nullable Long> rereadBytes, long nowMillis) {
         List<Finding> findings = new ArrayList<>();
-        Set<String> pressed = new HashSet<>();
+        Set<String> nearLimit = new HashSet<>();
         for (Run run : view.runs()) {
             Limit limit = run.status().limits().memory();
             Long charged = run.memory().chargedBytes();
@@ -52,11 +52,11 @@ public final class CacheStarved {
                     || charged < limit.bytes() * 0.9) continue;
             Long total = rereadBytes.apply(run.cgroup());
             if (total == null) continue;
-            pressed.add(run.id());
+            nearLimit.add(run.id());
             Deque<Reading> past = readings.computeIfAbsent(run.id(), id -> new ArrayDeque<>());
             long kills = requireNonNullElse(run.status().oomKills(), 0L);
             past.add(new Reading(nowMillis, total, limit.bytes(), kills));
-            // What was read under a higher limit, or on the way to a kill, says nothing of this limit.
+            // Rereads under a higher limit, or before an OOM kill, say nothing about the current limit.
             past.removeIf(reading -> nowMillis - reading.atMillis() > WINDOW_MILLIS
                     || reading.limitBytes() > limit.bytes()
                     || reading.oomKills() != kills);
@@ -67,7 +67,7 @@ public final class CacheStarved {
                     && available >= Math.max(limit.bytes(), requireNonNullElse(node.totalBytes(), 0L) / 10))
                 findings.add(finding(run, limit.bytes(), reread, available));
         }
-        readings.keySet().retainAll(pressed);
+        readings.keySet().retainAll(nearLimit);
         return findings;
     }
 

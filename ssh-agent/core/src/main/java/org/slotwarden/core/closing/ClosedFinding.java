@@ -7,7 +7,7 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.text.Sizes;
 
-/** The finding that stands while Slotwarden keeps a node closed. */
+/** The finding that is open while Slotwarden keeps a node closed. */
 public final class ClosedFinding {
     private ClosedFinding() {}
 

@@ -13,16 +13,19 @@ import org.slotwarden.protocol.model.ClosingReplay;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 
-/** Works out from a node's journal when it would have closed itself. The jobs that then would not have started are still in it. */
+/**
+ * Works out from a node's journal when the node would have closed itself. The journal still includes the jobs that a closure would
+ * have kept from starting.
+ */
 public final class ClosingReplayer {
-    /** About what it takes a node to ask the pool. */
+    /** Roughly how long a node takes to ask the pool before closing. */
     private static final long DECIDING_MILLIS = 30_000;
 
     private final List<String> kinds;
     private final Map<Long, Finding> open = new HashMap<>();
     private final Deque<Long> recentClosures = new ArrayDeque<>();
     private @Nullable Long firstMillis;
-    private @Nullable Long sickSinceMillis;
+    private @Nullable Long causeSinceMillis;
     private @Nullable Long closedSinceMillis;
     private long quietSinceMillis;
     private long quietMillis;
@@ -52,13 +55,13 @@ public final class ClosingReplayer {
             open.put(event.seq(), event.finding());
         else if (event.type().equals(Event.RESOLVED) && open.remove(event.incident()) != null)
             quietSinceMillis = event.atMillis();
-        if (ClosingRule.cause(open.values(), kinds) == null) sickSinceMillis = null;
-        else if (sickSinceMillis == null) sickSinceMillis = event.atMillis();
+        if (ClosingRule.cause(open.values(), kinds) == null) causeSinceMillis = null;
+        else if (causeSinceMillis == null) causeSinceMillis = event.atMillis();
     }
 
     private void passTo(long millis) {
-        if (closedSinceMillis == null && sickSinceMillis != null && millis >= sickSinceMillis + DECIDING_MILLIS) {
-            long at = sickSinceMillis + DECIDING_MILLIS;
+        if (closedSinceMillis == null && causeSinceMillis != null && millis >= causeSinceMillis + DECIDING_MILLIS) {
+            long at = causeSinceMillis + DECIDING_MILLIS;
             recentClosures.removeIf(earlier -> at - earlier > ClosingRule.MEMORY_MILLIS);
             quietMillis = ClosingRule.quietMillis(recentClosures.size());
             recentClosures.add(at);

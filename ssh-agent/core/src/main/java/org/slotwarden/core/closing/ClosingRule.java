@@ -9,9 +9,9 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Severity;
 
-/** Which findings close a node under a policy, and for how long. The live agent and the preview both go by this. */
+/** Which findings close a node under a policy, and for how long. Shared by the live agent and the preview. */
 public final class ClosingRule {
-    /** The kinds that the editor's one tick stands for. */
+    /** The kinds that "recommended" stands for in closeOn, and that the policy editor's one check box selects. */
     public static final List<String> RECOMMENDED = ids(
             FindingKind.STUCK_FILESYSTEM,
             FindingKind.STUCK_GPU,
@@ -48,7 +48,7 @@ public final class ClosingRule {
                 .orElse(null);
     }
 
-    /** A hang whose cause is unknown, or that is on a user's own FUSE mount, counts for nothing. */
+    /** Ignores a hang whose cause is unknown, or that is on a user's own FUSE mount. */
     public static boolean keepsClosed(Finding finding, List<String> kinds) {
         if (!kinds.contains(finding.kind()) || finding.severity() == Severity.ADVICE) return false;
         Object waitsFor = finding.evidence().get("waitsFor");
@@ -57,7 +57,7 @@ public final class ClosingRule {
                 || (waitsFor != null && !waitsFor.equals("fuse"));
     }
 
-    /** One owner can make their own jobs wait for a local disk or a GPU, by the load that they put on it. */
+    /** One owner's load can stall that owner's jobs on a local disk or a GPU, so require several owners or a hardware error. */
     private static boolean faultsTheNode(Finding finding, List<Finding> all) {
         if (!finding.is(FindingKind.Family.STUCK) || finding.onSiteMount()) return true;
         return all.stream()
@@ -72,14 +72,17 @@ public final class ClosingRule {
                 || hardwareXid(finding);
     }
 
-    /** Of NVIDIA's errors, 48 and 95 are faults of the GPU's memory, 79 a GPU that has gone, and 119 and 120 its firmware. Most others are a job's. */
+    /**
+     * NVIDIA's Xid 48 and 95 are GPU memory faults, 79 is a GPU that has gone, and 119 and 120 are firmware faults. Most other Xids
+     * are caused by jobs.
+     */
     private static boolean hardwareXid(Finding finding) {
         return finding.evidence().get("xids") instanceof List<?> xids
                 && xids.stream()
                         .anyMatch(xid -> String.valueOf(xid).matches("Xid \\([^)]*\\): (48|79|95|119|120)\\b.*"));
     }
 
-    /** How long the cause must stay away: three times as long for each recent closure. */
+    /** How long the cause must be absent before the node reopens. Each recent closure triples the time. */
     public static long quietMillis(long recentClosures) {
         return (long) Math.min(LONGEST_QUIET_MILLIS, FIRST_QUIET_MILLIS * Math.pow(3, (double) recentClosures));
     }

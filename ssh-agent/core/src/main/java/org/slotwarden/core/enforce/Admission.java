@@ -8,11 +8,11 @@ import org.slotwarden.core.overcommit.Demand;
 import org.slotwarden.protocol.model.OvercommitTotals;
 
 /**
- * Where safe overcommit stands on the node.
+ * The state of safe overcommit on the node.
  *
  * @param allowance null where the startd's own total is the only bound
  * @param claimedBytes by all the running jobs
- * @param sampledMillis when these figures were worked out; negative until the startd has first said which jobs there are
+ * @param sampledMillis when the figures were computed; negative until the startd has first listed its jobs
  * @param totals since the agent started
  */
 @RecordBuilder

@@ -24,7 +24,7 @@ import org.slotwarden.protocol.text.Sizes;
 
 /** Works out with each sample how much the startd may let jobs claim. */
 final class AdmissionRules {
-    /** A figure rises by this share of the node at the least. */
+    /** An allowance rises in steps of at least 1/STEPS of the memory that the node hands out without overcommit. */
     private static final int STEPS = 64;
 
     private AdmissionRules() {}
@@ -48,7 +48,7 @@ final class AdmissionRules {
         long workingBytes = 0;
         for (RunState run : step.runs) {
             Long request = run.present() ? run.run().provisionedBytes() : null;
-            // The startd counts a job that it has yet to name, and so the figures need not.
+            // Skip a job that the startd has yet to name: the startd counts that job's claim itself.
             if (request == null) continue;
             jobs.add(new JobUse(
                     request, requireNonNullElse(run.usedBytes(), request), run.ageMillis(step.context, step.now)));
@@ -96,7 +96,7 @@ final class AdmissionRules {
             Long request = run.present() ? run.run().provisionedBytes() : null;
             if (request == null) continue;
             residentBytes += run.residentBytes();
-            // What a job takes beyond its request is gone from what could make room.
+            // Memory that a job uses beyond its request reduces the swap that is left for parking.
             swapBytes += run.swappedBytes() - Math.max(0, requireNonNullElse(run.usedBytes(), 0L) - request);
             if (run.parkability().tolerance() != null || !run.contained())
                 claims.merge(
@@ -113,7 +113,7 @@ final class AdmissionRules {
                 claims);
     }
 
-    /** Has the startd asked about the jobs for as long as there is something to learn. */
+    /** Queries the startd while a job's tolerance is needed but unread, or a requeued job awaits its soft kill. */
     static void askAboutJobs(Step step) {
         boolean mayNeedRoom = step.context.gate() != null
                 || (step.context.enforcing() && step.policy().requeueWhenShort());
@@ -141,8 +141,8 @@ final class AdmissionRules {
     }
 
     /**
-     * Nothing makes room once the agent has stopped, so the kernel is allowed to page jobs out in the place of killing them. The
-     * event says what that leaves at risk.
+     * A stopped agent cannot make room, so this lets the kernel swap jobs out instead of killing them, and records an event that
+     * states the remaining risk.
      */
     static void stopping(Step step) {
         long extraBytes = step.claims().extraBytes();

@@ -8,16 +8,16 @@ import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.protocol.model.Limit;
 
 /**
- * The elastic ceiling: the kernel limit behind a run is what the run may use, plus whatever the kernel could take
- * back from it, plus a margin. So cache is free, and private memory is still bounded if the agent dies.
+ * Computes a run's ceiling: the memory that the run may use, plus what the kernel could reclaim from the run, plus a margin. So
+ * page cache does not count, and private memory is still bounded if the agent dies.
  */
 public final class Ceiling {
     public static final long MIN_POLL_MILLIS = 10;
     public static final long MAX_POLL_MILLIS = 2000;
 
     /**
-     * The MemoryMax of a Docker job's systemd scope while the job has a ceiling. systemd writes its value to the cgroup at each
-     * daemon-reload. This one kills nothing, and cannot be taken for a site's limit.
+     * The MemoryMax of a Docker job's systemd scope while the job has a ceiling. systemd writes MemoryMax to the cgroup at each
+     * daemon-reload. This value is too high to kill anything, or to be mistaken for a site's limit.
      */
     public static final Limit OPEN_SCOPE = new Limit(1L << 50);
 
@@ -27,7 +27,7 @@ public final class Ceiling {
     private static final long SLACK_PER_CPU_BYTES = 256 << 10;
     /** The growth that polling keeps up with: 2 GiB a second. */
     private static final long ASSUMED_BYTES_PER_MILLI = 2 * MIB;
-    /** The ceiling of a run that may overrun leads it by half the spare memory, and by this if there is as much. */
+    /** A run that may overrun gets half the node's spare memory as headroom, and at least this much if this much is spare. */
     private static final long LEAD_BYTES = GIB;
 
     private static final long MAX_WRITING_ROOM_BYTES = GIB;
@@ -39,7 +39,7 @@ public final class Ceiling {
         return cpus * SLACK_PER_CPU_BYTES;
     }
 
-    /** The hundredth of the limit is for page tables and other kernel memory that cannot be reclaimed. */
+    /** Includes 1% of the limit for page tables and other kernel memory that cannot be reclaimed. */
     public static long marginBytes(long limitBytes, int cpus) {
         return BASE_MARGIN_BYTES + limitBytes / 100 + slackBytes(cpus);
     }
@@ -51,16 +51,16 @@ public final class Ceiling {
     }
 
     /**
-     * The ceiling to have now: {@code currentBytes} itself when that is near enough. It is never near or below the
-     * charge, since such a write reclaims and then kills. It is never raised on account of the charge alone, since a
-     * job could then ratchet it up with kernel memory.
+     * The ceiling to set now, or {@code currentBytes} if that is close enough. The ceiling is never lowered to near or below the
+     * cgroup's charge, since such a write reclaims and then kills. Nor is it raised for the charge alone, since a job could then
+     * ratchet it up with kernel memory.
      *
      * @param currentBytes the kernel limit in force; {@code Long.MAX_VALUE} for none
      */
     public static long next(long currentBytes, long allowedBytes, SlotMemory memory, long marginBytes) {
         Long charged = memory.chargedBytes();
         if (charged == null) return currentBytes;
-        // Pages that were handed back may be in use again. If they are not, the kernel drops them at the ceiling.
+        // MADV_FREE pages may be in use again. If they are not, the kernel drops them at the ceiling.
         long reclaimable = Math.max(0, requireNonNullElse(memory.reclaimableBytes(), 0L) - memory.lazyBytes());
         long wanted = allowedBytes + reclaimable + marginBytes + writingRoom(memory);
         // Far from the limit, a ceiling that is a little off does no harm.
@@ -75,15 +75,15 @@ public final class Ceiling {
         return Math.min(MAX_WRITING_ROOM_BYTES, 10 * requireNonNullElse(memory.dirtyBytes(), 0L));
     }
 
-    /** How long it is safe not to look at something that can grow by this much. */
+    /** The longest safe poll interval for memory that has this much room to grow. */
     public static long pollMillis(long headroomBytes) {
         return Math.max(MIN_POLL_MILLIS, Math.min(MAX_POLL_MILLIS, headroomBytes / ASSUMED_BYTES_PER_MILLI));
     }
 
     /**
-     * Whether a run can live under HTCondor's own limit. Clean cache can go, but under a tight limit the kernel kills
-     * a job whose dirty pages do not drain in time. With little room one burst does that, so there a writer is judged by
-     * its worst moment, and not by a pause between bursts.
+     * Whether a run can survive under HTCondor's own limit. Clean cache can be dropped, but under a tight limit the kernel kills a
+     * job whose dirty pages are not written back in time. With little room one burst of writes is enough, so the job's peak of
+     * dirty pages is used then, instead of the current figure.
      */
     public static boolean fitsUnder(long limitBytes, SlotMemory memory, long mostDirtyBytes) {
         Long charged = memory.chargedBytes();

@@ -13,12 +13,12 @@ import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 
-/** Puts our ceiling in the place of HTCondor's limits, and moves it. */
+/** Replaces HTCondor's limits with our ceiling, and adjusts the ceiling as the run's memory changes. */
 final class CeilingRules {
-    /** How far past its limit a fast job may get between two looks. */
+    /** How far past its limit a fast job may get between two polls. */
     private static final long TOLERATED_OVERSHOOT_BYTES = 8 * MIB;
 
-    /** For a run that is left to its ceiling. */
+    /** The poll interval for a run that already uses more than is allowed, and that only its ceiling bounds. */
     private static final long SLOW_MILLIS = 250;
 
     private CeilingRules() {}
@@ -44,7 +44,7 @@ final class CeilingRules {
                 following.problem()));
     }
 
-    /** @param read whether the run has been read at this moment. No limit is written on an older reading */
+    /** @param read whether the run was read in this tick. No limit is written from an older reading */
     static RunState advance(Step step, RunState run, boolean read) {
         CeilingState ceiling = run.ceiling();
         if (ceiling instanceof CeilingState.Clamped || run.phase() instanceof Phase.Recalled || run.paging())
@@ -76,9 +76,10 @@ final class CeilingRules {
         if (mustShrink
                 && run.phase() instanceof Phase.Running
                 && run.ceiling() instanceof CeilingState.Following
-                && onRecord(run, limits)
+                && originalSaved(run, limits)
                 && SwapRules.pages(run, step.room.room())) return SwapRules.begin(step, run, limits);
-        // An older kernel charges a driver's pages without naming them. A job that may overrun must not die of those.
+        // Older kernels charge a driver's pages without itemising them. Allow for those pages, so that they do not kill
+        // a job that may overrun.
         SlotMemory memory = run.measured().memory();
         long held = Math.max(
                 check.judgedBytes(),
@@ -89,7 +90,7 @@ final class CeilingRules {
                 ? Ceiling.allowedOverBytes(
                         terms.limitBytes(), step.room.isShort() ? check.judgedBytes() : held, step.room.spareBytes())
                 : terms.limitBytes();
-        // A run that may overrun is innocent however fast it grows, so it is watched for four times the speed.
+        // A run that may overrun must not hit its ceiling however fast it grows, so poll for four times the speed.
         long poll = check.judgedBytes() > allowed
                 ? SLOW_MILLIS
                 : Ceiling.pollMillis(Math.max(0, allowed - likely) / (mayOverrun ? 4 : 1) + TOLERATED_OVERSHOOT_BYTES);
@@ -100,11 +101,11 @@ final class CeilingRules {
         KernelLimits changes = run.measured().reading().shellLags()
                 ? next
                 : new KernelLimits(
-                        changed(next.memory(), now.memory()),
-                        changed(next.swap(), now.swap()),
-                        changed(next.memoryAndSwap(), now.memoryAndSwap()),
+                        ifChanged(next.memory(), now.memory()),
+                        ifChanged(next.swap(), now.swap()),
+                        ifChanged(next.memoryAndSwap(), now.memoryAndSwap()),
                         null);
-        if (!onRecord(run, limits)) return run.withCeiling(new CeilingState.Following(limits, grid, problem));
+        if (!originalSaved(run, limits)) return run.withCeiling(new CeilingState.Following(limits, grid, problem));
         if (changes.memory() == null && changes.swap() == null && changes.memoryAndSwap() == null)
             return run.withCeiling(new CeilingState.Following(limits, grid, null));
         step.emit(new Effect.SetLimits(run.run(), changes));
@@ -112,7 +113,7 @@ final class CeilingRules {
                 new CeilingState.Following(new CeilingState.Limits(limits.original(), now, next), grid, problem));
     }
 
-    /** The ceiling follows a run over its limit only while we could still end it when the node needs that. */
+    /** The ceiling rises past a run's limit only while we could still end the run if the node needed the memory. */
     private static boolean mayOverrun(Step step, RunState run, LimitCheck check) {
         Terms terms = check.terms();
         if (terms.mode() == Mode.HARD && (terms.graceSeconds() == 0 || check.pastGrace())) return false;
@@ -151,37 +152,41 @@ final class CeilingRules {
                 new Limit(ceiling), forbid && now.swap() != null ? new Limit(0) : original.swap(), sum, null);
     }
 
-    private static @Nullable Limit changed(@Nullable Limit next, @Nullable Limit now) {
+    private static @Nullable Limit ifChanged(@Nullable Limit next, @Nullable Limit now) {
         return Objects.equals(next, now) ? null : next;
     }
 
     /** @param run as it was before the record was saved */
     static RunState saved(Step step, RunState run, Input.Outcome outcome) {
-        if (!(run.ceiling() instanceof CeilingState.Following following) || onRecord(run, following.limits()))
+        if (!(run.ceiling() instanceof CeilingState.Following following) || originalSaved(run, following.limits()))
             return run;
-        return outcome.result() == Input.Result.DONE ? run.withStale(true) : failed(step, run, following, outcome);
+        return outcome.result() == Input.Result.DONE ? run.withStale(true) : withError(step, run, following, outcome);
     }
 
-    /** HTCondor's limits are on record before we replace them. */
-    private static boolean onRecord(RunState run, CeilingState.Limits limits) {
+    /** HTCondor's limits must be saved before we replace them. */
+    private static boolean originalSaved(RunState run, CeilingState.Limits limits) {
         return run.saved() != null && limits.original().equals(run.saved().original());
     }
 
     static RunState written(Step step, RunState run, Input.Outcome outcome) {
         if (!(run.ceiling() instanceof CeilingState.Following following)) return run;
-        if (outcome.result() == Input.Result.FAILED) return failed(step, run, following, outcome);
+        if (outcome.result() == Input.Result.FAILED) return withError(step, run, following, outcome);
         if (outcome.result() != Input.Result.DONE) return run;
         return run.withCeiling(
                 new CeilingState.Following(following.limits().confirmed(), following.pollMillis(), null));
     }
 
-    private static RunState failed(Step step, RunState run, CeilingState.Following following, Input.Outcome outcome) {
+    private static RunState withError(
+            Step step, RunState run, CeilingState.Following following, Input.Outcome outcome) {
         if (following.problem() == null) step.recordFailure(run, "set the ceiling of", outcome, null);
         return run.withCeiling(
                 new CeilingState.Following(following.limits(), following.pollMillis(), outcome.problem()));
     }
 
-    /** Lifts the run's limit on swap for good: HTCondor's limits are put back without it. On v1 no limit keeps the kernel from swapping. */
+    /**
+     * Lifts the run's swap limit for good: restoring HTCondor's limits will not bring the swap limit back. On cgroup v1 no limit
+     * keeps the kernel from swapping.
+     */
     static RunState withSwapOpen(Step step, RunState run) {
         KernelLimits site = run.siteLimits();
         if (!run.present() || !run.contained() || site.swap() == null) return run;

@@ -12,10 +12,10 @@ import org.slotwarden.protocol.model.Limit;
 sealed interface CeilingState {
     Untouched UNTOUCHED = new Untouched();
 
-    /** HTCondor's. */
+    /** The cgroup has HTCondor's limits. */
     record Untouched() implements CeilingState {}
 
-    /** Ours, or about to be. */
+    /** The cgroup has our limits, or is about to get them. */
     sealed interface Replaced extends CeilingState {
         Limits limits();
 
@@ -26,38 +26,38 @@ sealed interface CeilingState {
     }
 
     /**
-     * It follows the run.
+     * The ceiling is adjusted as the run's memory changes.
      *
-     * @param pollMillis how often the run is looked at
-     * @param problem why it could not be written, or null
+     * @param pollMillis how often the run is polled
+     * @param problem why the ceiling could not be written, or null
      */
     record Following(
             Limits limits, long pollMillis, @Nullable String problem) implements Replaced {}
 
     /**
-     * It stands at the run's limit, with no margin, so that the kernel pages the rest of the job out.
+     * The ceiling is the run's limit, with no margin, so that the kernel swaps the excess out.
      *
-     * @param terms those that set the limit
-     * @param result of the write; null while that is under way, and then nothing else may be written
+     * @param terms the terms that the limit came from
+     * @param result of the write; null while the write is under way, and then nothing else may be written
      */
     record Paging(Limits limits, Terms terms, Input.@Nullable Result result) implements Replaced {}
 
-    /** A kill is lowering it, so nothing else may be written. */
+    /** A kill is lowering the kernel limit, so nothing else may be written. */
     record Clamped(Limits limits) implements Replaced {}
 
     /** @param underWay whether an attempt awaits its outcome, so that nothing else may be written */
     record Restoring(Limits limits, long sinceMillis, long retryMillis, boolean underWay) implements Replaced {}
 
-    /** The job did not fit under HTCondor's limit. */
+    /** The ceiling stays, because the job did not fit under HTCondor's limit. */
     record Kept(Limits limits) implements Replaced {}
 
-    /** It is now that of the cgroup's next job, and stays on this run's record until it is on that one's. */
+    /** The ceiling has passed to the cgroup's next run. It stays in the old run's record until the new run's is saved. */
     record HandedOver(Limits limits) implements Replaced {}
 
     /**
-     * @param original HTCondor's, to be put back
-     * @param written what the kernel was last seen to have; null if whatever it has is ours
-     * @param attempted what a write that failed may have left in part
+     * @param original HTCondor's limits, to be restored
+     * @param written the limits last seen in the kernel; null if whatever the kernel has counts as ours
+     * @param attempted the limits of an unconfirmed write, which may have been applied in part
      */
     record Limits(
             KernelLimits original,
@@ -67,32 +67,32 @@ sealed interface CeilingState {
             return new Limits(new KernelLimits(read.memory(), read.swap(), read.memoryAndSwap(), null), read, null);
         }
 
-        /** Whether an earlier agent left it, on a job that had no limit of HTCondor's then. */
+        /** Whether an earlier agent left the ceiling, on a job that had no limit from HTCondor at the time. */
         boolean unexplained() {
             return written == null && !requireNonNull(original.memory()).finite();
         }
 
-        /** HTCondor may have written its limit while no agent ran. It is known by its size, which no ceiling has. */
+        /** HTCondor may have written its limit while no agent ran. That limit equals the provisioned memory, as no ceiling does. */
         Limits seen(KernelLimits read, @Nullable Long provisionedBytes) {
             if (!unexplained()) return seen(read);
             if (provisionedBytes == null) return this;
             return new Limit(provisionedBytes).equals(read.memory()) ? taken(read) : seen(read);
         }
 
-        /** Whatever limit we did not write ourselves is the one to put back. */
+        /** Any limit that we did not write ourselves becomes the original to restore. */
         private Limits seen(KernelLimits read) {
             if (read.memory() == null) return this;
             return new Limits(
                     new KernelLimits(
-                            theirs(read, KernelLimits::memory),
-                            theirs(read, KernelLimits::swap),
-                            theirs(read, KernelLimits::memoryAndSwap),
+                            originalOf(read, KernelLimits::memory),
+                            originalOf(read, KernelLimits::swap),
+                            originalOf(read, KernelLimits::memoryAndSwap),
                             null),
                     read,
                     null);
         }
 
-        private @Nullable Limit theirs(KernelLimits read, Function<KernelLimits, @Nullable Limit> which) {
+        private @Nullable Limit originalOf(KernelLimits read, Function<KernelLimits, @Nullable Limit> which) {
             Limit now = which.apply(read);
             boolean ours = written == null
                     || now == null

@@ -8,15 +8,15 @@ import org.slotwarden.core.overcommit.AdmissionGate;
 import org.slotwarden.protocol.model.Limit;
 
 /**
- * How the jobs' claims stand against what the node hands out without safe overcommit.
+ * The jobs' claims, compared with the base: the memory that the node hands out without safe overcommit.
  *
- * @param extraBytes by how much they exceed it; zero or less on a node that is not overcommitted
- * @param exposedBytes the same without what is in swap or on its way out, so what has yet to be taken back at the worst
+ * @param extraBytes claims minus the base; zero or less on a node that is not overcommitted
+ * @param exposedBytes the most that may still have to be freed: the excess, not counting swapped-out memory or ending jobs
  */
 record Claims(long extraBytes, long exposedBytes) {
     private static final Claims NONE = new Claims(0, 0);
 
-    /** @param extraAllowed whether a job that the startd has yet to name may be an extra one */
+    /** @param extraAllowed whether a job that the startd has yet to name may have been let in by overcommit */
     static Claims of(List<RunState> runs, @Nullable AdmissionGate gate, boolean extraAllowed) {
         if (gate == null) return NONE;
         long claimed = 0;

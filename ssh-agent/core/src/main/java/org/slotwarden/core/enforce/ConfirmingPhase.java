@@ -3,9 +3,7 @@ package org.slotwarden.core.enforce;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.FindingKind;
 
-/**
- * A run that was chosen is frozen and measured again. It goes on to {@link EndingPhase} only if the cause still applies.
- */
+/** A run chosen for ending is frozen and measured again, and goes on to {@link EndingPhase} only if the cause still applies. */
 final class ConfirmingPhase {
     private static final long CONFIRM_MILLIS = 100;
     /** The kernel's counters are exact only after their background flush, every two seconds. */
@@ -21,7 +19,7 @@ final class ConfirmingPhase {
         return run.withPhase(new Phase.Confirming(cause, step.millis(), operatorFreeze));
     }
 
-    /** The decision rested on one reading of a moving job. Frozen, it cannot move, so this one is the judge. */
+    /** The run was chosen on one reading, taken while it ran. The reading taken while it is frozen is final. */
     static RunState tick(Step step, RunState before, Phase.Confirming confirming, boolean fresh) {
         RunState run = before;
         Decision.Cause cause = confirming.cause();
@@ -31,7 +29,7 @@ final class ConfirmingPhase {
         if (cause.holds()
                 && run.measured().inDoubt()
                 && (run.pages().pending() || run.pages().askedMillis() < confirming.sinceMillis() + CONFIRM_MILLIS)) {
-            // It takes a count of the frozen job's pages, unless it is over whatever they are.
+            // Wait for a count of the frozen job's pages, unless the job is over even without the pages in doubt.
             RunState uncounted = step.judged(run.withPages(run.pages().withoutCount()));
             if (uncounted.measured().over()) run = uncounted;
             else if (waited >= Math.min(COUNT_MILLIS, step.holdTimeoutMillis()))
@@ -55,8 +53,8 @@ final class ConfirmingPhase {
     }
 
     /**
-     * Whether the job may have shrunk back under its limit since the counters were flushed. That excuses no job from HTCondor's own
-     * limit, which would have killed it at that flush.
+     * Whether the job may have shrunk back under its limit since the counters were flushed. Never true for a job past HTCondor's
+     * own limit, which would have killed the job at that flush.
      */
     private static boolean closeCall(Step step, LimitCheck check) {
         return check.route() != Route.SITE_LIMIT

@@ -15,12 +15,11 @@ public final class Decider {
     private static final long WORTH_REQUEUEING_BYTES = 32 * MIB;
 
     /**
-     * @param shortOfMemory whether the node is into its reserve
-     * @param ending whether a run is being ended now; its memory is about to come free
+     * @param shortOfMemory whether less than the policy's nodeReserve is available
+     * @param ending whether a run is being ended now, so that memory is about to be freed
      * @param overrunsLeft how many more jobs the hourly cap lets be held for an overrun
-     * @param reliefLeft the same for relief
-     * @param startdEnds whether the startd would end a job if it were asked to
-     *
+     * @param reliefLeft how many more jobs the hourly cap lets be ended to relieve a memory shortage
+     * @param startdEnds whether the startd would end a job on request
      */
     public record NodeState(
             boolean shortOfMemory, boolean ending, int overrunsLeft, int reliefLeft, boolean startdEnds) {
@@ -34,7 +33,7 @@ public final class Decider {
 
     private Decider() {}
 
-    /** @param runs those that can be judged, and are not being ended already */
+    /** @param runs the runs that can be judged, and are not being ended already */
     public static Outcome decide(List<LimitCheck> runs, NodeState node, Policy policy) {
         List<LimitCheck> over = runs.stream()
                 .filter(LimitCheck::over)
@@ -64,7 +63,7 @@ public final class Decider {
         return new Outcome(decisions, capped);
     }
 
-    /** One victim at a time. A job within its limit is never chosen while any is over, even one in observe. */
+    /** Picks at most one victim. A job within its limit is never chosen while any job is over, even one in observe mode. */
     private static Optional<LimitCheck> relief(
             List<LimitCheck> runs, List<LimitCheck> over, NodeState node, Policy policy) {
         if (!over.isEmpty())

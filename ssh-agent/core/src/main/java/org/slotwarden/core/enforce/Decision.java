@@ -1,18 +1,18 @@
 package org.slotwarden.core.enforce;
 
-/** That a run should end, and why. */
+/** A run to end, and why. */
 public record Decision(String runId, Cause cause) {
     /** Why a run should end. */
     public enum Cause {
-        /** Hold it: it is over its limit in hard mode. */
+        /** Hold: the job is over its limit in hard mode. */
         OVER_LIMIT,
-        /** Hold it: the node is short, and it is the furthest over. */
+        /** Hold: the node is short of memory, and the job is the furthest over its limit. */
         FURTHEST_OVER,
-        /** Requeue it: the node is short, no job is over, and it loses least work. */
+        /** Requeue: the node is short of memory, no job is over its limit, and the job loses the least work. */
         NODE_SHORT,
-        /** Requeue it: safe overcommit has left the node short, parking cannot help, and it loses least work. */
+        /** Requeue: safe overcommit has left the node short, parking cannot help, and the job loses the least work. */
         OVERCOMMIT,
-        /** Only record it: hard mode would hold it. */
+        /** Only record that hard mode would hold the job. */
         DRY_RUN;
 
         public boolean holds() {

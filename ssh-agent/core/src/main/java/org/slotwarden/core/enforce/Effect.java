@@ -13,16 +13,16 @@ import org.slotwarden.protocol.model.Limit;
 public sealed interface Effect {
     record Audit(Finding finding, @Nullable Actor actor) implements Effect {}
 
-    /** @param badInput whether the operator asked for the impossible, or the node failed to do it */
+    /** @param badInput true if the request was invalid; false if the node failed to carry it out */
     record Refuse(String why, boolean badInput) implements Effect {}
 
     /**
-     * The runs that the startd is to end, in place of all earlier ones.
+     * The runs that the startd is to end. Replaces all earlier requests.
      *
-     * @param armed whether it should carry our expressions even with no requests, so that they can be checked
+     * @param armed whether the startd should have our expressions even with no requests, so that they can be checked
      * @param anyJobs whether a job runs here. With none, a startd that does not answer may just not have started yet
-     * @param callOffs rises whenever a request is taken back from a job that runs on, which the startd must hear of at once
-     * @param spacingMillis how long new requests may wait for others
+     * @param callOffs counts requests withdrawn from jobs that keep running. The startd must learn of a withdrawal at once
+     * @param spacingMillis how long new requests may wait to be batched with others
      */
     record RequestEnds(
             boolean armed,
@@ -36,17 +36,17 @@ public sealed interface Effect {
     /** Asks the startd about its jobs. The answer is an {@link Input.JobsRead}. */
     record ReadJobs() implements Effect {}
 
-    /** Calls off a run's {@link Kill}, {@link Park} or {@link Restore}, as far as that has not begun. Its outcome still comes. */
+    /** Cancels whatever part of a run's {@link Kill}, {@link Park} or {@link Restore} has not begun. An outcome still arrives. */
     record Cancel(String runId) implements Effect {}
 
-    /** An effect that reaches this run or nothing, and whose outcome comes back as an input. */
+    /** An effect on one run, never on the slot's next job. The outcome comes back as an input. */
     sealed interface OnRun extends Effect {
         Run run();
     }
 
     /**
-     * @param saved null to delete its record
-     * @param actor the operator whose limit this is to record
+     * @param saved null to delete the run's record
+     * @param actor the operator whose new limit is being saved; null for any other save
      */
     record Save(Run run, @Nullable SavedRun saved, @Nullable Actor actor) implements OnRun {}
 
@@ -57,23 +57,23 @@ public sealed interface Effect {
     record PageOut(Run run, KernelLimits limits) implements OnRun {}
 
     /**
-     * Leaves a job alone that is frozen already, as one is that HTCondor has suspended.
+     * Freezes a job, unless the job is frozen already, as when HTCondor has suspended it.
      *
      * @param outlastMillis how long the freeze may last without the agent
-     * @param request the operator's, if the freeze is all that was asked for
+     * @param request the operator's request, if the operator asked only for a freeze
      */
     record Freeze(Run run, long outlastMillis, Input.@Nullable Requested request) implements OnRun {}
 
-    /** Pages this much of a frozen job out, or as much as goes in a few seconds. It fails if nothing would go. */
+    /** Pages out this much of a frozen job, or as much as a few seconds allow. Fails if nothing can be paged out. */
     record Park(Run run, long bytes) implements OnRun {}
 
     /** Undoes our own freeze, and no other. */
     record Thaw(Run run) implements OnRun {}
 
-    /** Walks the pages of its processes. This and the next two take a while. */
+    /** Walks the pages of the run's processes. Slow, as are {@link Restore} and {@link Kill}. */
     record CountPages(Run run, long askedMillis) implements OnRun {}
 
-    /** @param ours what the kernel was last seen to have of ours; null if that is unknown */
+    /** @param ours our limits as last seen in the kernel; null if unknown */
     record Restore(Run run, @Nullable KernelLimits ours, KernelLimits original, long mostDirtyBytes) implements OnRun {
         /** A sample may be older than our last write, so an unknown ceiling is told from HTCondor's limit by its size. */
         public boolean isOurs(@Nullable Limit memory) {
@@ -84,6 +84,6 @@ public sealed interface Effect {
         }
     }
 
-    /** Has the kernel's OOM killer end it, unless the policy has changed since. */
+    /** Has the kernel's OOM killer end the run, unless the policy has changed since {@code policyRevision}. */
     record Kill(Run run, long policyRevision) implements OnRun {}
 }

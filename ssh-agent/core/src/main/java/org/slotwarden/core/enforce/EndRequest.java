@@ -10,9 +10,9 @@ import org.slotwarden.core.sample.Job;
  * Asks for one run of one job to be ended.
  *
  * @param holdReason null to requeue the job instead of holding it
- * @param code null unless it is held for being over its limit
+ * @param code null unless the job is held for being over its limit
  * @param requeueReason what the owner of a job that is requeued is told
- * @param hardKill true if such a job has had its soft kill, and can be given no more time
+ * @param hardKill true if a requeued job has had its soft kill, and can be given no more time
  */
 @RecordBuilder
 public record EndRequest(
@@ -36,7 +36,7 @@ public record EndRequest(
                         null);
     }
 
-    /** For the kernel, which needs no name. */
+    /** A request for a kill by the kernel, which needs no job id. */
     static EndRequest unnamed(String holdReason) {
         return new EndRequest("", 0, holdReason, HoldCode.OUT_OF_MEMORY, null, null);
     }
@@ -49,7 +49,7 @@ public record EndRequest(
         return globalJobId.equals(job.globalId()) && Objects.equals(job.startSeconds(), startSeconds);
     }
 
-    /** Whether the startd can be given it as it is. */
+    /** Whether the request can go to the startd as it is: the hold code is neither undecided nor 34. */
     public boolean forStartd() {
         return code != HoldCode.AUTO && code != HoldCode.OUT_OF_MEMORY;
     }

@@ -10,13 +10,13 @@ import org.slotwarden.core.policy.Policy;
 import org.slotwarden.protocol.model.Finding;
 
 /**
- * The automatic endings of the last hour. Holds for an overrun and relief for a node that is short each have the policy's
- * maxEndingsPerHour to themselves.
+ * The automatic endings of the last hour. The policy's maxEndingsPerHour applies separately to holds for an overrun and to endings
+ * that relieve a memory shortage.
  */
 public record EndingBudget(List<Spent> spent) {
     public static final EndingBudget UNSPENT = new EndingBudget(List.of());
 
-    /** The key of the evidence in which an ending's event names its {@link Account}. */
+    /** The evidence key under which an ending's event names its {@link Account}. */
     static final String EVIDENCE = "budget";
 
     private static final long HOUR_MILLIS = 3_600_000;
@@ -28,12 +28,12 @@ public record EndingBudget(List<Spent> spent) {
         NONE;
 
         public static Account of(Decision.Cause cause, Route route) {
-            // Jobs that safe overcommit let in must be made room for, however many they are.
+            // No cap applies to making room for jobs that safe overcommit let in.
             if (route == Route.SITE_LIMIT || cause == Decision.Cause.OVERCOMMIT) return NONE;
             return cause == Decision.Cause.OVER_LIMIT ? OVERRUN : RELIEF;
         }
 
-        /** Events from before there were accounts name none, and count as overruns. */
+        /** An event that names no account, such as an older agent's, counts as an overrun. */
         static Account of(Finding ending) {
             for (Account account : values())
                 if (account.label().equals(ending.evidence().get(EVIDENCE))) return account;
@@ -45,7 +45,7 @@ public record EndingBudget(List<Spent> spent) {
         }
     }
 
-    /** @param owner of a job that was over its limit; null for any other */
+    /** @param owner the job's owner if the job was over its limit; otherwise null */
     public record Spent(
             long atMillis, Account account, @Nullable String owner) {}
 
@@ -55,7 +55,7 @@ public record EndingBudget(List<Spent> spent) {
                 Stream.concat(lastHour(ending.atMillis()), Stream.of(ending)).toList());
     }
 
-    /** One owner's overruns take at most half of the relief, so that no owner can leave the node without any. */
+    /** One owner's jobs count for at most half of the relief budget, so that no single owner can use it up. */
     public int left(Account account, Policy policy, long nowMillis) {
         int left = policy.maxEndingsPerHour();
         Map<String, Integer> byOwner = new HashMap<>();

@@ -12,7 +12,7 @@ final class EndingCheck {
 
     private EndingCheck() {}
 
-    /** Extra jobs are made room for in any mode. */
+    /** A requeue for overcommit is allowed in any mode, even observe. */
     static boolean policyAllows(Step step, RunState run, Decision.Cause cause) {
         return cause == Decision.Cause.OVERCOMMIT
                 ? step.policy().allowRequeues() && !step.context.stopping()
@@ -37,11 +37,11 @@ final class EndingCheck {
                                 && (run.ending() != null || step.claims().exposedBytes() > 0);
                     case DRY_RUN -> false;
                 }
-                // Its cgroup was to confirm it, and its processes' figure is an older one.
+                // Do not confirm from the per-process estimate, which is stale.
                 && !(run.phase() instanceof Phase.Confirming && run.overByProcessesAlone());
     }
 
-    /** Why an ending no longer stands, or null. */
+    /** Why the ending must be called off; null if it should go ahead. */
     static @Nullable String whyCalledOff(Step step, RunState run, Phase.Ending ending) {
         SavedRun.Ending saved = ending.saved();
         if (step.context.stopping() || (saved.cause() != null && !policyAllows(step, run, saved.cause())))
@@ -56,7 +56,7 @@ final class EndingCheck {
         return step.context.stopping() ? "the agent is stopping" : "the policy changed";
     }
 
-    /** @param leave whether to leave it to its ceiling for a while */
+    /** @param leave whether to exempt the run from being chosen again for {@link #LEAVE_MILLIS} */
     static RunState abandon(Step step, RunState run, String why, boolean leave) {
         Phase.Ending ending = run.ending();
         if (ending != null) step.callOff(ending.saved().request());
@@ -69,7 +69,7 @@ final class EndingCheck {
         return release(step, run, step.audit(run, FindingKind.ACTION_ABANDONED, summary, null), leave);
     }
 
-    /** Puts it back as it was before it was chosen. */
+    /** Returns the run to the phase that it had before it was chosen. */
     static RunState release(Step step, RunState run, Effect.Audit audit, boolean leave) {
         Phase.Running running = new Phase.Running(leave ? step.millis() + LEAVE_MILLIS : 0, false);
         Phase.Frozen frozen = operatorFreeze(step, run);

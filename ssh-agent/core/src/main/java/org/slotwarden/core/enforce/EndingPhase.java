@@ -15,18 +15,19 @@ import org.slotwarden.protocol.model.FindingKind;
 /**
  * A run's end is decided. The startd is asked to hold or requeue the job, or else {@link KillingPhase} takes over.
  *
- * <p>A job that is requeued stays frozen until the startd has sent its soft kill. It then runs, for its file transfer, for as long as the node has room.
+ * <p>A requeued job stays frozen until the startd has sent the soft kill. The job is then thawed for its file transfer, for as long
+ * as the node has room.
  */
 final class EndingPhase {
     /** Longer than the starter's CGROUP_POLLING_INTERVAL. */
     private static final long PEAK_MILLIS = 6000;
-    /** That a run has gone shows only at the next sample; for one without a cgroup, at the next survey. */
+    /** A run's exit shows only at the next sample, or at the next survey if the run has no cgroup. */
     private static final long SAMPLE_MILLIS = 10_000;
 
     private static final long SURVEY_MILLIS = 45_000;
-    /** A restart may have come before the startd was asked, so it gets this much longer. */
+    /** Extra time for an ending after the agent restarts, since the startd may not have been asked yet. */
     static final long RESTART_MILLIS = 30_000;
-    /** HTCondor's usual MachineMaxVacateTime, and a minute. */
+    /** HTCondor's usual MachineMaxVacateTime, plus a minute. */
     private static final long VACATE_MILLIS = 660_000;
 
     private EndingPhase() {}
@@ -73,7 +74,7 @@ final class EndingPhase {
                 RESTART_MILLIS);
     }
 
-    /** Where the kernel cannot take a job, subcode 102 is the nearest to HTCondor's own hold. */
+    /** If the kernel cannot be made to kill the job, subcode 102 is the nearest to HTCondor's own hold. */
     private static HoldCode possibleCode(Step step, RunState run, HoldCode code, boolean byProcesses) {
         return code == HoldCode.OUT_OF_MEMORY && !mayKill(step, run, byProcesses) ? HoldCode.RETRY : code;
     }
@@ -82,7 +83,7 @@ final class EndingPhase {
         return !byProcesses && run.killable(step.context);
     }
 
-    /** The freeze outlasts the agent for as long as a later one could go on with it. */
+    /** If the agent dies, the freeze lasts for as long as a restarted agent could still finish the ending. */
     static RunState freezeFor(Step step, RunState run, Phase.Ending ending, long extraMillis) {
         if (!ending.saved().byProcesses())
             step.emit(new Effect.Freeze(
@@ -126,9 +127,9 @@ final class EndingPhase {
         SavedRun.Ending saved = ending.saved();
         boolean late = step.millis() > ending.deadlineMillis();
         String time = step.policy().holdTimeoutSeconds() + " s";
-        boolean chosen = saved.request().code() == HoldCode.OUT_OF_MEMORY;
+        boolean byKernel = saved.request().code() == HoldCode.OUT_OF_MEMORY;
         if (fresh
-                && ((chosen && peakPublished(step, saved)) || late || step.room.critical())
+                && ((byKernel && peakPublished(step, saved)) || late || step.room.critical())
                 && saved.forBeingOver()
                 && run.measured().over()
                 && mayKill(step, run, saved.byProcesses())) return KillingPhase.enter(step, run, ending, late);
@@ -188,7 +189,7 @@ final class EndingPhase {
         return forHardKill(step, run, ending);
     }
 
-    /** The job is frozen for this, so the startd gets only the time that it has for a hold. */
+    /** The job is frozen until the hard kill, so the startd gets only the hold timeout. */
     static RunState forHardKill(Step step, RunState run, Phase.Ending ending) {
         long deadlineMillis = Math.min(ending.deadlineMillis(), step.millis() + step.holdTimeoutMillis());
         return run.withPhase(

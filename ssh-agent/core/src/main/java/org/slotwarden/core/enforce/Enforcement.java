@@ -13,7 +13,7 @@ public final class Enforcement {
         Step step = new Step(state, input, now);
         if (input instanceof Input.Tick tick) tick(step, tick);
         else if (input instanceof Input.Outcome outcome)
-            step.update(outcome.effect().run().id(), run -> outcome(step, run, outcome));
+            step.update(outcome.effect().run().id(), run -> applyOutcome(step, run, outcome));
         else if (input instanceof Input.Sampled sampled) {
             SampleRules.sampled(step, sampled);
             AdmissionRules.sampled(step, sampled.answered());
@@ -26,7 +26,7 @@ public final class Enforcement {
         else if (input instanceof Input.Restored restored)
             step.update(restored.effect().run().id(), run -> RestoreRules.restored(step, run, restored));
         else if (input instanceof Input.Counted counted)
-            step.update(counted.effect().run().id(), run -> counted(step, run, counted));
+            step.update(counted.effect().run().id(), run -> applyCount(step, run, counted));
         else {
             if (step.context.stopping() && !state.context().stopping()) AdmissionRules.stopping(step);
             step.runs.replaceAll(
@@ -39,13 +39,13 @@ public final class Enforcement {
         return step.done();
     }
 
-    /** Judges what was read, chooses whom to end, moves each run on, and only then writes. A freeze goes first. */
+    /** Judges the readings, chooses victims, advances each run's phase, and only then writes limits, so freezes come first. */
     private static void tick(Step step, Input.Tick tick) {
         step.runs.replaceAll(run -> {
             Reading reading = tick.readings().get(run.run().id());
             RunState next = run.withStale(false);
             if (reading == null) return next;
-            // Its limit on swap is lifted while it is paged out, which must not pass for HTCondor's doing.
+            // The agent lifts a run's swap limit while paging it out. Do not mistake that for a change by HTCondor.
             return run.paging()
                     ? next.judged(reading.with(run.measured().reading().limits()), step.context, step.millis())
                     : CeilingRules.seen(next, reading.limits()).judged(reading, step.context, step.millis());
@@ -59,7 +59,7 @@ public final class Enforcement {
         });
     }
 
-    /** @param fresh whether both the run and the node's room have been read at this moment */
+    /** @param fresh whether both the run and the node's room were read in this tick */
     private static RunState tickPhase(Step step, RunState run, boolean fresh) {
         Phase phase = run.phase();
         if (phase instanceof Phase.Confirming confirming) return ConfirmingPhase.tick(step, run, confirming, fresh);
@@ -83,14 +83,14 @@ public final class Enforcement {
         return run.withPages(run.pages().askedAt(step.millis()));
     }
 
-    /** A count says how the job stood then, so it takes a new reading before anything follows from it. */
-    private static RunState counted(Step step, RunState run, Input.Counted counted) {
+    /** A page count is already old when it arrives, so the run must be read again before the count is acted on. */
+    private static RunState applyCount(Step step, RunState run, Input.Counted counted) {
         RunState next = run.withPages(new PageCheck(
                 counted.effect().askedMillis(), false, step.millis(), counted.tookMillis(), counted.count()));
         return run.watched(step.context) ? next.withStale(true) : next;
     }
 
-    private static RunState outcome(Step step, RunState run, Input.Outcome outcome) {
+    private static RunState applyOutcome(Step step, RunState run, Input.Outcome outcome) {
         Effect.OnRun effect = outcome.effect();
         if (effect instanceof Effect.SetLimits) return CeilingRules.written(step, run, outcome);
         if (effect instanceof Effect.PageOut) return SwapRules.written(step, run, outcome);

@@ -16,11 +16,11 @@ import org.slotwarden.protocol.model.FindingKind;
 /**
  * All that enforcement knows of the node.
  *
- * @param freedByMillis a killed job's memory takes a moment to come free
+ * @param freedByMillis when the memory of a job that has just ended is expected to be free
  * @param shortSinceMillis since when overcommit has had the node short of memory; negative if it has not
  * @param capped whether an hourly cap kept a run from being ended
- * @param callOffs how many requests to the startd have been taken back from jobs that run on
- * @param requested what the startd was last to be asked; null before the first tick
+ * @param callOffs how many requests to the startd have been withdrawn from jobs that keep running
+ * @param requested the latest requests for the startd; null before the first tick
  */
 public record EnforcementState(
         Input.Context context,
@@ -34,7 +34,7 @@ public record EnforcementState(
         long callOffs,
         Effect.@Nullable RequestEnds requested) {
 
-    /** These lie on the grid of the runs' polls. */
+    /** Both periods are MIN_POLL_MILLIS times a power of two, like the runs' polls, so that they share wake-ups. */
     private static final long RETRY_MILLIS = 160;
 
     private static final long LONGEST_MILLIS = 2560;
@@ -62,7 +62,7 @@ public record EnforcementState(
         });
         List<RunState> runs = new ArrayList<>();
         saved.forEach((id, run) -> runs.add(SampleRules.recalled(id, run, audited.contains(id))));
-        // With the clock set back, some lie in the future. They are at least as old as the latest of them makes them.
+        // If the clock was set back, some endings lie in the future. Measure their age from the latest ending.
         long latest = begun.stream().mapToLong(EndingBudget.Spent::atMillis).reduce(now.epochMillis(), Math::max);
         EndingBudget budget = new EndingBudget(begun.stream()
                 .map(ending -> {
@@ -82,7 +82,7 @@ public record EnforcementState(
         return cgroups;
     }
 
-    /** Whether, with this much room, every watched run must be looked at. */
+    /** Whether this reading shows the node short of memory, in which case every watched run must be polled. */
     public boolean isShort(Room read) {
         return NodeRoom.of(read, context.policy().policy(), 0, 1).isShort();
     }
@@ -94,7 +94,7 @@ public record EnforcementState(
         boolean idle = !context.stopping();
         boolean ending = false;
         boolean requeueing = false;
-        boolean allStill = !runs.isEmpty();
+        boolean allWaiting = !runs.isEmpty();
         for (RunState run : runs) {
             long own = run.stale() ? Ceiling.MIN_POLL_MILLIS : run.pollMillis();
             boolean retries = run.phase() instanceof Phase.Thawing || run.ceiling() instanceof CeilingState.Restoring;
@@ -103,19 +103,19 @@ public record EnforcementState(
             if (run.phase() instanceof Phase.Frozen frozen) due = Math.min(due, frozen.untilMillis());
             idle &= run.phase() instanceof Phase.Running && !run.stale() && !retries;
             ending |= run.beingEnded() || run.parked();
-            allStill &= run.still();
+            allWaiting &= run.still();
             requeueing |= run.phase() instanceof Phase.Confirming confirming
                     && !confirming.cause().holds();
         }
         return new TickPlan(
                 Math.min(poll, context.stopping() ? RETRY_MILLIS : LONGEST_MILLIS),
-                (context.enforcing() || context.gate() != null) && !allStill ? Math.min(due, room.dueMillis()) : due,
+                (context.enforcing() || context.gate() != null) && !allWaiting ? Math.min(due, room.dueMillis()) : due,
                 ending ? 0 : room.dueMillis(),
                 requeueing,
                 idle);
     }
 
-    /** Whether a stop has done all that it can. */
+    /** Whether the agent is stopping and has nothing left to thaw or restore. */
     public boolean stopped() {
         return context.stopping()
                 && runs.stream()

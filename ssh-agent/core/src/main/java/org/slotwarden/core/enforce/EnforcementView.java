@@ -21,7 +21,7 @@ import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.model.Severity;
 
 /**
- * What enforcement has to say, for other lanes to read.
+ * A snapshot of enforcement's state, for other lanes to read.
  *
  * @param limits by run id
  * @param siteLimits by run id, the kernel limits that runs have without Slotwarden
@@ -38,7 +38,7 @@ public record EnforcementView(
     public static final EnforcementView EMPTY =
             new EnforcementView(Map.of(), Map.of(), Map.of(), List.of(), Admission.UNKNOWN, null);
 
-    /** A shortage on an overcommitted node that lasts longer than this is critical too. */
+    /** A severe shortage on an overcommitted node is reported as critical only once the node has been short this long. */
     private static final long ROUTINE_MILLIS = 300_000;
 
     private static final String LEFT = "Jobs over their limit are left to their kernel ceilings.";
@@ -61,8 +61,7 @@ public record EnforcementView(
                     && (state.measured().over() || state.overByProcessesAlone());
             String label = label(state, over);
             if (label != null) states.put(run.id(), label);
-            // A breach that is still being confirmed may turn out to be none, and a job that is dying has no true
-            // figure.
+            // A breach that is still being confirmed may be false, and a dying job's figures are unreliable.
             if (over && !(state.phase() instanceof Phase.Confirming || state.phase() instanceof Phase.Killing))
                 findings.add(OverLimit.of(run, requireNonNull(state.worstCheck(node.context(), now))));
             if (state.contained() && run.inheritedBytes() == null && run.estimate() == null)
@@ -107,7 +106,7 @@ public record EnforcementView(
                         : null);
     }
 
-    /** The startd matters less where the kernel could take every running job. */
+    /** Only a warning if every enforced job can still be held through an OOM kill, without the startd. */
     private static Finding routeProblem(EnforcementState node, String problem, String remedy) {
         HoldCode code = node.context().policy().policy().holdCode();
         List<RunState> enforced =

@@ -21,7 +21,7 @@ import org.slotwarden.protocol.model.PolicyPreview;
 public final class Forecast {
     private Forecast() {}
 
-    /** The running jobs that a policy would enforce on, and that are over their limit under it. */
+    /** The running jobs that would be enforced on, and over their limit, under the given policy. */
     public static List<PolicyPreview.OverLimit> overLimit(EnforcementState node, Policy policy, Room room, Now now) {
         Input.Context real = node.context();
         Input.Context covering = new Input.Context(

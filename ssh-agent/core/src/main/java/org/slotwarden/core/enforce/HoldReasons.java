@@ -13,7 +13,7 @@ import org.slotwarden.protocol.text.Sizes;
 public final class HoldReasons {
     private HoldReasons() {}
 
-    /** It names no request to make: a job that is stopped at its limit shows only that it needs more. */
+    /** Suggests no new memory request: a job stopped at its limit shows only that it needs more, not how much. */
     public static String overLimit(
             LimitCheck check, SlotMemory memory, @Nullable Double bytesPerSecond, boolean nodeShort) {
         boolean swapped = check.terms().countsSwap() && requireNonNullElse(memory.swapBytes(), 0L) >= MIB;
@@ -29,7 +29,7 @@ public final class HoldReasons {
                         : " It was still growing, by about " + rate(bytesPerSecond) + ".");
     }
 
-    /** For the middle of a sentence; empty if the kernel holds no more for the job than is usual. */
+    /** A clause to insert in a sentence; empty if the kernel holds no more memory for the job than is usual. */
     static String kernelPart(SlotMemory memory) {
         return memory.extraKernelBytes() < MIB
                 ? ""

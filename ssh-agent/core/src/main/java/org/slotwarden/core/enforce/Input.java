@@ -20,7 +20,7 @@ import org.slotwarden.protocol.wire.Request;
 /** All that {@link Enforcement#step} can be told. */
 public sealed interface Input {
     /**
-     * What enforcement goes by, besides the runs.
+     * What enforcement depends on, besides the runs.
      *
      * @param routeProblem why the startd would not end a job, or null
      * @param mayOomKill false where the victim of an OOM kill would leave the queue as Completed
@@ -34,7 +34,7 @@ public sealed interface Input {
             @Nullable AdmissionGate gate,
             boolean stopping)
             implements Input {
-        /** A policy is known by its revision, which is cheaper to compare. */
+        /** Compares policies by revision, which is cheaper than by content. */
         public boolean sameAs(Context other) {
             return policy.revision() == other.policy.revision()
                     && facts.bootMillis() == other.facts.bootMillis()
@@ -57,9 +57,9 @@ public sealed interface Input {
     record Sampled(List<Run> runs, boolean answered) implements Input {}
 
     /**
-     * Time has passed. Only these figures are of this moment, so only they can confirm a decision.
+     * Time has passed. Only a tick's readings are current, so only they can confirm a decision.
      *
-     * @param room null if it was not read
+     * @param room null if the node's room was not read
      * @param readings by run id
      */
     record Tick(@Nullable Room room, Map<String, Reading> readings) implements Input {}
@@ -67,13 +67,13 @@ public sealed interface Input {
     /** @param awaited by GlobalJobId, the hold that each job's own rules wait for */
     record RulesRead(Map<String, HoldCode> awaited) implements Input {}
 
-    /** @param vacating the jobs that the startd is evicting. Both go by GlobalJobId */
+    /** @param vacating the jobs that the startd is evicting, by GlobalJobId, which is also the key of {@code tolerances} */
     record JobsRead(Map<String, Tolerance> tolerances, Set<String> vacating) implements Input {}
 
     /** An operator's request. */
     record Requested(Request.Act act, Actor actor) implements Input {}
 
-    /** @param problem why it failed */
+    /** @param problem why the effect failed, or null */
     record Outcome(
             Effect.OnRun effect, Result result, @Nullable String problem) implements Input {}
 
@@ -81,9 +81,9 @@ public sealed interface Input {
     enum Result {
         DONE,
         FAILED,
-        /** Its run was no longer there. */
+        /** The run was no longer there. */
         GONE,
-        /** It was cancelled, or needless. */
+        /** The effect was cancelled, or not needed. */
         SKIPPED
     }
 
@@ -93,6 +93,6 @@ public sealed interface Input {
             long tookMillis,
             @Nullable PageCount count) implements Input {}
 
-    /** @param limits the cgroup's, afterwards; null if it has gone */
+    /** @param limits the cgroup's limits after the attempt; null if the cgroup has gone */
     record Restored(Effect.Restore effect, @Nullable KernelLimits limits) implements Input {}
 }

@@ -13,16 +13,16 @@ final class KillingPhase {
     private KillingPhase() {}
 
     static RunState enter(Step step, RunState run, Phase.Ending ending, boolean late) {
-        boolean chosen = ending.saved().request().code() == HoldCode.OUT_OF_MEMORY;
-        String why = !chosen
+        boolean byKernel = ending.saved().request().code() == HoldCode.OUT_OF_MEMORY;
+        String why = !byKernel
                 ? late
                         ? "the startd did not hold it in " + step.policy().holdTimeoutSeconds() + " s"
                         : "the node could not wait for the startd"
                 : "that gives it HTCondor's own hold, code 34";
         String summary = "Having the kernel kill " + run.run().name() + ", which is over its limit: " + why + ".";
-        // The hold's own event is the warning, unless the startd has failed.
+        // The hold's event is already a warning, so warn again only if the startd did not hold the job in time.
         step.emit(step.audit(
-                run, FindingKind.ACTION_FALLBACK, chosen ? Severity.ADVICE : Severity.WARNING, summary, null));
+                run, FindingKind.ACTION_FALLBACK, byKernel ? Severity.ADVICE : Severity.WARNING, summary, null));
         step.emit(new Effect.Kill(run.run(), step.context.policy().revision()));
         return CeilingRules.clamped(run)
                 .withPhase(new Phase.Killing(ending, Math.max(step.millis(), ending.deadlineMillis()) + KILL_MILLIS));

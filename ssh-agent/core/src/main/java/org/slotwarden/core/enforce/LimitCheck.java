@@ -3,12 +3,12 @@ package org.slotwarden.core.enforce;
 import org.slotwarden.core.policy.Terms;
 
 /**
- * How one run stands against its terms.
+ * One run's memory use, compared with its terms.
  *
- * @param judgedBytes its own used memory, with swap if that counts
- * @param overForMillis how long it has been over its limit
- * @param workSeconds the core-seconds that ending it would throw away
- * @param bearsRequeue whether its job is known to start again if it is requeued
+ * @param judgedBytes the run's own used memory, with swap if the terms count swap
+ * @param overForMillis how long the run has been over its limit
+ * @param workSeconds the core-seconds that ending the run would throw away
+ * @param bearsRequeue whether the job is known to start again after a requeue
  */
 public record LimitCheck(
         String runId,
@@ -18,7 +18,7 @@ public record LimitCheck(
         long workSeconds,
         boolean bearsRequeue,
         Route route) {
-    /** Negative while it is within its limit. */
+    /** Negative while the run is under its limit. */
     public long overBytes() {
         return judgedBytes - terms.limitBytes();
     }

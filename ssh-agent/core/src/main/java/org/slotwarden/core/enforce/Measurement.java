@@ -14,14 +14,14 @@ import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 
 /**
- * A run's last figures, against its terms.
+ * A run's latest memory figures, compared with its terms.
  *
- * @param ownBytes what it is known to use; null if it cannot be judged
- * @param likelyBytes the same, with the pages in doubt that no walk has cleared
- * @param inDoubt whether it takes a walk of its pages to say if it is over, or by how much
- * @param nearingLimit whether it has just grown, and could cross a hard limit before the next of the usual polls
- * @param overSinceMillis negative while it is within its limit
- * @param processesOverSinceMillis the same for a job that is measured by its processes, by the times of their readings
+ * @param ownBytes what the run is known to use; null if the run cannot be judged
+ * @param likelyBytes {@code ownBytes} plus the pages in doubt that no page walk has ruled out
+ * @param inDoubt whether a page walk is needed to tell if the run is over its limit, or by how much
+ * @param nearingLimit whether the run has just grown, and could cross a hard limit before the next regular poll
+ * @param overSinceMillis negative while the run is within its limit
+ * @param processesOverSinceMillis like {@code overSinceMillis}, but for the per-process estimate, and timed by its readings
  */
 record Measurement(
         Reading reading,
@@ -62,13 +62,13 @@ record Measurement(
         long likely = most;
         if (count != null && doubt) {
             long walked = requireNonNullElse(run.ownBytes(count.own(), terms.countsSwap()), 0L);
-            // It may have shrunk since.
+            // The job may have shrunk since the walk.
             likely = Math.max(least, most - count.clearedBytes());
             own = Math.max(least, Math.min(likely, walked));
         }
         long since = own <= terms.limitBytes() ? -1 : overSinceMillis < 0 ? nowMillis : overSinceMillis;
         Earlier before = earlier != null && earlier.limitBytes() == terms.limitBytes() ? earlier : null;
-        // An old reading stands in for a new one while the charge has hardly moved.
+        // An old reading is reused while the charge hardly moves, so an unchanged figure keeps its earlier time.
         if (most <= terms.limitBytes() * 0.9 && (before == null || before.ownBytes() != most))
             before = new Earlier(most, terms.limitBytes(), nowMillis);
         boolean nearing = terms.holdsAtOnce()
@@ -78,7 +78,10 @@ record Measurement(
         return new Measurement(read, dirty, own, likely, doubt, nearing, since, processesSince, before);
     }
 
-    /** The average on its last way to the limit, if it has only just crossed that; otherwise it may have stopped growing. */
+    /**
+     * The average growth rate on the run's final approach to its limit. Null unless the run has only just crossed the limit, since
+     * it may have stopped growing later.
+     */
     @Nullable
     Double bytesPerSecondAtLimit(long nowMillis) {
         return earlier == null
@@ -109,26 +112,26 @@ record Measurement(
         return overSinceMillis >= 0;
     }
 
-    /** A full reading costs ten times a look at the charge, so it waits until the charge has moved enough to matter. */
+    /** A full reading costs ten times as much as reading the charge, so one is taken only once the charge has moved enough. */
     boolean chargeHasMoved(long chargedBytes, @Nullable Limit ceiling, Terms terms) {
-        // At the ceiling, private memory displaces cache and the charge stands still.
+        // At the ceiling, private memory displaces cache and the charge does not change.
         return ceiling == null
                 || chargedBytes > ceiling.bytes() - CEILING_NEAR_BYTES
                 || moved(memory().chargedBytes(), chargedBytes, terms);
     }
 
-    /** Catches what the charge hides: swap, private memory that took the place of cache, and writes that have drained. */
+    /** Detects changes that the charge hides: swap, private memory that displaced cache, and dirty pages written back. */
     boolean sampleHasMoved(SlotMemory sampled, Terms terms) {
         SlotMemory last = memory();
         return inDoubt
                 || moved(last.judgedBytes(true), sampled.judgedBytes(true), terms)
                 || moved(last.reclaimableBytes(), sampled.reclaimableBytes(), terms)
                 || moved(last.dirtyBytes(), sampled.dirtyBytes(), terms)
-                // The ceiling has ten times the dirty pages in it, so even a few matter when they go.
+                // The ceiling includes ten times the dirty bytes, so even a small drop matters.
                 || requireNonNullElse(last.dirtyBytes(), 0L) > 2 * requireNonNullElse(sampled.dirtyBytes(), 0L) + MIB;
     }
 
-    /** By a quarter of the way to the limit; for a run that is over, by anything. */
+    /** Whether a figure changed by over a quarter of the room left under the limit. Any change counts for a run that is over. */
     private boolean moved(@Nullable Long before, @Nullable Long now, Terms terms) {
         return ownBytes == null
                 || before == null

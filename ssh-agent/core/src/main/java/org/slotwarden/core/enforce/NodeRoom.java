@@ -9,9 +9,9 @@ import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
 /**
- * How near the node is to running out. It is polled faster the nearer it is.
+ * How close the node is to running out of memory. The closer it is, the sooner the next poll is due.
  *
- * @param room {@link Room#UNKNOWN} for a node that does not say, which is not taken to be short
+ * @param room {@link Room#UNKNOWN} if the node does not report its memory; such a node never counts as short
  */
 record NodeRoom(Room room, long reserveBytes, long dueMillis) {
     static final NodeRoom UNREAD = new NodeRoom(Room.UNKNOWN, 0, 0);
@@ -35,12 +35,12 @@ record NodeRoom(Room room, long reserveBytes, long dueMillis) {
         return spareBytes() < 0;
     }
 
-    /** Half the reserve is gone too: the startd's few seconds are more than the node has. */
+    /** Whether half the reserve is used up too, so that the node cannot wait the few seconds that the startd takes. */
     boolean critical() {
         return spareBytes() < -reserveBytes / 2;
     }
 
-    /** @param makingRoom whether safe overcommit is seeing to it, as it often must */
+    /** @param makingRoom whether safe overcommit is making room, which is routine */
     Finding finding(Claims claims, boolean makingRoom) {
         return FindingKind.NODE_LOW_MEMORY.of(
                 critical() && !makingRoom ? Severity.CRITICAL : Severity.WARNING,

@@ -3,6 +3,6 @@ package org.slotwarden.core.enforce;
 /**
  * The time of one step.
  *
- * @param steadyMillis for deadlines; it means nothing to a later agent
+ * @param steadyMillis for deadlines; not comparable across restarts of the agent
  */
 public record Now(long steadyMillis, long epochMillis) {}

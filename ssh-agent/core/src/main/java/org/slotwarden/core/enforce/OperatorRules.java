@@ -104,7 +104,7 @@ final class OperatorRules {
         return requireNonNullElse(request.act().seconds(), DEFAULT_FREEZE_SECONDS);
     }
 
-    /** It holds only once it is on record. */
+    /** The new limit takes effect only once it has been saved. */
     private static RunState setLimit(Step step, RunState run, @Nullable Long bytes, Actor actor) {
         if (bytes != null && (bytes < MIB || bytes > 1L << 50))
             return refuse(step, run, "limitBytes is " + bytes + "; expected 1 MiB to 1 PiB");

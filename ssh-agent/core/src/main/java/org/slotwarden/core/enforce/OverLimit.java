@@ -15,7 +15,7 @@ public final class OverLimit {
 
     private OverLimit() {}
 
-    /** For when no policy is at hand, so that all that is known is what the job was given. */
+    /** For when no policy is available: compares the job's use with its provisioned memory. */
     public static Finding ofProvisioned(Run run, long ownBytes, long provisionedBytes) {
         return run.finding(
                 FindingKind.JOB_OVER_LIMIT,

@@ -4,11 +4,11 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.overcommit.Tolerance;
 
 /**
- * What bears on parking a run, beside its phase.
+ * What decides whether a run can be parked, besides its phase.
  *
- * @param tolerance by its ad; null until that has been read
- * @param resumedMillis when it last came back from swap
- * @param retryMillis after a freeze that failed, when to try the next
+ * @param tolerance from the job's ad; null until the ad has been read
+ * @param resumedMillis when the run was last thawed after being paged out
+ * @param retryMillis when a failed freeze may be tried again
  */
 record Parkability(@Nullable Tolerance tolerance, long resumedMillis, long retryMillis) {
     static final Parkability UNKNOWN = new Parkability(null, Long.MIN_VALUE / 2, 0);

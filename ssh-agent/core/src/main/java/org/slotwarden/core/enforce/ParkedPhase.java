@@ -10,17 +10,17 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.text.Sizes;
 
 /**
- * Makes room on an overcommitted node, and loses no work for that: a job is frozen, paged out as far as is needed, and thawed when
- * there is room again. Many jobs can grow faster than swap takes one, so once half the reserve has gone the others wait too.
+ * Makes room on an overcommitted node without losing work: a job is frozen, paged out as far as needed, and thawed when there is
+ * room again. Running jobs can grow faster than one job is paged out, so once half the reserve has gone they are all paused.
  */
 final class ParkedPhase {
-    /** After this a parked job comes back in the place of others. It is well within a claim's lease and a vacate time. */
+    /** After this long, other jobs are parked so that a parked job can resume. Well within a claim's lease and a vacate time. */
     private static final long TURN_MILLIS = 300_000;
-    /** In one shortage. It outlasts an eviction's usual ten minutes; if that has not been enough, waiting longer would not be. */
+    /** The longest that jobs stay paused in one shortage. Longer than an eviction's usual ten minutes; more would not help. */
     private static final long LONGEST_PAUSE_MILLIS = 900_000;
-    /** A job that has been thawed takes its pages back as it touches them. */
+    /** How long a thawed job's swap is counted as about to return to memory: pages come back only as the job touches them. */
     private static final long RETURNING_MILLIS = 30_000;
-    /** A freeze outlasts the agent by this, so that a restart does not bring every job back at once. */
+    /** A freeze outlasts the agent by this long, so that a restart does not thaw every job at once. */
     private static final long OUTLAST_MILLIS = 120_000;
 
     private static final long RETRY_MILLIS = 1000;
@@ -28,11 +28,11 @@ final class ParkedPhase {
 
     private ParkedPhase() {}
 
-    /** @param roomRead whether the node's room is of this moment */
+    /** @param roomRead whether the node's room was read in this tick */
     static void advance(Step step, boolean roomRead) {
         if (roomRead && !step.room.isShort()) step.shortSinceMillis = -1;
         if (!step.room.isShort() && step.runs.stream().noneMatch(RunState::parked)) return;
-        step.runs.replaceAll(run -> renewed(step, run));
+        step.runs.replaceAll(run -> renewFreeze(step, run));
         Claims claims = step.claims();
         // After a restart, jobs that the startd has yet to name may be why the others were parked.
         if (step.context.stopping() || (!claims.overcommitted() && step.admission.sampledMillis() >= 0)) {
@@ -53,14 +53,14 @@ final class ParkedPhase {
         long neededBytes = step.room.reserveBytes() / 2 - step.room.spareBytes();
         boolean leaving = step.freeing() || step.runs.stream().anyMatch(RunState::beingEnded);
         boolean paging = step.runs.stream().anyMatch(RunState::paging)
-                || (!leaving && page(step, neededBytes, Tolerance.PARKING, null));
-        // Swap that is too slow is no help either.
+                || (!leaving && pageOut(step, neededBytes, Tolerance.PARKING, null));
+        // If paging is too slow to end the shortage, fall back to a requeue.
         boolean stalled =
                 shortMillis > step.holdTimeoutMillis() && step.runs.stream().anyMatch(RunState::paused);
         if (!leaving && claims.exposedBytes() > 0 && (!paging || stalled)) {
             leaving = requeue(step, neededBytes);
-            // Lost time may cost such a job its limit, but a kill would cost it all.
-            if (!leaving && !paging && step.room.critical()) paging = page(step, neededBytes, Tolerance.NONE, null);
+            // Last resort: parking may push a job past its run-time limit, but an OOM kill would be worse.
+            if (!leaving && !paging && step.room.critical()) paging = pageOut(step, neededBytes, Tolerance.NONE, null);
         }
         if (!(paging || leaving || claims.exposedBytes() > 0) || shortMillis > LONGEST_PAUSE_MILLIS) {
             resume(step, RunState::paused, "nothing more can be done to make room.");
@@ -69,7 +69,7 @@ final class ParkedPhase {
         } else if (step.room.critical()) pauseAll(step);
     }
 
-    /** The job that has waited longest comes back first. Once its turn has come, others make room for it. */
+    /** Resumes the longest-parked job first. After {@link #TURN_MILLIS}, other jobs are paged out to make room for it. */
     private static void bringBack(Step step) {
         resume(step, RunState::paused, "the node has room again.");
         long spareBytes = step.room.spareBytes() - step.room.reserveBytes() / 4;
@@ -88,7 +88,7 @@ final class ParkedPhase {
         String id = first.run().id();
         long missingBytes = first.swappedBytes() - spareBytes;
         boolean due = waitedMillis(step, first) > TURN_MILLIS || !anyRuns;
-        if (missingBytes > 0 && due && page(step, missingBytes, Tolerance.PARKING, id)) return;
+        if (missingBytes > 0 && due && pageOut(step, missingBytes, Tolerance.PARKING, id)) return;
         if (missingBytes <= 0 || !anyRuns)
             resume(step, run -> run.run().id().equals(id), "the node has room for it again.");
     }
@@ -98,12 +98,13 @@ final class ParkedPhase {
     }
 
     /**
-     * Pages out the job that this costs least: one that waits anyway, or else the one that idles the fewest cores for the memory.
+     * Pages out one job: preferably one that is paged out in part already, or else the one that idles the fewest cores per byte
+     * freed.
      *
-     * @param forRunId the parked run that is to come back in its place, if any
+     * @param forRunId the parked run that room is being made for, if any
      * @return false if no job can be paged out
      */
-    private static boolean page(Step step, long neededBytes, Tolerance least, @Nullable String forRunId) {
+    private static boolean pageOut(Step step, long neededBytes, Tolerance least, @Nullable String forRunId) {
         if (step.room.room().parkingBytes() < WORTH_TAKING_BYTES) return false;
         boolean lastToRun = forRunId == null
                 && step.runs.stream()
@@ -145,7 +146,7 @@ final class ParkedPhase {
         return true;
     }
 
-    /** Takes the job that loses the least work for the memory that it frees. */
+    /** Requeues the job that loses the least work per byte freed. Returns false if no job can be requeued. */
     private static boolean requeue(Step step, long neededBytes) {
         if (step.context.routeProblem() != null || !step.policy().allowRequeues()) return false;
         RunState victim = step.runs.stream()
@@ -188,15 +189,15 @@ final class ParkedPhase {
                 new Phase.Parked(Phase.Parked.Stage.PAUSED, step.millis(), step.millis(), (Phase.Running) run.phase()));
     }
 
-    /** This also freezes a job again that HTCondor has suspended and let go on. */
-    private static RunState renewed(Step step, RunState run) {
+    /** Renewing also refreezes a job that HTCondor has suspended and then resumed. */
+    private static RunState renewFreeze(Step step, RunState run) {
         if (!(run.phase() instanceof Phase.Parked parked) || step.millis() - parked.frozenMillis() < OUTLAST_MILLIS / 4)
             return run;
         step.emit(new Effect.Freeze(run.run(), OUTLAST_MILLIS, null));
         return run.withPhase(new Phase.Parked(parked.stage(), parked.sinceMillis(), step.millis(), parked.after()));
     }
 
-    /** A run that is being paged out is only told to stop that. The pauses share one event. */
+    /** For a run that is being paged out, only cancels the paging. All the paused runs share one audit event. */
     private static void resume(Step step, Predicate<RunState> which, String why) {
         long paused = step.runs.stream()
                 .filter(run -> run.paused() && which.test(run))
@@ -225,7 +226,7 @@ final class ParkedPhase {
                     FindingKind.ACTION_THAW.of("Thawing " + jobs(paused) + " after a pause: " + why, null), null));
     }
 
-    /** Goes on from an earlier agent, which may have paged the run out. */
+    /** Takes over a run that an earlier agent parked, and may have paged out. */
     static RunState recalled(Step step, RunState run) {
         return run.withPhase(new Phase.Parked(
                 run.swappedBytes() > 0 ? Phase.Parked.Stage.PAGED : Phase.Parked.Stage.PAUSED,
@@ -234,7 +235,7 @@ final class ParkedPhase {
                 Phase.Running.FRESH));
     }
 
-    /** The job is tried again soon, and can be held meanwhile. */
+    /** Handles the outcome of a parking freeze. A failed freeze is retried soon, and the job can be held meanwhile. */
     static RunState frozen(Step step, RunState run, Phase.Parked parked, Input.Outcome outcome) {
         if (outcome.result() != Input.Result.FAILED) return run;
         if (run.parkability().retryMillis() < step.millis() - OUTLAST_MILLIS

@@ -8,28 +8,28 @@ sealed interface Phase {
     /** Known from an earlier agent's record, and not seen yet. */
     record Recalled(boolean holdAudited) implements Phase {}
 
-    /** @param leaveUntilMillis after an ending that failed, it is left to its ceiling for a while */
+    /** @param leaveUntilMillis until when the run is not chosen again after a failed ending; only its ceiling bounds it */
     record Running(long leaveUntilMillis, boolean dryRunRecorded) implements Phase {
         static final Running FRESH = new Running(0, false);
     }
 
-    /** By an operator. */
+    /** Frozen by an operator. */
     record Frozen(long untilMillis, Running after) implements Phase {}
 
     /**
-     * Frozen by {@link ParkedPhase} until the node has room for it.
+     * Frozen by {@link ParkedPhase} until the node has room.
      *
      * @param frozenMillis when the freeze was last renewed
      */
     record Parked(Stage stage, long sinceMillis, long frozenMillis, Running after) implements Phase {
-        /** How far it has been paged out. */
+        /** How far the run has been paged out. */
         enum Stage {
-            /** Not at all. It only waits while others make room. */
+            /** Only frozen, while other jobs make room. */
             PAUSED,
-            /** That is under way, and its limits must be left alone. */
+            /** Being paged out, so the run's limits must be left alone. */
             PAGING,
             PAGED,
-            /** The kernel would take no more. */
+            /** The kernel could page out no more. */
             EXHAUSTED
         }
 
@@ -43,9 +43,9 @@ sealed interface Phase {
     }
 
     /**
-     * Chosen on a reading of a moving job, and frozen to be measured again.
+     * Chosen for ending on a reading taken while the job ran, and frozen to be measured again.
      *
-     * @param operatorFreeze the one to go back to, if it is not ended
+     * @param operatorFreeze the operator's freeze to go back to if the run is not ended
      */
     record Confirming(
             Decision.Cause cause,
@@ -53,16 +53,16 @@ sealed interface Phase {
             @Nullable Frozen operatorFreeze) implements Phase {}
 
     /**
-     * Its end is decided, and the startd or the kernel is to bring it about.
+     * The run is to be ended, by the startd or the kernel.
      *
-     * @param vacating null until the startd has sent a job that is requeued its soft kill
+     * @param vacating null until the startd has sent a requeued job the soft kill
      */
     record Ending(
             SavedRun.Ending saved,
             long deadlineMillis,
             @Nullable Frozen operatorFreeze,
             @Nullable Vacating vacating) implements Phase {
-        /** @param floorBytes with less available on the node than this, it is frozen again for a hard kill */
+        /** @param floorBytes if the node's available memory falls below this, the job is frozen again for a hard kill */
         record Vacating(boolean thawed, long floorBytes) {}
 
         Ending with(HoldCode code) {
@@ -70,17 +70,17 @@ sealed interface Phase {
         }
     }
 
-    /** The kernel is being asked to. */
+    /** The kernel is being made to OOM-kill the run. */
     record Killing(Ending ending, long deadlineMillis) implements Phase {}
 
     /**
-     * Until the kernel has taken the thaw.
+     * A thaw has been requested, and has yet to succeed.
      *
-     * @param then what to record once it has
-     * @param failed whether it has refused before
+     * @param then the event to record once the thaw succeeds
+     * @param failed whether an earlier attempt to thaw failed
      */
     record Thawing(Phase next, Effect.@Nullable Audit then, boolean failed) implements Phase {}
 
-    /** Gone, with a limit to put back, or with an operator's limit that its job may need under another run id. */
+    /** The run has gone, but a kernel limit is still to be restored, or the job may need an operator's limit under a new run id. */
     record Left(long sinceMillis) implements Phase {}
 }

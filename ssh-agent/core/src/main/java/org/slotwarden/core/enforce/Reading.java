@@ -6,7 +6,7 @@ import org.slotwarden.protocol.model.KernelLimits;
 /**
  * A run's cgroup at one moment.
  *
- * @param shellLags whether it has a shell that has yet to be given these limits
+ * @param shellLags whether the run has a shell whose cgroup has yet to be given these limits
  */
 public record Reading(SlotMemory memory, KernelLimits limits, boolean hasShell, boolean shellLags) {
     public Reading(SlotMemory memory, KernelLimits limits) {

@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import org.slotwarden.protocol.model.FindingKind;
 
-/**
- * A run is known from the record of the agent's last start, and has not been seen since.
- */
+/** A run is known from an earlier agent's record, and has not been seen in a sample yet. */
 final class RecalledPhase {
 
     private RecalledPhase() {}
@@ -51,7 +49,7 @@ final class RecalledPhase {
         return EndingPhase.freezeFor(step, run, ending, 0);
     }
 
-    /** The journal is written behind our back, so a crash can lose what the startd was then told. */
+    /** Journal writes are asynchronous, so a crash can lose the event for an ending that the startd was already asked for. */
     static void auditIfLost(Step step, RunState run, SavedRun.Ending ending, Phase.Recalled recalled) {
         if (!recalled.holdAudited()) EndingPhase.audit(step, run, ending);
     }

@@ -47,7 +47,7 @@ final class RestoreRules {
         return run.withCeiling(new CeilingState.Restoring(limits, last.sinceMillis(), 0, true));
     }
 
-    /** The original is forgotten only once the kernel has been seen to have it, or the cgroup has gone. */
+    /** The original limits are forgotten only once they have been read back from the kernel, or the cgroup has gone. */
     static RunState restored(Step step, RunState run, Input.Restored outcome) {
         if (!(run.ceiling() instanceof CeilingState.Restoring restoring)) return run;
         KernelLimits read = outcome.limits();

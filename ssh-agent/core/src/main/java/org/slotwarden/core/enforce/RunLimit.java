@@ -7,10 +7,10 @@ import org.slotwarden.core.run.Run;
 import org.slotwarden.protocol.model.Limit;
 
 /**
- * What a run is allowed, and what that rests on besides the policy.
+ * A run's terms, and what the terms depend on besides the policy.
  *
- * @param terms null while nothing says how much the job was given
- * @param awaitsName whether its ceiling is older than what we know of it, and so a better judge than our guess
+ * @param terms null while the job's provisioned memory is unknown
+ * @param awaitsName true for a recalled run, whose existing ceiling is better than a limit guessed before the job is named
  */
 record RunLimit(@Nullable Terms terms, @Nullable Long operatorLimitBytes, boolean awaitsName) {
     static final RunLimit UNKNOWN = new RunLimit(null, null, false);
@@ -19,7 +19,7 @@ record RunLimit(@Nullable Terms terms, @Nullable Long operatorLimitBytes, boolea
         return new RunLimit(terms, bytes, awaitsName);
     }
 
-    /** @param theirs the limit that HTCondor wrote, which stands in for what the job was given until the startd answers */
+    /** @param theirs the limit that HTCondor wrote, used as the provisioned memory until the startd answers */
     @Nullable
     Terms under(PolicyInForce policy, Run run, @Nullable Limit theirs, int nodeCpus) {
         Long provisioned = run.provisionedBytes();

@@ -18,8 +18,8 @@ import org.slotwarden.protocol.model.Limit;
 /**
  * All that enforcement knows of one run.
  *
- * @param saved its record, as it was last stored
- * @param stale whether it is to be read at the next tick
+ * @param saved the run's record, as last stored
+ * @param stale whether the run is to be read at the next tick
  */
 @RecordBuilder
 public record RunState(
@@ -37,10 +37,10 @@ public record RunState(
     /** How often a run is read while it is being ended. */
     static final long ENDING_POLL_MILLIS = 40;
 
-    /** The same for one that only waits for HTCondor, which needs the processor more than we do. */
+    /** How often a run that only waits for HTCondor is read. HTCondor needs the processor more than we do. */
     private static final long WAITING_POLL_MILLIS = 320;
 
-    /** For the last few MiB of a growing run. It divides the other periods, so that they still share their wake-ups. */
+    /** How often a growing run is read in the last few MiB below its limit. Divides the other periods, to share wake-ups. */
     private static final long NEARING_POLL_MILLIS = 2;
 
     static RunState of(Run run, Phase phase) {
@@ -62,7 +62,7 @@ public record RunState(
                 : new RunState(run, limit, measured, pages, parkability, phase, ceiling, saved, next);
     }
 
-    /** Works out its terms, and how a reading stands against them. */
+    /** Recomputes the run's terms, and measures the reading against them. */
     RunState judged(Reading reading, Input.Context context, long nowMillis) {
         KernelLimits theirs = siteLimits(reading);
         Terms terms = context.stopping() || !present()
@@ -85,17 +85,17 @@ public record RunState(
         return ceiling instanceof CeilingState.Replaced ours ? ours.limits().original() : reading.limits();
     }
 
-    /** The limits that its cgroup has without Slotwarden. */
+    /** The limits that the run's cgroup has without Slotwarden. */
     KernelLimits siteLimits() {
         return siteLimits(measured.reading());
     }
 
-    /** Whether the kernel's OOM killer could end it, and leave it held. */
+    /** Whether the kernel's OOM killer can be made to end the run so that HTCondor holds the job. */
     boolean killable(Input.Context context) {
         return context.mayOomKill() && CeilingRules.mayClamp(this);
     }
 
-    /** How it would be held for being over its limit. */
+    /** How the run would be held for being over its limit. */
     private Route route(Input.Context context, Terms terms, long ownBytes) {
         HoldCode code = context.policy().policy().holdCode();
         if (!killable(context) || code == HoldCode.OWN || code == HoldCode.RETRY) return Route.STARTD;
@@ -106,8 +106,8 @@ public record RunState(
         Limit site = requireNonNullElse(siteLimits().memory(), Limit.UNLIMITED);
         if (resident > site.bytes()) return Route.SITE_LIMIT;
         if (code == HoldCode.OUT_OF_MEMORY) return Route.KERNEL;
-        // HTCondor's text says that the job went over its slot's memory. Some versions run a victim again if it held
-        // under 90% of that.
+        // HTCondor's hold reason says that the job went over its slot's memory, so that must be true. Some versions
+        // rerun an OOM-killed job that used under 90% of the slot's memory.
         Long given = run.provisionedBytes();
         return site.finite() && given != null && ownBytes > given && resident >= given * 0.9
                 ? Route.KERNEL
@@ -128,17 +128,17 @@ public record RunState(
         return !(soon instanceof Phase.Left || soon instanceof Phase.Recalled);
     }
 
-    /** Whether it has a cgroup that holds its processes. */
+    /** Whether the run has a cgroup that holds its processes. */
     boolean contained() {
         return run.cgroup() != null && run.starter() != null;
     }
 
-    /** Whether it is judged on readings of our own, and not on samples. A new job is, until its limit is known. */
+    /** Whether the run is judged on enforcement's own polls instead of samples. A new job is too, until its limit is known. */
     public boolean watched(Input.Context context) {
         return contained() && present() && (enforced() || (terms() == null && context.enforcing()));
     }
 
-    /** Its confirmed hold or requeue, or null. */
+    /** The run's confirmed hold or requeue, or null. */
     Phase.@Nullable Ending ending() {
         return phase instanceof Phase.Killing killing
                 ? killing.ending()
@@ -149,7 +149,7 @@ public record RunState(
         return phase instanceof Phase.Confirming || ending() != null;
     }
 
-    /** A hold that an earlier agent began counts. */
+    /** Also true for an ending or a parking that an earlier agent began. */
     boolean frozenOnPurpose() {
         return beingEnded()
                 || phase instanceof Phase.Frozen
@@ -174,14 +174,17 @@ public record RunState(
         return phase instanceof Phase.Parked parked && parked.stage() == Phase.Parked.Stage.PAGING;
     }
 
-    /** Whether no write to its limits is under way on another lane. */
+    /** Whether no write to the run's limits is under way on another lane. */
     boolean ceilingAtRest() {
         return !(ceiling instanceof CeilingState.Clamped
                 || (ceiling instanceof CeilingState.Restoring restoring && restoring.underWay())
                 || (ceiling instanceof CeilingState.Paging paging && paging.result() == null));
     }
 
-    /** By its ad, and by what has been seen of it. HTCondor takes an evicted job that has ever lost a process to the OOM killer for one to hold. */
+    /**
+     * The tolerance from the job's ad, lowered by what has been observed. On eviction, HTCondor holds a job that has ever lost a
+     * process to the OOM killer.
+     */
     Tolerance tolerance() {
         Tolerance byAd = requireNonNullElse(parkability.tolerance(), Tolerance.NONE);
         if (!contained() || run.estimate() != null) return Tolerance.NONE;
@@ -194,7 +197,7 @@ public record RunState(
         return run.estimate() == null ? measured.memory() : run.shownMemory();
     }
 
-    /** Its own memory, with its swap; null if unknown. */
+    /** The run's own memory, including swap; null if unknown. */
     @Nullable
     Long usedBytes() {
         return memory().judgedBytes(true);
@@ -229,7 +232,7 @@ public record RunState(
         return run.cgroup() != null && run.cgroup().equals(other.run.cgroup());
     }
 
-    /** How it stands by its cgroup; null if that cannot be told. */
+    /** Checks the cgroup's memory against the limit; null if either is unknown. */
     @Nullable
     LimitCheck check(Input.Context context, Now now) {
         Terms terms = terms();
@@ -245,7 +248,7 @@ public record RunState(
                 route(context, terms, measured.ownBytes()));
     }
 
-    /** How it stands by its processes; null unless they have been looked into. */
+    /** Checks the per-process estimate against the limit; null unless the estimate has apportioned shared pages. */
     @Nullable
     LimitCheck checkByProcesses() {
         Terms terms = terms();
@@ -262,7 +265,7 @@ public record RunState(
                 Route.STARTD);
     }
 
-    /** Its cgroup has the last word where that shows it over too: then it can be frozen and measured again. */
+    /** False if the cgroup is over the limit too, since the run can then be frozen and measured again. */
     boolean overByProcessesAlone() {
         return measured.processesOverSinceMillis() >= 0 && !measured.over();
     }
@@ -272,7 +275,7 @@ public record RunState(
         return overByProcessesAlone() || !contained() ? checkByProcesses() : check(context, now);
     }
 
-    /** Whether it is seen to be frozen, until the startd has named it, has ended it or has made room. */
+    /** Whether the run is seen to be frozen, and is only waiting: to be named or ended by the startd, or for room. */
     boolean still() {
         return run.status().frozen()
                 && ((phase instanceof Phase.Ending ending && ending.vacating() == null)
@@ -280,17 +283,17 @@ public record RunState(
                         || parked());
     }
 
-    /** Whether the startd has said enough of its job for it to be ended. */
+    /** Whether the startd has reported enough about the job for the run to be ended. */
     boolean named() {
         return run.job() != null && run.job().provisionedBytes() != null;
     }
 
-    /** Whether it was over its limit when frozen. That stands when its starter thaws it to end it. */
+    /** Whether the run was over its limit when frozen. The verdict holds even after the starter thaws the job to kill it. */
     private boolean confirmedOver() {
         return phase instanceof Phase.Ending ending && ending.saved().overByItsCgroup();
     }
 
-    /** How often it must be looked at; zero if samples will do. */
+    /** How often the run must be polled; zero if samples are enough. */
     public long pollMillis() {
         if (still() || confirmedOver() || parked()) return WAITING_POLL_MILLIS;
         if (beingEnded()) return contained() ? ENDING_POLL_MILLIS : 0;
@@ -298,13 +301,16 @@ public record RunState(
         return measured.nearingLimit() ? NEARING_POLL_MILLIS : following.pollMillis();
     }
 
-    /** A job that is being paged out signals all the time. A failed write to a limit signals too, and would only bring on the next. */
+    /**
+     * Whether a memory event from the kernel should trigger a reading. A job being paged out raises events constantly. A failed
+     * write to a limit raises one too, which would only trigger the next failed write.
+     */
     public boolean heedsSignals() {
         if (ceiling instanceof CeilingState.Paging || paging()) return false;
         return !(ceiling instanceof CeilingState.Following following) || following.problem() == null;
     }
 
-    /** Whether a look at its charge, which is negative if that failed, will not do. */
+    /** Whether the run needs a full reading, given the cgroup's charge. A negative charge means that reading it failed. */
     public boolean needsReading(long chargedBytes) {
         Terms terms = terms();
         if (chargedBytes < 0
@@ -319,7 +325,9 @@ public record RunState(
                 || measured.chargeHasMoved(chargedBytes, written.memory(), terms);
     }
 
-    /** Its last reading, to stand for a new one, if time or the node's room could change what follows from it. */
+    /**
+     * The last reading, to reuse while the charge is unchanged; null if neither time nor the node's room could change the verdict.
+     */
     public @Nullable Reading unmoved() {
         Terms terms = requireNonNull(terms());
         KernelLimits written = ((CeilingState.Replaced) ceiling).limits().written();
@@ -332,7 +340,7 @@ public record RunState(
         return run.jobKey() != null || saved == null ? run.jobKey() : saved.jobKey();
     }
 
-    /** What its record should be now; null if it needs none. */
+    /** The record that the run should have now; null if none is needed. */
     @Nullable
     SavedRun toSave() {
         KernelLimits original =

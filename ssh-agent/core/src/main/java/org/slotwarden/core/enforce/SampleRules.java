@@ -14,9 +14,12 @@ import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.core.sample.SlotStatus;
 import org.slotwarden.protocol.model.KernelLimits;
 
-/** Brings the runs in line with a sample: those that have come, those that an earlier agent knew, and those that have left. */
+/** Updates the runs from a sample: new runs, runs that an earlier agent knew, and runs that have left. */
 final class SampleRules {
-    /** A job that is moved into or out of its cgroup is named again within minutes, unless the startd is silent. */
+    /**
+     * How long an operator's limit is kept after a run has left. A job that moves into or out of its cgroup gets a new run, which
+     * is named within minutes unless the startd is silent.
+     */
     private static final long OPERATOR_LIMIT_MILLIS = 86_400_000;
 
     private SampleRules() {}
@@ -55,29 +58,29 @@ final class SampleRules {
         step.runs.clear();
         for (RunState run : known.values()) {
             SavedRun.Ending ending = run.saved() == null ? null : run.saved().ending();
-            boolean unheardOf = !sampled.answered()
+            boolean awaitsStartd = !sampled.answered()
                     && ending != null
                     && ending.byProcesses()
                     && present.stream().noneMatch(other -> other.sharesCgroupWith(run));
-            if (unheardOf) present.add(seen(step, run, run.run()));
-            else if (!forgotten(run)) step.runs.add(left(step, handedOver(run, present)));
+            if (awaitsStartd) present.add(seen(step, run, run.run()));
+            else if (!canForget(run)) step.runs.add(left(step, finishHandOver(run, present)));
         }
-        // So far these are the runs that have left.
+        // At this point step.runs holds only the runs that have left.
         for (int i : arrived) present.set(i, inheritCeiling(step, present.get(i)));
         if (!step.runs.isEmpty()) present.replaceAll(run -> withOperatorLimit(step, run));
         step.runs.addAll(0, present);
     }
 
     private static RunState seen(Step step, RunState before, Run sampled) {
-        // What a run inherited is settled when it is first seen, and its job when it is first named, perhaps by an
-        // earlier agent.
+        // Keep the inherited bytes from when the run was first seen, and keep the known job if the sample names none.
+        // Both may come from an earlier agent.
         Run run = sampled.knownAs(
                 sampled.job() != null ? sampled.job() : before.run().job(),
                 before.run().inheritedBytes());
         RunState state = before.withRun(run);
         if (!before.present()) state = state.withPhase(Phase.Running.FRESH);
         Reading sample = sampleOf(run);
-        // A watched run is judged on our own readings. The sample only says when it is time for one.
+        // A watched run is judged on enforcement's own readings. The sample only tells when a new reading is due.
         state = rejudged(
                 step,
                 state,
@@ -125,20 +128,20 @@ final class SampleRules {
                 run.withPhase(run.phase() instanceof Phase.Running ? left : new Phase.Thawing(left, null, false)));
     }
 
-    private static boolean forgotten(RunState run) {
+    private static boolean canForget(RunState run) {
         return run.phase() instanceof Phase.Left
                 && run.saved() == null
                 && run.ceiling() instanceof CeilingState.Untouched;
     }
 
-    /** HTCondor reuses a cgroup that it cannot remove. A ceiling that we have yet to take off it passes to the new run. */
+    /** HTCondor reuses a cgroup that it cannot remove. A ceiling of ours that is still on the cgroup passes to the new run. */
     private static RunState inheritCeiling(Step step, RunState arrived) {
         RunState run = arrived;
         for (int i = 0; i < step.runs.size(); i++) {
             RunState old = step.runs.get(i);
             if (!run.sharesCgroupWith(old) || !(old.ceiling() instanceof CeilingState.Replaced ours)) continue;
             step.emit(new Effect.Cancel(old.run().id()));
-            // Where HTCondor sets limits, it has set the new job's.
+            // If HTCondor sets limits on this node, the new job's limit has already replaced our ceiling.
             boolean stillOurs =
                     !requireNonNull(ours.limits().original().memory()).finite();
             step.runs.set(
@@ -152,8 +155,8 @@ final class SampleRules {
         return run;
     }
 
-    /** The old run's record stays until the new one's has taken its place. */
-    private static RunState handedOver(RunState old, List<RunState> present) {
+    /** The old run keeps the ceiling in its record until the new run's record has been saved. */
+    private static RunState finishHandOver(RunState old, List<RunState> present) {
         if (old.present() || !(old.ceiling() instanceof CeilingState.Replaced ours && ours.settled())) return old;
         boolean unsaved = present.stream()
                 .anyMatch(run -> run.sharesCgroupWith(old)

@@ -9,12 +9,12 @@ import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.KernelLimits;
 
 /**
- * What a later agent must know of a run. It lasts until reboot. Fields after {@code jobKey} may be missing from format 1.
+ * What a restarted agent must know of a run. Kept until reboot. Fields after {@code jobKey} may be missing from format 1.
  *
  * @param original HTCondor's limits, while ours are in their place
- * @param jobKey a job gets another run id when it leaves its cgroup, or is moved into one
- * @param frozen true while an operator has it frozen
- * @param parked true while it is parked
+ * @param jobKey identifies the job across run ids, which change when the job leaves its cgroup or is moved into one
+ * @param frozen true while an operator has the run frozen
+ * @param parked true while the run is parked
  */
 public record SavedRun(
         int format,
@@ -34,8 +34,8 @@ public record SavedRun(
     /**
      * A confirmed hold or requeue.
      *
-     * @param cause null when an operator asked for it
-     * @param terms those on which it was confirmed; null if it is to be checked again
+     * @param cause null when an operator asked for the ending
+     * @param terms the terms under which the ending was confirmed; null if the cause must be checked again
      * @param byProcesses whether the job is not wholly in a cgroup, so that it can be neither frozen nor killed
      */
     public record Ending(

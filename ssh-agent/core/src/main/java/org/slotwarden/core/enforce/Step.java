@@ -17,7 +17,7 @@ import org.slotwarden.protocol.model.Severity;
 /** One call of {@link Enforcement#step}: the node's next state and the effects, while they are being worked out. */
 final class Step {
 
-    /** The startd evaluates its policy five seconds after a reconfig, unless another has come. */
+    /** The startd evaluates its policy five seconds after a reconfig, unless another reconfig comes first. */
     private static final long LEAST_SPACING_MILLIS = 6000;
 
     private static final long SPACING_MILLIS = 15_000;
@@ -83,7 +83,7 @@ final class Step {
                                 > gate.baseBytes());
     }
 
-    /** Changes one run, and tells whether it is known. */
+    /** Changes one run. Returns false if no run has this id. */
     boolean update(String runId, UnaryOperator<RunState> change) {
         for (int i = 0; i < runs.size(); i++) {
             if (!runs.get(i).run().id().equals(runId)) continue;
@@ -102,7 +102,7 @@ final class Step {
     }
 
     Effect.Audit audit(RunState state, FindingKind kind, String summary, @Nullable Actor actor) {
-        // What an operator asked for is no news.
+        // An action that an operator asked for is only advice, where the kind allows that severity.
         Severity severity = actor != null && kind.severities().contains(Severity.ADVICE)
                 ? Severity.ADVICE
                 : kind.severities().get(0);
@@ -135,13 +135,13 @@ final class Step {
         return new Decider.NodeState(
                 NodeRoom.of(room.room(), policy, 0, 1).isShort(),
                 ending,
-                left(EndingBudget.Account.OVERRUN, policy),
-                left(EndingBudget.Account.RELIEF, policy),
+                endingsLeft(EndingBudget.Account.OVERRUN, policy),
+                endingsLeft(EndingBudget.Account.RELIEF, policy),
                 context.routeProblem() == null);
     }
 
-    /** The endings that await confirmation count already. */
-    private int left(EndingBudget.Account account, Policy policy) {
+    /** Endings that await confirmation already count against the budget. */
+    private int endingsLeft(EndingBudget.Account account, Policy policy) {
         int left = budget.left(account, policy, millis());
         for (RunState run : runs) {
             if (!(run.phase() instanceof Phase.Confirming confirming)) continue;
@@ -189,7 +189,7 @@ final class Step {
         }
     }
 
-    /** Asks the startd to end exactly the runs that are ending, but for those that the kernel is to. */
+    /** Asks the startd to end exactly the runs that are ending, except runs that the kernel is to kill. */
     void requestEnds() {
         List<EndRequest> requests = new ArrayList<>();
         for (RunState run : runs) {

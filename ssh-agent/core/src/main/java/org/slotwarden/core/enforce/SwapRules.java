@@ -62,7 +62,7 @@ final class SwapRules {
                 .withStale(run.present());
     }
 
-    /** False once the run can have a ceiling that follows it again. */
+    /** Whether to stay in {@link CeilingState.Paging}; false once the ceiling can follow the run again. */
     static boolean goesOn(Step step, RunState run, CeilingState.Paging paging) {
         Terms terms = paging.terms();
         KernelLimits written = paging.limits().written();

@@ -2,9 +2,7 @@ package org.slotwarden.core.enforce;
 
 import org.jspecify.annotations.Nullable;
 
-/**
- * A run is thawed, again on each tick until the kernel has accepted that.
- */
+/** A run is being thawed. The thaw is repeated on each tick until it succeeds. */
 final class ThawingPhase {
 
     private ThawingPhase() {}
@@ -15,7 +13,7 @@ final class ThawingPhase {
     }
 
     static RunState tick(Step step, RunState run, Phase.Thawing thawing) {
-        // The freeze of a reused cgroup may be its next job's by now.
+        // A reused cgroup may by now be frozen on purpose for the next job, so do not thaw it.
         if (!run.present()
                 && step.runs.stream().anyMatch(other -> other.frozenOnPurpose() && other.sharesCgroupWith(run)))
             return run.withPhase(thawing.next());

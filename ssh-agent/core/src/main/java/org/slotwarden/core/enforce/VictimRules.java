@@ -9,14 +9,14 @@ import org.slotwarden.core.policy.Terms;
 import org.slotwarden.core.run.Estimate;
 import org.slotwarden.protocol.model.FindingKind;
 
-/** Puts the runs before the {@link Decider}, and starts to end those that it chooses. */
+/** Passes the candidate runs to the {@link Decider}, and starts to end the chosen runs. */
 final class VictimRules {
     /** Only a figure from the last survey starts the hold of a job that is measured by its processes. */
     private static final long FRESH_MILLIS = 15_000;
 
     private VictimRules() {}
 
-    /** @param roomRead whether the node's room is of this moment */
+    /** @param roomRead whether the node's room was read in this tick */
     static void choose(Step step, boolean roomRead) {
         boolean anyOver = false;
         for (RunState run : step.runs) anyOver |= run.measured().over() || run.overByProcessesAlone();
@@ -37,15 +37,15 @@ final class VictimRules {
             candidates.add(check);
             urgent |= check.over() && step.room.critical();
         }
-        // Only a short node's room calls for a choice, and it is read again within moments.
-        boolean wait = !roomRead || relieving(step, urgent);
+        // Choose a victim for relief only on a fresh reading of the room. A short node is read again within moments.
+        boolean wait = !roomRead || reliefUnderWay(step, urgent);
         Decider.Outcome outcome = Decider.decide(candidates, step.nodeState(step.policy(), wait), step.policy());
         if (roomRead || !step.room.isShort()) step.setCapped(outcome.capped());
         for (Decision decision : outcome.decisions())
             step.update(decision.runId(), run -> begin(step, run, decision.cause()));
     }
 
-    /** Whether any run is over, or may be and cannot be measured. It may be why the node is short. */
+    /** Whether any run is over its limit, or may be and cannot be measured. Such a run may be why the node is short. */
     static boolean anySuspect(Step step) {
         for (RunState run : step.runs) {
             if (!run.present()) continue;
@@ -61,14 +61,15 @@ final class VictimRules {
         return false;
     }
 
-    /** @param mayEnd false when none will be ended anyway, so that an older figure will do */
+    /** @param mayEnd false when no run will be ended anyway, so that an older estimate will do */
     private static @Nullable LimitCheck candidate(Step step, RunState run, boolean mayEnd) {
         if (!mayBeChosen(run, step.millis())) return null;
         if (run.measured().over() && run.enforced() && SwapRules.pages(run, step.room.room())) return null;
         if (!run.overByProcessesAlone()) return run.check(step.context, step.now);
-        // Such a hold is slow and has no freeze of its own, so an operator's freeze would outlast its time.
+        // A hold based on the per-process estimate is slow and does not freeze the job itself, so an operator's freeze
+        // would last past its expiry.
         if (run.phase() instanceof Phase.Frozen || run.parked()) return null;
-        // It cannot be frozen to be measured again, so it takes two readings.
+        // The job cannot be frozen and measured again, so require two estimates over the limit.
         LimitCheck check = requireNonNull(run.checkByProcesses());
         boolean fresh = step.millis() - requireNonNull(run.run().estimate()).readMillis() < FRESH_MILLIS;
         return check.overForMillis() > 0 && (fresh || !mayEnd) ? check : null;
@@ -86,7 +87,7 @@ final class VictimRules {
      *
      * @param urgently whether only endings that the kernel can speed up count
      */
-    private static boolean relieving(Step step, boolean urgently) {
+    private static boolean reliefUnderWay(Step step, boolean urgently) {
         if (step.freeing()) return true;
         for (RunState run : step.runs) {
             Phase.Ending ending = run.ending();

@@ -10,7 +10,7 @@ public final class Evidence {
     private final Map<String, Object> values = new LinkedHashMap<>();
 
     public Evidence with(String name, @Nullable Object value) {
-        // Whole numbers are read back from JSON as longs; so a finding equals its stored copy.
+        // JSON reads whole numbers back as longs. Store longs, so that a finding equals its stored copy.
         if (value != null) values.put(name, value instanceof Integer number ? Long.valueOf(number) : value);
         return this;
     }

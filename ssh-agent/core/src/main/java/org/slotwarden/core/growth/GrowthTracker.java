@@ -14,16 +14,16 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.run.Growth;
 import org.slotwarden.core.run.Run;
 
-/** Follows each job's growth, over 20 minutes for a fast leak and up to 160 for a slow one. For one thread. */
+/** Tracks each job's growth, over 20 minutes for a fast leak and up to 160 for a slow one. Not thread-safe. */
 public final class GrowthTracker {
     private static final long[] PERIODS_MILLIS = {150_000, 300_000, 600_000, 1_200_000};
 
     private final Map<String, List<GrowthWindow>> windows = new HashMap<>();
     private Map<String, Growth> growing = Map.of();
 
-    /** Takes a sample, and gives by run id those that are growing. */
+    /** Takes a sample, and returns the growth of each growing run, by run id. */
     public Map<String, Growth> update(List<Run> runs, long nowMillis) {
-        Set<String> moved = new HashSet<>();
+        Set<String> periodEnded = new HashSet<>();
         int measured = 0;
         for (Run run : runs) {
             Long bytes = run.judgedBytes();
@@ -34,13 +34,13 @@ public final class GrowthTracker {
                     id -> LongStream.of(PERIODS_MILLIS)
                             .mapToObj(period -> new GrowthWindow(period, nowMillis))
                             .toList());
-            for (GrowthWindow window : ofRun) if (window.add(bytes, nowMillis)) moved.add(run.id());
+            for (GrowthWindow window : ofRun) if (window.add(bytes, nowMillis)) periodEnded.add(run.id());
         }
-        if (moved.isEmpty() && measured == windows.size()) return growing;
+        if (periodEnded.isEmpty() && measured == windows.size()) return growing;
         windows.keySet().retainAll(runs.stream().map(Run::id).collect(toSet()));
         Map<String, Growth> next = new HashMap<>(growing);
         next.keySet().retainAll(windows.keySet());
-        for (String id : moved) next.compute(id, (unused, before) -> growth(requireNonNull(windows.get(id))));
+        for (String id : periodEnded) next.compute(id, (unused, before) -> growth(requireNonNull(windows.get(id))));
         growing = Map.copyOf(next);
         return growing;
     }

@@ -5,15 +5,15 @@ import static org.slotwarden.protocol.text.Sizes.MIB;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.run.Growth;
 
-/** The least and the most that one job used in each of its last eight periods. The least hides the sawtooth of a garbage collector. */
+/** One job's minimum and maximum use in each of its last eight periods. The minimum hides a garbage collector's sawtooth. */
 final class GrowthWindow {
     private static final int PERIODS = 8;
     private static final long LEAST_RISE_BYTES = 8 * MIB;
-    /** Of the whole rise: how far a period may be from the straight line. */
+    /** How far a period may be from the straight line, as a fraction of the whole rise. */
     private static final double TOLERANCE = 0.1;
 
     private final long periodMillis;
-    /** Oldest first; the last is of the period under way. */
+    /** Oldest first; the last element is for the current period. */
     private final long[] least = new long[PERIODS + 1];
 
     private final long[] most = new long[PERIODS + 1];
@@ -27,7 +27,7 @@ final class GrowthWindow {
         least[PERIODS] = Long.MAX_VALUE;
     }
 
-    /** Tells whether a period has ended. */
+    /** Returns true if a period has just ended. */
     boolean add(long bytes, long nowMillis) {
         least[PERIODS] = Math.min(least[PERIODS], bytes);
         most[PERIODS] = Math.max(most[PERIODS], bytes);
@@ -43,7 +43,7 @@ final class GrowthWindow {
         return true;
     }
 
-    /** Over the last two periods; null if it has not risen in both. */
+    /** The growth over the last two periods; null unless memory rose in both. */
     @Nullable
     Growth recent() {
         long rise = least[PERIODS - 1] - least[PERIODS - 3];

@@ -16,8 +16,8 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 
 /**
- * Finds a node on which the jobs of several owners fail at once, in the same way. Jobs are taken in the order of their starts,
- * since failures end sooner than other jobs and would seem to come in a row.
+ * Detects a node on which several owners' jobs fail right after starting, in the same way. Jobs are ordered by start time: failures
+ * end sooner than other jobs, so by end time they would seem to come in a row.
  */
 public final class BlackHole {
     private static final long AT_ONCE_MILLIS = 60_000;
@@ -28,7 +28,7 @@ public final class BlackHole {
     private static final int LEAST_OWNERS = 3;
     private static final int MAX_KEPT = 2000;
 
-    /** @param failure null unless the job failed at once */
+    /** @param failure null unless the job failed within {@link #AT_ONCE_MILLIS} of starting */
     private record Start(
             String slot,
             String jobId,
@@ -45,7 +45,7 @@ public final class BlackHole {
         }
     }
 
-    /** Of starts in the same second, the good ones count first. */
+    /** Among starts in the same second, jobs that did not fail come first. */
     private static final Comparator<Start> NEWEST_FIRST =
             Comparator.comparingLong(Start::atMillis).reversed().thenComparing(start -> start.failure() != null);
 
@@ -62,18 +62,18 @@ public final class BlackHole {
                 .sorted(NEWEST_FIRST)
                 .toList();
         long undecided =
-                all.stream().filter(start -> !decided(start, nowMillis)).count();
+                all.stream().filter(start -> !outcomeKnown(start, nowMillis)).count();
         ended = all.stream()
                 .limit(Math.min(MAX_KEPT, undecided + LATEST_STARTS))
                 .toList();
         return judge(Stream.concat(ended.stream(), running.stream().map(job -> Start.of(job, null)))
-                .filter(start -> decided(start, nowMillis) && start.atMillis() >= nowMillis - WINDOW_MILLIS)
+                .filter(start -> outcomeKnown(start, nowMillis) && start.atMillis() >= nowMillis - WINDOW_MILLIS)
                 .sorted(NEWEST_FIRST)
                 .limit(LATEST_STARTS)
                 .toList());
     }
 
-    private static boolean decided(Start start, long nowMillis) {
+    private static boolean outcomeKnown(Start start, long nowMillis) {
         return start.atMillis() <= nowMillis - AT_ONCE_MILLIS;
     }
 
@@ -81,7 +81,7 @@ public final class BlackHole {
         Map<String, List<Start>> byFailure = new HashMap<>();
         int seen = 0;
         Finding found = null;
-        // Older jobs that ran well say nothing against a fault that began after them.
+        // Test after each start, newest first, so that older successes cannot hide a fault that began after them.
         for (Start start : latest) {
             seen++;
             if (start.failure() == null) continue;

@@ -16,7 +16,7 @@ import org.slotwarden.protocol.model.Severity;
 
 /** Keeps the disk, file system and memory errors that the kernel has logged lately. Safe for any thread. */
 public final class KernelErrors {
-    /** An error counts for this long. A closed node does no work, and so logs no more. */
+    /** An error counts for this long. A closed node does no work, and so logs no further errors. */
     private static final long RECENT_MILLIS = 3_600_000;
 
     private static final int MAX_SOURCES = 32;
@@ -53,7 +53,7 @@ public final class KernelErrors {
             Matcher match = type.line.matcher(record.text());
             if (!match.lookingAt()) continue;
             Source source = new Source(type, match.groupCount() == 0 ? "" : match.group(1));
-            // A job can mount a damaged image of its own, and these drives are often empty.
+            // Ignore these devices: a job can mount a damaged image of its own, and removable drives are often empty.
             if (source.device().matches("(loop|sr|fd|nbd|z?ram)\\d.*")) return;
             String line = KernelRecord.unescape(record.text());
             Errors before = bySource.remove(source);
@@ -71,7 +71,7 @@ public final class KernelErrors {
         }
     }
 
-    /** @param mountPoint of the node's own file system on a device such as "sda1"; null if it has none there */
+    /** @param mountPoint maps a device such as "sda1" to the mount point of the node's own file system on it, or to null */
     public List<Finding> findings(long uptimeMillis, Function<String, @Nullable String> mountPoint) {
         Map<Source, Errors> recent;
         synchronized (this) {
@@ -119,7 +119,7 @@ public final class KernelErrors {
                 errors);
     }
 
-    /** RAID and multipath hide a device's errors from jobs. Where they do not, the file system above logs its own. */
+    /** RAID and multipath hide a device's errors from jobs. If errors do get through, the file system logs errors of its own. */
     private static Finding disk(Source source, @Nullable String mount, Errors errors) {
         String summary = "The disk " + source.device() + " has failed to read or write.";
         Evidence evidence = evidence(source.device(), errors).with("mount", mount);

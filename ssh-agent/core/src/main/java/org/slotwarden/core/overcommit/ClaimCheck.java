@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.text.Sizes;
 
 /**
- * Notices claims that rise past all that was lately allowed. Any user who may write to the startd can forge our figures.
+ * Detects claims that rise above every recent allowance. Any user who may write to the startd can forge our figures.
  *
  * @param mostBytes the most that was allowed or claimed in the period that began at {@code sinceMillis}
- * @param earlierBytes the same for the period before; negative in the first, when older jobs may still be turning up
- * @param breach null until there has been one
+ * @param earlierBytes {@code mostBytes} of the previous period; negative in the first period, when older jobs may still appear
+ * @param breach describes the first breach; null if there has been none
  */
 public record ClaimCheck(
         long sinceMillis,
@@ -28,7 +28,7 @@ public record ClaimCheck(
 
     public ClaimCheck next(long claimedBytes, long allowedBytes, long nowMillis) {
         long most = Math.max(mostBytes, earlierBytes);
-        // The startd may round a request further than its test can see.
+        // Allow some slack: the startd may round a request up by more than its admission test accounts for.
         String found = breach == null && earlierBytes >= 0 && claimedBytes > most + most / 20 + 128 * MIB
                 ? "The startd gave its jobs " + Sizes.mib(claimedBytes) + " while Slotwarden allowed at most "
                         + Sizes.mib(most) + "."

@@ -3,22 +3,22 @@ package org.slotwarden.core.overcommit;
 import java.util.List;
 
 /**
- * The rule by which jobs are let in. Jobs do not peak together, so it looks at the node as a whole: a new job is expected to use
- * the same share of its request as the running jobs do, and any other job what it uses now.
+ * The expected memory use by which new jobs are admitted. Jobs do not peak together, so the estimate is for the whole node: a new
+ * job is expected to use the same share of its request as the running jobs do, and any other job what it uses now.
  *
- * @param share of its request that a new job is expected to use. It rises at once, and falls over minutes
+ * @param share the share of its request that a new job is expected to use. Rises at once, and falls over minutes
  * @param averageShare the running jobs' share over the last minutes
  */
 public record Demand(long claimedBytes, long expectedBytes, double share, double averageShare) {
     /** With nothing known, a job is expected to use all that it requests. */
     public static final Demand UNKNOWN = new Demand(0, 0, 1, 1);
 
-    /** How full the node may be expected to get where a shortage costs only time. */
+    /** The target for the node's expected use, as a fraction, where jobs can be parked and a shortage costs only time. */
     public static final double FILL_WITH_SWAP = 0.94;
-    /** The same where a shortage costs a job's work. */
+    /** The target where jobs must be requeued, so that a shortage loses work. */
     public static final double FILL_WITH_REQUEUES = 0.83;
 
-    /** A younger job has hardly begun, so it says nothing of the share. */
+    /** A younger job has hardly begun, and is left out of the share. */
     private static final long STARTED_MILLIS = 30_000;
 
     private static final long NEW_MILLIS = 120_000;
@@ -47,7 +47,9 @@ public record Demand(long claimedBytes, long expectedBytes, double share, double
         return new Demand(claimed, expected, next, average);
     }
 
-    /** What all jobs may claim until they are expected to use this much. It is less than their claims if they use more already. */
+    /**
+     * The total claims at which the jobs are expected to use {@code usedBytes}. Below the current claims if they already use more.
+     */
     public long claimsAt(double usedBytes) {
         return claimedBytes + (long) ((usedBytes - expectedBytes) / share);
     }

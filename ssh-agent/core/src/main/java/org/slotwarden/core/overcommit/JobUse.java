@@ -1,8 +1,8 @@
 package org.slotwarden.core.overcommit;
 
 /**
- * What one running job has, at one moment.
+ * One running job's request and memory use, at one moment.
  *
- * @param usedBytes its own memory, with its swap
+ * @param usedBytes the job's own memory, including swap
  */
 public record JobUse(long requestBytes, long usedBytes, long ageMillis) {}

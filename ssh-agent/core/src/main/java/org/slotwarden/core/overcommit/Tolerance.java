@@ -1,12 +1,12 @@
 package org.slotwarden.core.overcommit;
 
-/** The most that can be done to a job to make room, with no risk that it is held or removed for that. */
+/** The most that can be done to a job to make room, with no risk that the job is held or removed as a result. */
 public enum Tolerance {
-    /** It has a limit on its run time, someone or something waits for it, or nothing is known of it. */
+    /** The job has a run-time limit, someone or something is waiting for the job, or nothing is known about it. */
     NONE,
-    /** It can wait in swap, but may run only once. */
+    /** The job can wait in swap, but must not be restarted. */
     PARKING,
-    /** It can also start again. */
+    /** The job can be parked or restarted. */
     REQUEUE;
 
     public boolean allows(Tolerance needed) {

@@ -3,15 +3,15 @@ package org.slotwarden.core.policy;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How a job that is over its limit is held. The codes decide what its owner's and its schedd's rules do next. */
+/** How a job that is over its limit is held. The code decides how the owner's and the schedd's rules treat the held job. */
 public enum HoldCode {
-    /** Code 34 for a job that HTCondor gave a limit. For any other job, the code that its own expressions test. */
+    /** Code 34 for a job that HTCondor gave a limit. For any other job, the code that the job's own expressions test for. */
     AUTO("auto"),
-    /** The kernel kills it, and HTCondor holds it with code 34 and its own text. */
+    /** The kernel kills the job, and HTCondor holds it with code 34 and HTCondor's own reason. */
     OUT_OF_MEMORY("34"),
-    /** The startd holds it with code 21 and subcode 102, on which HTCondor retries with more memory. */
+    /** The startd holds the job with code 21 and subcode 102, on which HTCondor retries with more memory. */
     RETRY("102"),
-    /** The startd holds it with code 21 and our own subcode. */
+    /** The startd holds the job with code 21 and our own subcode. */
     OWN("9001");
 
     private final String label;
@@ -36,7 +36,7 @@ public enum HoldCode {
                 .orElse(null);
     }
 
-    /** Whether a job whose rule waits for that code loses nothing by this one. Code 34 is what it would get without us. */
+    /** Whether this code does no harm to a job whose rule waits for {@code awaited}. Code 34 is what the job would get without us. */
     public boolean suits(HoldCode awaited) {
         return this == OUT_OF_MEMORY || this == awaited || awaited == OWN;
     }

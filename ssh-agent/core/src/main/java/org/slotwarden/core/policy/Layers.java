@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.PolicyState;
 
 /**
- * A policy that lasts, and the one in force, which differs from it only in keys that are overridden for a time.
+ * The lasting policy, and the policy in force, which differs only in the keys that have a temporary change.
  *
- * @param untilMillis by {@link PolicyKeys key}, when each override expires
+ * @param untilMillis by {@link PolicyKeys key}, when each temporary change expires
  */
 public record Layers(Policy lasting, Policy inForce, Map<String, Long> untilMillis) {
     public static Layers of(Policy inForce, PolicyState.@Nullable Expiry override) {
@@ -20,31 +20,31 @@ public record Layers(Policy lasting, Policy inForce, Map<String, Long> untilMill
                 : new Layers(PolicyJson.read(override.policy()), inForce, override.keys());
     }
 
-    /** A change that lasts. It ends the overrides of its keys, and of no others. */
+    /** Applies a lasting change, which ends any temporary change to the same keys. */
     public Layers changed(JsonNode changes) {
         Map<String, Long> left = new TreeMap<>(untilMillis);
         left.keySet().removeAll(PolicyKeys.named(changes));
-        return over(PolicyJson.change(lasting, changes), inForce, left);
+        return overlay(PolicyJson.change(lasting, changes), inForce, left);
     }
 
     public Layers overridden(JsonNode changes, long endMillis) {
         Map<String, Long> more = new TreeMap<>(untilMillis);
         PolicyKeys.named(changes).forEach(key -> more.put(key, endMillis));
-        return over(lasting, PolicyJson.change(inForce, changes), more);
+        return overlay(lasting, PolicyJson.change(inForce, changes), more);
     }
 
-    /** The overrides stay on top: one may be all that keeps jobs from being held. */
+    /** Replaces the lasting policy. Temporary changes stay in force, since one may be all that keeps jobs from being held. */
     public Layers under(Policy newLasting) {
-        return over(newLasting, inForce, untilMillis);
+        return overlay(newLasting, inForce, untilMillis);
     }
 
     public Layers without(Set<String> expired) {
         Map<String, Long> left = new TreeMap<>(untilMillis);
         left.keySet().removeAll(expired);
-        return over(lasting, inForce, left);
+        return overlay(lasting, inForce, left);
     }
 
-    private static Layers over(Policy lasting, Policy values, Map<String, Long> untilMillis) {
+    private static Layers overlay(Policy lasting, Policy values, Map<String, Long> untilMillis) {
         return new Layers(
                 lasting, PolicyJson.change(lasting, PolicyKeys.of(values).retain(untilMillis.keySet())), untilMillis);
     }

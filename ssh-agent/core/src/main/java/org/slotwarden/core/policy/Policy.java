@@ -14,10 +14,10 @@ import org.slotwarden.protocol.model.Limit;
  * A node's policy. docs/policy.md describes each setting.
  *
  * @param overrides the first that matches a job applies
- * @param automaticFixes those of {@link Fix#HARMLESS} that need no operator
+ * @param automaticFixes the fixes in {@link Fix#HARMLESS} that the agent applies without an operator
  * @param closeOn the kinds of finding for which the node closes itself
- * @param knobs the values to give HTCondor's settings; it leaves the rest alone
- * @param managed whether only the node's policy file may change it for good
+ * @param knobs the values to give HTCondor's settings; unlisted knobs are left alone
+ * @param managed whether only the node's policy file may make lasting changes
  */
 @RecordBuilder
 public record Policy(
@@ -65,7 +65,7 @@ public record Policy(
     }
 
     /**
-     * @param job null until the startd has named it; until then it gets the benefit of every override, and of all the cores
+     * @param job null until the startd has named the job; the laxest of all overrides then applies, with all the node's cores
      * @param siteLimit the kernel limit that the job has without Slotwarden; null if unknown
      */
     public Terms termsFor(@Nullable Job job, long provisionedBytes, @Nullable Limit siteLimit, int nodeCpus) {

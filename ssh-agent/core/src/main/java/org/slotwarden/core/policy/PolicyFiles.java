@@ -12,7 +12,7 @@ import org.slotwarden.protocol.text.Causes;
 public final class PolicyFiles {
     private PolicyFiles() {}
 
-    /** A file that somebody has named. Whatever is wrong with it is bad input. */
+    /** Reads a file that a user named. Any failure is a {@link BadInputException}. */
     public static Policy read(Path file) {
         try {
             return PolicyJson.parse(bytes(file), file.toString());
@@ -21,7 +21,7 @@ public final class PolicyFiles {
         }
     }
 
-    /** No more than it takes to see that the file is too long. */
+    /** Reads at most one byte past the size limit, which is enough to tell that a file is too long. */
     public static byte[] bytes(Path file) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
             return in.readNBytes(PolicyJson.MAX_BYTES + 1);

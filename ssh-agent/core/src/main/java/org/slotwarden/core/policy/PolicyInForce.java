@@ -10,9 +10,9 @@ import org.slotwarden.core.run.Run;
 import org.slotwarden.protocol.model.Limit;
 
 /**
- * The current policy, and the earlier ones that still protect the runs that began under them.
+ * The current policy, and the earlier policies that still protect runs that began under them.
  *
- * @param spared runs that an operator kept out of a change; they get the laxer of the two
+ * @param spared runs that an operator kept out of a change; they get the laxer of their earlier policy and the current policy
  */
 public record PolicyInForce(long revision, Policy policy, List<Spared> spared) {
     public static final PolicyInForce INITIAL = new PolicyInForce(0, Policy.DEFAULT, List.of());

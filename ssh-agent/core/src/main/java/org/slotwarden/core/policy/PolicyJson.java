@@ -21,10 +21,10 @@ import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.SizeInput;
 import org.slotwarden.protocol.wire.Wire;
 
-/** A policy as a JSON document, in both directions. Reading is strict about meaning and easy about spelling. */
+/** Reads and writes a policy as JSON. Reading is strict about meaning and lenient about spelling. */
 public final class PolicyJson {
     public static final int FORMAT = 1;
-    /** In a change, this and a knob's name is a key that sets that knob alone. */
+    /** In a change, this prefix followed by a knob's name is a key that sets only that knob. */
     public static final String KNOB_PREFIX = "htcondor.";
 
     public static final String HOLD_CODE = "holdCode";
@@ -46,12 +46,12 @@ public final class PolicyJson {
         return read(new Settings(document.root(), "", document::place));
     }
 
-    /** Reads a document that has no lines to name. */
+    /** Reads JSON that is already parsed, so errors have no line numbers. */
     public static Policy read(JsonNode policy) {
         return change(Policy.DEFAULT, policy);
     }
 
-    /** The policy with some of its top-level keys replaced, or single knobs: an empty value unsets one. */
+    /** The policy with some top-level keys or single knobs replaced. An empty value unsets a knob. */
     public static Policy change(Policy policy, JsonNode changes) {
         if (!(changes instanceof ObjectNode keys))
             throw new BadInputException("a policy change must be a JSON object, not " + changes);

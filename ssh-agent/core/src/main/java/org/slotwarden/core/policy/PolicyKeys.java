@@ -49,7 +49,7 @@ public final class PolicyKeys {
         return of(PolicyJson.write(policy));
     }
 
-    /** Checks keys as they were typed, and gives them as a node would write them. */
+    /** Validates keys that a user typed, and returns them as a node would write them. */
     public static ObjectNode canonical(ObjectNode typed) {
         if (typed.has(PolicyJson.MANAGED)) throw new BadInputException(PolicyJson.ONLY_THE_FILE);
         return of(PolicyJson.read(typed)).retain(named(typed));
@@ -63,7 +63,10 @@ public final class PolicyKeys {
                 .toList();
     }
 
-    /** The change that leads back to an earlier revision. It never brings back an override, and ends only those that came later. */
+    /**
+     * The change that reverts to an earlier revision. Never restores a temporary change, and ends only temporary changes made after
+     * that revision.
+     */
     public static ObjectNode back(PolicyRevision now, PolicyRevision earlier) {
         JsonNode lasting = requireNonNullElse(earlier.lasting(), earlier.policy());
         return values(
@@ -72,12 +75,12 @@ public final class PolicyKeys {
                         .setAll(missing(requireNonNullElse(now.lasting(), now.policy()), of(lasting))));
     }
 
-    /** Those of the wanted keys that a node has otherwise, now or once its override has expired. */
+    /** The wanted keys whose values differ on the node, now or once the node's temporary changes have expired. */
     public static ObjectNode missing(PolicyState node, JsonNode wanted) {
         return missing(node.policy(), wanted).setAll(missing(node.lasting(), wanted));
     }
 
-    /** Reads KEY=VALUE arguments. A {@link Preset} among them stands for those of its keys that are not given. */
+    /** Reads KEY=VALUE arguments. A {@link Preset} among them supplies the keys that are not given explicitly. */
     public static ObjectNode typed(List<String> settings) {
         ObjectNode changes = Wire.JSON.createObjectNode();
         for (String setting : settings) {
@@ -100,7 +103,7 @@ public final class PolicyKeys {
         return preset == null ? changes : Preset.named(preset.asText()).keys().setAll(changes);
     }
 
-    /** Those of the wanted keys that a policy has otherwise. A key that it lacks has its default. */
+    /** The wanted keys whose values differ in the policy. A key that the policy lacks counts as having its default. */
     public static ObjectNode missing(JsonNode policy, JsonNode wanted) {
         ObjectNode has = values(policy, wanted);
         ObjectNode missing = Wire.JSON.createObjectNode();
@@ -111,7 +114,7 @@ public final class PolicyKeys {
         return missing;
     }
 
-    /** What a policy has for the keys of a change: the change that undoes it. */
+    /** The policy's values for the keys of a change. Applying these values undoes the change. */
     public static ObjectNode values(JsonNode policy, JsonNode change) {
         ObjectNode all = of(policy);
         ObjectNode values = Wire.JSON.createObjectNode();
@@ -129,7 +132,7 @@ public final class PolicyKeys {
                 .toList();
     }
 
-    /** In one line; empty for none. */
+    /** The differences in one line; empty if there are none. */
     public static String describe(JsonNode policy, JsonNode wanted) {
         return differences(policy, wanted).stream().map(Difference::describe).collect(joining(", "));
     }

@@ -8,10 +8,10 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.slotwarden.protocol.text.BadInputException;
 
-/** A starting point for a job's rule. It leaves the node's settings and the overrides alone. */
+/** A starting point for the policy's {@link Rule}. A preset leaves the node's settings and the overrides alone. */
 public enum Preset {
     WATCH_ONLY("Watch only", "mode=observe"),
-    /** HTCondor's limit leaves swap out, and so this one does too. */
+    /** HTCondor's limit does not count swap, so neither does this preset. */
     MATCH_THIS_SITE("Match this site", "mode=hard", "limitBase=htcondor", "swap=ignore", "htcondor.PUBLISH_PEAKS=true"),
     SHARE_THE_NODE("Share the node", "mode=soft"),
     LENIENT("Lenient", "mode=hard", "factor=1.25", "allowance=256M", "graceSeconds=300"),
@@ -28,7 +28,7 @@ public enum Preset {
         this.settings = String.join(" ", settings);
     }
 
-    /** By its label, with spaces or hyphens, in any letter case. */
+    /** Finds a preset by its label, with spaces or hyphens, in any letter case. */
     static Preset named(String typed) {
         for (Preset preset : values()) if (preset.id().equalsIgnoreCase(typed.replace(' ', '-'))) return preset;
         throw new BadInputException(KEY + " is \"" + typed + "\"; expected one of "
@@ -43,7 +43,7 @@ public enum Preset {
         return label;
     }
 
-    /** Every key of a {@link Rule}, and the knobs that it sets. */
+    /** Every key of a {@link Rule}, and the knobs that the preset sets. */
     public ObjectNode keys() {
         ObjectNode given = PolicyKeys.typed(List.of(settings.split(" ", -1)));
         ObjectNode keys = PolicyJson.write(PolicyJson.read(given).rule());

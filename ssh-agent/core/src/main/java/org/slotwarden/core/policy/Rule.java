@@ -3,7 +3,7 @@ package org.slotwarden.core.policy;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.Limit;
 
-/** The settings that make one job's terms: the policy's own, or those after an override. */
+/** The settings that determine one job's terms: the policy's own settings, with any matching override applied. */
 public record Rule(
         Mode mode,
         LimitBase base,

@@ -6,7 +6,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.sample.Job;
 
-/** Other settings for one owner, one accounting group, or the two together. A null setting is the policy's. */
+/** Other settings for one owner, one accounting group, or the two together. A null setting falls back to the policy's. */
 public record RuleOverride(
         @Nullable String owner,
         @Nullable String group,

@@ -26,7 +26,7 @@ import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.SizeInput;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Typed values out of one JSON object. An absent or null key gives null; a bad one an error with its place. */
+/** Reads typed values from one JSON object. An absent or null key gives null; a bad value throws an error with its location. */
 final class Settings {
     /** A parsed file that knows the line of each of its keys. */
     record Document(JsonNode root, String source, Map<String, Integer> lines) {
@@ -86,7 +86,7 @@ final class Settings {
                                 .collect(joining(", ")));
     }
 
-    /** Any of some words: a list, or one text with commas between them. They come back in the order allowed. */
+    /** Reads any of the allowed words, from a list or a comma-separated string. Returns them in the order of {@code allowed}. */
     List<String> choices(String key, List<String> allowed) {
         JsonNode value = get(key);
         if (value == null) return List.of();
@@ -100,7 +100,7 @@ final class Settings {
         return allowed.stream().filter(words::contains).toList();
     }
 
-    /** @param parse gives null for a text that is no value */
+    /** @param parse returns null for invalid text */
     <T> @Nullable T parsed(String key, Function<String, @Nullable T> parse, String expected) {
         String text = text(key);
         T value = text == null ? null : parse.apply(text);

@@ -4,6 +4,6 @@ package org.slotwarden.core.policy;
 public enum SwapRule {
     IGNORE,
     COUNT,
-    /** Counted, and the job gets no more. */
+    /** Swap is counted, and the job may use no more swap than it already has. */
     FORBID
 }

@@ -11,7 +11,7 @@ public record Terms(Mode mode, long limitBytes, int graceSeconds, SwapRule swap)
         return mode == Mode.HARD && graceSeconds == 0;
     }
 
-    /** Terms that are no stricter than either in any respect. */
+    /** Terms that are no stricter than this or {@code other} in any respect. */
     public Terms laxest(Terms other) {
         return new Terms(
                 mode.compareTo(other.mode) <= 0 ? mode : other.mode,

@@ -1,19 +1,19 @@
 package org.slotwarden.core.pool;
 
 /**
- * What a node tells the other nodes of its pool: that it wants to close, or that it has a cause which they may share.
+ * What a node tells the other nodes of its pool: that it wants to close, or that it has a problem whose cause they may share.
  *
  * @param key {@link #CLOSE}, or a digest of the cause
- * @param sinceSeconds puts the nodes in one order, whatever their clocks say
+ * @param sinceSeconds gives every node the same ordering of notices, even if the nodes' clocks disagree
  */
 public record Notice(String key, long sinceSeconds, State state) {
     public static final String CLOSE = "close";
 
     public enum State {
         WAITING,
-        /** This node has sent the message about the cause. */
+        /** This node has sent the notification about the cause. */
         TOLD,
-        /** The same, and the cause has gone from this node. */
+        /** This node has sent the notification, and the cause has since gone from this node. */
         OVER
     }
 }

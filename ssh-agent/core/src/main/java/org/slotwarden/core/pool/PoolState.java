@@ -8,12 +8,12 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What the nodes of a pool say of themselves. Any user who may write to the pool can forge it.
+ * What the nodes of a pool publish about themselves. Any user who may write to the pool can forge this state.
  *
- * @param nodes only those that have closed themselves or have notices
+ * @param nodes only the nodes that have closed themselves or have notices
  */
 public record PoolState(int size, List<Node> nodes) {
-    /** @param host as the node's agent gives it; the machine's name if it has no notices */
+    /** @param host the name that the node's agent gives; the machine's name if the node has no notices */
     public record Node(String machine, String host, boolean closedItself, List<Notice> notices) {}
 
     private record Entry(Node node, Notice notice) {}
@@ -47,7 +47,7 @@ public record PoolState(int size, List<Node> nodes) {
         return Math.max(1, size * percent / 100);
     }
 
-    /** How many other nodes have closed themselves, or asked to before this one did. */
+    /** How many other nodes have closed themselves, or asked to close before {@code host} did. */
     public long closingBefore(String host) {
         return nodes.stream()
                         .filter(node -> node.closedItself() && !node.host().equals(host))
@@ -59,7 +59,9 @@ public record PoolState(int size, List<Node> nodes) {
                         .count();
     }
 
-    /** Whether it falls to this node to tell of a cause: nobody has yet, and it saw the cause first. */
+    /**
+     * Whether {@code host} should send the notification about a cause: no node has sent one, and {@code host} saw the cause first.
+     */
     public boolean fallsTo(String host, String key) {
         return entries(key).allMatch(entry -> entry.notice().state() == Notice.State.WAITING)
                 && entries(key)
@@ -68,7 +70,7 @@ public record PoolState(int size, List<Node> nodes) {
                         .isPresent();
     }
 
-    /** The nodes that still have a cause. */
+    /** The nodes on which the cause is still present. */
     public List<String> hostsWith(String key) {
         return entries(key)
                 .filter(entry -> entry.notice().state() != Notice.State.OVER)

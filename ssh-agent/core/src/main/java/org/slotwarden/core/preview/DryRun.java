@@ -22,7 +22,7 @@ import org.slotwarden.core.sample.Job;
 import org.slotwarden.protocol.model.Frame;
 import org.slotwarden.protocol.model.RunRecord;
 
-/** One policy, run by the {@link Decider} over recorded frames as if it had covered every job. */
+/** Replays recorded frames through the {@link Decider}, as if one policy had applied to every job. */
 final class DryRun {
 
     private final Policy policy;
@@ -70,19 +70,19 @@ final class DryRun {
         return couldHold(run) && terms(run).holdsAtOnce();
     }
 
-    /** @param runs by id, those that matter */
+    /** @param runs by run id, the runs to judge; a frame's other runs are ignored */
     void step(Frame frame, Map<String, RunRecord> runs) {
         long now = frame.atMillis();
-        List<LimitCheck> standings = new ArrayList<>();
+        List<LimitCheck> checks = new ArrayList<>();
         long freedBytes = 0;
         for (Map.Entry<String, List<Integer>> entry : frame.runs().entrySet()) {
             RunRecord run = runs.get(entry.getKey());
             if (run == null || entry.getValue().size() < Figures.COUNT) continue;
             Figures figures = Figures.of(entry.getValue());
             // A coarse frame also has the runs that ended since the one before.
-            boolean there = run.end() == null || run.lastSeenMillis() >= now;
-            if (held(run)) freedBytes += there ? figures.usedBytes() : 0;
-            else standings.add(standing(run, figures, there, now));
+            boolean present = run.end() == null || run.lastSeenMillis() >= now;
+            if (held(run)) freedBytes += present ? figures.usedBytes() : 0;
+            else checks.add(limitCheck(run, figures, present, now));
         }
 
         boolean shortOfMemory = frame.availableMiB() != null
@@ -93,7 +93,7 @@ final class DryRun {
                 budget.left(EndingBudget.Account.OVERRUN, policy, now),
                 budget.left(EndingBudget.Account.RELIEF, policy, now),
                 true);
-        for (Decision decision : Decider.decide(standings, node, policy).decisions()) {
+        for (Decision decision : Decider.decide(checks, node, policy).decisions()) {
             if (!decision.cause().holds()) continue;
             held.add(decision.runId());
             RunRecord run = requireNonNull(runs.get(decision.runId()));
@@ -102,18 +102,18 @@ final class DryRun {
         }
     }
 
-    /** Where any breach is a hold, the frame's peak decides. How long one lasted shows only from frame to frame. */
-    private LimitCheck standing(RunRecord run, Figures figures, boolean there, long now) {
+    /** If any breach means a hold, use the frame's peak. The length of a breach can be measured only from frame to frame. */
+    private LimitCheck limitCheck(RunRecord run, Figures figures, boolean present, long now) {
         Terms terms = terms(run);
         long swapBytes = terms.countsSwap() ? figures.swapBytes() : 0;
         boolean byPeak = terms.holdsAtOnce() && (terms.countsSwap() || figures.swapBytes() == 0);
         long bytes = byPeak ? figures.peakBytes() : Math.min(figures.peakBytes(), figures.usedBytes() + swapBytes);
         // Frames are rounded to a MiB, which can hide a breach or make one. The record's peak is exact.
         if (bytes + MIB / 2 >= requireNonNull(run.peakBytes())) bytes = run.peakBytes();
-        if ((!there && terms.mode() == Mode.SOFT) || pagesOut(terms)) bytes = 0;
+        if ((!present && terms.mode() == Mode.SOFT) || pagesOut(terms)) bytes = 0;
         if (bytes > terms.limitBytes()) overSinceMillis.putIfAbsent(run.runId(), now);
         else overSinceMillis.remove(run.runId());
-        long until = there ? now : run.lastSeenMillis();
+        long until = present ? now : run.lastSeenMillis();
         return new LimitCheck(
                 run.runId(),
                 terms,
@@ -133,7 +133,7 @@ final class DryRun {
                 : Route.STARTD;
     }
 
-    /** What is unknown counts as none. */
+    /** An unknown figure counts as zero. */
     private record Figures(long usedBytes, long swapBytes, long peakBytes) {
         static final int COUNT = 5;
 

@@ -17,15 +17,15 @@ import org.slotwarden.protocol.model.Replay;
 import org.slotwarden.protocol.model.RunRecord;
 
 /**
- * Estimates from a node's history what safe overcommit would have done. Whenever the node was too full for another job like
- * its own, such jobs are taken to have been waiting. The extra ones behave, and end, as the real ones did on average.
+ * Estimates from a node's history what safe overcommit would have done. Assumes that similar jobs were waiting whenever the node
+ * was too full for another, and that the extra jobs behave and end as the real jobs did on average.
  */
 public final class OvercommitReplay {
     private static final int MAX_RUNS = 20_000;
 
     /**
      * @param baseBytes what HTCondor hands out without us
-     * @param tolerance that of the jobs to come
+     * @param tolerance the tolerance assumed for the extra jobs
      */
     public record Node(long totalBytes, long baseBytes, long swapBytes, long cores, Tolerance tolerance) {}
 
@@ -90,7 +90,7 @@ public final class OvercommitReplay {
                     demand,
                     Map.of(node.tolerance(), demand.claimedBytes()));
             long allowed = allowance.bytesFor(node.tolerance());
-            // The figure for jobs that can only be parked counts those that could be now, and not those still to come.
+            // The allowance for parkable jobs counts only the jobs running now, not future jobs, so cap it here.
             if (node.tolerance() != Tolerance.REQUEUE)
                 allowed = Math.min(
                         allowed, node.baseBytes() + (node.tolerance() == Tolerance.NONE ? 0 : node.swapBytes()));

@@ -16,7 +16,7 @@ import org.slotwarden.protocol.model.Frame;
 import org.slotwarden.protocol.model.Replay;
 import org.slotwarden.protocol.model.RunRecord;
 
-/** Compares two policies over a node's history. It takes every run first, and then the frames in order. */
+/** Compares two policies over a node's history. Pass in every run first, and then the frames in order. */
 public final class Replayer {
     private static final int MAX_RUNS = 5000;
     private static final int MAX_LISTED = 100;
@@ -31,7 +31,7 @@ public final class Replayer {
     private long coveredMillis;
     private @Nullable Long lastMillis;
 
-    /** @param overcommit null for no such estimate */
+    /** @param overcommit null to skip the estimate of safe overcommit */
     public Replayer(
             Policy before,
             Policy after,
@@ -45,7 +45,7 @@ public final class Replayer {
         this.periodMillis = periodMillis;
     }
 
-    /** Only those that were ever over a limit are kept. */
+    /** Keeps only runs that were held for memory, or that either policy could hold. */
     public void run(RunRecord run) {
         if (run.jobId() == null || run.provisionedBytes() == null || run.peakBytes() == null) return;
         runs++;
@@ -55,7 +55,7 @@ public final class Replayer {
         else partial = true;
     }
 
-    /** For its memory, and not by an operator. */
+    /** Whether the run was held for its memory use, rather than by an operator. */
     private static boolean wasHeld(RunRecord run) {
         return "held".equals(run.end())
                 && run.limitBytes() != null
@@ -80,8 +80,8 @@ public final class Replayer {
         for (RunRecord run : suspects.values()) {
             boolean old = wasHeld(run) || before.held(run);
             boolean held = after.held(run) || (wasHeld(run) && after.heldAtItsEnd(run));
-            // A job that was ended while over the new limit too was cut short. History can show only that soft mode had
-            // room for it.
+            // A held job that is over the new limit too was cut short, so history cannot show that the job would be
+            // spared, except where soft mode had room for it.
             boolean hadRoom = after.terms(run).mode() == Mode.SOFT && before.held(run);
             if (!held && (!old || (wasHeld(run) && after.couldHold(run) && !hadRoom))) continue;
             String owner = requireNonNullElse(run.owner(), "unknown").replaceFirst("@.*", "");

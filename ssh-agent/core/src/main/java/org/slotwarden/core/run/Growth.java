@@ -11,12 +11,12 @@ import org.slotwarden.protocol.text.Sizes;
 /**
  * How a job's own memory is rising.
  *
- * @param steadyMillis how long it has risen at about this rate, to more than it ever had; zero if it has not
+ * @param steadyMillis how long the memory has risen at about this rate, to a new peak; zero if the rise is not steady
  */
 public record Growth(long bytesPerHour, long steadyMillis) {
     private static final long HOUR_MILLIS = 3_600_000;
 
-    /** Null if it has no limit, or is past it. */
+    /** Null if the run has no limit, or is past its limit. */
     public @Nullable Long millisToLimit(Run run, @Nullable Long limitBytes) {
         Long used = run.judgedBytes();
         Long limit = limitBytes != null ? limitBytes : run.provisionedBytes();
@@ -26,8 +26,8 @@ public record Growth(long bytesPerHour, long steadyMillis) {
     }
 
     /**
-     * A long start-up looks like a leak until it ends, so the warning comes late: a quarter of an hour before the limit,
-     * or earlier for a job that has kept it up for hours.
+     * A long start-up looks like a leak until it ends, so the warning comes late: a quarter of an hour before the limit, or earlier
+     * for a job that has grown steadily for hours.
      */
     public @Nullable Finding finding(Run run, @Nullable Long limitBytes) {
         Long left = millisToLimit(run, limitBytes);

@@ -5,10 +5,13 @@ import java.util.Comparator;
 import java.util.List;
 import org.slotwarden.protocol.model.ProcessReport;
 
-/** Keeps one report's lists of processes within the agent's heap. Half is shared out evenly, and half goes to whoever needs it first. */
+/**
+ * Caps the process lists of one report, to fit the agent's heap. Half of the rows are shared evenly among the slots, and the other
+ * half go to the slots that need them first.
+ */
 public final class ListingBudget {
     private static final int MAX_ROWS = 20_000;
-    /** This much of a sub-cgroup's path weighs as one more row. */
+    /** This many characters of a sub-cgroup's path count as one more row. */
     private static final int CHARS_PER_ROW = 16;
 
     private final int share;
@@ -18,7 +21,7 @@ public final class ListingBudget {
         share = Math.max(4, MAX_ROWS / 2 / Math.max(1, slots));
     }
 
-    /** One slot's processes, or as many as fit: threads go before processes do, and whatever is in D goes last. */
+    /** One slot's processes, or as many as fit. Threads are dropped before processes, and tasks in D state are dropped last. */
     List<ProcessReport> fit(List<ProcessReport> processes) {
         int room = share + spare;
         List<ProcessReport> kept = processes;

@@ -17,10 +17,10 @@ import org.slotwarden.protocol.model.Severity;
  * One job in one slot.
  *
  * @param id the cgroup's inode with its starter's id and start time, so that a reused slot gives a new run
- * @param job null until the startd has named it
- * @param cgroup null for a job that has none
+ * @param job null until the startd has named the job
+ * @param cgroup null for a job that has no cgroup
  * @param starter null when nothing in the cgroup descends from a live starter
- * @param inheritedBytes what an earlier job left in a reused cgroup; null if there is some and its size is unknown
+ * @param inheritedBytes memory that an earlier job left in a reused cgroup; null if some was left and the amount is unknown
  * @param estimate for a job whose cgroup does not hold all of its memory
  */
 @RecordBuilder
@@ -54,17 +54,17 @@ public record Run(
                         .toList();
     }
 
-    /** Its own used memory with swap, by the best figures that there are; null if that cannot be told. */
+    /** The job's own used memory including swap, from the estimate if there is one; null if unknown. */
     public @Nullable Long judgedBytes() {
         return estimate == null ? ownBytes(memory, true) : estimate.memory().judgedBytes(true);
     }
 
-    /** The best figures that there are. */
+    /** The per-process estimate if there is one, or else the cgroup's figures. */
     public SlotMemory shownMemory() {
         return estimate == null ? memory : estimate.memory();
     }
 
-    /** How much of some reading is this job's own; null if that cannot be told, and then it must not be judged. */
+    /** How much of a reading is this job's own; null if unknown, and then the job must not be judged. */
     public @Nullable Long ownBytes(SlotMemory reading, boolean countSwap) {
         Long judged = reading.judgedBytes(countSwap);
         return judged == null || inheritedBytes == null || starter == null
@@ -84,19 +84,19 @@ public record Run(
         return job == null ? null : job.provisionedBytes();
     }
 
-    /** "Job 12.0", or what is known short of that, to start a sentence with. */
+    /** "Job 12.0", or "The job in slot1_1" for an unnamed job, to start a sentence with. */
     public String subject() {
         return job == null ? "The job in " + slot : "Job " + job.id();
     }
 
-    /** Names it whether or not it is in its cgroup, which its id does not; null until the startd has. */
+    /** Identifies this start of the job in or out of its cgroup, unlike the run id; null until the startd has named the job. */
     public @Nullable String jobKey() {
         return job == null || job.globalId() == null || job.startSeconds() == null
                 ? null
                 : job.globalId() + "@" + job.startSeconds();
     }
 
-    /** The same, within a sentence. */
+    /** Like {@link #subject()}, for use within a sentence. */
     public String name() {
         return job == null ? "the job in " + slot : "job " + job.id();
     }

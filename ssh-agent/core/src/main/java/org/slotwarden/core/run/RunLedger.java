@@ -27,20 +27,20 @@ import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.model.RunRecordBuilder;
 
 /**
- * One record for each start of a job, until it is ready to be stored. A start can show in samples under several run ids, or with
- * no name, or not at all. The startd's history has every start exactly once, and settles which is which.
+ * Keeps one record for each start of a job, until the record is ready to be stored. A start can appear in samples under several run
+ * ids, or unnamed, or not at all. The startd's history lists every start exactly once, and is used to match them up.
  */
 public final class RunLedger {
-    /** A record waits this long for the startd's history, which a starter writes only after the transfer of its output. */
+    /** A record waits this long for the startd's history, which a starter writes only after transferring the job's output. */
     public static final long HISTORY_MILLIS = 180_000;
 
     /** The verdict on a kill comes a moment after its run has gone. */
     private static final long VERDICT_MILLIS = 10_000;
 
-    /** A job can outlive the kill of one process. If it goes later than this, it went for another reason. */
+    /** A job can outlive the kill of one process. A job that leaves more than this long after a kill left for another reason. */
     private static final long KILL_MILLIS = 60_000;
 
-    /** Five samples. Those of a shorter run are likely to have missed its peak. */
+    /** Five samples. The samples of a shorter run have probably missed its peak. */
     private static final long PEAK_MILLIS = 10_000;
 
     /** The startd's times are whole seconds, and so is the time of boot. */
@@ -51,22 +51,22 @@ public final class RunLedger {
 
     private static final class Entry {
         RunRecord record;
-        boolean there;
+        boolean present;
         boolean inHistory;
         int starterPid;
 
-        /** When it was first and last measured; the same if it never was. */
+        /** When the run was first and last measured; equal if it never was. */
         long measuredFromMillis;
 
         long measuredToMillis;
 
-        /** How it was, or is being, ended, and when that was seen. */
+        /** How the run was or is being ended, and when that was seen. */
         @Nullable
         String fate;
 
         long fateMillis;
 
-        /** Whether its peak is from the moment at which it was held or killed. */
+        /** Whether the peak includes a figure from the moment of the hold or kill. */
         boolean measuredAtEnd;
 
         Entry(RunRecord record) {
@@ -105,24 +105,24 @@ public final class RunLedger {
     /** The end of the newest start that the history has shown. */
     private long historyEndMillis;
 
-    /** Zero until the first sample, as is the next. */
+    /** Zero until the first sample, as is {@code sampledMillis}. */
     private long firstSampleMillis;
 
     private long sampledMillis;
 
-    /** @param unstored as an earlier agent left them */
+    /** @param unstored the records that an earlier agent had yet to store */
     public RunLedger(List<RunRecord> unstored) {
         for (RunRecord record : unstored) {
             Entry entry = new Entry(record);
-            entry.there = record.end() == null;
+            entry.present = record.end() == null;
             entry.measuredFromMillis = record.startMillis();
             entry.measuredToMillis = record.lastSeenMillis();
-            entry.measuredAtEnd = !entry.there;
+            entry.measuredAtEnd = !entry.present;
             entries.put(record.runId(), entry);
         }
     }
 
-    /** @param limits by run id, as is the next */
+    /** @param limits by run id, as is {@code siteLimits} */
     public void sampled(
             List<Run> runs, Map<String, Long> limits, Map<String, Limit> siteLimits, NodeFacts facts, long nowMillis) {
         Set<String> ids = new HashSet<>();
@@ -137,8 +137,8 @@ public final class RunLedger {
             follow(entry, run, run.job() == null ? null : limits.get(run.id()), siteLimits.get(run.id()), nowMillis);
         }
         for (Entry entry : entries.values()) {
-            if (!entry.there || ids.contains(entry.record.runId())) continue;
-            entry.there = false;
+            if (!entry.present || ids.contains(entry.record.runId())) continue;
+            entry.present = false;
             entry.record = sampledMillis == 0
                     ? entry.record.withEnd("unseen")
                     : entry.record.withEnd("left").withLastSeenMillis(sampledMillis);
@@ -171,10 +171,10 @@ public final class RunLedger {
 
     private static void follow(
             Entry entry, Run run, @Nullable Long limitBytes, @Nullable Limit siteLimit, long nowMillis) {
-        if (!entry.there) entry.record = entry.record.withEnd(null);
-        entry.there = true;
+        if (!entry.present) entry.record = entry.record.withEnd(null);
+        entry.present = true;
         if (entry.record.jobId() == null && run.job() != null)
-            entry.record = named(entry.record, run.job()).withSlot(run.slot());
+            entry.record = withJob(entry.record, run.job()).withSlot(run.slot());
         if (limitBytes != null && !limitBytes.equals(entry.record.limitBytes()))
             entry.record = entry.record.withLimitBytes(limitBytes);
         if (siteLimit != null && !siteLimit.equals(entry.record.siteLimit()))
@@ -192,7 +192,7 @@ public final class RunLedger {
             entry.record = entry.record.withCacheBytes(Math.max(
                     requireNonNullElse(run.memory().cacheBytes(), 0L) / MIB * MIB,
                     requireNonNullElse(entry.record.cacheBytes(), 0L)));
-        // The kernel's peak has the cache in it, so it can only show that nothing was missed.
+        // The kernel's peak includes page cache, so it can only confirm that no higher use was missed.
         Long kernelPeak = run.status().peakBytes();
         if (entry.record.seenInPart() != null
                 && kernelPeak != null
@@ -200,7 +200,7 @@ public final class RunLedger {
             entry.record = entry.record.withSeenInPart(null);
     }
 
-    private static RunRecord named(RunRecord record, Job job) {
+    private static RunRecord withJob(RunRecord record, Job job) {
         return record.with()
                 .jobId(job.id())
                 .globalJobId(job.globalId())
@@ -213,7 +213,7 @@ public final class RunLedger {
                 .build();
     }
 
-    /** A hold or a kill says how a run ended, and how large the run was then. No sample need have seen that. */
+    /** Takes from a hold's or a kill's event how the run ended and how large it was then, which the samples may have missed. */
     public void happened(Event event) {
         Finding finding = event.finding();
         Entry entry = finding.runId() == null ? null : entries.get(finding.runId());
@@ -229,7 +229,7 @@ public final class RunLedger {
                     Long.MAX_VALUE,
                     finding.evidence().get("usedBytes"));
         } else if (finding.isAny(FindingKind::killsJob) && event.type().equals(Event.OPENED)) {
-            // The kernel's kill is how most of our own holds come about.
+            // Most of our own holds are carried out by an OOM kill, so keep "held".
             if ("held".equals(entry.fate) && finding.is(FindingKind.OOM_JOB_LIMIT)) return;
             end(
                     entry,
@@ -248,7 +248,7 @@ public final class RunLedger {
         entry.measuredAtEnd = true;
     }
 
-    /** What is null stays as it was. */
+    /** A null argument leaves that field of the record unchanged. */
     public void note(String runId, @Nullable String name, @Nullable Long cpuMillis) {
         Entry entry = entries.get(runId);
         if (entry != null && name != null) entry.record = entry.record.withName(name);
@@ -257,24 +257,24 @@ public final class RunLedger {
 
     /** Whether a run has ended that the startd's history has yet to show. */
     public boolean awaitsHistory() {
-        return entries.values().stream().anyMatch(entry -> !entry.there && !entry.inHistory);
+        return entries.values().stream().anyMatch(entry -> !entry.present && !entry.inHistory);
     }
 
-    /** @param history the starts that have ended lately. It may overlap the last list, and no earlier one */
+    /** @param history the starts that have ended lately. May overlap the previous call's list, but no earlier list */
     public void historyRead(List<EndedJob> history, SlotNaming naming) {
         history.stream()
                 .filter(ended -> !lastHistory.contains(ended))
                 .sorted(Comparator.comparingLong(EndedJob::endMillis))
-                .forEach(ended -> take(ended, naming.shorten(ended.job().slotName())));
+                .forEach(ended -> matchHistory(ended, naming.shorten(ended.job().slotName())));
         lastHistory = Set.copyOf(history);
         historyEndMillis = history.stream().mapToLong(EndedJob::endMillis).reduce(historyEndMillis, Math::max);
     }
 
-    private void take(EndedJob ended, String slot) {
+    private void matchHistory(EndedJob ended, String slot) {
         if (ended.job().globalId() == null) return;
         Start start = new Start(ended.job().globalId(), ended.startMillis());
-        Entry unnamed = lastBefore(ended, slot);
-        if (unnamed != null && unnamed.record.jobId() == null) unnamed.record = named(unnamed.record, ended.job());
+        Entry unnamed = findByStarter(ended, slot);
+        if (unnamed != null && unnamed.record.jobId() == null) unnamed.record = withJob(unnamed.record, ended.job());
         boolean known = storedEarly.removeIf(start::is);
         for (Entry entry : entries.values()) {
             if (!start.is(Start.of(entry.record))) continue;
@@ -283,21 +283,24 @@ public final class RunLedger {
             entry.record = entry.record.withSucceeded(ended.succeeded());
             if (entry.record.name() == null) entry.record = entry.record.withName(ended.name());
         }
-        // An earlier agent may have stored a start from before this one's first sample.
+        // An earlier agent may already have stored a start that predates this agent's first sample.
         if (known
                 || firstSampleMillis == 0
                 || ended.startMillis() + 1000 <= firstSampleMillis
                 || entries.size() >= MAX_ENDED) return;
         String runId = slot + "-" + ended.job().id() + "-" + ended.job().startSeconds();
-        Entry unseen = new Entry(named(blank(runId, slot, ended.startMillis(), ended.endMillis()), ended.job())
+        Entry unseen = new Entry(withJob(blank(runId, slot, ended.startMillis(), ended.endMillis()), ended.job())
                 .withName(ended.name())
                 .withEnd("left"));
         unseen.inHistory = true;
         entries.put(runId, unseen);
     }
 
-    /** Times are too coarse to tell a slot's short jobs apart. But process ids rise, so a job's starter is the last before the job. */
-    private @Nullable Entry lastBefore(EndedJob ended, String slot) {
+    /**
+     * Times are too coarse to tell a slot's short jobs apart. But pids rise, so the job's starter has the highest pid below the
+     * job's.
+     */
+    private @Nullable Entry findByStarter(EndedJob ended, String slot) {
         int pid = requireNonNullElse(ended.pid(), 0);
         return entries.values().stream()
                 .filter(entry -> entry.starterPid > 0
@@ -311,7 +314,7 @@ public final class RunLedger {
     /** Every record that has not been stored, as it stands now. */
     public List<RunRecord> unstored() {
         mergeTwins();
-        return entries.values().stream().map(this::shown).toList();
+        return entries.values().stream().map(this::toRecord).toList();
     }
 
     /** A job has another run id before it has a cgroup, after it has lost that, and after it is moved into one. */
@@ -322,7 +325,7 @@ public final class RunLedger {
         for (List<Entry> twins : byJob.values())
             for (Entry gone : twins)
                 twins.stream()
-                        .filter(kept -> !gone.there
+                        .filter(kept -> !gone.present
                                 && !kept.equals(gone)
                                 && outranks(kept, gone)
                                 && entries.containsKey(kept.record.runId())
@@ -331,9 +334,9 @@ public final class RunLedger {
                         .ifPresent(kept -> absorb(kept, gone));
     }
 
-    /** The record that stays is the one that was measured, if only one was. */
+    /** If only one of the two records was measured, the measured record is kept. */
     private static boolean outranks(Entry kept, Entry gone) {
-        return kept.there || kept.record.peakBytes() != null || gone.record.peakBytes() == null;
+        return kept.present || kept.record.peakBytes() != null || gone.record.peakBytes() == null;
     }
 
     private void absorb(Entry kept, Entry gone) {
@@ -355,11 +358,11 @@ public final class RunLedger {
         kept.fateMillis = gone.fateMillis;
     }
 
-    private RunRecord shown(Entry entry) {
+    private RunRecord toRecord(Entry entry) {
         RunRecord record = entry.record;
-        if (entry.there) return sampledMillis == 0 ? record : record.withLastSeenMillis(sampledMillis);
+        if (entry.present) return sampledMillis == 0 ? record : record.withLastSeenMillis(sampledMillis);
         boolean fated = entry.fate != null && entry.fateMillis >= record.lastSeenMillis() - KILL_MILLIS;
-        // A run that was seen past its request needed more, whatever else was missed.
+        // A peak above the request is worth keeping even if incomplete: it shows that the job needed more.
         boolean peakSeen = entry.measuredAtEnd
                 || (entry.watchedLongEnough() && record.seenInPart() == null)
                 || requireNonNullElse(record.peakBytes(), 0L)
@@ -371,23 +374,23 @@ public final class RunLedger {
                 .build();
     }
 
-    /** The records that nothing more will be learnt of. */
+    /** The records that are final, and ready to be stored. */
     public List<RunRecord> settled(long nowMillis) {
         mergeTwins();
-        // The history has given a record of its own to each start that no run was matched with.
+        // Drop short unnamed runs: the history has already produced a record for each start that matched no run.
         entries.values()
-                .removeIf(entry -> !entry.there
+                .removeIf(entry -> !entry.present
                         && entry.record.jobId() == null
                         && entry.fate == null
                         && !entry.watchedLongEnough()
                         && historyEndMillis + SAME_START_MILLIS >= entry.record.lastSeenMillis()
                         && overdue(entry, nowMillis));
         return entries.values().stream()
-                .filter(entry -> !entry.there
+                .filter(entry -> !entry.present
                         && (overdue(entry, nowMillis)
                                 || (entry.inHistory
                                         && Math.abs(nowMillis - entry.record.lastSeenMillis()) >= VERDICT_MILLIS)))
-                .map(this::shown)
+                .map(this::toRecord)
                 .toList();
     }
 

@@ -40,13 +40,13 @@ public final class RunTracker {
         this.naming = naming;
     }
 
-    /** Notes that a query starts now, and gives the ids to hand back with its answer. */
+    /** Notes that a query of the startd starts now. Returns the run ids to pass to {@code update} with the answer. */
     public Set<String> ask() {
         asked = Set.copyOf(runs.keySet());
         return asked;
     }
 
-    /** Whether a run has begun since the last query did. */
+    /** Whether a run has appeared since the last query started. */
     public boolean anyUnasked() {
         return runs.values().stream().anyMatch(run -> run.starter() != null && !asked.contains(run.id()));
     }
@@ -70,7 +70,7 @@ public final class RunTracker {
 
     /**
      * @param sample taken after the startd answered
-     * @param askedAbout {@link #ask()} from before it was asked
+     * @param askedAbout what {@link #ask()} returned before the startd was asked
      */
     public List<Run> update(NodeSample sample, List<Job> answer, Set<String> askedAbout) {
         jobs = answer;
@@ -137,7 +137,7 @@ public final class RunTracker {
         return before == null ? 0L : requireNonNullElse(before.memory().sharedBytes(), 0L);
     }
 
-    /** A job that runs outside any slot cgroup. An empty cgroup of its name keeps the charge that it made there. */
+    /** The run of a job that is outside any slot cgroup. The slot's empty cgroup, if any, still has what the job charged there. */
     private @Nullable Run uncontained(Job job, NodeSample sample) {
         SlotSample empty = null;
         for (SlotSample slot : sample.slots()) {

@@ -14,7 +14,7 @@ import org.slotwarden.protocol.model.ProcessReport;
 import org.slotwarden.protocol.model.SlotReport;
 import org.slotwarden.protocol.model.SubCgroupReport;
 
-/** Turns a run into its report, which takes reading its processes. */
+/** Builds a run's report, which involves reading the run's processes. */
 public final class SlotReports {
     private static final int MAX_SUB_CGROUPS = 64;
 

@@ -18,10 +18,9 @@ import org.slotwarden.core.sample.Survey;
 import org.slotwarden.core.sample.Task;
 
 /**
- * All that the detectors of standing conditions go by.
+ * The input to the detectors of standing conditions.
  *
- * @param ads the startd's last answer; null if it has given none
- *
+ * @param ads the startd's last answer; null if the startd has not answered
  */
 @RecordBuilder
 public record NodeView(
@@ -34,7 +33,7 @@ public record NodeView(
         Survey survey,
         Policy policy)
         implements NodeViewBuilder.With {
-    /** JobStart is set as the starter is forked. Further apart than this, they are of different jobs. */
+    /** JobStart is set as the starter is forked. A JobStart further than this from a starter's start belongs to another job. */
     private static final long SAME_START_MILLIS = 10_000;
 
     public @Nullable CondorVersion version() {
@@ -45,7 +44,7 @@ public record NodeView(
         return requireNonNullElse(facts.cgroupVersion(), 2);
     }
 
-    /** The run that these processes are, or null if that is not certain. */
+    /** The run that these processes belong to, or null if that is not certain. */
     public @Nullable Run runOf(JobProcesses processes) {
         return runOf(processes.starter(), processes.slot());
     }
