@@ -53,7 +53,7 @@ public final class DemoFleet implements AutoCloseable {
     private @Nullable SharedScheduler time;
     private int cluster = 4400;
 
-    /** In real time, behind an SSH server on loopback. */
+    /** Starts the fleet in real time, behind an SSH server on loopback. */
     public static DemoFleet start() throws IOException {
         SharedScheduler threads = new SharedScheduler(2);
         DemoFleet fleet = new DemoFleet(threads);
@@ -85,7 +85,7 @@ public final class DemoFleet implements AutoCloseable {
         nodes().forEach(node ->
                 servers.put(node.host(), node.startAgent(scheduler).server()));
         stageTrouble();
-        scheduler.lane("negotiator").every(4000, 4000, this::fill);
+        scheduler.lane("negotiator").every(4000, 4000, this::startMoreJobs);
     }
 
     private void stageTrouble() {
@@ -108,7 +108,7 @@ public final class DemoFleet implements AutoCloseable {
                                 new Workload("grid", "group_physics", "pilot", 6144, 4200, 0, 900, 90, 3600, -1),
                                 30),
                         3);
-        // One dead NFS server is felt on several nodes.
+        // One dead NFS server hangs jobs on several nodes.
         for (int node : List.of(3, 5, 7))
             start(
                     workers.get(node),
@@ -182,7 +182,7 @@ public final class DemoFleet implements AutoCloseable {
         trouble.after(45_000, () -> workers.get(10).kernel().killBySystemdOomd(thrashing));
     }
 
-    private void fill() {
+    private void startMoreJobs() {
         for (SimulatedNode node : workers) {
             if (!node.condor().takesJobs() || node.kernel().jobCount() >= JOBS_PER_NODE || random.nextBoolean())
                 continue;

@@ -50,7 +50,7 @@ final class DemoHistory {
 
     private DemoHistory() {}
 
-    /** Before its agent starts. */
+    /** Call before the node's agent starts. */
     static void write(SimulatedNode node, long nowMillis) {
         Random random = new Random(node.host().hashCode());
         SegmentedLog days = new SegmentedLog(node.state(), "capacity", 2);
@@ -59,7 +59,7 @@ final class DemoHistory {
         try {
             if (ENFORCING.contains(node.host())) storePolicy(node, "{\"mode\":\"hard\"}");
             for (long day = Math.max(0, today - DAYS); day < today; day++) {
-                List<RunRecord> ended = fill(day, today - day, random);
+                List<RunRecord> ended = dayOfRuns(day, today - day, random);
                 long claimed = ended.size();
                 days.add(
                         day * CapacityDay.MILLIS,
@@ -81,7 +81,7 @@ final class DemoHistory {
         }
     }
 
-    /** As if it had been set long ago, so that it is no news. */
+    /** Stores a policy as if set long ago, so that the agent reports no change. */
     static void storePolicy(SimulatedNode node, String json) {
         try {
             node.state()
@@ -93,7 +93,7 @@ final class DemoHistory {
         }
     }
 
-    /** Short jobs that the kernel killed, mostly for their cache, until the node enforced. Then only the real overruns were held. */
+    /** Short jobs that the kernel killed, mostly for their cache. Once the node enforces, only real overruns remain, as holds. */
     private static List<RunRecord> overruns(SimulatedNode node, long day, long daysAgo) {
         Random random = new Random(day * 7919 + node.host().hashCode() * 104_729L);
         boolean enforcing = ENFORCING.contains(node.host());
@@ -140,7 +140,7 @@ final class DemoHistory {
     }
 
     /** Jobs that last a day each, so that few records fill the node's memory. */
-    private static List<RunRecord> fill(long day, long daysAgo, Random random) {
+    private static List<RunRecord> dayOfRuns(long day, long daysAgo, Random random) {
         List<RunRecord> ended = new ArrayList<>();
         long endMillis = day * CapacityDay.MILLIS;
         for (long freeMiB = MEMORY_MIB; freeMiB >= 2048; ) {

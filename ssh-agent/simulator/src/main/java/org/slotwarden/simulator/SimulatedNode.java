@@ -39,12 +39,12 @@ public record SimulatedNode(
                 new ModelPolicyFile());
     }
 
-    /** Starts the real agent on it. */
+    /** Starts the real agent on this node. */
     public Agent startAgent(Scheduler scheduler) {
         return startAgent(scheduler, null);
     }
 
-    /** @param sender stands for the command that root has named */
+    /** @param sender stands in for the notification command that root configures */
     public Agent startAgent(Scheduler scheduler, @Nullable MessageSender sender) {
         Agent agent = new Agent(access(sender), scheduler, List.of());
         CompletableFuture<Void> unused = agent.start(event -> {});

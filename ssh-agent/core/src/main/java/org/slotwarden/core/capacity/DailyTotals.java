@@ -19,11 +19,11 @@ import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Adds up one day of a node. */
+/** Adds up a node's capacity figures for one day. */
 public final class DailyTotals {
-    /** A finished day keeps this many classes apart, and sums up the rest for each owner. */
+    /** A finished day keeps this many named classes. Smaller classes are summed into one row per owner. */
     private static final int MAX_CLASSES = 24;
-    /** Until then, a class that is small so far may yet become one of the largest. */
+    /** Higher while the day is in progress, since a class that is small so far may yet become one of the largest. */
     private static final int MAX_CLASSES_TODAY = 500;
 
     private static final int MAX_HANG_OWNERS = 50;
@@ -52,7 +52,7 @@ public final class DailyTotals {
         return day.withEvents(plus(requireNonNullElse(day.events(), DayEvents.NONE), more));
     }
 
-    /** Beyond the bounds, hangs lose their owner, and the earliest changes of the day go. */
+    /** Hangs of owners beyond {@code MAX_HANG_OWNERS} share one row with no owner. Only the latest policy changes are kept. */
     public static DayEvents plus(DayEvents earlier, DayEvents later) {
         Map<DayEvents.Hangs, Long> jobsByOwner = new LinkedHashMap<>();
         for (DayEvents.Hangs hangs :
@@ -73,7 +73,7 @@ public final class DailyTotals {
                         .toList());
     }
 
-    /** With all of its jobs in one row. */
+    /** The day with all of its jobs summed into one row. */
     public static CapacityDay summed(CapacityDay day) {
         return day.withJobs(day.jobs().stream()
                 .reduce(JobTotals::plus)
@@ -88,29 +88,29 @@ public final class DailyTotals {
                 : day.withOvercommit(more.plus(requireNonNullElse(day.overcommit(), OvercommitTotals.NONE)));
     }
 
-    /** Runs whose request is unknown are left out. One whose peak is unknown is not known to have wasted anything. */
+    /** Skips runs whose request is unknown. A run whose peak is unknown counts as having used its whole request. */
     public static CapacityDay plus(CapacityDay day, List<RunRecord> ended) {
         if (ended.isEmpty()) return day;
-        return day.withJobs(largest(
+        return day.withJobs(limitClasses(
                 Stream.concat(
                         day.jobs().stream(),
                         ended.stream().map(DailyTotals::totals).filter(Objects::nonNull)),
                 MAX_CLASSES_TODAY));
     }
 
-    /** As it is stored and sent. */
+    /** The day as it is stored and sent, with at most {@code MAX_CLASSES} named classes. */
     public static CapacityDay trimmed(CapacityDay day) {
-        return day.withJobs(largest(day.jobs().stream(), MAX_CLASSES));
+        return day.withJobs(limitClasses(day.jobs().stream(), MAX_CLASSES));
     }
 
-    private static List<JobTotals> largest(Stream<JobTotals> all, int mostNamed) {
+    private static List<JobTotals> limitClasses(Stream<JobTotals> all, int mostNamed) {
         List<JobTotals> rows = merged(all);
         long[] named = {0};
         return merged(
                 rows.stream().map(row -> row.name() == null || named[0]++ < mostNamed ? row : row.withName(null)));
     }
 
-    /** The largest first. */
+    /** One row per class, sorted by requested MiB-seconds, largest first. */
     private static List<JobTotals> merged(Stream<JobTotals> rows) {
         Map<List<@Nullable String>, JobTotals> byClass = new LinkedHashMap<>();
         rows.forEach(row -> {

@@ -7,10 +7,10 @@ import org.slotwarden.core.sample.Job;
 /**
  * What a node offers and what its jobs have claimed, at one moment.
  *
- * @param starvedCores those that no job like the running ones could take, for lack of unclaimed memory
+ * @param starvedCores idle cores that jobs like the running ones cannot use, for lack of unclaimed memory
  */
 public record NodeCapacity(long offeredCores, long claimedCores, long starvedCores, long offeredBytes) {
-    /** @param takesJobs false for a node that is closed or drains, whose cores are idle for that reason */
+    /** @param takesJobs false for a closed or draining node, whose idle cores do not count as starved */
     public static NodeCapacity of(long offeredCores, long offeredBytes, List<Run> runs, boolean takesJobs) {
         long jobs = 0;
         long cores = 0;
@@ -24,7 +24,7 @@ public record NodeCapacity(long offeredCores, long claimedCores, long starvedCor
         }
         long moreJobs = bytes == 0 ? 0 : Math.max(0, offeredBytes - bytes) * jobs / bytes;
         long starved = jobs == 0 || !takesJobs ? 0 : Math.max(0, offeredCores - cores - moreJobs * cores / jobs);
-        // Cores that are too few for another such job are idle for that reason, whatever the memory.
+        // Fewer cores than an average job needs would be idle whatever the memory, so they are not starved.
         return new NodeCapacity(offeredCores, cores, starved * jobs < cores ? 0 : starved, offeredBytes);
     }
 }

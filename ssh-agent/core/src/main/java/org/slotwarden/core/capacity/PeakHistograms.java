@@ -15,7 +15,7 @@ public final class PeakHistograms {
 
     private final PeakSums sums = new PeakSums(MAX_BINS);
 
-    /** A run that was requeued, or whose end was not seen, may not have reached its peak. */
+    /** Skips a run that was requeued or whose end was not seen, since such a run may not have reached its peak. */
     public void add(RunRecord run) {
         Long request = run.provisionedBytes();
         Long peak = run.peakBytes();
@@ -23,8 +23,8 @@ public final class PeakHistograms {
                 || peak == null
                 || run.end() == null
                 || !Set.of("left", "held", "oom-killed").contains(run.end())) return;
-        // A job that was ended well short of its request did not end for that. One of a site's own rules acts only
-        // close to it.
+        // A job stopped well below its request was not stopped for exceeding the request. A site's own rules act only
+        // close to the request, hence the higher threshold for "left".
         boolean left = run.end().equals("left");
         boolean stopped = !left || Boolean.FALSE.equals(run.succeeded());
         if (stopped && peak < request * (left ? 0.95 : 0.8)) return;

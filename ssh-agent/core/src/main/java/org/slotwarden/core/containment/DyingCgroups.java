@@ -8,7 +8,7 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
-/** A pile of removed cgroups that the kernel keeps for the cache that is still charged to them. */
+/** Reports a build-up of removed cgroups, which the kernel keeps while page cache is still charged to them. */
 public final class DyingCgroups {
     private static final long ADVICE_FROM = 2000;
     /** Memory cgroups have 16-bit ids. */

@@ -17,14 +17,14 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Fix;
 
-/** A job with processes outside its slot's cgroup, on a node where other jobs are contained. */
+/** Reports jobs with processes outside their slot's cgroup, on a node where other jobs are contained. */
 public final class Escaped {
-    /** HTCondor moves a job in just after it starts it. */
+    /** HTCondor moves a job into its cgroup only just after starting the job. */
     private static final long STARTING_MILLIS = 10_000;
 
     private Escaped() {}
 
-    /** The jobs that are past their start, and not wholly in their slot's cgroup. */
+    /** The jobs with a process outside the slot's cgroup, ignoring processes that have only just started. */
     public static List<JobProcesses> jobs(Survey survey) {
         return survey.jobs().stream()
                 .filter(job -> job.outside().stream()
@@ -32,7 +32,7 @@ public final class Escaped {
                 .toList();
     }
 
-    /** The processes that are outside their run's cgroup. */
+    /** By run id, the processes that are outside the run's memory cgroup. */
     public static Map<String, Set<Integer>> pidsByRun(NodeView view) {
         Map<String, Set<Integer>> pids = new HashMap<>();
         for (JobProcesses job : jobs(view.survey())) {

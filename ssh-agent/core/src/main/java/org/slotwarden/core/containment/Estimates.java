@@ -16,28 +16,30 @@ import org.slotwarden.core.sample.SurveySource;
 import org.slotwarden.core.sample.Task;
 import org.slotwarden.core.view.NodeView;
 
-/** Measures escaped and adopted jobs by their processes, since memory does not move with a process. */
+/** Measures escaped and adopted jobs by their processes, since memory stays charged to the cgroup that a process left. */
 public final class Estimates {
     private static final long LEAST_REST_MILLIS = 60_000;
-    /** Walking a process's pages takes about 20 ms a GiB, and stalls it. This keeps that under half a percent. */
+    /** A page walk stalls the process for about 20 ms per GiB. This pause between walks keeps the stalls under 0.5%. */
     private static final long REST_MILLIS_PER_GIB = 5000;
 
-    private final Set<Task> marked = new HashSet<>();
+    private final Set<Task> estimatedStarters = new HashSet<>();
     private Map<Task, Estimate> last = Map.of();
 
-    /** @param earlier the starters of jobs that are known to have been moved back */
+    /** @param earlier the starters of jobs that are known to have been moved back into their cgroups */
     public Estimates(Collection<Task> earlier) {
-        marked.addAll(earlier);
+        estimatedStarters.addAll(earlier);
     }
 
-    /** By run id. */
+    /** Returns the estimates by run id. */
     public Map<String, Estimate> update(NodeView view, SurveySource source, long nowMillis) {
-        marked.retainAll(view.survey().starters().keySet());
-        Escaped.jobs(view.survey()).stream().filter(JobProcesses::unmeasured).forEach(job -> marked.add(job.starter()));
+        estimatedStarters.retainAll(view.survey().starters().keySet());
+        Escaped.jobs(view.survey()).stream()
+                .filter(JobProcesses::unmeasured)
+                .forEach(job -> estimatedStarters.add(job.starter()));
         Map<Task, Estimate> byStarter = new HashMap<>();
         Map<String, Estimate> byRun = new HashMap<>();
         for (JobProcesses job : view.survey().jobs()) {
-            Run run = marked.contains(job.starter()) ? view.runOf(job) : null;
+            Run run = estimatedStarters.contains(job.starter()) ? view.runOf(job) : null;
             if (run == null) continue;
             Estimate estimate = estimate(job, run, source, nowMillis);
             byStarter.put(job.starter(), estimate);
@@ -47,7 +49,7 @@ public final class Estimates {
         return byRun;
     }
 
-    /** The cheap sum settles it for a job that is within what it was given. Only one that may be over is looked into. */
+    /** Uses the cheap upper bound if that is within the provisioned memory. Only a job that may be over gets a page walk. */
     private Estimate estimate(JobProcesses job, Run run, SurveySource source, long nowMillis) {
         SlotMemory summed = source.summed(job.tasks());
         long most = requireNonNullElse(summed.judgedBytes(true), 0L);

@@ -9,9 +9,9 @@ import org.slotwarden.core.view.NodeView;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 
-/** A Docker job whose container runs, and has not been found among the cgroups. */
+/** Reports Docker jobs whose container is running but whose cgroup has not been found. */
 public final class UnfoundContainers {
-    /** Docker starts the container, and is then asked for its name. */
+    /** Time for Docker to start the container and then to answer the query for its name. */
     private static final long STARTING_MILLIS = 30_000;
 
     private UnfoundContainers() {}

@@ -44,7 +44,7 @@ public final class DirectoryFiles implements NodeFiles {
         // This runs thousands of times a sweep. Files.readString would add a stat, a seek and a buffer to each.
         try (InputStream in = new FileInputStream(prefix + path)) {
             byte[] buffer = BUFFER.get();
-            // The kernel gives these whole in one read, so a second one to find their end is saved.
+            // One read returns these files whole (/proc/vmstat only up to a page), so skip the read for EOF.
             int count = path.endsWith("stat") || path.endsWith(".current")
                     ? Math.max(0, in.read(buffer))
                     : in.readNBytes(buffer, 0, buffer.length);
@@ -133,7 +133,7 @@ public final class DirectoryFiles implements NodeFiles {
                         new String(in.readNBytes(MAX_FILE_BYTES), UTF_8),
                         String::concat);
             } catch (IOException e) {
-                // Gone, or a threaded cgroup: its processes are listed in its parent.
+                // The cgroup is gone, or is threaded, in which case its processes are listed in its parent.
             }
             if (isLeaf(directory)) continue;
             if (room <= 0 || directory.getNameCount() - top.getNameCount() >= MAX_DEPTH) {
@@ -150,7 +150,7 @@ public final class DirectoryFiles implements NodeFiles {
         return new Below(texts, whole);
     }
 
-    /** Saves listing a cgroup, which means a stat of each of its sixty files. One that has gone is a leaf. */
+    /** Uses the link count, since listing a cgroup costs a stat of each of its sixty files. A missing directory is a leaf. */
     private static boolean isLeaf(Path directory) {
         try {
             return Files.getAttribute(directory, "unix:nlink").equals(2);

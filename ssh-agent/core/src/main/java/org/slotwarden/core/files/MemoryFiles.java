@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Files held in memory: a packed capture. Every directory is taken to be root's. */
+/** The files of a packed capture, held in memory. Every directory counts as owned by root. */
 public final class MemoryFiles implements NodeFiles {
     private final Map<String, String> texts;
     private final Map<String, Set<String>> children = new HashMap<>();

@@ -8,13 +8,13 @@ import org.slotwarden.core.sample.DiskSpace;
 
 /** A node's files by their absolute paths on that node: the live ones, or a capture's. Safe for several threads. */
 public interface NodeFiles {
-    /** No kernel file that we read is longer; a longer one is cut. */
+    /** Longer files are truncated. No kernel file that we read is this long. */
     int MAX_FILE_BYTES = 4 << 20;
 
     /**
      * A directory. {@code parent} is false only when it is sure to have no subdirectories.
      *
-     * @param foreign whether it belongs to another user than the one who owns the root: a delegated cgroup does
+     * @param foreign whether the owner differs from the root directory's owner, as for a delegated cgroup
      */
     record Directory(String path, long inode, boolean foreign, boolean parent) {
         public String name() {
@@ -31,27 +31,27 @@ public interface NodeFiles {
         return read(path);
     }
 
-    /** A file's size, and the room on its disk. */
+    /** A file's size, and the free space on its disk. */
     record Space(long fileBytes, long freeBytes) {}
 
-    /** Null if it is missing, or is a capture's. */
+    /** Null if the file is missing, and for a capture. */
     default @Nullable Space space(String path) {
         return null;
     }
 
-    /** The room on the file system that holds a directory. Null if it cannot be read, or is a capture's. */
+    /** The space on the file system that holds a directory. Null if unreadable, and for a capture. */
     default @Nullable DiskSpace diskSpace(String directory) {
         return null;
     }
 
     boolean exists(String path);
 
-    /** Where a symbolic link points; null if it is none, or is a capture's. What it points to is not touched. */
+    /** A symbolic link's target, which is not accessed. Null if the path is not a link, and for a packed capture. */
     default @Nullable String link(String path) {
         return null;
     }
 
-    /** Whether a file is there, and belongs to the user who owns the root. All of a packed capture's do. */
+    /** Whether a file exists and has the same owner as the root directory. True for every file of a packed capture. */
     default boolean rootOwns(String path) {
         return exists(path);
     }
@@ -59,12 +59,12 @@ public interface NodeFiles {
     @Nullable
     Directory directory(String path);
 
-    /** The names in a directory, without looking at what they are; none if it is missing. */
+    /** The names in a directory, without a stat of each. Empty if the directory is missing. */
     List<String> names(String path);
 
     /**
-     * The text of one file in a directory and in those below it, by the relative path of its directory ("" for the
-     * top). A job names those directories, with any bytes, so they cannot be reached by a string.
+     * Reads the named file in a directory and in all subdirectories, keyed by relative directory path ("" for the top). A job can
+     * name subdirectories with arbitrary bytes, so a String path cannot always reach them.
      */
     Below readBelow(String path, String file, int maxDirectories);
 

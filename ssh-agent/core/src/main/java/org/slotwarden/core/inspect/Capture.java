@@ -35,7 +35,7 @@ public final class Capture {
     public static final String CONFIG = "/condor/config.txt";
     /** Docker's list of the jobs' containers. Absent if the node had no container. */
     public static final String CONTAINERS = "/docker/containers.txt";
-    /** Absent from captures of the first layout, which this one extends. */
+    /** Absent from captures in the first layout, which the current layout extends. */
     public static final String FORMAT_FILE = "/slotwarden/format";
 
     public static final int FORMAT = 1;
@@ -44,7 +44,7 @@ public final class Capture {
     private static final long MAX_ENTRY_BYTES = 16 * MIB;
     private static final long MAX_HEADER_BYTES = 64 << 10;
     private static final int MAX_ENTRIES = 250_000;
-    /** Each directory above an entry is kept under its whole path. */
+    /** Bounds memory use: {@link MemoryFiles} stores the full path of every ancestor directory of an entry. */
     private static final long MAX_PATH_CHARS = 128 * MIB;
 
     private static final String MOUNTS = "/proc/self/mountinfo";
@@ -83,13 +83,13 @@ public final class Capture {
                     throw new BadInputException(
                             path + ": entry " + top.relativize(file) + " is a link, a pipe or a device");
                 if (kind.isRegularFile())
-                    requireRoom(path, top.relativize(file).toString(), kind.size(), bytes += kind.size(), ++entries);
+                    checkLimits(path, top.relativize(file).toString(), kind.size(), bytes += kind.size(), ++entries);
             }
         }
         return files;
     }
 
-    private static void requireRoom(Path path, String entry, long entryBytes, long totalBytes, int entries) {
+    private static void checkLimits(Path path, String entry, long entryBytes, long totalBytes, int entries) {
         if (totalBytes > MAX_UNPACKED_BYTES)
             throw new BadInputException(
                     path + ": unpacks to more than " + Sizes.mib(MAX_UNPACKED_BYTES) + " at entry " + entry);
@@ -99,7 +99,7 @@ public final class Capture {
             throw new BadInputException(path + ": has more than " + Sizes.count((long) MAX_ENTRIES) + " entries");
     }
 
-    /** The tar library reads a header whole, however long it says that it is. */
+    /** Limits the bytes read per entry, since the tar library reads a whole header however long the header claims to be. */
     private static final class Rationed extends FilterInputStream {
         long leftBytes = MAX_HEADER_BYTES;
 
@@ -124,7 +124,7 @@ public final class Capture {
                 Rationed packed = new Rationed(new GZIPInputStream(new BufferedInputStream(file)));
                 TarArchiveInputStream tar = new TarArchiveInputStream(packed, UTF_8.name())) {
             for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {
-                requireRoom(
+                checkLimits(
                         path,
                         entry.getName(),
                         entry.getRealSize(),
@@ -147,13 +147,13 @@ public final class Capture {
                 }
                 if (!entry.isDirectory()) texts.put("/" + name, new String(tar.readAllBytes(), UTF_8));
             }
-            // gzip checks its sum only at its end, which lies past the last entry.
+            // gzip verifies its checksum only at the end of the stream, which lies past the last entry.
             packed.skip(MAX_UNPACKED_BYTES);
         }
         return new MemoryFiles(withoutTopFolder(texts));
     }
 
-    /** Someone who unpacks a capture and packs its folder again gets that folder's name in front. */
+    /** Strips the folder name that every entry gains when someone unpacks a capture and packs the folder again. */
     private static Map<String, String> withoutTopFolder(Map<String, String> texts) {
         String top = texts.keySet().stream()
                 .filter(name -> name.endsWith(MOUNTS))

@@ -35,14 +35,14 @@ public final class Diagnosis {
     private final ScheddTrend trend = new ScheddTrend();
     private final CacheStarved starved;
 
-    /** @param oneInstant whether there will be no second look */
+    /** @param oneInstant true if the node is examined only once, as by {@code inspect} */
     public Diagnosis(boolean oneInstant) {
         starved = new CacheStarved(oneInstant);
     }
 
     /**
-     * @param peak the most that has been held outside jobs
-     * @param spike the part of that which was one, if any
+     * @param peak the peak of the memory held outside jobs
+     * @param spike the service spike within that peak, if any
      * @param nodeKill a recent {@code oom.node}, if there was one
      */
     public Result of(

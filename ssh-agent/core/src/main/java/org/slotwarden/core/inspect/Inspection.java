@@ -47,7 +47,7 @@ import org.slotwarden.protocol.model.ServiceMemory;
 import org.slotwarden.protocol.model.SlotReport;
 import org.slotwarden.protocol.text.Causes;
 
-/** Judges one instant of a node. With no past to go by, it reports conditions without their usual waiting time. */
+/** Diagnoses a node at one instant. With no history, conditions are reported without their usual waiting time. */
 public final class Inspection {
     public static final String NO_CONTROLLER = "This node has no cgroup memory controller, so jobs' memory is unknown.";
 

@@ -11,7 +11,7 @@ import org.slotwarden.core.oom.KernelRecord;
 import org.slotwarden.core.oom.OomLogParser;
 import org.slotwarden.core.stuck.DriverMessages;
 
-/** Takes out of a node's texts what a capture has no use for, and where sites put secrets. */
+/** Removes from a node's texts the parts that a capture does not need and that may hold a site's secrets. */
 public final class Redaction {
     private static final Pattern LOGIN = Pattern.compile("//[^/ ]*@");
 

@@ -14,8 +14,8 @@ import org.slotwarden.core.sample.SlotNaming;
 /**
  * Where the cgroup hierarchies are mounted, and how slots' cgroups are named in them.
  *
- * @param version that of the memory controller, so 1 on a hybrid node
- * @param controllers mount points by controller; on v2 "memory" stands for them all
+ * @param version the memory controller's cgroup version, so 1 on a hybrid node
+ * @param controllers mount points by controller; on v2 the only key is "memory"
  */
 public record CgroupMounts(
         int version,
@@ -25,10 +25,10 @@ public record CgroupMounts(
         boolean readOnly,
         SlotNaming naming) {
 
-    /** Those in which some version of HTCondor makes slot cgroups. */
+    /** The controllers in which some version of HTCondor makes slot cgroups. */
     private static final Set<String> V1_CONTROLLERS = Set.of("memory", "cpu", "cpuacct", "freezer", "devices", "blkio");
 
-    /** With no memory controller every read finds nothing, and so gives unknown. */
+    /** For a node with no memory controller: the mount point does not exist, so every reading is unknown. */
     static CgroupMounts none(SlotNaming naming) {
         return new CgroupMounts(2, "/sys/fs/cgroup/no-memory-controller", null, Map.of(), false, naming);
     }
@@ -79,7 +79,7 @@ public record CgroupMounts(
         return memory + cgroup + (version == 2 ? "/memory.max" : "/memory.limit_in_bytes");
     }
 
-    /** Whether the kernel says that no process is in a cgroup or below it. On v1 it never does. */
+    /** Whether cgroup.events says that a cgroup's subtree has no process. Always false on v1. */
     public static boolean unpopulated(NodeFiles files, String directory) {
         return Objects.equals(Numbers.value(files.read(directory + "/cgroup.events"), "populated"), 0L);
     }

@@ -8,7 +8,7 @@ import org.slotwarden.protocol.model.KernelLimits;
 interface CgroupReader {
     SlotMemory memory(String path);
 
-    /** The same, for a cgroup that is known to have no swap; that saves v2 a file. */
+    /** Like {@link #memory}, for a cgroup that is known to use no swap. Saves one file read on v2. */
     default SlotMemory memoryWithoutSwap(String path) {
         return memory(path);
     }
@@ -19,6 +19,6 @@ interface CgroupReader {
 
     boolean frozen(String path);
 
-    /** Whether the freezer is why this thread is in D state. */
+    /** Whether this thread is in D state because of the freezer. */
     boolean frozenInD(int pid, int tid);
 }

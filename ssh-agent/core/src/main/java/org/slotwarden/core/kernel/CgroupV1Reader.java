@@ -58,7 +58,7 @@ final class CgroupV1Reader implements CgroupReader {
                 pinnedBytes(kernel));
     }
 
-    /** v1 does not say how much of a cgroup's kernel memory is cache, so all of the node's reclaimable slab is taken off. */
+    /** v1 does not say how much of a cgroup's kernel memory is reclaimable, so subtract all of the node's reclaimable slab. */
     private long pinnedBytes(@Nullable Long kernelBytes) {
         if (kernelBytes == null || kernelBytes <= SlotMemory.USUAL_KERNEL_BYTES) return 0;
         return requireNonNullElse(Numbers.less(kernelBytes, new NodeReader(files).reclaimableSlabBytes()), 0L);
@@ -85,7 +85,7 @@ final class CgroupV1Reader implements CgroupReader {
                 frozen(path));
     }
 
-    /** v1 counts a kill only in the victim's own cgroup, and a pilot's payloads have their own. */
+    /** Sums over sub-cgroups, such as a pilot's payloads, since v1 counts a kill only in the victim's own cgroup. */
     private @Nullable Long oomKills(String path) {
         NodeFiles.Directory directory = files.directory(mounts.memory() + path);
         if (directory == null || !directory.parent())
@@ -102,7 +102,7 @@ final class CgroupV1Reader implements CgroupReader {
 
     @Override
     public boolean frozenInD(int pid, int tid) {
-        // The thread's own freezer, since a pilot may freeze one payload in a sub-cgroup.
+        // Check the thread's own freezer cgroup, since a pilot may freeze one payload in a sub-cgroup.
         String own = files.read("/proc/" + pid + "/task/" + tid + "/cgroup");
         String groups = own != null ? own : requireNonNullElse(files.read("/proc/" + pid + "/cgroup"), "");
         return groups.lines()

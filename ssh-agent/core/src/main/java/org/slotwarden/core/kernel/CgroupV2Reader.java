@@ -32,7 +32,7 @@ final class CgroupV2Reader implements CgroupReader {
         "zswap"
     };
 
-    /** More than the kernel's batching, or a job's growth between two reads, usually explains. */
+    /** A larger gap between memory.stat and the charge is not usually due to kernel batching or growth between two reads. */
     private static final long STALE_BYTES = 4 * MIB;
 
     private final NodeFiles files;
@@ -56,8 +56,8 @@ final class CgroupV2Reader implements CgroupReader {
     }
 
     /**
-     * On Linux 7 a parent's memory.stat can stand still for two seconds while its child grows by hundreds of MiB. The charge never
-     * lags, so where the two disagree, the figures are those of the child that has the whole charge.
+     * On Linux 7 a parent's memory.stat can be two seconds stale while its child grows by hundreds of MiB. memory.current never
+     * lags, so when the two disagree, use the figures of the child cgroup, provided that the child holds the whole charge.
      */
     private SlotMemory memory(String path, @Nullable Long swap) {
         SlotMemory slot = read(path, swap);
@@ -88,7 +88,7 @@ final class CgroupV2Reader implements CgroupReader {
                 cache, fileLists, Numbers.sum(values[0], values[2]), Numbers.sum(values[10], values[11]), values[12]);
         long countedTwice = Math.min(requireNonNullElse(values[8], 0L), requireNonNullElse(swap, 0L));
         Long kernel = values[9] != null ? values[9] : kernelFromParts(stat);
-        // Socket buffers are not in the kernel's total. Pages in zswap are, and they count as swap already.
+        // The "kernel" total excludes socket buffers. It includes zswap pages, which already count as swap.
         long pinned = requireNonNullElse(kernel, 0L)
                 + requireNonNullElse(values[13], 0L)
                 - requireNonNullElse(values[7], 0L)
@@ -149,7 +149,7 @@ final class CgroupV2Reader implements CgroupReader {
 
     @Override
     public boolean frozenInD(int pid, int tid) {
-        // A task that v2 has frozen sleeps in S. One that is in D has not reached the freezer, and is truly blocked.
+        // On v2 a frozen task sleeps in S. A task in D has not reached the freezer, and is really blocked.
         return false;
     }
 

@@ -13,7 +13,7 @@ import org.slotwarden.core.sample.JobContainer;
 import org.slotwarden.core.sample.SlotCgroup;
 import org.slotwarden.core.sample.SlotNaming;
 
-/** What Docker has said of its containers. It is asked elsewhere, since it may hang. Safe for any thread. */
+/** Caches Docker's names for its containers. Callers query Docker elsewhere, since Docker may hang. Thread-safe. */
 public final class ContainerNames {
     private final SlotNaming naming;
     private Map<String, JobContainer> jobs = Map.of();
@@ -24,17 +24,17 @@ public final class ContainerNames {
         this.naming = naming;
     }
 
-    /** The ids of the containers that have a cgroup, if Docker has yet to be asked about any of them; otherwise none. */
+    /** The ids of all containers that have a cgroup, if Docker has yet to be asked about at least one; otherwise empty. */
     public synchronized Set<String> toAskAbout() {
         for (String id : present) if (!jobs.containsKey(id) && !answeredFor.contains(id)) return present;
         return Set.of();
     }
 
     /**
-     * Takes Docker's answer.
+     * Records Docker's answer.
      *
      * @param listing an id and a name on each line, for all of the batch system's containers
-     * @param askedAbout {@link #toAskAbout()} from before Docker was asked. Those that it leaves out are no job's
+     * @param askedAbout the result of {@link #toAskAbout()} before the query. Ids missing from the listing belong to no job
      */
     public synchronized void listed(String listing, Set<String> askedAbout) {
         Map<String, JobContainer> named = new HashMap<>();
@@ -46,7 +46,7 @@ public final class ContainerNames {
         answeredFor = askedAbout;
     }
 
-    /** Those of the cgroups that are known to be jobs', with their names. */
+    /** Returns the cgroups that are known to be jobs' containers, with their names filled in. */
     synchronized List<SlotCgroup> ofJobs(List<SlotCgroup> cgroups) {
         Set<String> ids = new HashSet<>();
         List<SlotCgroup> named = new ArrayList<>();

@@ -31,7 +31,7 @@ record DiskReader(NodeFiles files) {
         return List.copyOf(byMount.values());
     }
 
-    /** Follows links one at a time, and gives null as soon as the path leaves the local disks. */
+    /** Resolves symbolic links one at a time, and returns null as soon as the path leaves the local disks. */
     private @Nullable String resolve(MountTable mounts, String path, int linksLeft) {
         String walked = "";
         List<String> names = Stream.of(path.split("/", -1))
@@ -56,7 +56,7 @@ record DiskReader(NodeFiles files) {
         return walked;
     }
 
-    /** Where a device such as "sda" or "dm-3", or a partition of it, is mounted. A volume that HTCondor made for one job does not count. */
+    /** The mount point of a device such as "sda" or "dm-3", or of one of its partitions. Ignores HTCondor's per-job volumes. */
     @Nullable
     String mountPoint(String device) {
         for (MountTable.Entry mount : MountTable.ofNode(files).entries()) {

@@ -55,7 +55,7 @@ public final class FileSampleSource implements SampleSource {
     private long changesSeen;
     private boolean placesChanged;
     private volatile Map<String, Long> parentLimits = Map.of();
-    /** What the cgroups above the jobs may still put in swap. */
+    /** How much more swap the limits of the jobs' parent cgroups allow. */
     private volatile long parentSwapBytes = Long.MAX_VALUE;
 
     public FileSampleSource(NodeFiles files, SlotNaming naming) {
@@ -77,12 +77,12 @@ public final class FileSampleSource implements SampleSource {
         return mounts;
     }
 
-    /** Whether any cgroup is known to hold slots. Until one is, each search goes everywhere. */
+    /** Whether any cgroup is known to hold slots. Until then, every search covers the whole hierarchy. */
     public boolean hasBase() {
         return !finder.bases().isEmpty();
     }
 
-    /** The inodes, by path, of the cgroups in which a job's cgroup may appear, or one on the way to it. */
+    /** Inodes, by path, of the cgroups in which a job's cgroup or one of its ancestors may appear. */
     public Map<String, Long> places() {
         return finder.places();
     }
@@ -91,17 +91,17 @@ public final class FileSampleSource implements SampleSource {
         return containers;
     }
 
-    /** As of the last sample. */
+    /** The slot's shell as of the last sample, or null. */
     public @Nullable Shell shell(SlotCgroup cgroup) {
         return reader.shells().get(cgroup);
     }
 
-    /** Whether the batch system has made a shell's cgroup for this slot, be it in a sample yet or not. */
+    /** Whether the batch system has made a shell's cgroup for this slot, even if no sample includes the shell yet. */
     public boolean hasShellNow(SlotCgroup cgroup) {
         return finder.hasShell(cgroup);
     }
 
-    /** Says that a cgroup has come or gone in one of the places, and tells whether that calls for a sample. Safe for any thread. */
+    /** Notes that a cgroup was made or removed in one of the {@link #places}. Returns whether to sample. Thread-safe. */
     public boolean cgroupChanged(String place, String name) {
         SlotFinder.Reach reach = finder.reachAfter(place, name);
         if (reach == SlotFinder.Reach.BASES) cgroupsChanged();
@@ -109,15 +109,15 @@ public final class FileSampleSource implements SampleSource {
         return reach != null;
     }
 
-    /** The same as {@link #cgroupsChanged}, for all the places and not only those that hold slots. */
+    /** Like {@link #cgroupsChanged}, but the next search covers all {@link #places}, not only the cgroups that hold slots. */
     public synchronized void placesChanged() {
         placesChanged = true;
         cgroupsChanged();
     }
 
     /**
-     * Says that slot cgroups may have come or gone, or that nothing would tell of it. Once this has been called, samples
-     * between two calls take the slots to be the same. Safe for any thread.
+     * Makes the next sample search for slot cgroups. Call when they may have changed, or when changes cannot be watched. After the
+     * first call, samples that are not thorough reuse the known slots until the next call. Thread-safe.
      */
     public synchronized void cgroupsChanged() {
         changes++;
@@ -147,9 +147,9 @@ public final class FileSampleSource implements SampleSource {
         boolean killed = !Objects.equals(oomKills, previousOomKills);
         Map<SlotCgroup, SlotSample> slots = new LinkedHashMap<>();
         long changesNow = changes;
-        boolean same = !thorough && changesNow > 0 && changesNow == changesSeen;
+        boolean reuseSlots = !thorough && changesNow > 0 && changesNow == changesSeen;
         changesSeen = changesNow;
-        Collection<SlotCgroup> found = same ? previous.keySet() : find(thorough);
+        Collection<SlotCgroup> found = reuseSlots ? previous.keySet() : find(thorough);
         Map<SlotCgroup, Shell> shellsBefore = reader.shells();
         reader.join(foundShells);
         boolean anyContainer = false;
@@ -181,7 +181,7 @@ public final class FileSampleSource implements SampleSource {
                 .toList();
     }
 
-    /** A shell in a Docker job runs in its container. The sshd that relays it can have a slot cgroup, which is no second job. */
+    /** A Docker job's shell runs in the container, but the relaying sshd can have a slot cgroup, which is not a second job. */
     private static void dropRelays(Collection<SlotSample> slots) {
         Set<Starter> ofContainers = new HashSet<>();
         for (SlotSample slot : slots)
@@ -194,7 +194,7 @@ public final class FileSampleSource implements SampleSource {
         return foundShells.size() > reader.shells().size();
     }
 
-    /** Null for a container that has outlived its starter: that is no slot's any more. */
+    /** Null for a container that has outlived its starter, and so no longer belongs to a slot. */
     private @Nullable SlotSample slot(
             SlotCgroup cgroup, @Nullable SlotSample last, boolean thorough, boolean swapless) {
         Starter starter = last == null ? null : last.starter();
@@ -220,7 +220,7 @@ public final class FileSampleSource implements SampleSource {
                 status(cgroup));
     }
 
-    /** A container's processes descend from Docker, so there it is the name that tells. */
+    /** A container's processes descend from Docker, so the starter is taken from the container's name. */
     private @Nullable Starter starterOf(SlotCgroup cgroup, Set<Integer> members) {
         JobContainer container = cgroup.container();
         return container == null ? tasks.starterOf(members) : tasks.starter(container.starterPid(), members);
@@ -267,7 +267,7 @@ public final class FileSampleSource implements SampleSource {
     @Override
     public @Nullable SlotMemory memory(SlotCgroup cgroup) {
         SlotMemory memory = reader.memory(cgroup, false);
-        // Checked afterwards, so that the figures cannot be those of the slot's next job.
+        // Check the inode after reading, so that the figures cannot belong to the slot's next job.
         return reader.present(cgroup) ? memory : null;
     }
 
@@ -283,7 +283,7 @@ public final class FileSampleSource implements SampleSource {
 
     @Override
     public boolean hasShell(SlotCgroup cgroup) {
-        // HTCondor 23 gives a shell's cgroup no limit of its own, so only its directory shows it.
+        // HTCondor 23 sets no limit on a shell's cgroup, so only the directory shows that there is a shell.
         return files.exists(mounts.memory() + mounts.naming().shellPath(cgroup.path()));
     }
 
@@ -381,7 +381,7 @@ public final class FileSampleSource implements SampleSource {
         return new ServiceDuties(files, mounts).of(unit);
     }
 
-    /** Of this one cgroup, without a shell beside it. The same goes for {@link #ownFrozen}. */
+    /** The memory of this cgroup alone, without a shell's cgroup beside it. {@link #ownFrozen} also ignores the shell. */
     public SlotMemory ownMemory(SlotCgroup cgroup) {
         return cgroups.memory(cgroup.path());
     }

@@ -22,7 +22,7 @@ public final class FileSurveySource implements SurveySource {
     private static final Pattern COMPLAINT = Pattern.compile(
             "(?m)^[\\d/]+ [\\d:.]+ \\(pid:(\\d+)\\) +(Cgroup \\S{1,300} is not writeable, cannot use cgroups)$");
     private static final int LOG_TAIL_BYTES = 256 << 10;
-    /** Fewer v1 memory cgroups than this, live or not, are not worth telling apart. */
+    /** With fewer v1 memory cgroups than this, live and dying together, the dying ones are not worth counting. */
     private static final long COUNT_FROM = 1000;
 
     private static final int MAX_COUNTED = 20_000;
@@ -63,7 +63,7 @@ public final class FileSurveySource implements SurveySource {
                 dockerClients,
                 schedd,
                 schedd == null ? null : new ScheddReader(files).read(table, schedd, daemons),
-                dying(),
+                dyingCgroups(),
                 mounts.readOnly(),
                 new DiskReader(files).scratch(daemons.scratchDirectories()));
     }
@@ -73,7 +73,7 @@ public final class FileSurveySource implements SurveySource {
         return new DiskReader(files).mountPoint(device);
     }
 
-    /** The log quotes the job's arguments, so only a whole line of this very starter counts. */
+    /** The StarterLog quotes the job's arguments, so accept only a whole line that has this starter's pid. */
     private JobProcesses withComplaint(JobProcesses job, DaemonFiles daemons) {
         String complaint = COMPLAINT
                 .matcher(requireNonNullElse(files.tail(daemons.starterLog(job.slot()), LOG_TAIL_BYTES), ""))
@@ -87,7 +87,7 @@ public final class FileSurveySource implements SurveySource {
                 job.starter(), job.slot(), job.tasks(), null, job.outside(), job.controllers(), job.place(), complaint);
     }
 
-    private @Nullable Long dying() {
+    private @Nullable Long dyingCgroups() {
         if (mounts.version() == 2)
             return Numbers.value(files.read(mounts.memory() + "/cgroup.stat"), "nr_dying_descendants");
         Long all = requireNonNullElse(files.read("/proc/cgroups"), "")
@@ -112,7 +112,7 @@ public final class FileSurveySource implements SurveySource {
         return new ProcessMemory(files).apportioned(tasks);
     }
 
-    /** The count is of pages, which are at least 4 KiB. Before Linux 5.9 it has no suffix, and is of file pages alone. */
+    /** The kernel counts pages, which are at least 4 KiB. Before Linux 5.9 the key has no suffix, and counts only file pages. */
     @Override
     public @Nullable Long rereadBytes(SlotCgroup cgroup) {
         for (Long pages : Numbers.keyed(

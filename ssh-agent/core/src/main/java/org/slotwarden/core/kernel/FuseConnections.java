@@ -6,7 +6,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.NodeFiles;
 
-/** Reads the kernel's count of each FUSE connection's unanswered requests. That never touches the mount. */
+/** Reads the kernel's count of each FUSE connection's unanswered requests, without touching the mount. */
 public record FuseConnections(NodeFiles files) {
     public static final String DIRECTORY = "/sys/fs/fuse/connections";
 
@@ -19,7 +19,7 @@ public record FuseConnections(NodeFiles files) {
         return waiting().findAny().isPresent();
     }
 
-    /** The connections that have a request to answer. One stays listed after umount -l, for as long as it is in use. */
+    /** The connections with an unanswered request. A connection stays listed after umount -l for as long as it is in use. */
     Stream<String> waiting() {
         return files.names(DIRECTORY).stream()
                 .filter(connection ->

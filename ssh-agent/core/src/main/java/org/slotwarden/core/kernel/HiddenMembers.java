@@ -17,7 +17,8 @@ record HiddenMembers(NodeFiles files, CgroupMounts mounts) {
         Set<Integer> members = new HashSet<>();
         for (int pid : table.pids())
             if (cgroup.path().equals(finder.cgroupsOf(pid).get("memory"))) members.add(pid);
-        // The kernel will not print a path longer than PATH_MAX, so there only descent tells.
+        // The kernel will not print a cgroup path longer than PATH_MAX. Find such processes by descent from the
+        // starter.
         List<Task> starters = JobFinder.starters(table).stream()
                 .filter(starter -> mounts.naming().mayBelongTo(cgroup.path(), finder.slotOf(starter)))
                 .toList();

@@ -19,10 +19,10 @@ import org.slotwarden.core.sample.Task;
 public record JobFinder(NodeFiles files, CgroupMounts mounts) {
 
     private static final int MAX_PATH_CHARS = 256;
-    /** The starter gives this to the job, which cannot lower it, and not to plug-ins, hooks or Docker's client. */
+    /** The oom_score_adj that the starter gives the job, but not plug-ins, hooks or Docker's client. The job cannot lower it. */
     private static final long JOB_OOM_SCORE = 800;
 
-    /** The job of one starter as it is now, or null if that has none or has gone. */
+    /** A starter's current job, or null if the starter has no job or has exited. */
     public @Nullable JobProcesses now(Task starter, @Nullable String slotPath) {
         ProcessTable table = new ProcessTable(files);
         return starters(table).contains(starter) ? job(table, starter, "", slotPath) : null;
@@ -41,7 +41,7 @@ public record JobFinder(NodeFiles files, CgroupMounts mounts) {
         return table.daemons("condor_starter", "condor_startd");
     }
 
-    /** The slot's short name from a starter's arguments, or "". The job has a say in the value of -a2. */
+    /** The slot's short name from a starter's arguments, or "". Skips the value of -a2, which the job can influence. */
     public static String slotOf(@Nullable String commandLine) {
         String[] words = requireNonNullElse(commandLine, "").split("\0", -1);
         String slot = "";
@@ -97,8 +97,8 @@ public record JobFinder(NodeFiles files, CgroupMounts mounts) {
     }
 
     /**
-     * The starter has the job's score itself until the job has started, and so has what it runs meanwhile, such as its
-     * test of an Apptainer image. Those stay in its session.
+     * Until the job starts, the starter has the job's OOM score itself, and its helpers inherit the score (for example its test of
+     * an Apptainer image). Unlike the job, the helpers stay in the starter's session.
      */
     private boolean isJob(ProcessTable table, Task starter, Task child) {
         return hasJobScore(child)
@@ -111,7 +111,7 @@ public record JobFinder(NodeFiles files, CgroupMounts mounts) {
         return null;
     }
 
-    /** The client that waits for the starter's container while that runs, or null. Others pull and create before it. */
+    /** The "docker start -a" client that waits for the running container, or null. Earlier clients only pull and create. */
     @Nullable
     Task attachedDockerClient(ProcessTable table, Task starter) {
         Task client = dockerClient(table, starter);
@@ -129,7 +129,7 @@ public record JobFinder(NodeFiles files, CgroupMounts mounts) {
         return stat != null && stat.startTicks() == task.startTicks() && !stat.exiting();
     }
 
-    /** The controllers that have a cgroup for the slot and this process outside it, each with where it is instead. */
+    /** The process's cgroup path, by controller, wherever the slot has a cgroup and the process is outside that cgroup. */
     public Map<String, String> astray(int pid, String slotPath) {
         return astray(cgroupsOf(pid), slotPath);
     }
@@ -145,7 +145,7 @@ public record JobFinder(NodeFiles files, CgroupMounts mounts) {
         return astray;
     }
 
-    /** A job names what lies below its slot, at any length, so that part is not kept. */
+    /** Drops the part of the path below the slot's cgroup, since the job can make that part arbitrarily long. */
     private String shortened(String path) {
         String slot = mounts.naming().slotPath(path, mounts.version());
         return (slot != null ? slot : path.substring(0, Math.min(path.length(), MAX_PATH_CHARS))).intern();

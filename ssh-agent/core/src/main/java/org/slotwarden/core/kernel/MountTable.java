@@ -14,21 +14,21 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.NodeFiles;
 import org.slotwarden.core.sample.Mount;
 
-/** The mounts that one process sees, from its mountinfo. Reading that touches no file system. */
+/** The mounts that one process sees. Reading its mountinfo touches no mounted file system. */
 record MountTable(List<Entry> entries) {
     private static final Pattern OCTAL = Pattern.compile("\\\\([0-3][0-7]{2})");
     private static final Pattern READ_ONLY = Pattern.compile("(^|,)(emergency_)?ro(,|$)");
     private static final Pattern USERS_FUSE = Pattern.compile("(^|,)user_id=[1-9]");
     private static final int MAX_MOUNTS = 4096;
 
-    /** @param options those of the mount, and then those of its file system */
+    /** @param options the mount's options, followed by the file system's */
     record Entry(long id, String device, String point, String type, String source, String options) {
         boolean readOnly() {
             return READ_ONLY.matcher(options).find();
         }
     }
 
-    /** The node's own mounts. The agent's sandbox gives it others. */
+    /** The mounts as pid 1 sees them. The agent's sandbox has different mounts. */
     static MountTable ofNode(NodeFiles files) {
         return of(files, 1);
     }
@@ -46,13 +46,13 @@ record MountTable(List<Entry> entries) {
             String options = (mount.length > 5 ? mount[5] : "") + "," + (type.length > 2 ? type[2] : "");
             entries.add(new Entry(id, mount[2], unescape(mount[4]), type[0], unescape(type[1]), options));
         }
-        // From part of the list, the one mount of a type could not be told.
+        // Drop an oversized list whole: in a truncated list, a mount could wrongly seem the only one of its type.
         return new MountTable(entries.size() > MAX_MOUNTS ? List.of() : entries);
     }
 
-    /** A FUSE mount that a job makes in its own namespace shows as root's there, so the node's table decides. */
+    /** Takes {@code bySite} from the node's table, since a job's own FUSE mount shows as root's in the job's namespace. */
     Map<Long, Mount> byId(MountTable node) {
-        Set<String> sites = node.entries.stream()
+        Set<String> siteDevices = node.entries.stream()
                 .filter(entry -> !USERS_FUSE.matcher(entry.options()).find())
                 .map(Entry::device)
                 .collect(toSet());
@@ -65,11 +65,11 @@ record MountTable(List<Entry> entries) {
                             entry.type(),
                             entry.source(),
                             entry.device(),
-                            sites.contains(entry.device())));
+                            siteDevices.contains(entry.device())));
         return mounts;
     }
 
-    /** The mount that holds a path which has no links in it, or null. A later mount covers an earlier one. */
+    /** The mount that holds a path, or null. The path must have no symbolic links. A later mount covers an earlier one. */
     @Nullable
     Entry holding(String path) {
         Entry found = null;

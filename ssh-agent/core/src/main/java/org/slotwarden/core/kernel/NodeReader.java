@@ -13,7 +13,7 @@ import org.slotwarden.core.sample.NodeFacts;
 import org.slotwarden.core.sample.Room;
 import org.slotwarden.protocol.model.NodeMemory;
 
-/** Reads what belongs to the node as a whole. */
+/** Reads node-wide facts and memory figures. */
 public record NodeReader(NodeFiles files) {
     private static final String ARC = "/proc/spl/kstat/zfs/arcstats";
     private static final String NUMA_NODES = "/sys/devices/system/node";
@@ -35,7 +35,7 @@ public record NodeReader(NodeFiles files) {
                 List.of());
     }
 
-    /** The kernel works it out from the clock, so it moves when that is set. */
+    /** The kernel derives the boot time from the clock, so the value changes when the clock is set. */
     @Nullable
     Long bootSeconds() {
         return Numbers.value(files.read("/proc/stat"), "btime");
@@ -104,7 +104,7 @@ public record NodeReader(NodeFiles files) {
         return Numbers.value(files.read("/proc/vmstat"), "oom_kill");
     }
 
-    /** ZFS gives its cache back under pressure, down to c_min, but MemAvailable does not know that. */
+    /** ZFS shrinks its cache under pressure, down to c_min, but MemAvailable does not count that memory. */
     private @Nullable Long available(@Nullable Long availableKib) {
         String arc = files.exists(ARC) ? files.read(ARC) : null;
         if (arc == null) return Numbers.kib(availableKib);

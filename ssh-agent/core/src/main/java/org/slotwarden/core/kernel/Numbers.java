@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.Limit;
 
-/** Parses the kernel's numbers. What is missing or malformed is null, never zero. */
+/** Parses the kernel's numbers. A missing or malformed number is null, never zero. */
 final class Numbers {
     /** v1 prints "no limit" as the largest whole number of pages, which depends on the page size. */
     private static final long V1_UNLIMITED_FROM = 1L << 62;
@@ -94,8 +94,9 @@ final class Numbers {
     }
 
     /**
-     * Locked file pages are missing from the file lists, and make up that part of "unevictable" which is not missing from
-     * the anonymous ones. Pages on their way to a list raise the first figure and lower the second, so the less is taken.
+     * Estimates locked file pages in two ways: as the cache missing from the file lists, and as "unevictable" less the anonymous
+     * pages missing from the anonymous lists. Pages on their way to a list raise the first and lower the second, so take the
+     * minimum.
      */
     static long lockedFile(
             @Nullable Long cache,

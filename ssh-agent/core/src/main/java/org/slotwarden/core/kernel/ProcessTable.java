@@ -55,7 +55,7 @@ final class ProcessTable {
         return new Task(pid, requireNonNull(stats.get(pid)).startTicks());
     }
 
-    /** Anyone can take a daemon's name, but only HTCondor's have root as their real user. Oldest first. */
+    /** Oldest first. Any process can take a daemon's name, but only HTCondor's daemons have root as their real user. */
     List<Task> daemons(String name, String parentName) {
         return stats.entrySet().stream()
                 .filter(process -> process.getValue().name().equals(name)
@@ -79,14 +79,14 @@ final class ProcessTable {
                 .toList();
     }
 
-    /** A process, those of the session that it leads, which orphans stay in, and the descendants of both. */
+    /** A process, the members of the session that it leads (orphans stay in the session), and the descendants of both. */
     List<Task> family(Task root) {
         Set<Integer> found = new LinkedHashSet<>();
         Deque<Integer> pending = new ArrayDeque<>(List.of(root.pid()));
         Iterator<Integer> orphans = sessions.getOrDefault(root.pid(), List.of()).iterator();
         while (found.size() < MAX_FAMILY && (!pending.isEmpty() || orphans.hasNext())) {
             int pid = pending.isEmpty() ? orphans.next() : pending.remove();
-            // The table is not read in an instant. A process older than the job is none of its own.
+            // The table is not read atomically. A process older than the job cannot belong to the job.
             if (task(pid).startTicks() >= root.startTicks() && found.add(pid))
                 pending.addAll(children.getOrDefault(pid, List.of()));
         }

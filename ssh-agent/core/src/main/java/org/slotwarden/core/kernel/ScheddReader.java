@@ -9,9 +9,9 @@ import org.slotwarden.core.sample.DaemonFiles;
 import org.slotwarden.core.sample.Task;
 import org.slotwarden.protocol.model.ScheddReport;
 
-/** Reads a schedd without asking it anything: its ad file, the size of its queue log, and /proc. */
+/** Reads a schedd's state without querying the schedd: from its ad file, the size of its queue log, and /proc. */
 public record ScheddReader(NodeFiles files) {
-    /** Where a capture keeps what a live node gives by stat. */
+    /** The files in which a capture stores the sizes that come from stat on a live node. */
     public static final String LOG_BYTES_FILE = "/condor/job_queue_log_bytes";
 
     public static final String FREE_BYTES_FILE = "/condor/spool_free_bytes";
@@ -32,7 +32,7 @@ public record ScheddReader(NodeFiles files) {
         Long[] ad =
                 Numbers.keyed(adText == null ? null : adText.replace(" = ", " "), AD_ATTRIBUTES.toArray(String[]::new));
         NodeFiles.Space log = logFile == null ? null : files.space(logFile);
-        // Query workers are forks that run no new program.
+        // Query workers are forked without exec, so they have the schedd's name.
         List<Task> workers = table.children(schedd).stream()
                 .filter(child -> table.stat(child).name().equals(NAME)
                         && !table.stat(child).exiting())
@@ -54,7 +54,7 @@ public record ScheddReader(NodeFiles files) {
                 null);
     }
 
-    /** Each worker's resident size has all that it shares with the schedd. Walking its pages stalls that worker alone. */
+    /** A worker's RSS includes the pages shared with the schedd, so use smaps_rollup. The page walk stalls only the worker. */
     private @Nullable Long privateBytes(List<Task> workers) {
         Long total = workers.isEmpty() ? 0L : null;
         for (Task worker : workers.subList(0, Math.min(workers.size(), MAX_WORKERS_MEASURED))) {

@@ -8,13 +8,13 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.files.NodeFiles;
 
-/** Finds what a service does for jobs, from its cgroup and its processes. A unit's name says nothing of that. */
+/** Finds whether jobs depend on a service, from its cgroup and processes. The unit's name is no guide. */
 record ServiceDuties(NodeFiles files, CgroupMounts mounts) {
     private static final int MAX_CGROUPS = 1024;
     private static final int MAX_PROCESSES = 4096;
     private static final int MAX_OPEN_FILES = 256;
 
-    /** By process name, which the kernel cuts to 15 bytes. */
+    /** Matches process names, which the kernel truncates to 15 bytes. */
     private static final Pattern RUNS_JOBS = Pattern.compile("condor_\\w+|dockerd|containerd(-shim)?");
 
     private static final Pattern SERVES_MOUNTS =

@@ -9,7 +9,7 @@ import org.slotwarden.core.files.NodeFiles;
 import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.protocol.model.ServiceMemory;
 
-/** Reads what each service holds, without the jobs that run below it. */
+/** Reads each service's memory, excluding the jobs whose cgroups lie below the service's. */
 record ServiceReader(NodeFiles files, String mount, CgroupReader cgroups) {
     private static final int MAX_SERVICES = 24;
 

@@ -3,9 +3,9 @@ package org.slotwarden.core.kernel;
 import org.slotwarden.core.sample.SlotCgroup;
 
 /**
- * The cgroup of a shell in a slot's job, as condor_ssh_to_job and interactive jobs have. HTCondor gives it a limit of
- * its own.
+ * The cgroup of a shell in a slot's job, from condor_ssh_to_job or an interactive job. HTCondor gives this cgroup its own limit.
  *
- * @param beside whether it lies outside the slot's cgroup, whose counters, freezer and limit then leave it out
+ * @param beside whether the shell's cgroup lies outside the slot's, so that the slot's counters, freezer and limit do not cover
+ *     the shell
  */
 public record Shell(SlotCgroup cgroup, boolean beside) {}

@@ -27,8 +27,8 @@ final class SlotFinder {
     }
 
     /**
-     * @param shells by slot; whose processes they hold is yet to be seen
-     * @param containers all of Docker's, a job's or not
+     * @param shells by slot; not yet checked to belong to the slot's current job
+     * @param containers all Docker containers, including any that belong to no job
      */
     record Found(List<SlotCgroup> slots, Map<SlotCgroup, SlotCgroup> shells, List<SlotCgroup> containers) {}
 
@@ -43,17 +43,17 @@ final class SlotFinder {
         this.mounts = mounts;
     }
 
-    /** The cgroups that hold slots, or did. */
+    /** The cgroups that hold slot cgroups, or once did. */
     Set<String> bases() {
         return bases;
     }
 
-    /** The inodes, by path, of the cgroups in which a job's cgroup may appear, or one on the way to it. */
+    /** Inodes, by path, of the cgroups in which a job's cgroup or one of its ancestors may appear. */
     Map<String, Long> places() {
         return places;
     }
 
-    /** How far to search after a cgroup in one of the places has come or gone; null if it is none of ours. Safe for any thread. */
+    /** How far to search after a cgroup was made or removed in a place; null if that cgroup is irrelevant. Thread-safe. */
     @Nullable
     Reach reachAfter(String place, String name) {
         String path = place + "/" + name;
@@ -107,7 +107,7 @@ final class SlotFinder {
                 if (!slot && (depth == 0 || isControlFile(name))) continue;
                 String path = parent + "/" + name;
                 boolean container = !slot && DockerCgroups.idOf(name) != null;
-                if (!slot && !container && !searches(path, name)) continue;
+                if (!slot && !container && !shouldSearch(path, name)) continue;
                 if (budget-- <= 0) return;
                 NodeFiles.Directory child = files.directory(mounts.memory() + path);
                 if (child == null) continue;
@@ -123,14 +123,14 @@ final class SlotFinder {
             }
         }
 
-        /** A shell's cgroup is the job's, so what lies in it is not searched. */
-        private boolean searches(String path, String name) {
+        /** Does not search inside a shell's cgroup, whose contents the job controls. */
+        private boolean shouldSearch(String path, String name) {
             if (SlotNaming.isForeign(name)) return path.equals(DockerCgroups.PARENT);
             return (reach == Reach.EVERYWHERE || isPlace(path))
                     && mounts.naming().slotPath(path, mounts.version()) == null;
         }
 
-        /** What has been read already tells that a plain job has no shell. */
+        /** Uses the listings already read to rule out a shell, so a plain job costs no further file access. */
         private void addSlot(SlotCgroup slot, boolean hasChildren, List<String> siblings) {
             slots.add(slot);
             String path = mounts.naming().shellPath(slot.path());
@@ -150,7 +150,7 @@ final class SlotFinder {
         }
     }
 
-    /** A job can make a sub-cgroup of the same name, but then the limit is its own file. Safe for any thread. */
+    /** Requires root to own the limit file, since a job can make a sub-cgroup with the shell's name. Thread-safe. */
     boolean hasShell(SlotCgroup slot) {
         return files.rootOwns(mounts.limitFile(mounts.naming().shellPath(slot.path())));
     }

@@ -17,9 +17,9 @@ import org.slotwarden.core.sample.Starter;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 
-/** Reads a slot's cgroup and its shell's as one. One thread calls {@link #join}; any may call the rest. */
+/** Reads a slot's cgroup and its shell's as one. Call {@link #join} from one thread only; other methods are thread-safe. */
 final class SlotReader {
-    /** HTCondor has written a new shell's limit by then, if it writes any. */
+    /** HTCondor writes a new shell's limit, if any, within this time. */
     private static final long SETTING_UP_MILLIS = 1000;
 
     private final NodeFiles files;
@@ -35,19 +35,19 @@ final class SlotReader {
         this.tasks = tasks;
     }
 
-    /** Takes the shells that are ready, and are their slots' present jobs', as part of those slots from now on. */
+    /** From now on, reads each shell as part of its slot, if the shell is set up and belongs to the slot's current job. */
     void join(Map<SlotCgroup, SlotCgroup> found) {
         if (found.isEmpty() && shells.isEmpty()) return;
         Map<SlotCgroup, Shell> next = new HashMap<>();
         found.forEach((slot, cgroup) -> {
             Shell shell = new Shell(cgroup, !cgroup.path().startsWith(slot.path() + "/"));
-            if (shell.equals(shells.get(slot)) || joins(slot, cgroup)) next.put(slot, shell);
+            if (shell.equals(shells.get(slot)) || readyToJoin(slot, cgroup)) next.put(slot, shell);
         });
         shells = Map.copyOf(next);
     }
 
-    /** One that HTCondor could not remove may hold an earlier job's process. */
-    private boolean joins(SlotCgroup slot, SlotCgroup shell) {
+    /** Compares start times, since a shell's cgroup that HTCondor could not remove may hold an earlier job's process. */
+    private boolean readyToJoin(SlotCgroup slot, SlotCgroup shell) {
         Set<Integer> members = new HashSet<>(tasks.members(shell).keySet());
         Long oldestTicks = tasks.oldestTicks(members);
         if (oldestTicks == null) return false;
@@ -68,8 +68,8 @@ final class SlotReader {
         return directory != null && directory.inode() == cgroup.inode();
     }
 
-    /** Null if the slot has no such shell. That is checked afterwards, so that the reading cannot be of a later one. */
-    private <T> @Nullable T ofShell(SlotCgroup slot, boolean onlyBeside, Function<String, T> read) {
+    /** Null if the slot has no such shell. The inode is checked after reading, so the result cannot be from a later shell. */
+    private <T> @Nullable T readShell(SlotCgroup slot, boolean onlyBeside, Function<String, T> read) {
         Shell shell = shells.get(slot);
         if (shell == null || (onlyBeside && !shell.beside())) return null;
         T reading = read.apply(shell.cgroup().path());
@@ -78,7 +78,7 @@ final class SlotReader {
 
     SlotMemory memory(SlotCgroup slot, boolean knownWithoutSwap) {
         SlotMemory own = knownWithoutSwap ? cgroups.memoryWithoutSwap(slot.path()) : cgroups.memory(slot.path());
-        SlotMemory shell = shells.isEmpty() ? null : ofShell(slot, true, cgroups::memory);
+        SlotMemory shell = shells.isEmpty() ? null : readShell(slot, true, cgroups::memory);
         return shell == null
                 ? own
                 : new SlotMemory(
@@ -97,14 +97,14 @@ final class SlotReader {
     }
 
     boolean shellHasOtherLimit(SlotCgroup slot, KernelLimits slots) {
-        KernelLimits shell = shells.isEmpty() ? null : ofShell(slot, false, cgroups::limits);
+        KernelLimits shell = shells.isEmpty() ? null : readShell(slot, false, cgroups::limits);
         return shell != null && shell.memory() != null && !shell.memory().equals(slots.memory());
     }
 
     SlotStatus status(SlotCgroup slot) {
         SlotStatus own = cgroups.status(slot.path());
         Shell which = shells.get(slot);
-        SlotStatus shell = which == null ? null : ofShell(slot, false, cgroups::status);
+        SlotStatus shell = which == null ? null : readShell(slot, false, cgroups::status);
         if (which == null || shell == null) return own;
         boolean beside = which.beside();
         return new SlotStatus(
@@ -120,7 +120,7 @@ final class SlotReader {
     }
 
     boolean frozen(SlotCgroup slot) {
-        return cgroups.frozen(slot.path()) && !Objects.equals(ofShell(slot, true, cgroups::frozen), false);
+        return cgroups.frozen(slot.path()) && !Objects.equals(readShell(slot, true, cgroups::frozen), false);
     }
 
     /** The slot's processes, each with the sub-cgroup that the job has put it in, or "". */
@@ -137,7 +137,7 @@ final class SlotReader {
         return members;
     }
 
-    /** The same, for showing. A shell below the slot need not have a limit, and is no sub-cgroup of the job's either way. */
+    /** {@link #members} plus stray processes, for display. A shell below the slot, limited or not, is not shown as a sub-cgroup. */
     SortedMap<Integer, String> shownMembers(@Nullable SlotCgroup slot, Set<Integer> astray) {
         SortedMap<Integer, String> members = slot == null ? new TreeMap<>() : members(slot);
         if (slot != null) {
@@ -149,7 +149,7 @@ final class SlotReader {
         return members;
     }
 
-    /** @param below as {@link #members} gives it */
+    /** @param below a sub-cgroup's path, as returned by {@link #members} */
     String subCgroupPath(SlotCgroup slot, String below) {
         String leaf = mounts.naming().leafName(slot.path());
         String path = slot.path() + "/" + below;

@@ -21,8 +21,8 @@ import org.slotwarden.protocol.model.ProcessReport;
 import org.slotwarden.protocol.model.ThreadReport;
 
 /**
- * Reads processes and threads. It keeps to stat, status, comm and wchan, which the kernel answers without the task's
- * locks: cmdline, environ and smaps wait for a stuck task.
+ * Reads processes and threads. Uses only stat, status, comm and wchan, which the kernel serves without the task's locks: reading
+ * cmdline, environ or smaps blocks on a stuck task.
  */
 record TaskReader(NodeFiles files, CgroupMounts mounts, CgroupReader cgroups) {
     private static final String STARTER = "condor_starter";
@@ -31,7 +31,7 @@ record TaskReader(NodeFiles files, CgroupMounts mounts, CgroupReader cgroups) {
     private static final int MAX_THREADS_LISTED = 16;
     private static final int MAX_BLOCKED = 64;
     private static final int MAX_OTHER_THREADS = 4096;
-    /** Which of them it is depends on what the compiler has inlined. */
+    /** The wait channels of a FUSE request. Which one shows depends on what the kernel's compiler inlined. */
     private static final Pattern FUSE_WAIT =
             Pattern.compile("(request_wait_answer|_*fuse_(request_send|simple_request))(\\..*)?");
 
@@ -53,7 +53,7 @@ record TaskReader(NodeFiles files, CgroupMounts mounts, CgroupReader cgroups) {
         return members;
     }
 
-    /** The starter that is the parent of one of these processes. A pilot's own starters are inside the slot. */
+    /** The starter that is the parent of one of these processes. Ignores a pilot's own starters, which are inside the slot. */
     @Nullable
     Starter starterOf(Set<Integer> members) {
         Integer pid = null;
@@ -73,7 +73,7 @@ record TaskReader(NodeFiles files, CgroupMounts mounts, CgroupReader cgroups) {
         return pid == null ? null : new Starter(pid, startTicks, oldestMember < startTicks);
     }
 
-    /** The starter with this id, unless it is younger than one of these processes, and so has only got the id of theirs. */
+    /** The starter with this pid, or null. A starter younger than one of the members has only reused the pid, and gives null. */
     @Nullable
     Starter starter(int pid, Set<Integer> members) {
         TaskStat stat = stat(pid);
@@ -82,7 +82,7 @@ record TaskReader(NodeFiles files, CgroupMounts mounts, CgroupReader cgroups) {
         return oldest != null && oldest < stat.startTicks() ? null : new Starter(pid, stat.startTicks(), false);
     }
 
-    /** Anyone can take the name, but only HTCondor's has root as its real user. */
+    /** Any process can take the name, but only HTCondor's starter has root as its real user. */
     private boolean isStarter(int pid, TaskStat stat) {
         return stat.name().equals(STARTER)
                 && Objects.equals(Numbers.value(files.read("/proc/" + pid + "/status"), "Uid:"), 0L);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The fields that we use of {@code /proc/PID/stat}.
  *
- * @param exiting whether it is a zombie or on its way to being one, when v1 shows it in the root cgroup
+ * @param exiting whether the process is a zombie or is exiting; v1 shows such a process in the root cgroup
  */
 record TaskStat(
         String name,

@@ -21,7 +21,7 @@ import org.slotwarden.core.sample.Mount;
 import org.slotwarden.core.sample.StackFrame;
 import org.slotwarden.core.sample.WaitSite;
 
-/** Finds where a blocked thread waits, from /proc alone: touching its file system would hang us too. */
+/** Finds where a blocked thread waits, from /proc alone: touching the hung file system would hang the agent too. */
 record WaitReader(NodeFiles files) {
     /** System calls whose first argument is an open file. The stack names them alike on every architecture. */
     private static final Pattern ON_OPEN_FILE = Pattern.compile(
@@ -54,7 +54,7 @@ record WaitReader(NodeFiles files) {
                 : null;
         return new WaitSite(
                 stack,
-                telling(withDetached(mounts.values())),
+                representatives(withDetached(mounts.values())),
                 mountId == null ? null : mounts.get(mountId),
                 KILL_PENDING.matcher(text(task + "/status")).find());
     }
@@ -74,7 +74,7 @@ record WaitReader(NodeFiles files) {
                         .find();
     }
 
-    /** After umount -l the mount that hangs is in no mountinfo, and a healthy one must not be left as the only candidate. */
+    /** Adds mounts detached by umount -l, which are in no mountinfo. Otherwise a healthy mount could be the only suspect. */
     private Collection<Mount> withDetached(Collection<Mount> mounted) {
         if (mounted.isEmpty()) return mounted;
         Set<String> devices = mounted.stream().map(Mount::device).collect(toSet());
@@ -89,10 +89,10 @@ record WaitReader(NodeFiles files) {
     }
 
     /**
-     * A job can make mounts, and these are kept while it waits. Two of a type and server tell as much as all of them. Every FUSE
-     * connection that has a request waiting is kept, since later looks narrow those down.
+     * Bounds the list, since a job can make many mounts and the list is kept while the job waits. Two mounts per type and server
+     * are enough. Keeps every FUSE connection with a waiting request, for {@link WaitSite#narrowedBy} to narrow down.
      */
-    private List<Mount> telling(Collection<Mount> all) {
+    private List<Mount> representatives(Collection<Mount> all) {
         Map<String, Integer> seen = new HashMap<>();
         List<Mount> kept = new ArrayList<>();
         Set<String> connections = new HashSet<>();

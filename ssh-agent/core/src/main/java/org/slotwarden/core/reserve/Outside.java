@@ -17,9 +17,9 @@ import org.slotwarden.protocol.model.ServiceMemory;
 import org.slotwarden.protocol.text.Sizes;
 
 /**
- * The memory that anything but jobs holds, and that cannot be reclaimed.
+ * The unreclaimable memory that is held outside jobs.
  *
- * @param holders the largest parts that have a name, largest first
+ * @param holders the largest named holders, largest first
  */
 public record Outside(
         long atMillis,
@@ -29,8 +29,8 @@ public record Outside(
     private static final int MAX_HOLDERS = 3;
 
     /**
-     * All that is neither available nor a job's, so kernel memory and huge pages are in it, and the cache that ZFS
-     * would give back is not. A job that its cgroup does not measure is taken to use at least what it was given.
+     * All memory that is neither available nor a job's. Includes kernel memory and huge pages, but not the cache that ZFS would
+     * give back. A job that its cgroup does not measure is assumed to use at least its provisioned memory.
      */
     public static @Nullable Long bytes(NodeSample sample, List<Run> runs) {
         Long total = sample.memory().totalBytes();
@@ -66,7 +66,7 @@ public record Outside(
                 null);
     }
 
-    /** The services, with huge pages as one. Those that may be charged for an uncontained job are not named. */
+    /** The services, plus one entry for huge pages. Omits services that may be charged for an uncontained job's memory. */
     public static List<ServiceMemory> holders(NodeMemory memory, List<Run> runs, List<ServiceMemory> services) {
         boolean uncontained = runs.stream().anyMatch(run -> unchargedBytes(run) > 0);
         List<ServiceMemory> holders = new ArrayList<>();
@@ -98,7 +98,7 @@ public record Outside(
                 null);
     }
 
-    /** What this would have been if these services had had their caps. */
+    /** This reading as it would have been with these caps on the services. */
     public Outside within(Map<String, Long> capBytesByUnit) {
         List<ServiceMemory> capped = holders.stream()
                 .map(holder -> new ServiceMemory(

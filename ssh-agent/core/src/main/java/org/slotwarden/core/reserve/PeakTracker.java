@@ -11,11 +11,11 @@ import java.util.Map;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The most that has been held outside jobs, on each of the last seven days. */
+/** The peak of the memory held outside jobs, for each of the last seven days. */
 public final class PeakTracker {
     private static final long DAY_MILLIS = 86_400_000;
     private static final int DAYS = 7;
-    /** Files are not read at one instant, so a job that ends between two reads looks like a service for one sample. */
+    /** A reading must last this long: a job that ends between two file reads looks like service memory for one sample. */
     private static final long SUSTAINED_MILLIS = 3500;
 
     private static final long STEP_BYTES = 32 * MIB;
@@ -30,7 +30,7 @@ public final class PeakTracker {
         days = new ArrayList<>(stored);
     }
 
-    /** @param describe asked only when the reading may be a new peak for the day */
+    /** @param describe called only when the reading may be a new peak for the day */
     public void offer(long bytes, long epochMillis, long steadyMillis, LongFunction<Outside> describe) {
         if (recent.isEmpty() || steadyMillis - recent.getLast().atMillis() >= 500)
             recent.add(new Reading(steadyMillis, bytes));
@@ -45,10 +45,10 @@ public final class PeakTracker {
     }
 
     /**
-     * Takes the highest reading since the last survey as a peak, and tells whether it is one. Only a survey shows a job that
-     * has no cgroup, whose memory would have passed for a service's.
+     * Records the highest reading since the last survey if it is the day's new peak, and returns whether it is. Readings wait for
+     * a survey because only a survey finds a job without a cgroup, whose memory would be mistaken for a service's.
      *
-     * @param newStarter whether a starter has appeared whose job may be in a container, or beside the starter
+     * @param newStarter whether a new starter has appeared, whose job may be in a container or in the starter's cgroup
      * @param escape whether a job is outside its cgroup, where it grows unseen between surveys
      */
     public boolean settle(boolean newStarter, boolean escape, long epochMillis) {
@@ -65,7 +65,7 @@ public final class PeakTracker {
                 .noneMatch(day -> day.atMillis() / DAY_MILLIS == epochMillis / DAY_MILLIS && day.bytes() >= bytes);
     }
 
-    /** @param capBytesByUnit what a service took beyond the cap that it has now will not happen again */
+    /** @param capBytesByUnit the current caps; a service's past use above its cap is discounted, since that use cannot recur */
     public @Nullable Outside peak(Map<String, Long> capBytesByUnit) {
         return days.stream()
                 .map(day -> day.within(capBytesByUnit))

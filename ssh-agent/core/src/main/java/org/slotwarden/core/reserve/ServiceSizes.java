@@ -11,17 +11,17 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.ServiceMemory;
 
-/** How long each service has spent at each size, which tells a spike from a steady need. Safe for any thread. */
+/** Records how long each service has spent at each size, to tell a spike from a steady need. Thread-safe. */
 public final class ServiceSizes {
     private static final long WEEK_MILLIS = 7 * 86_400_000L;
     private static final long MAX_GAP_MILLIS = 300_000;
     private static final int MAX_SERVICES = 32;
-    /** Four to each doubling. */
+    /** The ratio between size buckets: four buckets per doubling. */
     private static final double STEP = Math.pow(2, 0.25);
 
-    /** @param millisByMiB by the size that it stayed below */
+    /** @param millisByMiB the time spent in each size bucket, keyed by the bucket's upper bound */
     public record Service(String unit, long lastBytes, long lastMillis, Map<Long, Long> millisByMiB) {
-        /** With the time since it was last read, unless that is so long that it cannot have been running and watched. */
+        /** Adds the time since the last reading, unless the gap is so long that the service was not running or not watched. */
         Service upTo(long epochMillis) {
             if (epochMillis <= lastMillis || epochMillis - lastMillis > MAX_GAP_MILLIS) return this;
             Map<Long, Long> times = new TreeMap<>(millisByMiB);
@@ -41,7 +41,7 @@ public final class ServiceSizes {
         stored.forEach(service -> services.put(service.unit(), service));
     }
 
-    /** To be called every few minutes, and whenever much has changed. */
+    /** Call every few minutes, and whenever memory use has changed much. */
     public synchronized void add(List<ServiceMemory> now, long epochMillis) {
         for (ServiceMemory read : now) {
             if (!ServiceSpike.mayBeCapped(read.name())) continue;
@@ -60,7 +60,7 @@ public final class ServiceSizes {
                 STEP, Math.ceil(Math.log(Math.max(64.0, (double) bytes / MIB)) / Math.log(STEP) - 1e-9)));
     }
 
-    /** The largest holder of this peak whose share was a spike, or null. */
+    /** The spike of the largest service that spiked in this peak, or null. */
     public synchronized @Nullable ServiceSpike spikeIn(Outside peak, long epochMillis) {
         for (ServiceMemory holder : peak.holders()) {
             Service stored = services.get(holder.name());
@@ -72,7 +72,7 @@ public final class ServiceSizes {
                 if (leftMillis > 0) continue;
                 ServiceSpike spike =
                         new ServiceSpike(holder.name(), size.getKey() * MIB, holder.usedBytes(), service.seenMillis());
-                // One that is still large may have grown for good, and a cap would kill it.
+                // A service that is still large may have grown permanently, and a cap would kill it.
                 if (service.lastBytes() <= spike.capBytes() && holder.usedBytes() >= 1.5 * spike.capBytes())
                     return spike;
                 break;

@@ -9,15 +9,15 @@ import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.text.Sizes;
 
 /**
- * A service that once took far more than it usually holds, and has given that back.
+ * A service that once took far more memory than usual, and has since released that memory.
  *
- * @param usualBytes it held no more than this for three quarters of the time
- * @param seenMillis how long it has been watched while it ran
+ * @param usualBytes the size that the service stayed within for three quarters of the time
+ * @param seenMillis how long the service has been observed running
  */
 public record ServiceSpike(String unit, long usualBytes, long peakBytes, long seenMillis) {
     public static final String MEMORY_MAX = "MemoryMax";
     private static final long STEP_BYTES = 128 * MIB;
-    /** Jobs run inside HTCondor's unit, and the other two are how a cap is undone. */
+    /** Excludes HTCondor's unit, in which jobs run, and sshd and Slotwarden, which are needed to undo a cap. */
     private static final Pattern CAPPABLE =
             Pattern.compile("(?!.*(condor|ssh|slotwarden))\\w[\\w:@.\\\\-]{0,200}\\.service");
 
@@ -25,7 +25,7 @@ public record ServiceSpike(String unit, long usualBytes, long peakBytes, long se
         return CAPPABLE.matcher(unit).matches();
     }
 
-    /** Twice the usual, and at least half a GiB more. */
+    /** Twice the usual size, and at least half a GiB above the usual size. */
     public long capBytes() {
         return (Math.max(2 * usualBytes, usualBytes + 512 * MIB) + STEP_BYTES - 1) / STEP_BYTES * STEP_BYTES;
     }

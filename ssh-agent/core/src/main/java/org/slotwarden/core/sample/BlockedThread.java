@@ -5,9 +5,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A thread that is in D state and is not frozen, or that waits for a FUSE daemon.
  *
- * @param startTicks tells it from a later thread with its id
- * @param switches context switches so far; a thread that makes any has run
- * @param sleeping whether it is in S state, as a wait for FUSE is until a signal comes
+ * @param startTicks distinguishes the thread from a later one with the same id
+ * @param switches context switches so far; an increase means that the thread has run
+ * @param sleeping whether the thread is in S state, as during a FUSE wait until a signal arrives
  */
 public record BlockedThread(
         int pid,

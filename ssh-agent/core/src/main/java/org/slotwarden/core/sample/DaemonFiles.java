@@ -13,6 +13,6 @@ public interface DaemonFiles {
     @Nullable
     String queueLog();
 
-    /** Where jobs' sandboxes are made. None on a node that runs no jobs. */
+    /** Where jobs' sandboxes are made. Empty on a node that runs no jobs. */
     List<String> scratchDirectories();
 }

@@ -1,7 +1,7 @@
 package org.slotwarden.core.sample;
 
 /**
- * The room on a file system.
+ * The free and total space of a file system.
  *
  * @param freeBytes for users other than root
  * @param totalInodes zero where the file system has no fixed number

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the names of Docker's cgroups: "docker-ID.scope" with its systemd driver, and "ID" with its cgroupfs driver. */
 public final class DockerCgroups {
-    /** Where the cgroupfs driver puts them. */
+    /** Where the cgroupfs driver puts containers' cgroups. */
     public static final String PARENT = "/docker";
 
     private static final int ID_CHARS = 64;

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * One start of a job, as the startd recorded it when the starter exited. Times are in whole seconds.
  *
  * @param pid the job's first process; null if it never had one
- * @param name that of its step in a workflow, or else its batch's or its executable's
- * @param killed whether that process died of SIGKILL
+ * @param name the name of the job's workflow step, or else of its batch or executable
+ * @param killed whether the first process died of SIGKILL
  * @param succeeded whether it exited with status 0
  * @param failure how it failed, such as "with exit status 127"; null if it did not, or was ended from outside
  */

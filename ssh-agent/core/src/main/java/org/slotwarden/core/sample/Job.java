@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * The job that the startd says a slot runs.
  *
  * @param slotName in full, such as "slot1_1@host"
- * @param startSeconds {@code JobStart}; with the global id it names this run of the job and no later one
+ * @param startSeconds {@code JobStart}; together with the global id, identifies this run of the job
  */
 public record Job(
         String slotName,

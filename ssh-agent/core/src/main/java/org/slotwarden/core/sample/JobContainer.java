@@ -1,7 +1,7 @@
 package org.slotwarden.core.sample;
 
 /**
- * What the name of a job's Docker container says. Only the starter and the node's administrator can name one.
+ * The fields in the name of a job's Docker container. Only the starter and the node's administrator can name a container.
  *
  * @param slot the short name; "" on some nodes that have one slot
  */

@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param slot the short name in the starter's arguments
  * @param tasks parents before their children
- * @param slotPath the slot cgroup that holds any of them, in any controller
- * @param outside those that some controller has elsewhere
- * @param controllers the v1 controllers that do; on v2, "memory"
- * @param place the cgroup in which the first of those sits
+ * @param slotPath the slot cgroup that holds any of the tasks, in any controller
+ * @param outside the tasks that are outside the slot's cgroup in some controller
+ * @param controllers the v1 controllers in which a task is outside; on v2, "memory"
+ * @param place the cgroup of the first task that is outside
  * @param complaint what the starter logged about being unable to use cgroups
  */
 public record JobProcesses(
@@ -24,7 +24,7 @@ public record JobProcesses(
         @Nullable String place,
         @Nullable String complaint) {
 
-    /** Whether some of its memory is being charged elsewhere. */
+    /** Whether some of the job's memory is being charged outside the slot's cgroup. */
     public boolean unmeasured() {
         return !outside.isEmpty() && controllers.contains("memory");
     }

@@ -3,10 +3,10 @@ package org.slotwarden.core.sample;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A mounted file system, as mountinfo gives it. Knowing this much never touches it.
+ * A mounted file system, as mountinfo gives it. Reading these fields never touches the file system.
  *
  * @param device such as "0:52"
- * @param bySite whether root is known to have mounted it for the whole node, and not a user or a job for themselves
+ * @param bySite whether root is known to have made the mount for the whole node, as opposed to a user's or a job's own mount
  */
 public record Mount(String point, String type, String source, String device, boolean bySite) {
     /** Stands for the mount point of a file system that is in use and no longer mounted, as after umount -l. */
@@ -17,7 +17,7 @@ public record Mount(String point, String type, String source, String device, boo
         return new Mount(DETACHED, "fuse", "", (device >> 20) + ":" + (device & 0xfffff), false);
     }
 
-    /** The name of its directory in /sys/fs/fuse/connections, or null if it is not FUSE. */
+    /** The mount's directory name in /sys/fs/fuse/connections, or null if the mount is not FUSE. */
     public @Nullable String fuseConnection() {
         if (!type.matches("fuse(blk)?(\\..*)?") || !device.matches("\\d{1,4}:\\d{1,7}")) return null;
         int colon = device.indexOf(':');

@@ -5,10 +5,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What does not change until the node reboots, or its clock is set.
+ * Facts that do not change until the node reboots or its clock is set.
  *
- * @param cgroupVersion that of the memory controller, so 1 on a hybrid node; null if there is none
- * @param formerBootsMillis what the boot time was before the clock was last set, a few times back
+ * @param cgroupVersion the memory controller's version, so 1 on a hybrid node; null if there is no such controller
+ * @param formerBootsMillis the boot times computed before the last few changes of the clock
  */
 public record NodeFacts(
         String host,
@@ -32,7 +32,7 @@ public record NodeFacts(
                 bootsMillis().limit(4).toList());
     }
 
-    /** The latest first. */
+    /** The current and former boot times, latest first. */
     public Stream<Long> bootsMillis() {
         return Stream.concat(Stream.of(bootMillis), formerBootsMillis.stream());
     }

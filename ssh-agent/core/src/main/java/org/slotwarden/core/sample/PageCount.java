@@ -1,18 +1,18 @@
 package org.slotwarden.core.sample;
 
 /**
- * A cgroup's memory, with what its processes say of it.
+ * A cgroup's memory, with the results of walking its processes' pages.
  *
  * @param freeBytes handed back with MADV_FREE, and not written since
- * @param lockedBytes of the files that they have locked themselves
+ * @param lockedBytes file pages that the cgroup's own processes have locked
  */
 public record PageCount(SlotMemory memory, long freeBytes, long lockedBytes) {
-    /** The memory without the pages that are not the job's doing, and with those that it uses again. */
+    /** The memory corrected by the walk: pages locked by others do not count, and MADV_FREE pages written again do. */
     public SlotMemory own() {
         return memory.with(Math.min(memory.lazyBytes(), freeBytes), Math.min(memory.lockedBytes(), lockedBytes));
     }
 
-    /** How much of what was in doubt is not the job's. */
+    /** How much of the lazily freed and locked memory the walk has shown not to count against the job. */
     public long clearedBytes() {
         SlotMemory own = own();
         return own.lazyBytes() + memory.lockedBytes() - own.lockedBytes();

@@ -9,19 +9,19 @@ import org.slotwarden.protocol.model.ProcessReport;
 import org.slotwarden.protocol.model.ServiceMemory;
 import org.slotwarden.protocol.model.SubCgroupReport;
 
-/** Where samples come from. One thread calls {@link #sample}; any may call the rest. */
+/** The source of samples. Call {@link #sample} from one thread only; other methods are thread-safe unless noted. */
 public interface SampleSource {
     NodeFacts facts();
 
     /**
      * Reads the node and every slot's memory.
      *
-     * @param thorough whether to search the whole hierarchy for slots and read each one's status again; otherwise
-     *     those are carried over unless something points to a change
+     * @param thorough whether to search the whole hierarchy for slots and reread each slot's status; otherwise slots and statuses
+     *     are reused unless there is a sign of change
      */
     NodeSample sample(boolean thorough);
 
-    /** Whether the last sample saw a shell's cgroup that was not yet ready to be part of its slot. For the same thread. */
+    /** Whether the last sample saw a shell's cgroup that was not yet ready to join its slot. Call from the sampling thread. */
     default boolean awaitsShell() {
         return false;
     }
@@ -32,7 +32,7 @@ public interface SampleSource {
 
     SlotStatus status(SlotCgroup cgroup);
 
-    /** The slot's own. Whatever is written to them goes to its shell too. */
+    /** The limits of the slot's own cgroup. Limits written to a slot are also written to its shell. */
     KernelLimits limits(SlotCgroup cgroup);
 
     /** Whether someone has a shell in the slot, as in an interactive job. */
@@ -40,12 +40,12 @@ public interface SampleSource {
         return false;
     }
 
-    /** Whether the slot has a shell whose memory limit is not this one, as a new shell's is not. */
+    /** Whether the slot has a shell whose memory limit differs from the given one, as a new shell's does. */
     default boolean shellHasOtherLimit(SlotCgroup cgroup, KernelLimits slots) {
         return false;
     }
 
-    /** The processor time that has been spent in it; null if that is not counted. */
+    /** The cgroup's CPU time; null if the kernel does not count it. */
     @Nullable
     Long cpuMillis(SlotCgroup cgroup);
 
@@ -56,7 +56,7 @@ public interface SampleSource {
     /** Whether the cgroup holds a job of any live starter. */
     boolean inUse(SlotCgroup cgroup);
 
-    /** Null if it cannot be told. It stalls each process while the kernel walks its pages, so it is asked for rarely. */
+    /** Null if unknown. Call rarely: each process stalls while the kernel walks its pages. */
     @Nullable
     PageCount countPages(SlotCgroup cgroup);
 
@@ -72,13 +72,13 @@ public interface SampleSource {
     SubCgroupReport subCgroup(SlotCgroup cgroup, String path);
 
     /**
-     * Looks at every thread of the same.
+     * Finds the blocked threads of a run's processes, inside or outside its cgroup.
      *
-     * @param fuseWaits whether to find those that sleep until a FUSE daemon answers
+     * @param fuseWaits whether to include threads that sleep until a FUSE daemon answers
      */
     Threads threads(@Nullable SlotCgroup cgroup, Set<Integer> astray, boolean fuseWaits);
 
-    /** Looks at the threads of every other process. */
+    /** Finds the blocked threads of all processes other than {@code jobPids}. */
     List<BlockedThread> blockedBesides(Set<Integer> jobPids, boolean fuseWaits);
 
     /** Whether any FUSE daemon has a request to answer. */
@@ -94,7 +94,7 @@ public interface SampleSource {
     @Nullable
     BlockedThread recheck(BlockedThread thread);
 
-    /** The kernel can make this wait, so it is never sampled. */
+    /** Can block in the kernel, so is never part of a sample. */
     WaitSite waitSite(BlockedThread thread);
 
     /** Empty where the kernel does not say. */

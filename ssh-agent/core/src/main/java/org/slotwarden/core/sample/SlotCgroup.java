@@ -3,7 +3,7 @@ package org.slotwarden.core.sample;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One slot's cgroup. Paths are reused from job to job, so only the inode says that it is still the same one.
+ * One slot's cgroup. Paths are reused from job to job, so only the inode identifies a cgroup.
  *
  * @param path below the memory controller's mount, as the kernel log prints it
  * @param container null unless the cgroup is Docker's
@@ -13,7 +13,7 @@ public record SlotCgroup(String path, long inode, @Nullable JobContainer contain
         this(path, inode, null);
     }
 
-    /** Names it in a fix. */
+    /** Identifies this cgroup as the target of a fix. */
     public String fixTarget() {
         return "cgroup-" + inode;
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param dirtyBytes cache that is dirty or being written
  * @param chargedBytes all that the kernel counts against the cgroup's limit
  * @param reclaimableBytes the part of the charge that the kernel can take back without harm
- * @param overcountedBytes pages that stand both in memory and in swap
+ * @param overcountedBytes pages that are counted both in memory and in swap
  * @param lazyBytes private pages that were handed back with MADV_FREE. They are free unless they have been written since
  * @param lockedBytes file pages that the job has locked in memory
  * @param pinnedKernelBytes the part of the kernel's memory that cannot be reclaimed, such as page tables and a GPU driver's pages
@@ -35,10 +35,10 @@ public record SlotMemory(
         implements SlotMemoryBuilder.With {
     public static final SlotMemory UNKNOWN = SlotMemoryBuilder.builder().build();
 
-    /** With a hundredth of the job's size, what the kernel holds for any job. The ceiling's margin has room for that. */
+    /** The kernel memory that is normal for any job is this much plus 1% of the job's size. The ceiling's margin covers both. */
     public static final long USUAL_KERNEL_BYTES = 16 * MIB;
 
-    /** How much more the kernel holds for this job than for any job of its size. That counts as the job's own. */
+    /** Unreclaimable kernel memory beyond what is normal for a job of this size. Counts as the job's own memory. */
     public long extraKernelBytes() {
         return Math.max(0, pinnedKernelBytes - USUAL_KERNEL_BYTES - requireNonNullElse(usedBytes(), 0L) / 100);
     }
@@ -47,11 +47,11 @@ public record SlotMemory(
         return privateBytes == null || sharedBytes == null ? null : privateBytes + sharedBytes + lockedBytes;
     }
 
-    /** What a limit is compared with. Unknown swap counts as none. */
+    /** The figure that is compared with the job's limit. Unknown swap counts as zero. */
     public @Nullable Long judgedBytes(boolean countSwap) {
         Long used = usedBytes();
         if (used == null) return null;
-        // The counters lag per CPU, and the charge does not.
+        // Cap at the charge: the memory.stat counters lag per CPU, and the charge does not.
         long resident = Math.min(used + extraKernelBytes(), requireNonNullElse(chargedBytes, Long.MAX_VALUE));
         return Math.max(0, resident + (countSwap && swapBytes != null ? swapBytes : 0) - overcountedBytes - lazyBytes);
     }

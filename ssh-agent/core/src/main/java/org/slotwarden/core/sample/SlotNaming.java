@@ -11,10 +11,10 @@ public interface SlotNaming {
     /** Whether a directory has the name of a slot's cgroup. */
     boolean isSlot(String name, int cgroupVersion);
 
-    /** Whether this cgroup is that of the slot with this full name, such as "slot1_1@host". */
+    /** Whether this cgroup belongs to the slot with this full name, such as "slot1_1@host". */
     boolean belongsTo(String path, String slotName);
 
-    /** The same by a short name, which "big_slot1_1" shares with "slot1_1". */
+    /** Like {@link #belongsTo}, by short name. Ambiguous: the cgroup of "big_slot1_1" also matches "slot1_1". */
     boolean mayBelongTo(String path, String shortName);
 
     /** The best short name that the path alone gives. The startd's name is better when there is one. */
@@ -22,7 +22,7 @@ public interface SlotNaming {
 
     String shorten(String slotName);
 
-    /** The slot cgroup that a path belongs to, or null. It is the outermost, since the job names what lies below. */
+    /** The slot cgroup that a path belongs to, or null. Takes the outermost match, since the job names the cgroups below. */
     @Nullable
     String slotPath(String path, int cgroupVersion);
 
@@ -40,7 +40,7 @@ public interface SlotNaming {
     @Nullable
     JobContainer container(String name);
 
-    /** Whether this cgroup may be that job's, going by names. */
+    /** Whether the cgroup may belong to the job, judging by names alone. */
     default boolean isOf(SlotCgroup cgroup, Job job) {
         JobContainer container = cgroup.container();
         if (container == null) return belongsTo(cgroup.path(), job.slotName());
@@ -48,7 +48,7 @@ public interface SlotNaming {
                 && (container.slot().isEmpty() || container.slot().equals(shorten(job.slotName())));
     }
 
-    /** Containers and users' own managers: anything in there can be named like a slot, and none of it is ours. */
+    /** Whether a cgroup is a container's or a user's systemd manager's. Cgroups inside are never slots, whatever their names. */
     static boolean isForeign(String name) {
         return name.startsWith("user@")
                 || name.startsWith("docker")

@@ -8,7 +8,7 @@ import org.slotwarden.protocol.model.KernelLimits;
  *
  * @param oomKills victims of any OOM killer in the subtree
  * @param ownLimitOoms how often this cgroup's own limit was reached with nothing left to reclaim (v2)
- * @param subtreeOoms the same for it and its children together (v2)
+ * @param subtreeOoms like {@code ownLimitOoms}, for the cgroup and its descendants together (v2)
  */
 public record SlotStatus(
         KernelLimits limits,

@@ -3,7 +3,7 @@ package org.slotwarden.core.sample;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time that one job had a slot, by the batch system's account.
+ * The period in which one job had a slot, according to the batch system.
  *
  * @param slotName in full
  * @param fromMillis no later than its start

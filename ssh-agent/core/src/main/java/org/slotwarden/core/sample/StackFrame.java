@@ -29,7 +29,7 @@ public record StackFrame(String function, @Nullable String module) {
             Pattern.compile(
                     ADDRESSES + "\\(?" + FUNCTION + "(?:" + OFFSET + ")?" + MODULE + "\\)? from .*" + OFFSET + ".*"));
 
-    /** Null for any other line, and for a frame that the kernel marks as a possible leftover. */
+    /** Null for a line that is not a frame, and for a frame that the kernel marks as unreliable. */
     public static @Nullable StackFrame parse(String line) {
         for (Pattern form : FORMS) {
             Matcher match = form.matcher(line);
@@ -38,12 +38,12 @@ public record StackFrame(String function, @Nullable String module) {
         return null;
     }
 
-    /** Also takes a frame that is marked with "?" or "(unreliable)". */
+    /** Like {@link #parse}, but also accepts a frame marked with "?" or "(unreliable)". */
     public static @Nullable StackFrame parseUnsure(String line) {
         return parse(line.replace("? ", "").replace(" (unreliable)", ""));
     }
 
-    /** Without what the compiler adds to a copy of it, as in "do_get_write_access.isra.0". */
+    /** The function's name without a compiler suffix, such as the ".isra.0" of "do_get_write_access.isra.0". */
     public String plainFunction() {
         int dot = function.indexOf('.');
         return dot < 0 ? function : function.substring(0, dot);

@@ -6,10 +6,10 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.ScheddReport;
 
 /**
- * What only a look at all of the node's processes shows.
+ * The results of scanning all of the node's processes.
  *
  * @param starters each starter of the startd, with its slot's short name or ""
- * @param jobs those that run as plain processes; a Docker job is not among them
+ * @param jobs the jobs that run as plain processes, so not Docker jobs
  * @param dockerClients by starter, the client that waits for its running container
  * @param dyingCgroups removed, but kept by the kernel for the pages that are still charged to them
  */

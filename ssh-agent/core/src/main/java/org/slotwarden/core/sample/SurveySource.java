@@ -3,18 +3,18 @@ package org.slotwarden.core.sample;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The readings that are too dear to take with every sample. One thread calls these. */
+/** The readings that are too expensive to take with every sample. Not thread-safe: call from one thread. */
 public interface SurveySource {
     Survey survey(DaemonFiles daemons);
 
-    /** Adds up processes' own figures. Pages that they share count once for each, so it is an upper bound. */
+    /** An upper bound: the sum of the processes' own figures, in which a shared page counts once for each process. */
     SlotMemory summed(List<Task> tasks);
 
-    /** A lower bound, or null. It stalls each process while the kernel walks its pages, so it is asked for rarely. */
+    /** A lower bound, or null. Call rarely: each process stalls while the kernel walks its pages. */
     @Nullable
     SlotMemory apportioned(List<Task> tasks);
 
-    /** How much file data the cgroup has read again soon after losing it, at least. */
+    /** A lower bound on the file data that the cgroup has read again soon after eviction from the cache. */
     @Nullable
     Long rereadBytes(SlotCgroup cgroup);
 

@@ -1,4 +1,4 @@
 package org.slotwarden.core.sample;
 
-/** One process. With its start time, its id names no other. */
+/** One process. The pid and the start time together are unique. */
 public record Task(int pid, long startTicks) {}

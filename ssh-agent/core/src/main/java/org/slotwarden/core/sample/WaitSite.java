@@ -6,17 +6,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a blocked thread waits.
  *
- * @param stack innermost first; none if unknown
- * @param mounts those that the thread can see, and those that have been detached; of FUSE mounts, only those that may have a request waiting
- * @param openOn the mount of the open file that its system call is about, if it is about one
- * @param killPending whether it has been sent SIGKILL, and waits on
+ * @param stack innermost first; empty if unknown
+ * @param mounts the mounts that the thread sees, plus detached mounts; FUSE mounts only if they may have a request waiting
+ * @param openOn the mount of the open file that the blocked system call operates on, if any
+ * @param killPending whether the thread has been sent SIGKILL and is still waiting
  */
 public record WaitSite(
         List<StackFrame> stack,
         List<Mount> mounts,
         @Nullable Mount openOn,
         boolean killPending) {
-    /** A connection that was idle at an earlier look at the same wait is not the one that it waits for. */
+    /** Drops FUSE connections that were idle at an earlier reading of the same wait, since they cannot be the cause. */
     public WaitSite narrowedBy(WaitSite earlier) {
         return new WaitSite(
                 stack,

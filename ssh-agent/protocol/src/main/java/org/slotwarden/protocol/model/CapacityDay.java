@@ -7,12 +7,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one node offered and what was made of it, on one day in UTC. Each figure is a sum over time.
+ * The capacity that one node offered and how it was used, on one day in UTC. Each figure is a sum over time.
  *
  * @param day the days since 1970
  * @param watchedSeconds how long the agent knew what the startd offered; the next four figures cover that time
  * @param starvedCoreSeconds cores that were unclaimed while the unclaimed memory was too little for jobs like the running ones
- * @param jobs of the jobs that ended on this day, since only then is a peak known. An owner's smallest classes share a row that has no name
+ * @param jobs totals of the jobs that ended on this day, since a peak is known only at the end. An owner's smallest classes share
+ *     a row that has no name
  * @param overcommit null on a day without safe overcommit
  * @param events null on a day from before release 0.2.0
  */
@@ -35,8 +36,8 @@ public record CapacityDay(
      *
      * @param name with a star for the numbers in which its jobs' names differ; null if unknown
      * @param peakMiBSeconds as if each job had held its peak throughout; at most what it had requested
-     * @param heldJobs those that Slotwarden held; null for none, as is the next
-     * @param killedJobs those that were killed for memory, and not by Slotwarden
+     * @param heldJobs the jobs that Slotwarden held; null for none
+     * @param killedJobs the jobs that were killed for memory, and not by Slotwarden; null for none
      */
     @RecordBuilder
     public record JobTotals(
@@ -52,7 +53,7 @@ public record CapacityDay(
             @Nullable Long heldJobs,
             @Nullable Long killedJobs)
             implements CapacityDayJobTotalsBuilder.With {
-        /** Keeps this one's names. */
+        /** The sum keeps this row's owner, accounting group and name. */
         public JobTotals plus(JobTotals other) {
             return new JobTotals(
                     owner,

@@ -5,7 +5,7 @@ import java.util.Set;
 /**
  * What incidents on different nodes can have in common: a kind, and the file server, the mount or the owner behind it.
  *
- * @param source empty where the kind says it all
+ * @param source empty where the kind alone identifies the cause
  */
 public record Cause(String kind, String source) {
     private static final Set<FindingKind> OWNERS_DOING = Set.of(
@@ -36,7 +36,7 @@ public record Cause(String kind, String source) {
                     mount != null
                             ? "mount " + mount
                             : "file system " + finding.evidence().getOrDefault("waitsFor", "unknown"));
-        // What was done to a whole node is one thing wherever it is told in the same words.
+        // Node-wide actions share a cause when their summaries are identical.
         if (finding.is(FindingKind.POLICY_CHANGED) || finding.isAny(SAME_BY_TEXT::contains))
             return new Cause(kind, TEXT + finding.summary());
         boolean ownersDoing = ownersDoing(finding);
@@ -51,7 +51,7 @@ public record Cause(String kind, String source) {
         return new Cause(kind, unknown ? "node " + node : "");
     }
 
-    /** Whether the finding is about what a job did to itself, and says nothing against the node. */
+    /** Whether the finding is the job's own fault, and implies no problem with the node. */
     public static boolean ownersDoing(Finding finding) {
         return finding.is(FindingKind.Family.JOB) || finding.isAny(OWNERS_DOING::contains);
     }

@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
  * The peaks of one class of job, as a histogram.
  *
  * @param name as in {@link CapacityDay.JobTotals}
- * @param firstMillis when its first job began or was submitted, and the next its last
- * @param cacheMiB the most file data that one of its jobs had under HTCondor's own limit, which counts that. Null if none ran under it
- * @param starved true if that limit kept a job from having the cache that it needed
+ * @param firstMillis when the first job began or was submitted; {@code lastMillis} is the same for the last job
+ * @param cacheMiB the most page cache that a job had under HTCondor's own limit, which counts cache; null if none ran under it
+ * @param starved true if HTCondor's limit kept a job from having the cache that it needed
  */
 @RecordBuilder
 public record ClassPeaks(
@@ -25,18 +25,17 @@ public record ClassPeaks(
         @Nullable Boolean starved)
         implements ClassPeaksBuilder.With {
     /**
-     * Jobs that had one request and about one peak.
+     * Jobs with the same request and about the same peak.
      *
-     * @param stopped whether they were held or killed for memory, and so needed more than this by an unknown amount
+     * @param stopped whether the jobs were held or killed for memory, and so needed an unknown amount more than {@code peakMiB}
      */
     public record Bin(long requestMiB, long peakMiB, boolean stopped, long jobs, long seconds) {}
 
-    /** With nothing else known. */
     public static ClassPeaks of(@Nullable String owner, @Nullable String name, List<Bin> bins) {
         return new ClassPeaks(owner, null, name, bins, null, null, null, null, null);
     }
 
-    /** Rounds up by at most a thirty-second. */
+    /** Rounds a peak up to its bin, by at most 1/32. */
     public static long binMiB(long mib) {
         long step = Math.max(1, Long.highestOneBit(mib) / 32);
         return (mib + step - 1) / step * step;

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param action {@link Fix#RELEASE_HELD} or {@link Fix#REMOVE_HELD}
  * @param state {@link #RUNNING}, {@link #STOPPED} or {@link #DONE}
  * @param doneJobs how many of the group have been dealt with, or were no longer held
- * @param problem why it stopped, unless an operator stopped it
+ * @param problem why the cleanup stopped; null if an operator stopped it
  */
 public record Cleanup(
         String action,

@@ -3,7 +3,7 @@ package org.slotwarden.protocol.model;
 import org.jspecify.annotations.Nullable;
 
 /**
- * That a node takes no new jobs, and why.
+ * Records that a node takes no new jobs, and why.
  *
  * @param reopenMillis null unless an operator closed it for a time
  * @param quietMillis for a node that closed itself, how long the cause must stay away before it reopens; else null

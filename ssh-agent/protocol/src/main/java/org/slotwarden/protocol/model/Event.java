@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type {@link #OPENED}, {@link #ACKNOWLEDGED}, {@link #RESOLVED}, {@link #ACTION} or {@link #POLICY}
  * @param incident the number of the event that opened the incident
- * @param key what makes this incident the same one across samples and restarts
+ * @param key identifies the incident across samples and restarts
  * @param finding what happened; for an action its kind starts with "action."
  * @param actor who asked, or null when the agent acted by itself
  * @param note why, in the actor's words
@@ -31,6 +31,6 @@ public record Event(
         return new Cursor(seq, atMillis);
     }
 
-    /** The last event that a client holds. The time tells it from a namesake in a journal that was since replaced. */
+    /** The last event that a client has. The time distinguishes it from an event with the same number in a replaced journal. */
     public record Cursor(long seq, long atMillis) {}
 }

@@ -9,17 +9,17 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.text.Sizes;
 
 /**
- * The per-job figures that travel by key, in {@link SlotReport#figures} and {@link Usage#figures}. The console gives
- * each a column, a filter term and a line in a job's details. A key is of lower-case letters.
+ * The per-job figures that are sent by key, in {@link SlotReport#figures} and {@link Usage#figures}. The console gives each a
+ * column, a filter term and a line in a job's details. Keys consist of lower-case letters.
  */
 public enum Figure {
     /** File pages that the job has locked in memory. */
     LOCKED("locked", "Locked", Unit.BYTES),
-    /** What the kernel holds for the job and cannot reclaim, where that is more than usual. */
+    /** Unreclaimable kernel memory of the job, if more than usual. */
     KERNEL("kernel", "Kernel", Unit.BYTES),
-    /** What the job's own memory gains in an hour, at its present rate. */
+    /** How much the job's own memory grows in an hour, at the current rate. */
     GROWTH("growth", "Growth/h", Unit.BYTES),
-    /** When it will reach its limit at that rate. */
+    /** The time until the job reaches its limit, at the current rate of growth. */
     TO_LIMIT("tolimit", "To limit", Unit.SECONDS_LEFT),
     /** The cores that the job has kept busy in the last half minute. */
     CORES("cores", "Cores used", Unit.CENTICORES),
@@ -30,9 +30,9 @@ public enum Figure {
         BYTES,
         COUNT,
         PERCENT,
-        /** Hundredths of a core. An idle job has one, since zero stands for unknown. */
+        /** Hundredths of a core. An idle job reports 1, since zero means unknown. */
         CENTICORES,
-        /** Where there is no such figure the time never comes, so it is not zero. */
+        /** An absent figure means "never", not zero. */
         SECONDS_LEFT;
 
         public String text(long value) {
@@ -41,7 +41,7 @@ public enum Figure {
             return this == BYTES ? Sizes.brief(value) : Sizes.count(value) + (this == PERCENT ? " %" : "");
         }
 
-        /** Whether a job that lacks the figure has none of it. Otherwise the figure is unknown, or does not apply. */
+        /** Whether an absent figure means zero, as opposed to unknown or not applicable. */
         public boolean absentIsZero() {
             return this != SECONDS_LEFT && this != CENTICORES;
         }
@@ -62,7 +62,7 @@ public enum Figure {
         this.unit = unit;
     }
 
-    /** By key, those that are known and not zero; null if there are none. */
+    /** The figures that are known and not zero, by key; null if there are none. */
     public static @Nullable Map<String, Long> collect(Function<Figure, @Nullable Long> values) {
         Map<String, Long> figures = null;
         for (Figure figure : values()) {
@@ -74,7 +74,7 @@ public enum Figure {
         return figures == null ? null : Collections.unmodifiableMap(figures);
     }
 
-    /** Zero if it is not among them. */
+    /** This figure's value in the map, or zero if absent. */
     public long in(@Nullable Map<String, Long> figures) {
         return figures == null ? 0 : figures.getOrDefault(key, 0L);
     }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param remedy what to do about it
  * @param fix the part of the remedy that the agent can do
  * @param ownerNote text to send to the job's owner
- * @param incident its incident's id, among a node's open findings
+ * @param incident the id of the finding's incident; set in a node's list of open findings
  */
 @RecordBuilder
 public record Finding(
@@ -31,13 +31,13 @@ public record Finding(
         @Nullable Acknowledgement acknowledged)
         implements FindingBuilder.With {
 
-    /** The key of the evidence that tells findings of one kind apart where they have no slot: a program or a service. */
+    /** Evidence key whose value, a program or a service, distinguishes findings of one kind that have no slot. */
     public static final String ABOUT = "about";
 
-    /** The key of the evidence that a hang is on a network file system which the site has mounted, and no user. */
+    /** Evidence key that marks a hang on a network file system mounted by the site, not by a user. */
     public static final String SITE_MOUNT = "siteMount";
 
-    /** A finding about the node as a whole, whose sentence is all its evidence. */
+    /** A finding about the node as a whole, with no evidence besides the summary. */
     public static Finding ofNode(String kind, Severity severity, String summary, @Nullable String remedy) {
         return ofNode(kind, severity, summary, remedy, Map.of());
     }
@@ -55,12 +55,12 @@ public record Finding(
         return family.has(kind);
     }
 
-    /** Whether it is a hang on a network file system of the site's. Only root can mount one that has a server. */
+    /** Whether this is a hang on a network file system that the site mounted. Only root can make a mount that has a server. */
     public boolean onSiteMount() {
         return is(FindingKind.STUCK_FILESYSTEM) && (evidence.containsKey(SITE_MOUNT) || evidence.containsKey("server"));
     }
 
-    /** False if this release does not know its kind. */
+    /** Whether the finding's kind passes the test. False for a kind that this release does not know. */
     public boolean isAny(Predicate<FindingKind> test) {
         return FindingKind.find(kind).filter(test).isPresent();
     }
@@ -69,7 +69,7 @@ public record Finding(
         return with().slot(slotName).runId(run).jobId(job).owner(user).build();
     }
 
-    /** Offers the fix that its kind declares. */
+    /** Attaches the fix that the finding's kind declares. */
     public Finding offering(String label, @Nullable String target) {
         return withFix(FindingKind.find(kind)
                 .map(FindingKind::fix)

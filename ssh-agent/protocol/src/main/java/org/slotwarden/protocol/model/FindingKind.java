@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every kind of finding and action that this release knows: its id, title, usual fix and severities. A {@link Finding}
- * carries the id alone, since one from another release may be of a kind that is not here.
+ * Every kind of finding and action that this release knows, with its id, title, usual fix and severities. A {@link Finding}
+ * carries only the id, since a finding from another release may be of a kind that is not listed here.
  */
 public enum FindingKind {
     // Fixes. Each is also the kind of the event that audits it.
@@ -134,7 +134,7 @@ public enum FindingKind {
     ACTION_POLICY_REFUSED("action.policy-refused", "Policy refused", ADVICE),
     CONSOLE_GAP("console.gap", "Events missed", WARNING);
 
-    /** The first word of an id. It places a kind from a later release too. */
+    /** The first word of an id. Also classifies kinds from a later release. */
     public enum Family {
         OOM,
         STUCK,
@@ -193,12 +193,12 @@ public enum FindingKind {
         return fix;
     }
 
-    /** The first is the usual one. */
+    /** The severities that this kind may have, the default first. */
     public List<Severity> severities() {
         return severities;
     }
 
-    /** How long a survey's condition must last to be reported. Jobs pass through these as they start and end. */
+    /** How long a surveyed condition must last to be reported. Some conditions occur briefly as jobs start and end. */
     public long patienceMillis() {
         return switch (this) {
             case CONTAINMENT_ESCAPED, CONTAINMENT_NONE, SCHEDD_QUERY_WORKERS -> 15_000;
@@ -207,12 +207,15 @@ public enum FindingKind {
         };
     }
 
-    /** Whether it is an OOM kill that can end a job, which one at the job's own inner limit does not. No agent raises HTCondor's report of one. */
+    /**
+     * Whether this is an OOM kill that can end a job. Excludes kills at a job's own inner limit and kills outside jobs, and
+     * {@link #OOM_REPORTED}, which no agent raises.
+     */
     public boolean killsJob() {
         return Family.OOM.has(id) && this != OOM_NESTED && this != OOM_SERVICE && this != OOM_REPORTED;
     }
 
-    /** A finding about the node as a whole, whose sentence is all its evidence. */
+    /** A finding about the node as a whole, with no evidence besides the summary. */
     public Finding of(String summary, @Nullable String remedy) {
         return of(summary, remedy, Map.of());
     }
@@ -225,7 +228,7 @@ public enum FindingKind {
         return of(severity, summary, remedy, Map.of());
     }
 
-    /** An undeclared severity fails a test. The agent runs without assertions, and reports it as given. */
+    /** An undeclared severity fails an assertion in tests. The agent runs without assertions, and reports the severity as given. */
     public Finding of(Severity severity, String summary, @Nullable String remedy, Map<String, Object> evidence) {
         assert severities.contains(severity) : id + " is never " + severity;
         return Finding.ofNode(id, severity, summary, remedy, evidence);

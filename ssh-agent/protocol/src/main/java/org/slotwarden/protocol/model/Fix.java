@@ -6,11 +6,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that the agent can do about a finding. A client sends it back as it came.
+ * Something that the agent can do about a finding. A client requests a fix by sending it back unchanged.
  *
  * @param label a few words for a button
  * @param target a run, a leftover cgroup, a group of held jobs or a global job id
- * @param knobs for {@link #SET_KNOBS}: values by name; an empty one hands the knob back to the site
+ * @param knobs for {@link #SET_KNOBS}: values by name; an empty value restores the site's own setting
  */
 public record Fix(
         String action,
@@ -24,7 +24,7 @@ public record Fix(
     public static final String SET_KNOBS = FindingKind.ACTION_SET_KNOBS.action();
     public static final String RESTART_STARTD = FindingKind.ACTION_RESTART_STARTD.action();
     public static final String CLOSE_NODE = FindingKind.ACTION_CLOSE_NODE.action();
-    /** Its target is how long, such as "2h". An earlier agent refuses it, where it would have passed over a new field. */
+    /** Takes a duration such as "2h" as target. A separate action, since an older agent would ignore a new field, not refuse it. */
     public static final String CLOSE_NODE_FOR = FindingKind.ACTION_CLOSE_NODE_FOR.action();
 
     public static final String REOPEN_NODE = FindingKind.ACTION_REOPEN_NODE.action();
@@ -34,10 +34,10 @@ public record Fix(
     public static final String CANCEL_CLEANUP = FindingKind.ACTION_CANCEL_CLEANUP.action();
     public static final String RESUME_CLEANUP = FindingKind.ACTION_RESUME_CLEANUP.action();
 
-    /** Those that end no job and change no configuration, and that a policy may therefore make automatic. */
+    /** The actions that end no job and change no configuration, which a policy may therefore make automatic. */
     public static final List<String> HARMLESS = List.of(ADOPT, LIFT_THROTTLE, REMOVE_LEFTOVER);
 
-    /** The action that undoes each of those that last, given the same target. Knobs are undone through the policy. */
+    /** For each action with a lasting effect, the action that undoes it on the same target. Knobs are undone through the policy. */
     private static final Map<String, String> UNDONE_BY = Map.of(
             CLOSE_NODE,
             REOPEN_NODE,
@@ -50,7 +50,7 @@ public record Fix(
         return new Fix(action, label, target, null);
     }
 
-    /** Whether the two are about the same thing, whatever their labels and the knobs' values. */
+    /** Whether both fixes have the same action and target, and {@code other} sets all of this fix's knobs, to any values. */
     public boolean sameAs(Fix other) {
         return action.equals(other.action)
                 && Objects.equals(target, other.target)
@@ -58,7 +58,7 @@ public record Fix(
                         || (other.knobs != null && other.knobs.keySet().containsAll(knobs.keySet())));
     }
 
-    /** Whether it ends jobs for good. */
+    /** Whether this fix ends jobs irreversibly. */
     public boolean destroys() {
         return action.equals(REMOVE_HELD) || action.equals(FindingKind.ACTION_ABORT_FUSE.action());
     }
@@ -67,7 +67,7 @@ public record Fix(
         return action.equals(CLOSE_NODE) || action.equals(CLOSE_NODE_FOR);
     }
 
-    /** The fix that takes this one back, or null. */
+    /** The fix that undoes this fix, or null. */
     public @Nullable Fix undo() {
         String back = UNDONE_BY.get(action);
         return back == null ? null : new Fix(back, null, target, null);

@@ -1,4 +1,4 @@
 package org.slotwarden.protocol.model;
 
-/** What a fix did. Whether that helped is a later event, {@code action.checked}. */
+/** What a fix did. A later {@code action.checked} event says whether the fix helped. */
 public record FixResult(String summary) {}

@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node at one moment of its history.
  *
- * @param outsideMiB what anything but jobs held that could not be reclaimed
- * @param servicesMiB the largest of those
+ * @param outsideMiB the unreclaimable memory held outside jobs
+ * @param servicesMiB the largest holders of memory outside jobs
  * @param runs by run id, in MiB: private, shared with locked, swap, cache, and the most used + swap since the frame before. -1 is unknown
- * @param heldJobs in the queue of its schedd, if it has one
+ * @param heldJobs the held jobs in the queue of the node's schedd, if there is one
  */
 public record Frame(
         long atMillis,

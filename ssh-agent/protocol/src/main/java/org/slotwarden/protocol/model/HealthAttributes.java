@@ -2,7 +2,7 @@ package org.slotwarden.protocol.model;
 
 import java.util.List;
 
-/** What an agent publishes in its startd's ad. Any user who may write to the pool can forge them. */
+/** The attributes that an agent publishes in its startd's ad. Any user who may write to the pool can forge them. */
 public final class HealthAttributes {
     /** When the agent last sampled, in seconds by the node's clock. */
     public static final String AT = "SlotwardenAt";

@@ -6,6 +6,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * Frames, oldest first.
  *
- * @param nextMillis where to go on, when the reply could not hold them all
+ * @param nextMillis where the next request should start, if the reply could not hold all the frames
  */
 public record History(List<Frame> frames, @Nullable Long nextMillis) {}

@@ -2,7 +2,7 @@ package org.slotwarden.protocol.model;
 
 import org.jspecify.annotations.Nullable;
 
-/** A finding's life. {@code resolvedMillis} is null while it is open. */
+/** A finding from when it appears until it is resolved. {@code resolvedMillis} is null while the incident is open. */
 public record Incident(
         long id,
         long openedMillis,

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * What the agent knows of a node beyond its runs. It changes slowly.
  *
  * @param setup the settings that decide whether jobs get cgroups, for comparing nodes
- * @param knobs what HTCondor's files give those of the policy's knobs that they set
- * @param overcommitted null unless jobs claim more than the node hands out by itself
+ * @param knobs the values in HTCondor's configuration of the knobs that a policy can set; unset knobs are left out
+ * @param overcommitted null unless jobs claim more memory than the node offers without safe overcommit
  * @param draining true while the startd takes no new jobs because it drains or waits to restart; else null
  * @param temporaryUntilMillis when the last temporary change of its policy ends
  */

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The node's own line in the roster.
  *
- * @param cores those that the startd offers
- * @param claimedCores those of its running jobs
+ * @param cores the cores that the startd offers
+ * @param claimedCores the cores that running jobs have claimed
  */
 public record NodeSummary(
         @Nullable Integer cgroupVersion,

@@ -3,7 +3,7 @@ package org.slotwarden.protocol.model;
 /**
  * What safe overcommit gave and cost over some time. Work is a job's request, times how long it ran.
  *
- * @param extraMiBSeconds the work that ran beyond what the node hands out by itself
+ * @param extraMiBSeconds the work that ran beyond what the node offers without safe overcommit
  * @param parkedSeconds summed over the jobs
  * @param lostMiBSeconds the work of the jobs that were requeued to make room
  */

@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a policy change would do to a node.
  *
- * @param revision the revision that the change was laid over
- * @param overLimit the running jobs that are over their limit under the new policy, and that it would enforce on
+ * @param revision the revision that the change was applied to
+ * @param overLimit the running jobs that the new policy would enforce on and that are over their new limit
  * @param warnings what the operator should know first
- * @param replay if it was asked for
- * @param restart if some of the policy would wait for the startd's next restart
+ * @param replay null unless a replay was requested
+ * @param restart null unless part of the policy would wait for the startd's next restart
  * @param site null on a node that runs no jobs, or whose rules could not be read
  * @param closing null unless the policy lets the node close itself
  */

@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A policy that a node has had.
  *
- * @param lasting the policy without its overrides; null if it had none
- * @param atMillis null for the one that it began with
- * @param actor null if the agent made it, from its file or at the end of an override
+ * @param lasting the policy without its temporary changes; null if there were none
+ * @param atMillis null for the node's initial policy
+ * @param actor null if the agent made the revision, from the policy file or when a temporary change expired
  */
 public record PolicyRevision(
         long revision,

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param coveredMillis how much of the period has history
  * @param runs how many jobs that history has
  * @param partial whether so many were over a limit that only some were replayed
- * @param jobs the first of those that {@code owners} counts
+ * @param jobs a bounded selection of the jobs that {@code owners} counts
  * @param overcommit null unless the change turns safe overcommit on
  */
 public record Replay(
@@ -20,13 +20,13 @@ public record Replay(
         List<Owner> owners,
         List<Verdict> jobs,
         @Nullable Overcommit overcommit) {
-    /** An estimate for safe overcommit. The jobs are those that run at once, on average. */
+    /** An estimate for safe overcommit. {@code jobs} and {@code extraJobs} are average numbers running at once. */
     public record Overcommit(double jobs, double extraJobs, long requeues) {}
-    /** The new policy would have held it, and the old one not. */
+    /** The new policy would have held the job, and the old policy would not. */
     public static final String HELD = "held";
-    /** Both would have. */
+    /** Both policies would have held the job. */
     public static final String STILL_HELD = "still-held";
-    /** It was held, or would have been, and the new policy allows the size that it had reached. */
+    /** The job was held, or would have been, but the new policy allows the size that the job reached. */
     public static final String SPARED = "spared";
 
     public record Owner(String owner, int heldJobs, int stillHeldJobs, int sparedJobs) {

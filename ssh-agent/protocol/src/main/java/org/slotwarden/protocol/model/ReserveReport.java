@@ -3,10 +3,10 @@ package org.slotwarden.protocol.model;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What HTCondor hands out, against what the node has.
+ * The memory that HTCondor offers to jobs, compared with the node's physical memory.
  *
  * @param advertisedBytes the startd's TotalMemory
- * @param peakOutsideBytes the most that anything but jobs has held and that could not be reclaimed
+ * @param peakOutsideBytes the peak of the unreclaimable memory held outside jobs
  * @param recommendedBytes the RESERVED_MEMORY that covers that peak; null if none is needed, or none could
  */
 public record ReserveReport(

@@ -6,18 +6,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * One run, in a node's history. Null is unknown.
  *
- * @param peakBytes the most of its own memory that was seen, with swap and without cache. Null once it has ended, if too little of the run was seen
- * @param lastSeenMillis its end, once {@code end} is set
+ * @param peakBytes the highest usage seen, with swap and without cache. Null for an ended run of which too little was seen
+ * @param lastSeenMillis the run's end time, once {@code end} is set
  * @param end "held" or "requeued" (by Slotwarden), "oom-killed", "left" (for any other reason), or "unseen" (while the
  *     agent was not running); null while it runs
- * @param limitBytes the last that Slotwarden had for it
- * @param name that of its step in a workflow, or else its batch's or its executable's
+ * @param limitBytes Slotwarden's last limit for the run
+ * @param name the name of the job's workflow step, or else of its batch or executable
  * @param cpuMillis as last read, up to half a minute before its end
  * @param siteLimit the kernel limit that it had without Slotwarden
- * @param seenInPart true while it runs, if it may have been larger when no agent was watching
+ * @param seenInPart true if the run may have been larger while no agent was watching; null once the run has ended
  * @param succeeded whether it exited with status 0, once the startd's history has said
- * @param cacheBytes the most page cache that it was seen with under HTCondor's own limit; null if it did not run under that
- * @param starved true if that limit kept it from having the cache that it needed
+ * @param cacheBytes the most page cache seen under HTCondor's own limit; null if the run was not under that limit
+ * @param starved true if HTCondor's limit kept the run from having the cache that it needed
  */
 @RecordBuilder
 public record RunRecord(

@@ -2,7 +2,7 @@ package org.slotwarden.protocol.model;
 
 import org.jspecify.annotations.Nullable;
 
-/** A run's line in the roster. Its memory travels apart, as {@link Usage}, because that changes more often. */
+/** A run's line in the roster. Memory figures change more often, so they are sent separately as {@link Usage}. */
 public record RunSummary(
         String runId,
         String slot,

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param heldGrowthJobs how many more are held than 15 minutes ago; likewise idle and running
  * @param workersPrivateBytes what its forked query workers do not share with it
- * @param releasesOn "34" or "102" if its SYSTEM_PERIODIC_RELEASE waits for that code of a memory hold
+ * @param releasesOn "34" or "102" if the schedd's SYSTEM_PERIODIC_RELEASE tests for that memory hold code
  */
 public record ScheddReport(
         @Nullable Long heldJobs,

@@ -11,12 +11,12 @@ import java.util.List;
 public record SiteOutcomes(List<Outcome> outcomes, List<String> notes) {
     /**
      * @param percent of the job's request
-     * @param today the end of a sentence that begins with the job, as is the next
-     * @param next under the previewed policy
+     * @param today the outcome now, as the end of a sentence whose subject is the job
+     * @param next the outcome under the previewed policy, in the same form
      */
     public record Outcome(int percent, String today, String next) {}
 
-    /** As whole sentences. */
+    /** The outcomes and notes as whole sentences. */
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
         for (Outcome outcome : outcomes) {

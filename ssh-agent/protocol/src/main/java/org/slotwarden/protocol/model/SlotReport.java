@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param usedBytes private + shared + locked file pages
  * @param peakBytes the kernel's peak charge, which includes cache
  * @param approximate true when its memory is the sum of its processes', since not all of it is in its cgroup
- * @param subCgroups those that hold its processes, and their parents; null if there are none
- * @param figures by {@link Figure#key}, those that are known and not zero; null if there are none
+ * @param subCgroups the sub-cgroups that hold the run's processes, and their parents; null if there are none
+ * @param figures the figures that are known and not zero, by {@link Figure#key}; null if there are none
  */
 public record SlotReport(
         String name,

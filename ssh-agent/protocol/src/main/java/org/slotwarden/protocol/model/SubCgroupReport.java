@@ -3,7 +3,7 @@ package org.slotwarden.protocol.model;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cgroup that a pilot made below its slot's. Its figures include those below it. Null is unknown.
+ * A cgroup that a pilot made below its slot's cgroup. The figures include descendant cgroups. Null is unknown.
  *
  * @param path below the slot's cgroup; the job chose it
  */

@@ -18,7 +18,7 @@ public record Usage(
         @Nullable Map<String, Long> figures) {
     public static final Usage UNKNOWN = new Usage(null, null, null, null);
 
-    /** A console keeps one of these for every job of the pool, and this form of map is the smallest. */
+    /** A console keeps a Usage for every job in the pool, and {@code Map.copyOf} gives the most compact map. */
     public Usage {
         if (figures != null) figures = Map.copyOf(figures);
     }

@@ -16,7 +16,7 @@ public final class Amounts {
         return number(gibHours(mibSeconds)) + " GiB-hours";
     }
 
-    /** With a decimal where it is small. */
+    /** Shows one decimal for a fractional value below 10. */
     public static String number(double value) {
         return String.format(Locale.ROOT, Math.abs(value) < 10 && value != Math.rint(value) ? "%.1f" : "%,.0f", value);
     }

@@ -14,7 +14,7 @@ import java.util.concurrent.ExecutionException;
 public final class Causes {
     private Causes() {}
 
-    /** Supplies the reason that file-system exceptions leave to their class name. */
+    /** Adds the reason for file-system exceptions, whose messages give only the path. */
     public static String of(Throwable failure) {
         if (failure instanceof UncheckedIOException
                 || failure instanceof CompletionException

@@ -3,7 +3,7 @@ package org.slotwarden.protocol.text;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads a length of time as people type it. It needs its unit. */
+/** Parses a duration as people type it. The unit is required, except for "0". */
 public final class DurationInput {
     private static final Pattern DURATION = Pattern.compile(
             "(\\d{1,6}(?:[.,]\\d{1,2})?)\\h*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)",

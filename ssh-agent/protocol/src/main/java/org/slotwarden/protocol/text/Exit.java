@@ -2,7 +2,7 @@ package org.slotwarden.protocol.text;
 
 import java.io.PrintWriter;
 
-/** How both commands fail: one plain line, and 2 for bad usage or input or else 1. */
+/** How the agent's and the console's commands fail: one plain line, and status 2 for bad usage or input, otherwise 1. */
 public final class Exit {
     public static final int FAILED = 1;
     public static final int BAD_INPUT = 2;

@@ -18,15 +18,15 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What Jackson could not read, in words that name none of its classes or ours. */
+/** Describes Jackson's read errors without naming any Java class. */
 public final class JsonErrors {
     private static final int MAX_SHOWN_CHARS = 60;
 
-    /** Where a message about syntax turns to advice for programmers. */
+    /** Matches the tail of a Jackson syntax error, which is advice for programmers. */
     private static final Pattern ADVICE = Pattern.compile(
             "(?s)\\s*(\\(start marker|\\(for \\w+ starting|: enable `|: maybe a |\\(consider |`|\\n).*");
 
-    /** Its message is in our words already. */
+    /** An exception whose message is already fit to show. */
     private static final class BadValueException extends JsonProcessingException {
         BadValueException(String message, JsonMappingException cause) {
             super(message, cause.getLocation(), cause);
@@ -36,9 +36,9 @@ public final class JsonErrors {
     private JsonErrors() {}
 
     /**
-     * The same failure, with the value that caused it, which Jackson does not keep.
+     * Returns the failure with the offending value in its message. Jackson does not keep the value.
      *
-     * @param input a new parser of what was being read, which this closes
+     * @param input a new parser over the same input; this method closes it
      */
     public static JsonProcessingException withValue(JsonMappingException failure, JsonParser input) throws IOException {
         try (input) {

@@ -18,7 +18,7 @@ import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.Replay;
 import org.slotwarden.protocol.model.StartdRestart;
 
-/** The sentences in which the window and both commands give a preview. */
+/** The wording of policy previews, shared by the window and the agent's and the console's commands. */
 public final class PreviewText {
     private static final int MAX_CHANGES = 5;
 
@@ -37,7 +37,7 @@ public final class PreviewText {
                 + Sizes.mib(job.limitBytes()) + ": " + job.outcome().replace('-', ' ');
     }
 
-    /** Summed over nodes, those with the most new holds first. */
+    /** Each owner's counts summed over nodes, the owner with the most new holds first. */
     public static List<Replay.Owner> owners(Collection<Replay> replays) {
         Map<String, Replay.Owner> sums = new TreeMap<>();
         replays.forEach(
@@ -53,7 +53,7 @@ public final class PreviewText {
                 + " spared";
     }
 
-    /** How much history some replays rest on. */
+    /** Says how much history the replays are based on. */
     public static String basis(Collection<Replay> replays) {
         if (replays.isEmpty()) return "No node has history to replay.";
         LongSummaryStatistics covered =
@@ -115,7 +115,7 @@ public final class PreviewText {
                         .sum());
     }
 
-    /** Empty for none. */
+    /** A warning about stuck jobs, or "" if there are none. */
     public static String stuck(long jobs) {
         return jobs == 0
                 ? ""
@@ -123,7 +123,7 @@ public final class PreviewText {
                         + " stuck in the kernel. A node with such a job drains until the hang is over, which may be never.";
     }
 
-    /** What the restarts would do to the memory that is on offer to jobs, the commonest change first. Empty if no node can tell. */
+    /** How the restarts would change the memory offered to jobs, the commonest change first. Empty if unknown on every node. */
     public static String offer(Collection<StartdRestart> restarts) {
         Map<String, Long> nodesByChange = restarts.stream()
                 .filter(restart -> restart.offeredBytes() != null && restart.nextBytes() != null)

@@ -18,14 +18,14 @@ public final class SizeInput {
 
     private SizeInput() {}
 
-    /** The bytes that a text names, or null if it is no size. */
+    /** The size in bytes, or null if the text is not a size. */
     public static @Nullable Long parse(String text) {
         Matcher match = SIZE.matcher(text.strip());
         if (!match.matches()) return null;
         String unit = match.group(3) != null
                 ? "b"
                 : requireNonNullElse(match.group(2), "m").toLowerCase(Locale.ROOT);
-        // "1,500 G" is 1.5 G in half the world.
+        // Reject "1,500 G" as ambiguous: in many locales the comma is the decimal separator.
         if (match.group(1).contains(",") && "gt".contains(unit)) return null;
         double bytes = Double.parseDouble(match.group(1).replace(",", "")) * (1L << (10 * "bkmgt".indexOf(unit)));
         return bytes > MAX_BYTES ? null : Math.round(bytes);

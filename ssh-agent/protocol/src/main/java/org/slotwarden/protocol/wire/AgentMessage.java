@@ -34,7 +34,7 @@ public sealed interface AgentMessage {
      *
      * @param usage by run id
      * @param ended run ids
-     * @param findings all that are open
+     * @param findings all open findings
      */
     record Summary(
             long atMillis,
@@ -51,10 +51,10 @@ public sealed interface AgentMessage {
 
     record Journaled(Event event) implements AgentMessage {}
 
-    /** The journal is bounded, and these events left it before this client could have them. */
+    /** The journal is bounded, and dropped these events before this client received them. */
     record Gap(long firstSeq, long lastSeq) implements AgentMessage {}
 
-    /** Has an error, or else a result if the request has one. Id 0 answers a line that was no request. */
+    /** Carries an error, or else the request's result, if any. Id 0 answers a line that was not a valid request. */
     record Reply(long id, @Nullable String error, @Nullable JsonNode result) implements AgentMessage {}
 
     /** A message from a later release. */

@@ -29,13 +29,13 @@ public final class MessageReader {
         return Wire.message(lines.remove());
     }
 
-    /** For a caller that does the reading from now on: hands over each message that is complete with these bytes. */
+    /** For a caller that takes over reading the stream: passes each message that these bytes complete to the listener. */
     public void feed(byte[] bytes, int count, Consumer<AgentMessage> listener) throws IOException {
         lines.addAll(splitter.feed(bytes, 0, count));
         while (!lines.isEmpty()) listener.accept(Wire.message(lines.remove()));
     }
 
-    /** Reads the greeting. A login script may print before it, so a few lines that are no message are passed over. */
+    /** Reads the greeting. Skips a bounded number of other lines first, since a login script may print some. */
     public AgentMessage.Hello hello() throws IOException {
         for (int line = 0; line < 200; line++) {
             AgentMessage message;

@@ -38,7 +38,7 @@ import org.slotwarden.protocol.model.SubmitRules;
 public sealed interface Request {
     long id();
 
-    /** Starts the roster, and the events after the cursor: with none, every event that the node still has. */
+    /** Subscribes to the roster and to the events after the cursor. With no cursor, sends every event that the node still has. */
     record Subscribe(long id, Event.@Nullable Cursor after) implements Request {}
 
     /** Starts or stops a full report with every sample. */
@@ -46,7 +46,10 @@ public sealed interface Request {
 
     record GetReport(long id) implements Request {}
 
-    /** @param jobId only those of the jobs with this id. An agent from before this field gives them all */
+    /**
+     * @param jobId limits the result to incidents of jobs with this id. An older agent ignores this field and returns all
+     *     incidents
+     */
     record GetIncidents(long id, @Nullable String jobId) implements Request {
         public GetIncidents(long id) {
             this(id, null);
@@ -57,13 +60,13 @@ public sealed interface Request {
 
     record GetRevisions(long id) implements Request {}
 
-    /** Asks whether the startd awaits a restart, and what one would cost. */
+    /** Asks whether the startd awaits a restart, and what a restart would cost. */
     record GetRestart(long id) implements Request {}
 
     /**
      * @param changes the policy keys to replace
      * @param replayHours how much history to replay, if any
-     * @param submitRules of other nodes, which this node cannot see
+     * @param submitRules the rules of other submit nodes, which this node cannot read
      */
     record PreviewPolicy(
             long id,
@@ -81,7 +84,7 @@ public sealed interface Request {
     /**
      * @param overRevision refuse unless this revision is in force
      * @param coverRunning whether running jobs get a stricter policy too, and not only new ones
-     * @param forSeconds makes it an override that expires
+     * @param forSeconds makes the change temporary: it expires after this time
      */
     record SetPolicy(
             long id,
@@ -92,7 +95,7 @@ public sealed interface Request {
             @Nullable String reason,
             @Nullable Integer forSeconds)
             implements Request {
-        /** The longest override. */
+        /** The longest duration of a temporary change. */
         public static final int MAX_DAYS = 30;
     }
 
@@ -128,7 +131,7 @@ public sealed interface Request {
             @Nullable String reason,
             @Nullable String operator) implements Request {}
 
-    /** Lists the schedd's held jobs, in groups. That walks its queue, so only an operator's request does it. */
+    /** Lists the schedd's held jobs, in groups. Walks the whole queue, so is sent only at an operator's request. */
     record GetHeld(long id) implements Request {}
 
     /**
@@ -148,13 +151,13 @@ public sealed interface Request {
             @Nullable String runId) implements Request {}
 
     /**
-     * The runs that were there at or after a time.
+     * Asks for the runs that existed at or after {@code fromMillis}.
      *
-     * @param job only those with this job id or global job id
+     * @param job limits the result to runs with this job id or global job id
      */
     record GetRuns(long id, long fromMillis, @Nullable String job) implements Request {}
 
-    /** The daily totals, from the day that has this time until today. */
+    /** Asks for the daily totals, from the day of {@code fromMillis} to the day of {@code toMillis}, or to today if null. */
     record GetCapacity(
             long id,
             long fromMillis,

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Makes {@code @Nullable} true of records that came from outside, so that a bad line fails here and not in a view. */
+/** Rejects received records with null in a component that is not {@code @Nullable}, so that bad input fails here, not in a view. */
 final class RequiredFields {
     private record Component(String name, Method accessor, boolean required) {}
 

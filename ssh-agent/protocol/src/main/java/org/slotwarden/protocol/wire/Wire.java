@@ -30,7 +30,10 @@ public final class Wire {
     public static final int MAX_MESSAGE_BYTES = 16 << 20;
 
     private static final int MAX_DEPTH = 64;
-    /** Parsed, a line of "{}," takes thirty times its length. A policy with all the overrides that it may have is within this. */
+    /**
+     * Bounds memory: a line of repeated "{}," takes thirty times its length once parsed. A policy with the most overrides allowed
+     * fits.
+     */
     private static final long MAX_REQUEST_TOKENS = 25_000;
 
     private static final long MAX_MESSAGE_TOKENS = 2_000_000;
@@ -55,7 +58,7 @@ public final class Wire {
                     JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
             .build();
 
-    /** Built on first use, as is the next: the daemon reads only requests, and a client only messages. */
+    /** This reader and the one in {@code Messages} are built lazily: the daemon reads only requests, and a client only messages. */
     private static final class Requests {
         static final ObjectReader READER = JSON.readerFor(Request.class).with(factory(MAX_REQUEST_TOKENS));
     }
@@ -105,7 +108,7 @@ public final class Wire {
                 .writeValueAsString(value);
     }
 
-    /** Reads a record. What comes back has no null where its type forbids one. */
+    /** Reads a record. The result has no null where its type forbids one. */
     public static <T> T read(byte[] json, Class<T> type) throws IOException {
         return type.cast(read(json, JSON.readerFor(type)));
     }

@@ -13,9 +13,9 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 
 /**
- * One real job.
+ * The recorded memory use of one real job.
  *
- * @param mib the most that it used in each ten seconds, cut off at its request
+ * @param mib the job's peak in each ten seconds, capped at its request
  */
 @SuppressWarnings("ArrayRecordComponent") // A file has millions of figures.
 public record Curve(long requestMiB, int[] mib) {

@@ -16,7 +16,7 @@ import org.slotwarden.daemon.act.UnitOomPolicy;
 import org.slotwarden.protocol.model.KernelLimits;
 import org.slotwarden.protocol.model.Limit;
 
-/** Acts on a modelled kernel. As on v2, a limit below what a job uses kills it. */
+/** Acts on a modelled kernel. As on cgroup v2, a limit below a job's usage kills the job. */
 public record ModelActuator(ModelKernel kernel) implements Actuator, Repairer {
     private void change(SlotCgroup cgroup, Consumer<ModelJob> change) throws IOException {
         synchronized (kernel) {
@@ -119,7 +119,7 @@ public record ModelActuator(ModelKernel kernel) implements Actuator, Repairer {
         return true;
     }
 
-    /** The jobs that waited for it fail. */
+    /** Ends the jobs that hang on CVMFS. */
     @Override
     public void abortFuse(String connection) {
         synchronized (kernel) {

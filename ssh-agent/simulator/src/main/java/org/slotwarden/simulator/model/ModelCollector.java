@@ -8,13 +8,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.slotwarden.core.condor.NoticeConfig;
 import org.slotwarden.core.pool.PoolState;
 
-/** The collector of a simulated pool. It has each startd's ad as that last sent it. */
+/** The collector of a simulated pool. Keeps the last ad that each startd sent. */
 public final class ModelCollector {
     private final Map<String, PoolState.Node> ads = new ConcurrentHashMap<>();
     private final AtomicLong queries = new AtomicLong();
     private volatile boolean down;
 
-    /** Any user who may write to the pool can do this too. */
+    /** Stores a startd's ad. Any user who may write to the pool can send one too. */
     public void update(ObjectNode ad) {
         PoolState.Node node = NoticeConfig.read(ad);
         ads.put(node.machine(), node);

@@ -45,7 +45,7 @@ import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.protocol.wire.Wire;
 
-/** A startd that names its jobs and, a few seconds after it is told to, ends those that are flagged. */
+/** A simulated startd. Lists its jobs, and ends flagged jobs a few seconds after being told to. */
 public final class ModelCondor implements CondorReader, CondorControl, JobEnder {
     private static final long POLICY_POLL_MILLIS = 3000;
 
@@ -54,9 +54,9 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
     /** How the startd behaves. */
     public enum Health {
         WELL,
-        /** It answers nothing. */
+        /** The startd does not answer. */
         SILENT,
-        /** It takes flags and does nothing. */
+        /** The startd accepts flags but ends no job. */
         IGNORES_FLAGS,
         /** A later configuration file replaces our expressions. */
         OVERRIDDEN
@@ -81,7 +81,7 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
         advertisedBytes = startUp();
     }
 
-    /** Until then the node is a pool of its own. */
+    /** Joins a pool. Until this is called, the node has a collector of its own. */
     public void join(ModelCollector pool, long delayMillis) {
         collector = pool;
         updateDelayMillis = delayMillis;
@@ -103,7 +103,7 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
         return collector.read();
     }
 
-    /** As a cron job of the site's does. */
+    /** Sets an attribute in the slot's ad, as a site's cron job would. */
     public void setSlotAttribute(String name, JsonNode value) {
         synchronized (kernel) {
             slotAd.set(name, value);
@@ -127,12 +127,12 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
         return flags;
     }
 
-    /** What the running startd hands out. */
+    /** The memory that the running startd offers. */
     public long advertisedBytes() {
         return advertisedBytes;
     }
 
-    /** Whether it is neither closed nor waiting to restart. */
+    /** Whether the startd is not closed, draining or waiting to restart. */
     public boolean takesJobs() {
         return !restarting && !closed() && !slotAd.has("Draining");
     }
@@ -237,7 +237,7 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
     @Override
     public PolicyKnobs policyKnobsWith(String lines) {
         SortedMap<String, KnobSetting> settings = new TreeMap<>();
-        // The model expands no macros, so our marker stands in for all that it is part of.
+        // The model expands no macros, so replace each SLOTWARDEN_ macro with our marker.
         kernel.config()
                 .readWith(lines.replaceAll("\\$\\(SLOTWARDEN_\\w+\\)", HoldConfig.marker(List.of())))
                 .values()
@@ -261,12 +261,12 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
         return running.text(KnobFile.START).contains(KnobFile.CLOSED_MARKER);
     }
 
-    /** Gives a job rules of its own, which wait for that hold. */
+    /** Gives a job rules of its own that test for this hold code. */
     public void setAwaitedCode(ModelJob job, HoldCode code) {
         job.awaitedCode = code;
     }
 
-    /** How often it has been told to read our expressions. */
+    /** How many times the startd has been told to read our expressions. */
     public int requests() {
         return requests.get();
     }

@@ -26,12 +26,12 @@ public final class ModelConfig {
         this.site = site;
     }
 
-    /** Sets a knob in a file that beats ours. */
+    /** Sets a knob in a file that is read after ours, and so takes precedence. */
     public void override(String knob, String value) {
         later.put(knob, value);
     }
 
-    /** The model has no ClassAd language, so whoever uses an expression says what it means. Any other is undefined. */
+    /** Defines an expression's value, since the model cannot evaluate ClassAds. Every other expression is undefined. */
     public void define(String expression, ToLongFunction<JsonNode> meaning) {
         meanings.put(expression, meaning);
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public record ModelFaults(ModelKernel kernel) {
     public static final long SCRATCH_BYTES = 500 * GIB;
 
-    /** @param job the one that has filled it, or null */
+    /** @param job the job that filled the scratch disk, or null */
     public void fillScratch(@Nullable ModelJob job) {
         kernel.scratchFreeBytes = 0;
         synchronized (kernel) {
@@ -20,7 +20,7 @@ public record ModelFaults(ModelKernel kernel) {
         kernel.scratchFreeBytes = SCRATCH_BYTES;
     }
 
-    /** Whatever waits for a file server or a GPU goes on. */
+    /** Ends the hangs of all jobs and services. */
     public void endHangs() {
         synchronized (kernel) {
             kernel.hungServices.clear();

@@ -17,16 +17,16 @@ import org.slotwarden.protocol.wire.Wire;
 
 /** One simulated job with its cgroup. Guarded by its {@link ModelKernel}. */
 public final class ModelJob {
-    /** How its private memory looks to the cgroup's counters. */
+    /** How the job's private memory appears in the cgroup's counters. */
     public enum Pages {
         PLAIN,
-        /** All of it was handed back with MADV_FREE, and written again. */
+        /** All private memory was freed with MADV_FREE, and then written again. */
         REUSED,
-        /** All of it is a file that it has locked. */
+        /** All private memory is really a file that the job has locked. */
         LOCKED,
-        /** It is plain, and what would be cache is memory that it has really handed back. */
+        /** Private memory is plain, and the job's cache is instead memory freed with MADV_FREE and not written again. */
         HANDED_BACK,
-        /** It is plain, and its cache has been locked by someone else. */
+        /** Private memory is plain, and a process outside the job has locked the job's cache. */
         LOCKED_BY_ANOTHER
     }
 
@@ -38,18 +38,18 @@ public final class ModelJob {
     long sharedBytes;
     long cacheBytes;
 
-    /** The part of its private memory that is in swap. */
+    /** The part of the job's private memory that is in swap. */
     long swappedBytes;
 
-    /** The part of that which it must have back before it can go on. */
+    /** The part of {@link #swappedBytes} that must be paged back in before the job can continue. */
     long parkedBytes;
-    /** Its private memory in each ten seconds of its run, or null if that is {@link #wantedBytes}. */
+    /** The job's private memory in each ten seconds of its run, or null to use {@link #wantedBytes}. */
     int @Nullable [] curveMiB;
-    /** How long it takes to save its state after a soft kill. */
+    /** How long the job takes to save its state after a soft kill. */
     long exitMillis;
-    /** How long it had run when it got that signal; negative until then. */
+    /** How long the job had run when it got the soft kill; negative until then. */
     long signalledAtMillis = -1;
-    /** What a driver holds for it. */
+    /** The memory that a driver holds for the job. */
     long driverBytes;
 
     long sandboxBytes;
@@ -58,7 +58,7 @@ public final class ModelJob {
     long ranMillis;
     long oomKills;
     long rereadBytes;
-    /** What it took while outside its cgroup, which stays charged elsewhere. */
+    /** The memory that the job allocated while outside its cgroup, which stays charged elsewhere. */
     long unchargedBytes;
 
     /** How many equal payloads a pilot runs, each in a cgroup of its own. */
@@ -78,7 +78,7 @@ public final class ModelJob {
     boolean hangOver;
     HoldCode awaitedCode = HoldCode.OWN;
 
-    /** The attributes of its ad that its owner wrote. */
+    /** The job ad's attributes that the owner wrote. */
     final ObjectNode ad = Wire.JSON.createObjectNode();
 
     @Nullable
@@ -104,12 +104,12 @@ public final class ModelJob {
         return job.id();
     }
 
-    /** Null while it runs; then "completed", "oom-killed", "requeued", "removed", or "held: " and the reason. */
+    /** Null while the job runs; then "completed", "oom-killed", "requeued", "removed", or "held: " and the reason. */
     public @Nullable String fate() {
         return fate;
     }
 
-    /** The id that the agent gives it while it is in its cgroup. */
+    /** The run id that the agent assigns while the job is in its cgroup. */
     public String runId() {
         return cgroup.inode() + "-" + starter.pid() + "-" + starter.startTicks();
     }
@@ -122,12 +122,12 @@ public final class ModelJob {
         return limit;
     }
 
-    /** How often its memory has been read in full, samples aside. */
+    /** How many times the job's memory has been read in full, not counting samples. */
     public long memoryReads() {
         return memoryReads;
     }
 
-    /** How long it has got on with its work. */
+    /** How long the job has run, excluding time spent frozen or paging back in. */
     public long ranMillis() {
         return ranMillis;
     }
@@ -136,7 +136,7 @@ public final class ModelJob {
         return workload.requestMiB() * MIB;
     }
 
-    /** Whether it has had its soft kill. */
+    /** Whether the job has been sent its soft kill. */
     public boolean vacating() {
         return signalledAtMillis >= 0;
     }
@@ -149,7 +149,7 @@ public final class ModelJob {
         return starter.pid() + 2;
     }
 
-    /** What it really needs, whatever the counters say. */
+    /** The memory that the job really needs, whatever the cgroup's counters say. */
     public long usedBytes() {
         return privateBytes + sharedBytes + driverBytes;
     }
@@ -166,7 +166,7 @@ public final class ModelJob {
         return residentBytes() - unchargedBytes;
     }
 
-    /** Where it waits in D state, or null. */
+    /** The kernel function in which the job waits in D state, or null. */
     @Nullable
     String blockedIn() {
         return waitsAtLimit
@@ -180,7 +180,7 @@ public final class ModelJob {
         return !hangOver && workload.hangAfterSeconds() >= 0 && ranMillis >= workload.hangAfterSeconds() * 1000;
     }
 
-    /** Lets it run, within its limit as far as dropping cache allows. */
+    /** Advances the job by this time, dropping cache as needed to stay within the limit. */
     void run(long millis, long swapBytesPerSecond) {
         if (frozen) return;
         if (parkedBytes > 0) {
@@ -244,7 +244,7 @@ public final class ModelJob {
         return new SlotStatus(limits(), peakBytes, 0.0, oomKills, oomKills, oomKills, frozen);
     }
 
-    /** The code with which the startd held it for its memory, or null. */
+    /** The code with which the startd held the job for its memory, or null. */
     public @Nullable HoldCode heldWith() {
         return heldWith;
     }

@@ -34,7 +34,7 @@ import org.slotwarden.daemon.node.SystemJournal;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.protocol.model.Limit;
 
-/** A kernel, as far as memory goes: jobs grow, cache yields, and the OOM killer logs what it takes. */
+/** Models a kernel's memory management: jobs grow, cache is reclaimed, and the OOM killer logs its victims. */
 public final class ModelKernel implements Signals {
     private static final String BASE = "/system.slice/condor.service/htcondor/condor_var_lib_condor_execute_";
     private static final long UPTIME_AT_START_MILLIS = 86_400_000;
@@ -60,7 +60,7 @@ public final class ModelKernel implements Signals {
     /** Each freeze that the agent has recorded, with the time until which it may outlast the agent. */
     final Map<SlotCgroup, Long> freezes = new HashMap<>();
 
-    /** Leftovers that still have their limits, as jobs that use nothing. */
+    /** Leftover cgroups that still have their limits, modelled as jobs that use no memory. */
     private final Map<SlotCgroup, ModelJob> emptied = new HashMap<>();
 
     private final Map<SlotCgroup, Runnable> limitListeners = new HashMap<>();
@@ -139,7 +139,7 @@ public final class ModelKernel implements Signals {
         return job;
     }
 
-    /** Lets a job have run for a while already. */
+    /** Advances a job as if it had already run for this long. */
     public synchronized void age(ModelJob job, long millis) {
         job.run(millis, swapBytesPerSecond);
     }
@@ -169,14 +169,16 @@ public final class ModelKernel implements Signals {
         systemdRefuses = refuses;
     }
 
-    /** As HTCondor does just after a job has started, and the agent later. */
+    /** Writes a job's memory limit, as HTCondor does just after the job starts, and as the agent does later. */
     public synchronized void writeLimit(ModelJob job, Limit limit) {
         job.limit = limit;
         if (!fitsByPaging(job)) kill(job, false);
         limitListeners.getOrDefault(job.cgroup, () -> {}).run();
     }
 
-    /** What the service does when the agent has gone: it thaws all but the holds under way, and those when their time is up. */
+    /**
+     * Mimics the service after the agent exits: thaws jobs at once, except that a job being held stays frozen until its deadline.
+     */
     public synchronized void thawAfterExit() {
         for (Map.Entry<SlotCgroup, Long> freeze : new HashMap<>(freezes).entrySet()) {
             if (freeze.getValue() <= uptimeMillis()) thaw(freeze.getKey());
@@ -192,7 +194,7 @@ public final class ModelKernel implements Signals {
         if (freezes.remove(cgroup) != null && job != null) job.frozen = false;
     }
 
-    /** Has the OOM killer take a child that the job can do without. */
+    /** Counts an OOM kill of a child process, which the job survives. */
     public synchronized void countOomKill(ModelJob job) {
         job.oomKills++;
     }
@@ -201,7 +203,7 @@ public final class ModelKernel implements Signals {
         job.refusesFreezes = refuses;
     }
 
-    /** As condor_rm does. */
+    /** Removes a job, as condor_rm does. */
     public synchronized void remove(ModelJob job) {
         end(job, "removed");
     }
@@ -253,7 +255,7 @@ public final class ModelKernel implements Signals {
                         serviceLimits.getOrDefault(name, Limit.UNLIMITED).bytes()));
     }
 
-    /** Says where a job hangs once its time for that has come. */
+    /** Sets where a job hangs once its {@code hangAfterSeconds} have passed. */
     public synchronized void setHang(ModelJob job, ModelHang hang) {
         job.hang = hang;
         if (hang == ModelHang.GPU)
@@ -354,7 +356,7 @@ public final class ModelKernel implements Signals {
         job.exitMillis = millis;
     }
 
-    /** Moves what the swap device could have taken since the last write, whatever the job's limit on swap. */
+    /** Swaps out at most what the swap device could have written since the last call. Ignores the job's swap limit. */
     void swapOut(ModelJob job, long bytes) {
         long written = swapBytesPerSecond * Math.min(50, clock.steadyMillis() - swappedMillis) / 1000;
         swappedMillis = clock.steadyMillis();
@@ -371,7 +373,7 @@ public final class ModelKernel implements Signals {
         return excess <= 0 || pageOut(job, excess) == excess;
     }
 
-    /** Gives how much went to swap. */
+    /** Returns the bytes moved to swap. */
     long pageOut(ModelJob job, long bytes) {
         long most = Math.min(job.privateBytes - job.unchargedBytes, job.swapLimit.bytes()) - job.swappedBytes;
         long moved = Math.max(0, Math.min(Math.min(bytes, most), freeSwapBytes()));

@@ -11,7 +11,7 @@ import org.slotwarden.daemon.node.PolicyFile;
 public final class ModelPolicyFile implements PolicyFile {
     private volatile @Nullable String text;
 
-    /** @param text null to remove it */
+    /** @param text null to remove the file */
     public void write(@Nullable String text) {
         this.text = text;
     }

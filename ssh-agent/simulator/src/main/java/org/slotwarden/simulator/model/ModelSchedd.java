@@ -18,7 +18,7 @@ import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.protocol.model.JobState;
 import org.slotwarden.protocol.model.ScheddReport;
 
-/** A schedd's held jobs, and those that it has sent to nodes. It is there only on a node whose DAEMON_LIST has one. */
+/** A simulated schedd's held jobs and the jobs that it has sent to nodes. Surveyed only if DAEMON_LIST includes SCHEDD. */
 public final class ModelSchedd implements JobQueue {
     private static final long BYTES_PER_JOB = 9 << 10;
     private static final long OTHER_JOBS = 4000;
@@ -48,12 +48,12 @@ public final class ModelSchedd implements JobQueue {
         stalledAtMillis = stalled ? clock.epochMillis() : null;
     }
 
-    /** Takes the jobs that run there as its own. */
+    /** Treats the jobs that run on this kernel as submitted by this schedd. */
     public void submitTo(ModelKernel kernel) {
         clock.lane("schedd").every(0, 1000, () -> submissions.notice(kernel, clock.epochMillis()));
     }
 
-    /** Has it pass over the release of one job without a word, as HTCondor does while a job's input is being spooled. */
+    /** Makes the schedd silently ignore the release of a single job, as HTCondor does while a job's input is being spooled. */
     public synchronized void setIgnoresReleases(boolean on) {
         ignoresReleases = on;
     }

@@ -254,7 +254,7 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
         return threads(cgroup, Set.of(), false).pids();
     }
 
-    /** Of two NUMA nodes, it is always the second that runs out. */
+    /** The model has two NUMA nodes, and the second is always the one that runs out. */
     @Override
     public Map<Integer, Long> freeBytesByNumaNode() {
         return Map.of(0, Math.min(kernel.totalBytes / 2, room().availableBytes()));

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.condor.schedd.JobName;
 import org.slotwarden.protocol.model.JobState;
 
-/** The newest jobs that a schedd has sent to nodes, as it would describe them. One that is released stays idle. */
+/** The newest jobs that a schedd has sent to nodes, as the schedd would describe them. A released job stays idle. */
 final class ModelSubmissions {
     private static final int MAX_JOBS = 5000;
 

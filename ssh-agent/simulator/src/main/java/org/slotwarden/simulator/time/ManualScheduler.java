@@ -8,7 +8,7 @@ import java.util.function.BooleanSupplier;
 import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Scheduler;
 
-/** Time that passes only when told to, on the caller's thread, so that a whole agent runs the same way every time. */
+/** A scheduler whose time passes only on request. Tasks run on the caller's thread, so a whole agent runs deterministically. */
 public final class ManualScheduler implements Scheduler {
     private static final long START_EPOCH_MILLIS = 1_800_000_000_000L;
 
@@ -21,17 +21,17 @@ public final class ManualScheduler implements Scheduler {
     private long stepMillis;
     private long order;
 
-    /** Sets the time of day, and passes none. */
+    /** Shifts the wall clock without advancing steady time. */
     public void setClockBy(long millis) {
         stepMillis += millis;
     }
 
-    /** What is given to lanes of this name from now on waits until this time has passed. */
+    /** Tasks submitted from now on to lanes of this name wait until this much time has passed. */
     public void stall(String lane, long millis) {
         stalledUntilMillis.put(lane, nowMillis + millis);
     }
 
-    /** Runs all that falls due in this time. What a task throws comes out here. */
+    /** Advances time and runs the tasks that fall due. A task's exception propagates to the caller. */
     public void pass(long millis) {
         long until = nowMillis + millis;
         while (!queue.isEmpty() && queue.peek().atMillis() <= until) {
@@ -42,7 +42,7 @@ public final class ManualScheduler implements Scheduler {
         nowMillis = until;
     }
 
-    /** A view of this scheduler whose lanes stop dead when {@code alive} turns false, like a killed process's. */
+    /** A view of this scheduler whose lanes run nothing while {@code alive} is false, as if the process had been killed. */
     public Scheduler whileAlive(BooleanSupplier alive) {
         return new Scheduler() {
             @Override

@@ -15,7 +15,7 @@ import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.daemon.runtime.ThreadScheduler;
 
-/** Lanes for any number of agents, on a few threads, which suits the model because nothing in it blocks. A test can move its clock on. */
+/** Runs the lanes of many agents on a few threads, which works because the model never blocks. Tests can advance the clock. */
 public final class SharedScheduler implements Scheduler, InstantSource, AutoCloseable {
     private static final long SKIP_STEP_MILLIS = 100;
 
