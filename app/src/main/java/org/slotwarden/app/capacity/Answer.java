@@ -47,10 +47,10 @@ public record Answer(String question, String sentence, Bars chart) {
         List<Bars.Item> rows = sums.entrySet().stream()
                 .map(one -> new Bars.Item(
                         one.getKey(),
+                                                one.getValue().unusedMiBSeconds(),
                         one.getValue().peakMiBSeconds(),
-                        one.getValue().unusedMiBSeconds(),
                         Amounts.memoryTime(one.getValue().unusedMiBSeconds())))
-                .sorted(Comparator.comparingDouble(Bars.Item::strong).reversed())
+                .sorted(Comparator.comparingDouble(Bars.Item::plain).reversed())
                 .limit(MAX_ROWS)
                 .toList();
         Double share = capacity.now().unusedShare();
@@ -61,7 +61,7 @@ public record Answer(String question, String sentence, Bars chart) {
                         : Amounts.percent(share) + " of the memory that "
                                 + Amounts.count(capacity.now().jobs(), "ended job") + " requested was never used: "
                                 + Amounts.memoryTime(capacity.now().unusedMiBSeconds()) + ".",
-                new Bars(true, "peak", "never used", "", rows));
+                new Bars(true, "never used", "used", "", rows));
     }
 
     public static Answer idleCores(Capacity capacity) {

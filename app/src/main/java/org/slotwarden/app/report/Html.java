@@ -81,8 +81,8 @@ final class Html {
         for (Bars.Item item : bars.items()) {
             text(0, y, "start", item.label());
             text(WIDTH, y, "end", item.text());
-            box(PLAIN, 0, y + 5, item.plain() * unit, 12, bars.plain());
-            box(STRONG, item.plain() * unit, y + 5, item.strong() * unit, 12, bars.strong());
+            box(PLAIN, item.strong() * unit, y + 5, item.plain() * unit, 12, bars.plain());
+            box(STRONG, 0, y + 5, item.strong() * unit, 12, bars.strong());
             y += 34;
         }
     }

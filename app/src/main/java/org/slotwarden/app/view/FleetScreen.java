@@ -305,7 +305,7 @@ public final class FleetScreen {
     }
 
     private void editPolicy() {
-        if (selectedNodes().isEmpty() && filter.wrong())
+        if (selectedNodes().isEmpty() && filter.isInvalid())
             status.say("Correct the filter first: it does not say which nodes you mean.");
         else if (selectedNodes().isEmpty()) policyActions.editAll(filter.filter());
         else policyActions.edit(selectedNodes());

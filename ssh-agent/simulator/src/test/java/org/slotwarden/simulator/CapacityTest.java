@@ -95,7 +95,7 @@ class CapacityTest {
                 rig.start(Workload.of("an-owner-with-a-long-name-" + owner, 128, 50, 50)
                         .withSeconds(5));
             rig.time.pass(80_000);
-            rig.time.setClockBy(CapacityDay.MILLIS - 80_300);
+            rig.time.shiftWallClock(CapacityDay.MILLIS - 80_300);
         }
         assertThat(days()).hasSizeGreaterThanOrEqualTo(400);
         assertThat(days().stream()

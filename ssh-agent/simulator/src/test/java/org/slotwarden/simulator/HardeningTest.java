@@ -189,7 +189,7 @@ class HardeningTest {
     void anOverrideLastsItsTimeWhenTheClockIsSet(int days) {
         rig.admin.ask(new Request.SetPolicy(1, Rig.json("'mode':'soft'"), null, true, null, null, 3600));
         rig.time.pass(10_000);
-        rig.time.setClockBy(days * DAY_MILLIS);
+        rig.time.shiftWallClock(days * DAY_MILLIS);
         rig.time.pass(3_500_000);
         assertThat(rig.subscribe(null).roster().node().mode()).isEqualTo("soft");
         rig.time.pass(100_000);
@@ -203,7 +203,7 @@ class HardeningTest {
             rig.start(Workload.of("alice", 256, 300, 100));
             rig.time.pass(4_000_000);
         }
-        rig.time.setClockBy(-DAY_MILLIS);
+        rig.time.shiftWallClock(-DAY_MILLIS);
         rig.restart();
         rig.start(Workload.of("alice", 256, 300, 100));
         rig.time.pass(60_000);
@@ -218,7 +218,7 @@ class HardeningTest {
         for (int i = 0; i < 8; i++) {
             rig.policy("'factor':" + (3 + i), false);
             rig.time.pass(5000);
-            rig.time.setClockBy(-60_000);
+            rig.time.shiftWallClock(-60_000);
         }
         assertThat(rig.admin.ask(new Request.GetAudit(1, 0), Event[].class)).hasSize(9);
         assertThat(rig.admin.ask(new Request.GetAudit(1, began + 590_000), Event[].class))

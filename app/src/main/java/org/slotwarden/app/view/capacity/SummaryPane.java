@@ -40,6 +40,8 @@ final class SummaryPane {
             exported("Cores", "hours", use -> use.coreSeconds() / 3600),
             exported("CPU", "hours", use -> use.cpuSeconds() / 3600));
 
+        private static final int COLUMNS = 2;
+
     private final GridPane view = new GridPane();
     private final List<Label> questions = new ArrayList<>();
     private final List<Label> sentences = new ArrayList<>();
@@ -52,19 +54,19 @@ final class SummaryPane {
         view.setMinSize(0, 0);
     }
 
-    private void layOut(int columns) {
+        private void layOut(int count) {
         Stream.of(questions, sentences, charts, view.getChildren(), view.getColumnConstraints())
                 .forEach(List::clear);
-        for (int i = 0; i < columns; i++) {
+        for (int i = 0; i < count; i++) {
             questions.add(Widgets.text("", Styles.TEXT_BOLD));
             sentences.add(Widgets.text(""));
             charts.add(new BarsView());
-            view.addColumn(i, questions.get(i), sentences.get(i), charts.get(i));
+                        view.addColumn(i % COLUMNS, questions.get(i), sentences.get(i), charts.get(i));
             GridPane.setVgrow(charts.get(i), Priority.ALWAYS);
-            ColumnConstraints share = new ColumnConstraints();
-            share.setPercentWidth(100.0 / columns);
-            view.getColumnConstraints().add(share);
-        }
+                    }
+        ColumnConstraints share = new ColumnConstraints();
+        share.setPercentWidth(100.0 / COLUMNS);
+        view.getColumnConstraints().addAll(Collections.nCopies(COLUMNS, share));
         view.getChildren().forEach(part -> GridPane.setValignment(part, VPos.TOP));
     }
 

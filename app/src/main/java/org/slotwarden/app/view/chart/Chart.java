@@ -32,6 +32,7 @@ final class Chart extends Drawing {
                 "swap",
                 "services",
                 "cache",
+                                "series-strong",
                 "page",
                 "text",
                 "hint",

@@ -116,7 +116,7 @@ record Plot(Series series, boolean heldJobs, Span span, double width, double hei
         for (int layer = LAYERS.size() - 1; layer >= 0; layer--) {
             int index = layer;
             if (points.stream().allMatch(point -> stacked(point, index + 1) == stacked(point, index))) continue;
-            pen.setFill(paints.apply(LAYERS.get(layer)));
+            pen.setFill(paints.apply(heldJobs ? "series-strong" : LAYERS.get(layer)));
             pen.beginPath();
             // Start a pixel to the left, so that a lone point is visible.
             double left = x(points.get(0).atMillis()) - 1;

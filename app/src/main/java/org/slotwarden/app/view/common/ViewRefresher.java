@@ -20,20 +20,20 @@ public final class ViewRefresher<T> {
     private static final long MOST_REST_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** Receives a result. The flag is true for the first result of newly asked work, and false for a refresh. */
-    public interface Shower<T> {
+    public interface ResultListener<T> {
         void show(T result, boolean asked);
     }
 
     private final Executor worker;
-    private final Shower<T> shower;
+    private final ResultListener<T> listener;
     private @Nullable Supplier<T> wanted;
     private @Nullable Supplier<T> shown;
     private boolean busy;
     private long restUntilNanos = System.nanoTime();
 
-    public ViewRefresher(String name, Shower<T> shower) {
+    public ViewRefresher(String name, ResultListener<T> listener) {
         worker = Background.serial(name);
-        this.shower = shower;
+        this.listener = listener;
     }
 
     public void ask(Supplier<T> work) {
@@ -72,7 +72,7 @@ public final class ViewRefresher<T> {
         if (failure != null) throw new IllegalStateException(Causes.of(failure), failure);
         boolean asked = !work.equals(shown);
         shown = work;
-        shower.show(result, asked);
+        listener.show(result, asked);
         long now = System.nanoTime();
         restUntilNanos = now + Math.max(LEAST_REST_NANOS, Math.min(4 * (now - startNanos), MOST_REST_NANOS));
     }

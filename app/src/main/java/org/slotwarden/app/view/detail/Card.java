@@ -112,7 +112,11 @@ public record Card(
     /** The text of a folded card: the headline, or else the summary, cut to its first sentence if the card has a remedy. */
     String lead() {
         if (!headline.isEmpty()) return headline;
-        return remedy == null ? summary : summary.replaceFirst("(?s)(?<=[.]) (?=\\p{Lu}).*", "");
+                return remedy == null ? summary : firstSentence(summary);
+    }
+
+    static String firstSentence(String text) {
+        return text.replaceFirst("(?s)(?<=[.]) (?=\\p{Lu}).*", "");
     }
 
     /** The part of the summary that is hidden while the card is folded. */

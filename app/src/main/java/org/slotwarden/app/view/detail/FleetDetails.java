@@ -116,13 +116,14 @@ public final class FleetDetails {
         Trouble first = same.get(0);
         long others =
                 same.stream().map(trouble -> trouble.node().name()).distinct().count() - 1;
+                String headline = Headlines.of(first.finding());
         return Card.plain(
                         Widgets.tone(first.finding().severity()),
                         Kinds.title(first.finding().kind()) + " · "
                                 + first.node().name() + (others > 0 ? " and " + others + " more" : ""),
                         (same.size() > others + 1 ? "There are " + same.size() + " of these. The latest: " : "")
                                 + first.finding().summary())
-                .leading(Headlines.of(first.finding()))
+                .leading(headline.isEmpty() ? Card.firstSentence(first.finding().summary()) : headline)
                 .offering(
                         new Offer.Revealing(first.node().name(), first.finding().runId(), null));
     }

@@ -147,10 +147,10 @@ public final class Editor {
     public @Nullable String problem() {
         return sections.values().stream()
                 .flatMap(List::stream)
-                .filter(setting -> requireNonNull(rows.get(setting.key())).wrong())
+                .filter(setting -> requireNonNull(rows.get(setting.key())).isInvalid())
                 .map(setting -> "Correct “" + setting.title() + "” first.")
                 .findFirst()
-                .orElse(overrides.wrong() ? "Correct the overrides first." : null);
+                .orElse(overrides.isInvalid() ? "Correct the overrides first." : null);
     }
 
     /** The settings that the operator has edited. Do not call while there is a {@link #problem}. */

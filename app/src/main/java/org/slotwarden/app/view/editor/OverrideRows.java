@@ -87,7 +87,7 @@ final class OverrideRows {
         return touched;
     }
 
-    boolean wrong() {
+    boolean isInvalid() {
         return entries.stream().anyMatch(entry -> entry.error.isVisible());
     }
 

@@ -124,7 +124,7 @@ final class SettingRow {
         return touched;
     }
 
-    boolean wrong() {
+    boolean isInvalid() {
         return wrong;
     }
 }

@@ -121,7 +121,7 @@ public final class FilterBox {
     }
 
     /** Whether the text fails to parse, so that the last valid filter still applies. */
-    public boolean wrong() {
+    public boolean isInvalid() {
         return !problem.getText().isEmpty();
     }
 

@@ -146,7 +146,7 @@ public final class HeatMap extends Drawing {
                     y + 14,
                     width - 12);
             String value = sign + tile.value();
-            List<String> lines = height >= 56 ? broken(value, letters(SMALL, width - 10)) : List.of(value);
+            List<String> lines = height >= 56 ? splitIntoLines(value, letters(SMALL, width - 10)) : List.of(value);
             for (int i = 0; i < lines.size(); i++)
                 write(
                         pen,
@@ -174,7 +174,7 @@ public final class HeatMap extends Drawing {
     }
 
     /** Splits text into at most two lines: after a colon, as in "Stuck: file system", or after the last word that fits. */
-    static List<String> broken(String text, int letters) {
+    static List<String> splitIntoLines(String text, int letters) {
         int colon = text.indexOf(": ");
         if (colon < 0 && text.length() <= letters) return List.of(text);
         int space = colon >= 0 ? colon + 1 : text.lastIndexOf(' ', letters);

@@ -108,7 +108,7 @@ final class AuditPage extends TablePage<AuditEntry> {
     @Override
     public void refresh() {
         if (seenVersion == workspace.incidents().version()) return;
-        if (refreshed()) seenVersion = workspace.incidents().version();
+        if (tryRefresh()) seenVersion = workspace.incidents().version();
     }
 
     @Override
@@ -153,7 +153,7 @@ final class AuditPage extends TablePage<AuditEntry> {
     }
 
     @Override
-    String inFull(AuditEntry entry) {
+    String fullText(AuditEntry entry) {
         return entry.who() + ": " + entry.what()
                 + (entry.event().note() == null ? "" : " Why: " + entry.event().note());
     }

@@ -34,6 +34,7 @@ final class NamedPolicyDialog {
         this.saved = saved;
         sheet = new PolicyDialog(owner, "Policy", "Save", this::save);
         editor = new Editor(List.of(PolicyJson.write(start)), this::edited);
+        sheet.guard(() -> editor.problem() != null || !editor.changes().isEmpty());
     }
 
     void show(String suggestedName) {
@@ -59,7 +60,7 @@ final class NamedPolicyDialog {
     private void save() {
         try {
             String kept = library.save(oldName, name.getText(), PolicyJson.change(start, editor.changes()));
-            sheet.dialog.close();
+            sheet.close();
             saved.accept(kept);
         } catch (BadInputException e) {
             sheet.complain(Causes.of(e));

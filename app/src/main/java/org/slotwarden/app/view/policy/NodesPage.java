@@ -184,7 +184,7 @@ final class NodesPage extends TablePage<PolicyRow> {
     }
 
     @Override
-    String inFull(PolicyRow row) {
+    String fullText(PolicyRow row) {
         return row.group() || row.standing().isEmpty() ? "" : row.name() + ": " + row.standing();
     }
 

@@ -60,7 +60,7 @@ final class PolicyDialog {
         });
     }
 
-    private void close() {
+        void close() {
         leaving = true;
         dialog.close();
     }

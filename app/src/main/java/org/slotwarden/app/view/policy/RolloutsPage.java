@@ -185,7 +185,7 @@ final class RolloutsPage extends TablePage<RolloutRow> {
     }
 
     @Override
-    String inFull(RolloutRow row) {
+    String fullText(RolloutRow row) {
         return row.node().isEmpty() ? "" : row.node() + ": " + row.state();
     }
 

@@ -60,14 +60,14 @@ abstract class TablePage<R> extends FilteredPage {
     }
 
     private void update() {
-        String text = table.first().map(this::inFull).orElse("");
+        String text = table.first().map(this::fullText).orElse("");
         detail.setText(
                 Printable.of(text.length() > MAX_DETAIL_CHARS ? text.substring(0, MAX_DETAIL_CHARS) + "…" : text));
         shown();
     }
 
     /** The full text that the row's columns may truncate. Shown under the table while the row is selected. */
-    abstract String inFull(R row);
+    abstract String fullText(R row);
 
     /** Captures the page's current state, and returns a supplier that builds the rows on another thread. */
     abstract Supplier<List<Branch<R>>> work();
@@ -90,11 +90,11 @@ abstract class TablePage<R> extends FilteredPage {
 
     @Override
     public void refresh() {
-        refreshed();
+        tryRefresh();
     }
 
     /** Starts a refresh if one is due, and returns whether it did. */
-    final boolean refreshed() {
+    final boolean tryRefresh() {
         return rows.refresh();
     }
 

@@ -107,7 +107,7 @@ public final class Rows {
                         : Widgets.count((int) Math.min(hint.jobs(), 1_000_000), "job"),
                 "",
                 new Row.Figures(
-                        used == null || total == null ? null : new Tally().ofMachines(used, total),
+                        used == null || total == null ? null : new Tally().nodeBar(used, total),
                         used,
                         total,
                         null,
@@ -126,7 +126,7 @@ public final class Rows {
         Long used = node.usedBytes();
         Long total = node.totalBytes();
         return new Row.Figures(
-                total == null || used == null ? null : jobs.ofMachines(used, total),
+                total == null || used == null ? null : jobs.nodeBar(used, total),
                 used,
                 total,
                 jobs.cacheBytes(),

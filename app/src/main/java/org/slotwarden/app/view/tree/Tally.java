@@ -79,7 +79,7 @@ final class Tally {
     }
 
     /** A node's bar: the jobs' memory, plus the memory in use outside jobs. */
-    Bar ofMachines(long usedBytes, long totalBytes) {
+    Bar nodeBar(long usedBytes, long totalBytes) {
         return new Bar(
                 sum(Part.PRIVATE),
                 sum(Part.SHARED),

@@ -7,13 +7,13 @@ import org.junit.jupiter.api.Test;
 class HeatMapTest {
     @Test
     void aVerdictThatIsTooLongForItsTileBreaksBetweenWords() {
-        assertThat(HeatMap.broken("▲ Killed by a service", 14)).containsExactly("▲ Killed by a", "service");
-        assertThat(HeatMap.broken("▲ Stuck: file system", 14)).containsExactly("▲ Stuck:", "file system");
-        assertThat(HeatMap.broken("▲ Killed by a service", 21)).containsExactly("▲ Killed by a service");
+        assertThat(HeatMap.splitIntoLines("▲ Killed by a service", 14)).containsExactly("▲ Killed by a", "service");
+        assertThat(HeatMap.splitIntoLines("▲ Stuck: file system", 14)).containsExactly("▲ Stuck:", "file system");
+        assertThat(HeatMap.splitIntoLines("▲ Killed by a service", 21)).containsExactly("▲ Killed by a service");
     }
 
     @Test
     void aSignIsNotLeftAloneOnItsLine() {
-        assertThat(HeatMap.broken("▲ Unreachable", 8)).containsExactly("▲ Unreachable");
+        assertThat(HeatMap.splitIntoLines("▲ Unreachable", 8)).containsExactly("▲ Unreachable");
     }
 }

@@ -77,7 +77,7 @@ public record PolicyKnobs(SortedMap<String, KnobSetting> settings) {
     }
 
     /** A message suffix that gives the origin of each form of the knob that was last set outside {@code ourFile}. */
-    public String setOutside(String ourFile, String knob) {
+    public String describeOriginsOutside(String ourFile, String knob) {
         return forms(knob).stream()
                 .filter(form -> !setting(form).value().isBlank()
                         && !setting(form).origin().contains("/" + ourFile))

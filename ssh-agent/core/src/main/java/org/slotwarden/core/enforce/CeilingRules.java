@@ -57,7 +57,7 @@ final class CeilingRules {
             return run;
         }
         if (!read || run.measured().ownBytes() == null) return run;
-        if (ceiling instanceof CeilingState.Paging paging && SwapRules.goesOn(step, run, paging)) return run;
+        if (ceiling instanceof CeilingState.Paging paging && SwapRules.keepsPaging(step, run, paging)) return run;
         KernelLimits now = run.measured().reading().limits();
         if (now.memory() == null) return run;
         CeilingState.Limits limits = ceiling instanceof CeilingState.Replaced ours

@@ -68,13 +68,13 @@ sealed interface CeilingState {
         }
 
         /** Whether an earlier agent left the ceiling, on a job that had no limit from HTCondor at the time. */
-        boolean unexplained() {
+        boolean inheritedWithoutSiteLimit() {
             return written == null && !requireNonNull(original.memory()).finite();
         }
 
         /** HTCondor may have written its limit while no agent ran. That limit equals the provisioned memory, as no ceiling does. */
         Limits seen(KernelLimits read, @Nullable Long provisionedBytes) {
-            if (!unexplained()) return seen(read);
+            if (!inheritedWithoutSiteLimit()) return seen(read);
             if (provisionedBytes == null) return this;
             return new Limit(provisionedBytes).equals(read.memory()) ? taken(read) : seen(read);
         }

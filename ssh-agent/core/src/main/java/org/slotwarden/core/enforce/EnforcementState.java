@@ -103,7 +103,7 @@ public record EnforcementState(
             if (run.phase() instanceof Phase.Frozen frozen) due = Math.min(due, frozen.untilMillis());
             idle &= run.phase() instanceof Phase.Running && !run.stale() && !retries;
             ending |= run.beingEnded() || run.parked();
-            allWaiting &= run.still();
+            allWaiting &= run.frozenAndWaiting();
             requeueing |= run.phase() instanceof Phase.Confirming confirming
                     && !confirming.cause().holds();
         }

@@ -23,7 +23,7 @@ final class RestoreRules {
         if (ours.settled()) return run;
         if (run.present()) {
             boolean undecided = run.terms() == null
-                    && (step.context.enforcing() || (limits.unexplained() && !step.context.stopping()))
+                    && (step.context.enforcing() || (limits.inheritedWithoutSiteLimit() && !step.context.stopping()))
                     && run.run().inheritedBytes() != null;
             if (undecided || run.beingEnded()) return run;
         } else if (run.run().cgroup() == null

@@ -276,7 +276,7 @@ public record RunState(
     }
 
     /** Whether the run is seen to be frozen, and is only waiting: to be named or ended by the startd, or for room. */
-    boolean still() {
+    boolean frozenAndWaiting() {
         return run.status().frozen()
                 && ((phase instanceof Phase.Ending ending && ending.vacating() == null)
                         || (phase instanceof Phase.Confirming && !named())
@@ -295,7 +295,7 @@ public record RunState(
 
     /** How often the run must be polled; zero if samples are enough. */
     public long pollMillis() {
-        if (still() || confirmedOver() || parked()) return WAITING_POLL_MILLIS;
+        if (frozenAndWaiting() || confirmedOver() || parked()) return WAITING_POLL_MILLIS;
         if (beingEnded()) return contained() ? ENDING_POLL_MILLIS : 0;
         if (!(ceiling instanceof CeilingState.Following following)) return 0;
         return measured.nearingLimit() ? NEARING_POLL_MILLIS : following.pollMillis();
@@ -328,7 +328,7 @@ public record RunState(
     /**
      * The last reading, to reuse while the charge is unchanged; null if neither time nor the node's room could change the verdict.
      */
-    public @Nullable Reading unmoved() {
+    public @Nullable Reading reusableReading() {
         Terms terms = requireNonNull(terms());
         KernelLimits written = ((CeilingState.Replaced) ceiling).limits().written();
         boolean calm = terms.holdsAtOnce() && !measured.over() && !measured.inDoubt();

@@ -63,7 +63,7 @@ final class SwapRules {
     }
 
     /** Whether to stay in {@link CeilingState.Paging}; false once the ceiling can follow the run again. */
-    static boolean goesOn(Step step, RunState run, CeilingState.Paging paging) {
+    static boolean keepsPaging(Step step, RunState run, CeilingState.Paging paging) {
         Terms terms = paging.terms();
         KernelLimits written = paging.limits().written();
         long wholeBytes = requireNonNull(run.measured().ownBytes()) + swapBytes(run);

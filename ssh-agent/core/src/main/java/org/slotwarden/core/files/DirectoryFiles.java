@@ -44,8 +44,8 @@ public final class DirectoryFiles implements NodeFiles {
         // This runs thousands of times a sweep. Files.readString would add a stat, a seek and a buffer to each.
         try (InputStream in = new FileInputStream(prefix + path)) {
             byte[] buffer = BUFFER.get();
-            // One read returns these files whole (/proc/vmstat only up to a page), so skip the read for EOF.
-            int count = path.endsWith("stat") || path.endsWith(".current")
+                        // One read returns these files whole, so skip the read for EOF. That is not so for /proc/vmstat.
+            int count = path.endsWith("/stat") || path.endsWith(".stat") || path.endsWith(".current")
                     ? Math.max(0, in.read(buffer))
                     : in.readNBytes(buffer, 0, buffer.length);
             if (count < buffer.length) return new String(buffer, 0, count, UTF_8);

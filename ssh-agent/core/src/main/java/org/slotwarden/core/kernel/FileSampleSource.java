@@ -377,7 +377,7 @@ public final class FileSampleSource implements SampleSource {
     }
 
     @Override
-    public @Nullable String dutyToJobs(String unit) {
+    public @Nullable String whyJobsDependOn(String unit) {
         return new ServiceDuties(files, mounts).of(unit);
     }
 

@@ -14,7 +14,7 @@ record FullNode(MachineReport machine, NodeAtKill.@Nullable Cause cause) {
     /** The agent counts kernel memory as part of the node's services. Only the kernel's report separates the two. */
     static FullNode of(MachineReport machine, NodeAtKill.@Nullable Cause seen) {
         NodeContents.Part largest = machine.contents().largest();
-        boolean kernels = largest != null && largest.isKernels() && seen != null && !byJobs(seen);
+        boolean kernels = largest != null && largest.heldByKernel() && seen != null && !byJobs(seen);
         return new FullNode(
                 machine, seen != null && (kernels || oneZone(machine)) ? new NodeAtKill.Cause("kernel", "", "") : seen);
     }

@@ -64,7 +64,7 @@ public record NodeContents(
         }
 
         /** Whether the kernel holds this part, so that reserving memory for the node's services would not help. */
-        boolean isKernels() {
+        boolean heldByKernel() {
             return switch (this) {
                 case PROCESSES, SHARED, HUGE_PAGES, LOCKED -> false;
                 default -> true;

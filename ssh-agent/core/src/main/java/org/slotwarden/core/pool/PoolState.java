@@ -62,7 +62,7 @@ public record PoolState(int size, List<Node> nodes) {
     /**
      * Whether {@code host} should send the notification about a cause: no node has sent one, and {@code host} saw the cause first.
      */
-    public boolean fallsTo(String host, String key) {
+    public boolean shouldNotify(String host, String key) {
         return entries(key).allMatch(entry -> entry.notice().state() == Notice.State.WAITING)
                 && entries(key)
                         .min(IN_TURN)

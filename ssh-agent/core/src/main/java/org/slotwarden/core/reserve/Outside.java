@@ -84,7 +84,7 @@ public record Outside(
         return service.name().contains("condor") || SlotNaming.isForeign(service.name());
     }
 
-    Outside withoutJobsHomes() {
+    Outside withoutServicesThatMayHoldJobs() {
         return new Outside(
                 atMillis,
                 Math.max(

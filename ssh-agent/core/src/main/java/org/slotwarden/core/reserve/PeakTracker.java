@@ -53,7 +53,7 @@ public final class PeakTracker {
      */
     public boolean settle(boolean newStarter, boolean escape, long epochMillis) {
         days.removeIf(day -> Math.abs(epochMillis - day.atMillis()) > DAYS * DAY_MILLIS);
-        Outside seen = candidate == null || !newStarter ? candidate : candidate.withoutJobsHomes();
+        Outside seen = candidate == null || !newStarter ? candidate : candidate.withoutServicesThatMayHoldJobs();
         candidate = null;
         if (seen == null || escape || !exceedsItsDay(seen.atMillis(), seen.bytes())) return false;
         days.removeIf(day -> day.atMillis() / DAY_MILLIS == seen.atMillis() / DAY_MILLIS);

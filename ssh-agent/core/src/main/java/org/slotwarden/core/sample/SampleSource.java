@@ -105,5 +105,5 @@ public interface SampleSource {
 
     /** Why jobs would suffer if a systemd unit were killed, as the end of a sentence that begins with the unit; or null. */
     @Nullable
-    String dutyToJobs(String unit);
+    String whyJobsDependOn(String unit);
 }

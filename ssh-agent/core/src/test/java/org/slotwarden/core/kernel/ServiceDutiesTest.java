@@ -25,7 +25,7 @@ class ServiceDutiesTest {
                                 "/proc/7/comm",
                                 process + "\n")),
                         SlotNames.CONDOR)
-                .dutyToJobs("batch.service");
+                .whyJobsDependOn("batch.service");
     }
 
     @ParameterizedTest

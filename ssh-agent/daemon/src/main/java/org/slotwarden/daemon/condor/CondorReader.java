@@ -55,7 +55,7 @@ public interface CondorReader extends Evaluator {
     PolicyKnobs policyKnobsWith(String lines) throws IOException;
 
     /** By short slot name: if {@code closed}, whether our START keeps every job out; otherwise whether our START is gone. */
-    Map<String, Boolean> slotsAre(boolean closed) throws IOException;
+    Map<String, Boolean> slotsMatchClosure(boolean closed) throws IOException;
 
     /** Whether the node is known to have no startd process. */
     boolean startdIsDown();

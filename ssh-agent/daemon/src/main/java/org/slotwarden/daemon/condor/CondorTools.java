@@ -220,7 +220,7 @@ public final class CondorTools implements CondorReader, CondorControl {
 
     /** With no job ad, a START that a later file has opened to some jobs is undefined. A drain replaces our START with its own. */
     @Override
-    public Map<String, Boolean> slotsAre(boolean closed) throws IOException {
+    public Map<String, Boolean> slotsMatchClosure(boolean closed) throws IOException {
         String marked = "regexp(" + KnobFile.CLOSED_MARKER + ", unparse(%s))";
         String start = marked.formatted(KnobFile.START);
         String limits = marked.formatted(KnobFile.RESOURCE_LIMITS);

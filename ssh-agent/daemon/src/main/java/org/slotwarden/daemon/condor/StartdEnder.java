@@ -112,7 +112,7 @@ public final class StartdEnder implements JobEnder {
         return fault == null
                 ? null
                 : "in " + fault.slot() + " of the running startd, " + fault.what()
-                        + files.setOutside(DropIn.HOLDS_FILE, fault.knob());
+                        + files.describeOriginsOutside(DropIn.HOLDS_FILE, fault.knob());
     }
 
     @Override

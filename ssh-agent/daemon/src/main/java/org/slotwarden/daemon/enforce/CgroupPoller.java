@@ -59,7 +59,7 @@ final class CgroupPoller {
                                 || watch.probe() == null
                                 || run.needsReading(watch.probe().chargedBytes())
                         ? readInFull(run.run())
-                        : run.unmoved();
+                        : run.reusableReading();
             if (reading != null) readings.put(run.run().id(), reading);
         }
         lastMillis = nowMillis;

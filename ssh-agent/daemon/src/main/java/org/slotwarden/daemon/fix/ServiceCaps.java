@@ -105,7 +105,7 @@ public final class ServiceCaps implements Fixes {
         if (!ServiceSpike.mayBeCapped(unit))
             throw new BadInputException("\"" + unit
                     + "\" cannot be capped: it must be a .service, and not that of HTCondor, SSH or Slotwarden");
-        String duty = node.source().dutyToJobs(unit);
+        String duty = node.source().whyJobsDependOn(unit);
         if (duty != null) throw new BadInputException(unit + " cannot be capped: it " + duty);
         if (!size.matches("[1-9]\\d{1,7}M"))
             throw new BadInputException("MemoryMax must be in MiB, such as 2048M, not \"" + size + "\"");
@@ -219,7 +219,7 @@ public final class ServiceCaps implements Fixes {
         if (cap.bootId().equals(bootId()) || limit.bytes() < cap.bytes())
             return now.withProblem(
                     "it has " + (limit.finite() ? "a limit of " + Sizes.mib(limit.bytes()) : "no limit"));
-        String duty = node.source().dutyToJobs(cap.unit());
+        String duty = node.source().whyJobsDependOn(cap.unit());
         if (duty != null) return cap.withProblem("it " + duty);
         node.repairer().limitService(cap.unit(), new Limit(cap.bytes()));
         return now.withBefore(limit).withProblem(null);

@@ -15,7 +15,7 @@ public interface KnobEffects {
     boolean needRestart(Policy before, Policy after, Snapshot node);
 
     /** Whether the startd needs a restart under the current configuration. Accurate even straight after a change. */
-    boolean awaitRestart(Snapshot node) throws IOException;
+    boolean restartPending(Snapshot node) throws IOException;
 
     /** What the startd would hand out after the change and a restart; null if that cannot be told. */
     @Nullable

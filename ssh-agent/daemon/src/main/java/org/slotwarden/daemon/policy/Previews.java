@@ -108,7 +108,7 @@ public record Previews(
         return lane.supply(() -> {
             Snapshot node = snapshot.get();
             Policy policy = store.current().policy();
-            return cost(knobs.awaitRestart(node), policy, policy, node);
+            return cost(knobs.restartPending(node), policy, policy, node);
         });
     }
 

@@ -114,7 +114,7 @@ final class Notifier {
     /** Skips what a job did to itself, since HTCondor tells the job's owner. */
     private static boolean worthTelling(Finding finding) {
         return finding.severity() != Severity.ADVICE
-                && !Cause.ownersDoing(finding)
+                && !Cause.causedByJob(finding)
                 && !finding.is(FindingKind.AGENT_NOTIFY_FAILED);
     }
 
@@ -142,7 +142,7 @@ final class Notifier {
             causes.remove(key);
         } else {
             PoolState pool = exchange.read(notice(key, cause), false);
-            if (pool != null) cause.leftToAnother = !pool.fallsTo(exchange.host(), key);
+            if (pool != null) cause.leftToAnother = !pool.shouldNotify(exchange.host(), key);
             if (!cause.leftToAnother && (pool != null || clock.steadyMillis() - cause.firstMillis > ALONE_MILLIS))
                 send(key, cause, cause.incident, pool == null ? List.of(exchange.host()) : pool.hostsWith(key), now);
         }

@@ -164,6 +164,6 @@ public final class ReserveWatch {
     @Nullable
     ServiceSpike spikeIn(Outside peak) {
         ServiceSpike spike = sizes.spikeIn(peak, clock.epochMillis());
-        return spike == null || source.dutyToJobs(spike.unit()) != null ? null : spike;
+        return spike == null || source.whyJobsDependOn(spike.unit()) != null ? null : spike;
     }
 }

@@ -194,7 +194,7 @@ public final class SurveyWatch {
                     + (finding.fix() == null ? "" : finding.fix().target());
             long since = firstSeenMillis.getOrDefault(key, now);
             seen.put(key, since);
-            if (!finding.isAny(kind -> now - since < kind.patienceMillis())) lasting.add(finding);
+            if (!finding.isAny(kind -> now - since < kind.minDurationMillis())) lasting.add(finding);
         }
         firstSeenMillis = seen;
         return lasting;

@@ -39,7 +39,7 @@ public record Cause(String kind, String source) {
         // Node-wide actions share a cause when their summaries are identical.
         if (finding.is(FindingKind.POLICY_CHANGED) || finding.isAny(SAME_BY_TEXT::contains))
             return new Cause(kind, TEXT + finding.summary());
-        boolean ownersDoing = ownersDoing(finding);
+        boolean ownersDoing = causedByJob(finding);
         if (ownersDoing && finding.owner() != null) return new Cause(kind, "owner " + finding.owner());
         // With no server or owner to go by, nothing says that two nodes share a cause.
         boolean unknown = ownersDoing
@@ -52,7 +52,7 @@ public record Cause(String kind, String source) {
     }
 
     /** Whether the finding is the job's own fault, and implies no problem with the node. */
-    public static boolean ownersDoing(Finding finding) {
+    public static boolean causedByJob(Finding finding) {
         return finding.is(FindingKind.Family.JOB) || finding.isAny(OWNERS_DOING::contains);
     }
 

@@ -199,7 +199,7 @@ public enum FindingKind {
     }
 
     /** How long a surveyed condition must last to be reported. Some conditions occur briefly as jobs start and end. */
-    public long patienceMillis() {
+    public long minDurationMillis() {
         return switch (this) {
             case CONTAINMENT_ESCAPED, CONTAINMENT_NONE, SCHEDD_QUERY_WORKERS -> 15_000;
             case CONTAINMENT_LEFTOVER -> 55_000;

@@ -247,7 +247,7 @@ public final class ModelCondor implements CondorReader, CondorControl, JobEnder 
     }
 
     @Override
-    public Map<String, Boolean> slotsAre(boolean closed) throws IOException {
+    public Map<String, Boolean> slotsMatchClosure(boolean closed) throws IOException {
         requireAnswer();
         return Map.of("slot1", closed() == closed);
     }

@@ -285,7 +285,7 @@ public record ModelSource(ModelKernel kernel) implements SampleSource {
     }
 
     @Override
-    public @Nullable String dutyToJobs(String unit) {
+    public @Nullable String whyJobsDependOn(String unit) {
         return unit.equals("autofs.service") ? "runs automount, which serves mounts that jobs may use" : null;
     }
 }

@@ -22,7 +22,7 @@ public final class ManualScheduler implements Scheduler {
     private long order;
 
     /** Shifts the wall clock without advancing steady time. */
-    public void setClockBy(long millis) {
+    public void shiftWallClock(long millis) {
         stepMillis += millis;
     }
 

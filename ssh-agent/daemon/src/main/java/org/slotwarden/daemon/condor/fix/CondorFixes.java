@@ -145,7 +145,7 @@ public record CondorFixes(
     private Prepared close(@Nullable Long forMillis, Snapshot now) throws IOException {
         if (!condor.config().runs("STARTD")) throw new BadInputException("this node runs no startd");
         List<String> warnings = new ArrayList<>();
-        String open = knobs.tryClosing();
+        String open = knobs.checkClosing();
         if (open != null) warnings.add("Some slots will still take jobs, because " + open + ".");
         if (knobs.closure() != null) warnings.add("It is closed already; this replaces the reason and the time.");
         return new Prepared(

@@ -57,7 +57,7 @@ public record KnobCosts(CondorReader condor) implements KnobEffects {
     }
 
     @Override
-    public boolean awaitRestart(Snapshot node) throws IOException {
+    public boolean restartPending(Snapshot node) throws IOException {
         if (node.ads() == null || node.ads().advertisedBytes() == null)
             throw new IOException("the startd has not answered yet");
         return RestartPending.nextMiB(condor.config(), node.ads()) != null;

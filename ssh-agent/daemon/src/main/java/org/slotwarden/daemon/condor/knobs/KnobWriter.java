@@ -214,7 +214,7 @@ public final class KnobWriter implements Knobs, StartdSettings {
         if (text.equals(before)) return;
         // Check before writing, since a hold may make the startd read the file at any moment.
         boolean startDiffers = !KnobFile.closing(before).equals(KnobFile.closing(text));
-        if (closed && startDiffers) tryClosing();
+        if (closed && startDiffers) checkClosing();
         boolean adsDiffer = startDiffers
                 || differs(before, text, "STARTD_HEALTH_EXPRS")
                 || !NoticeConfig.in(before).equals(notices);
@@ -265,7 +265,7 @@ public final class KnobWriter implements Knobs, StartdSettings {
     }
 
     /** Throws if closing would disturb running jobs. Returns why new jobs could still start, or null. Safe for any thread. */
-    public @Nullable String tryClosing() throws IOException {
+    public @Nullable String checkClosing() throws IOException {
         PolicyKnobs closed = condor.policyKnobsWith(KnobFile.render(Map.of(), "", condor.policyKnobs()));
         String rule = KnobFile.evictsWhenClosed(closed);
         if (rule != null)

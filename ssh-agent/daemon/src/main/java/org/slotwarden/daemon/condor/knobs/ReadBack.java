@@ -104,7 +104,7 @@ record ReadBack(CondorReader condor, Map<Knob.Reader, String> failures, Consumer
         if (failures.containsKey(Knob.Reader.STARTD)) throw new IOException(failures.get(Knob.Reader.STARTD));
         String mismatch = "no slot is there yet";
         for (int look = 0; look < LOOKS; look++) {
-            Map<String, Boolean> slots = condor.slotsAre(closed);
+            Map<String, Boolean> slots = condor.slotsMatchClosure(closed);
             if (!slots.isEmpty() && !slots.containsValue(false)) return;
             mismatch = slots.entrySet().stream()
                     .filter(slot -> !slot.getValue())
@@ -115,7 +115,7 @@ record ReadBack(CondorReader condor, Map<Knob.Reader, String> failures, Consumer
         }
         behind.accept(Knob.Reader.STARTD);
         throw new IOException("in the running startd, " + mismatch
-                + (closed ? condor.policyKnobs().setOutside(DropIn.KNOBS_FILE, KnobFile.START) : ""));
+                + (closed ? condor.policyKnobs().describeOriginsOutside(DropIn.KNOBS_FILE, KnobFile.START) : ""));
     }
 
     /** condor_reconfig returns before the daemon has read its files, so check several times. */
