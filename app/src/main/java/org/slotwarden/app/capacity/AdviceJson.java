@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.slotwarden.core.sizing.Advice;
 import org.slotwarden.protocol.wire.Wire;
 
-/** A class's advice as the commands print it. */
+/** The sizing advice for a job class, as the commands print it in JSON. */
 public final class AdviceJson {
     private AdviceJson() {}
 

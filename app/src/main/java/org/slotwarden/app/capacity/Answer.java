@@ -24,7 +24,7 @@ public record Answer(String question, String sentence, Bars chart) {
 
     private static final int MAX_ROWS = 8;
 
-    /** What unused memory is summed by. */
+    /** How unused memory is grouped. */
     public enum By {
         OWNER,
         GROUP,
@@ -105,7 +105,7 @@ public record Answer(String question, String sentence, Bars chart) {
                 columns("before", "last " + span, days, top -> Amounts.percent(top) + " never used"));
     }
 
-    /** Empty if no node overcommitted in these days. */
+    /** Empty if no node overcommitted during the period. */
     public static Optional<Answer> overcommit(Capacity capacity) {
         OvercommitTotals totals = capacity.now().overcommit();
         if (totals.equals(OvercommitTotals.NONE)) return Optional.empty();
@@ -149,7 +149,7 @@ public record Answer(String question, String sentence, Bars chart) {
                                 + Amounts.number(now.starvedCores()) + ".");
     }
 
-    /** Empty if no day is known. */
+    /** One bar a day; empty if no day has data. */
     private static List<Bars.Item> daily(
             Capacity capacity, long first, BiFunction<String, Use, Bars.@Nullable Item> known) {
         List<Bars.Item> days = new ArrayList<>();
@@ -166,7 +166,7 @@ public record Answer(String question, String sentence, Bars chart) {
         return new Bars(false, plain, strong, top.apply(new Bars(false, plain, strong, "", items).scale()), items);
     }
 
-    /** A class's peaks from zero to its old request, or further if they go further. */
+    /** A histogram of a job class's peaks, from zero to the old request or the highest peak, whichever is larger. */
     public static Bars histogram(Advice advice) {
         int columns = 48;
         List<ClassPeaks.Bin> bins = advice.peaks().bins();

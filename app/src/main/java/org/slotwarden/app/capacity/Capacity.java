@@ -8,13 +8,13 @@ import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Sizes;
 
 /**
- * What a fleet made of its memory over some days, under a filter.
+ * A fleet's memory use over a period, under a filter.
  *
- * @param byDay these days and the ones before; a day that no node knows is missing
- * @param moreJobs how many more would run at once under the advice, if jobs were waiting; null if that cannot be told
+ * @param byDay covers the period and the one before; a day for which no node has data is missing
+ * @param moreJobs how many more jobs would run at once under the advice, if jobs were waiting; null if unknown
  * @param advice the largest saving first
- * @param nodes how many told
- * @param problems why each of the others could not
+ * @param nodes how many nodes answered and match the filter
+ * @param problems by node, why the node gave no answer
  */
 public record Capacity(
         Days days,
@@ -26,7 +26,7 @@ public record Capacity(
         List<Advice> advice,
         int nodes,
         Map<String, String> problems) {
-    /** What the figures rest on. */
+    /** A sentence that says which days and nodes the figures cover. */
     public String basis() {
         return "Jobs that ended from " + Days.date(days.first()) + " to " + Days.date(days.last()) + " (UTC), on "
                 + Sizes.count((long) nodes) + " of "

@@ -27,10 +27,10 @@ import org.slotwarden.protocol.model.CapacityDay;
 import org.slotwarden.protocol.model.ClassPeaks;
 import org.slotwarden.protocol.wire.Request;
 
-/** Asks nodes for their totals and peaks, and merges each answer as it arrives. For any thread. */
+/** Asks nodes for their totals and peaks, and merges each answer as it arrives. Thread-safe. */
 public final class CapacitySums {
     private static final int MAX_CLASSES = 20_000;
-    /** Whatever the period, so that the page and the report give the same advice. */
+    /** Independent of the chosen period, so that the page and the report give the same advice. */
     private static final int ADVICE_DAYS = 30;
 
     /** A node's mean numbers of cores. */
@@ -45,7 +45,7 @@ public final class CapacitySums {
     private final List<Cores> cores = new ArrayList<>();
     private Use now = Use.NONE;
     private Use before = Use.NONE;
-    /** On the nodes that count, whether it matches the filter or not. */
+    /** Requested by all jobs on the included nodes, even jobs that the filter excludes. */
     private double allRequestedMiBSeconds;
 
     private int nodes;
@@ -55,7 +55,7 @@ public final class CapacitySums {
         this.filter = filter;
     }
 
-    /** Asks every node that can match the filter, but for captures. */
+    /** Asks every node that can match the filter, except captures. */
     public FleetQuery<Boolean> ask(Fleet fleet) {
         return new FleetQuery<>(
                 fleet.nodes().stream()
@@ -66,7 +66,7 @@ public final class CapacitySums {
                 name -> ask(fleet, name));
     }
 
-    /** Fails with the reason why the node cannot tell. */
+    /** The future fails with the reason if the node cannot answer. */
     public CompletableFuture<Boolean> ask(Fleet fleet, String name) {
         NodeState node = fleet.node(name).orElse(null);
         if (node == null || node.agent().missing())
@@ -91,7 +91,7 @@ public final class CapacitySums {
 
     synchronized void add(NodeState node, List<CapacityDay> totals, List<ClassPeaks> histograms) {
 
-        // Advice rests on all of a class's jobs, so that it is the same under any filter.
+        // Advice is based on all of a class's jobs, so that the filter does not change the advice.
         for (ClassPeaks one : histograms) {
             peaks.add(one.withAccountingGroup(null));
             JobClass jobClass = JobClass.of(one.owner(), one.accountingGroup(), one.name());
@@ -104,9 +104,9 @@ public final class CapacitySums {
                 totals.stream().filter(day -> days.before().has(day.day())).toList();
         List<CapacityDay> both =
                 Stream.concat(earlier.stream(), recent.stream()).toList();
-        boolean counts = filter.matches(JobClass.REST.on(node));
-        for (CapacityDay day : both) counts |= addJobs(node, day);
-        if (!counts) return;
+        boolean included = filter.matches(JobClass.REST.on(node));
+        for (CapacityDay day : both) included |= addJobs(node, day);
+        if (!included) return;
         nodes++;
         both.forEach(day -> byDay.merge(day.day(), Use.ofCores(List.of(day)), Use::plus));
         now = now.plus(Use.ofCores(recent));
@@ -123,7 +123,7 @@ public final class CapacitySums {
                     recent.stream().mapToDouble(CapacityDay::starvedCoreSeconds).sum() / watched));
     }
 
-    /** Tells whether any matched. */
+    /** Returns whether any job matched the filter. */
     private boolean addJobs(NodeState node, CapacityDay day) {
         boolean any = false;
         for (CapacityDay.JobTotals row : day.jobs()) {
@@ -143,7 +143,7 @@ public final class CapacitySums {
         return any;
     }
 
-    /** It works out the advice, so it is not for the UI thread. */
+    /** Computes the advice, so do not call on the UI thread. */
     public synchronized Capacity result(Map<String, String> problems) {
         List<Advice> advice = Sizing.advise(peaks.result()).stream()
                 .filter(one -> filter.isEmpty() || matching.contains(classOf(one)))
@@ -152,7 +152,7 @@ public final class CapacitySums {
                 days, now, before, Map.copyOf(byDay), mergedClasses(), moreJobs(advice), advice, nodes, problems);
     }
 
-    /** Each node and day has merged only the names that it saw. */
+    /** Merges classes by name pattern, since a node merges only the job names that it saw on one day. */
     private Map<JobClass, Use> mergedClasses() {
         return byClass.keySet().stream()
                 .collect(groupingBy(one -> new JobClass(one.owner(), one.group(), JobNames.pattern(one.name()))))
@@ -167,7 +167,7 @@ public final class CapacitySums {
         return new JobClass(advice.peaks().owner(), null, advice.peaks().name()).step();
     }
 
-    /** The memory that the advice frees is filled with jobs like the others, as far as each node has cores that lacked it. */
+    /** Assumes that freed memory is filled with average jobs, up to each node's cores that were idle for lack of memory. */
     private @Nullable Double moreJobs(List<Advice> advice) {
         if (advice.isEmpty() || cores.isEmpty() || now.coreSeconds() <= 0 || allRequestedMiBSeconds <= 0) return null;
         Map<JobClass, Double> savedShares = advice.stream()

@@ -4,13 +4,13 @@ import java.time.LocalDate;
 import java.util.stream.LongStream;
 import org.slotwarden.protocol.model.CapacityDay;
 
-/** Whole days in UTC, as nodes keep their totals. They are counted from 1970, and both ends belong. */
+/** An inclusive range of UTC days, numbered from 1970. Nodes keep their totals by UTC day. */
 public record Days(long first, long last) {
     public static Days of(long fromMillis, long toMillis) {
         return new Days(fromMillis / CapacityDay.MILLIS, toMillis / CapacityDay.MILLIS);
     }
 
-    /** So many days, of which today is the last. */
+    /** The last {@code count} days, ending today. */
     public static Days upTo(long nowMillis, int count) {
         long today = nowMillis / CapacityDay.MILLIS;
         return new Days(today - count + 1, today);
@@ -28,7 +28,7 @@ public record Days(long first, long last) {
         return (int) (last - first + 1);
     }
 
-    /** As many days, just before these. */
+    /** The range of the same length that ends just before this range. */
     public Days before() {
         return new Days(first - count(), first - 1);
     }

@@ -19,14 +19,14 @@ public record JobClass(
         @Nullable String owner,
         @Nullable String group,
         @Nullable String name) {
-    /** Where the classes go when there are too many. An agent before 0.2.0 put its smallest here. */
+    /** The catch-all class, used when there are too many classes. Agents before 0.2.0 put their smallest classes here. */
     public static final JobClass REST = new JobClass(null, null, null);
 
     public static JobClass of(@Nullable String owner, @Nullable String startdGroup, @Nullable String name) {
         return new JobClass(owner, Runs.accountingGroup(owner, startdGroup), name);
     }
 
-    /** Advice is for an owner's jobs of one step, in whatever group and with whatever number. */
+    /** The workflow step, which advice is keyed by: this class without the group, and with job numbers masked in the name. */
     JobClass step() {
         return new JobClass(owner, null, JobNames.pattern(name));
     }
@@ -39,7 +39,7 @@ public record JobClass(
                         + (owner == null ? "?" : Runs.shortOwner(owner)) + ")");
     }
 
-    /** As a filter sees its ended jobs on a node. They have no job id, slot or present use. */
+    /** This class's ended jobs on a node, as a filter subject. The subject has no job id, slot or current use. */
     public Subject on(NodeState node) {
         Subject ofNode = new Subjects.OfNode(node);
         return new Subject() {

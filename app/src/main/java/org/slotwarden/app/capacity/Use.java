@@ -11,7 +11,7 @@ import org.slotwarden.protocol.model.OvercommitTotals;
 /**
  * Sums over some days and nodes. Jobs count on the day that they ended.
  *
- * @param starvedCores how many stood idle for lack of memory, on average while their node was watched; null if none was
+ * @param starvedCores the mean number of cores idle for lack of memory while their node was watched; null if no node was watched
  */
 public record Use(
         long jobs,

@@ -70,7 +70,7 @@ public final class ConsoleCommand implements Callable<Integer> {
         this.account = account;
     }
 
-    /** Gives the exit status. */
+    /** Returns the exit status. */
     public static int run(Map<String, String> environment, PrintWriter out, PrintWriter err, String... args) {
         Account account = new Account(environment);
         CommandLine line = new CommandLine(new ConsoleCommand(account))
@@ -136,7 +136,7 @@ public final class ConsoleCommand implements Callable<Integer> {
         try {
             return saved.grouped(targets);
         } catch (BadInputException damaged) {
-            // These hosts do not need the file. The attempt to save them reports it.
+            // Named hosts can be opened without the fleet file. The damage is reported when the hosts are saved.
             return targets;
         }
     }

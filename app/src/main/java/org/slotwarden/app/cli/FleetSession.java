@@ -43,7 +43,7 @@ final class FleetSession implements AutoCloseable {
         this(account, hosts.access.ssh.targets(hosts.names), hosts.access.route(account), true);
     }
 
-    /** @param mayUpload whether to run an agent of our own where none is installed */
+    /** @param mayUpload whether to run a temporary agent where none is installed */
     FleetSession(Account account, List<Target> targets, AgentConnection.Route route, boolean mayUpload) {
         fleet = new Fleet(route, clock, Fleet.Events.IGNORED, target -> {});
         if (mayUpload) targets.forEach(fleet::add);
@@ -69,7 +69,7 @@ final class FleetSession implements AutoCloseable {
         return fleet.nodes().stream().map(NodeState::name).toList();
     }
 
-    /** Why it cannot be changed now, or null. */
+    /** Why the node cannot be changed now, or null. */
     @Nullable
     String trouble(String name) {
         NodeState node = fleet.node(name).orElse(null);
@@ -77,7 +77,7 @@ final class FleetSession implements AutoCloseable {
         return node.problem() != null ? node.problem() : node.whyReadOnly();
     }
 
-    /** A node that cannot be reached is an error here: nobody would expect a command's change to arrive days after it. */
+    /** Reports an unreachable node as an error, since nobody would expect a command's change to arrive days later. */
     FleetQuery.Result<NodePreview> preview(Proposal proposal) {
         FleetQuery.Result<NodePreview> result = NodePreview.of(fleet, proposal).await();
         Map<String, NodePreview> answers = new HashMap<>(result.answers());
@@ -110,7 +110,7 @@ final class FleetSession implements AutoCloseable {
                         rollouts.problem(), id == null ? "no rollout has these nodes" : "there is no rollout " + id)));
     }
 
-    /** Until it has finished or halted, or only nodes that cannot be reached are left. An interrupt halts it. */
+    /** Blocks until the rollout finishes or halts, or only unreachable nodes are left. Ctrl-C halts the rollout. */
     Rollout follow(String id, Consumer<Rollout> progress) {
         Thread halter = new Thread(() -> rollouts.ask(id, RolloutRunner.Action.HALT)
                 .completeOnTimeout(id, HALT_SECONDS, TimeUnit.SECONDS)
@@ -131,7 +131,7 @@ final class FleetSession implements AutoCloseable {
         if (rollout.phase() != Rollout.Phase.RUNNING && rollout.phase() != Rollout.Phase.ROLLING_BACK) return false;
         if (rollout.cause() != null) return false;
         List<Step> open = rollout.open();
-        // Nothing here follows another rollout's drains, so they would hold the cap for ever.
+        // This process does not track other rollouts' drains, so the cap would never be freed.
         boolean capped = open.stream().noneMatch(Step::draining)
                 && rollouts.drainingNodes() >= rollout.plan().drainingNodes();
         return open.isEmpty()

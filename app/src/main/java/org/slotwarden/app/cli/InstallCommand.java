@@ -46,16 +46,16 @@ final class InstallCommand implements Callable<Integer> {
         List<Target> targets = access.ssh.targets(hosts);
         try (Login login = access.route(account).login()) {
             NodeTasks tasks = new NodeTasks(login, targets, new Installer(Payloads.shipped()), node -> {});
-            Set<String> told = new HashSet<>();
+            Set<String> reported = new HashSet<>();
             int status = 0;
-            while (told.size() < targets.size()) {
+            while (reported.size() < targets.size()) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
                 for (Map.Entry<String, NodeTasks.Progress> node :
                         tasks.progress().entrySet()) {
                     NodeTasks.Progress progress = node.getValue();
-                    if (progress.stage() == NodeTasks.Stage.DONE && told.add(node.getKey()))
+                    if (progress.stage() == NodeTasks.Stage.DONE && reported.add(node.getKey()))
                         out.println(node.getKey() + ": " + Printable.of(progress.text()));
-                    if (progress.stage() == NodeTasks.Stage.FAILED && told.add(node.getKey()))
+                    if (progress.stage() == NodeTasks.Stage.FAILED && reported.add(node.getKey()))
                         status = Exit.failure(
                                 ConsoleCommand.NAME + ": " + node.getKey(), new IOException(progress.text()), err);
                 }

@@ -24,12 +24,12 @@ import org.slotwarden.protocol.text.Exit;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.wire.Wire;
 
-/** What {@code slotwarden policy} prints. The methods that end a command give its exit status. */
+/** What {@code slotwarden policy} prints. The methods that end a command return the exit status. */
 final class PolicyOutput {
     private final PrintWriter out;
     private final PrintWriter err;
     private final boolean json;
-    private String told = "";
+    private String lastProgress = "";
 
     PolicyOutput(PrintWriter out, PrintWriter err, boolean json) {
         this.out = out;
@@ -76,10 +76,10 @@ final class PolicyOutput {
         if (!json
                 && rollout.steps().size() > 1
                 && rollout.steps(Step.State.SENT, Step.State.REVERTING).isEmpty()
-                && !line.equals(told)) {
+                && !line.equals(lastProgress)) {
             out.println(line);
             out.flush();
-            told = line;
+            lastProgress = line;
         }
     }
 

@@ -49,7 +49,7 @@ import picocli.CommandLine.Parameters;
         description =
                 "Prints what happened and what was wasted over a period, as Markdown. With no hosts: on the saved fleet.")
 final class ReportCommand implements Callable<Integer> {
-    /** With the period before, this is all that nodes keep. */
+    /** The report also reads the preceding period, and nodes keep about 400 days. */
     private static final int MAX_DAYS = 199;
 
     private final Account account;
@@ -172,7 +172,7 @@ final class ReportCommand implements Callable<Integer> {
             try {
                 for (Collector.Node node : Collector.ask(login, pool.host())) {
                     Target target = pool.nodes().at(node.host(), node.host(), null, null, null);
-                    // The operator's own "wn001" is the collector's "wn001.example.org".
+                    // Skip the collector's "wn001.example.org" if the operator already named it as "wn001".
                     if (!named.contains(Target.name(node.host().replaceFirst("\\..*", ""), target.port())))
                         all.putIfAbsent(target.name(), target);
                 }

@@ -54,7 +54,7 @@ final class SizingCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        // The window's setting would let the garbage from a long history grow to 750 MiB.
+        // The heap setting meant for the window would let garbage from a long history grow to 750 MiB.
         ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
                 .setVMOption("SoftMaxHeapSize", Long.toString(SOFT_HEAP_BYTES));
         JobHistory history = read();
@@ -75,7 +75,7 @@ final class SizingCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** An ad can have any bytes that its owner typed, and a reader replaces those that are not UTF-8. */
+    /** An ad can contain any bytes that the job's owner typed. InputStreamReader replaces invalid UTF-8 instead of failing. */
     private JobHistory read() {
         try (Reader text = new InputStreamReader(
                 BOMInputStream.builder()

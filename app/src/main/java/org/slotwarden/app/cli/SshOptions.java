@@ -12,7 +12,7 @@ import org.slotwarden.app.ssh.Target;
 import org.slotwarden.protocol.text.BadInputException;
 import picocli.CommandLine.Option;
 
-/** The options that say how to log in, named as ssh names them. They win over its configuration. */
+/** The login options, named as in ssh. They override ssh's configuration. */
 final class SshOptions {
     @Option(
             names = {"-l", "--user"},

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.ssh.Prompter;
 import org.slotwarden.protocol.text.Printable;
 
-/** Asks on the terminal. With none, every answer is no. */
+/** Prompts on the terminal. Without a terminal, every prompt is declined. */
 record TerminalPrompter(boolean acceptNew) implements Prompter {
     @Override
     @SuppressWarnings("SystemConsoleNull") // On Java 17 it is null without a terminal.

@@ -23,13 +23,13 @@ import org.slotwarden.protocol.wire.MessageReader;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 
-/** One conversation with a node's agent, over SSH. It is dropped when the agent has been silent for too long. */
+/** One session with a node's agent, over SSH. Closed when the agent has been silent for too long. */
 public final class AgentConnection implements AutoCloseable {
-    /** As sh, bash, csh, zsh, fish and sudo say it. */
+    /** "Command not found", as sh, bash, csh, zsh, fish and sudo word it. */
     private static final Pattern NOT_INSTALLED =
             Pattern.compile("(?i)slotwarden-agent: (command )?not found|(not found|unknown command): slotwarden-agent");
 
-    /** A Java that has yet to start, on a node that may be busy. */
+    /** Allows for a temporary agent's JVM to start on a busy node. */
     private static final long GREETING_MILLIS = 60_000;
 
     private final Connection connection;
@@ -50,7 +50,7 @@ public final class AgentConnection implements AutoCloseable {
                     new TemporaryAgent(Payloads.shipped()));
         }
 
-        /** @param mayStartTemporary whether to run an agent of our own where none is installed */
+        /** @param mayStartTemporary whether to run a temporary agent where none is installed */
         public AgentConnection open(Target target, boolean mayStartTemporary) throws IOException {
             Connection connection = login.open(target);
             try {
@@ -67,13 +67,16 @@ public final class AgentConnection implements AutoCloseable {
             }
         }
 
-        /** The sockets cost the node nothing. Where sshd forbids them, attach relays, and can say what is wrong. */
+        /**
+         * Prefers socket forwarding, which costs the node nothing. If sshd forbids that, runs the attach command, which relays and
+         * can report what is wrong.
+         */
         private Pipe attach(Connection connection, boolean sudo) throws IOException {
             for (String name : sudo ? List.of(Wire.ADMIN_SOCKET) : List.of(Wire.ADMIN_SOCKET, Wire.WATCH_SOCKET)) {
                 Optional<Pipe> socket = connection.socket(runDirectory + "/" + name);
                 if (socket.isPresent()) return socket.get();
             }
-            // Asked for a command that is not there, sudo would want a password, and log the attempt.
+            // Check that the agent exists first: for a missing command, sudo wants a password and logs the attempt.
             return connection.exec(
                     sudo
                             ? Output.inSh("command -v slotwarden-agent >/dev/null && exec sudo -n "
@@ -102,7 +105,7 @@ public final class AgentConnection implements AutoCloseable {
         if (said.isEmpty()) return closed;
         if (NOT_INSTALLED.matcher(said).find()) return new NoAgentException("", false);
         if (temporary) return new NoAgentException("the one that was uploaded does not run: " + said, false);
-        // Each further try would be one more alarm in the site's logs.
+        // Do not retry: each failed sudo would raise another alarm in the site's logs.
         if (said.startsWith("sudo:") || said.contains("sudoers") || said.contains("is not allowed to execute"))
             return new RefusedException(
                     said + "; allow \"" + Wire.ATTACH_COMMAND + "\" with NOPASSWD, or leave out --sudo");
@@ -132,9 +135,9 @@ public final class AgentConnection implements AutoCloseable {
     }
 
     /**
-     * Hands every further message to a listener. It may return at once, or only when the connection has ended.
+     * Sends every further message to a listener. May return at once, or only when the connection has ended.
      *
-     * @param lost told once, and last. It must not block
+     * @param lost called once, after all messages. Must not block
      */
     void follow(Consumer<AgentMessage> listener, Consumer<Exception> lost) throws IOException {
         reader.feed(new byte[0], 0, listener);
@@ -169,7 +172,7 @@ public final class AgentConnection implements AutoCloseable {
         pipe.out().flush();
     }
 
-    /** For a connection that is used for this one question. */
+    /** Sends a request and waits for the reply. Only for a connection that is used for nothing else. */
     public <T> T ask(Request request, Class<T> result) throws IOException {
         send(request);
         while (true) {

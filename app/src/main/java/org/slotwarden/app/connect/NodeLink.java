@@ -23,7 +23,7 @@ import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 
-/** Keeps one node connected: it reconnects by itself, and resumes events where it left off. No call blocks. */
+/** Keeps one node connected: reconnects automatically, and resumes events after the last one received. No call blocks. */
 public final class NodeLink implements AutoCloseable {
     private static final long FIRST_RETRY_MILLIS = 500;
     private static final long MAX_RETRY_MILLIS = 30_000;
@@ -32,7 +32,7 @@ public final class NodeLink implements AutoCloseable {
     private static final long FIX_SECONDS = 180;
     private static final long LIST_SECONDS = 630;
 
-    /** Told by one thread at a time. */
+    /** Called by one thread at a time. */
     public interface Listener {
         /** @param temporary whether the agent was started for this connection */
         void connected(AgentMessage.Hello hello, boolean temporary);
@@ -75,13 +75,13 @@ public final class NodeLink implements AutoCloseable {
         sender = Background.serial("send-" + target.name());
     }
 
-    /** @param after the last event that is already held */
+    /** @param after the last event that the console already has */
     public void start(Event.@Nullable Cursor after) {
         cursor = after;
         inBackground(this::connect);
     }
 
-    /** A link has a thread of its own only while it connects or waits to, unless the system's ssh carries it. */
+    /** A link has its own thread only while connecting or waiting to retry, unless the link runs over the system's ssh. */
     private void inBackground(Runnable work) {
         Background.daemon("link-" + target.name(), work).start();
     }
@@ -105,7 +105,7 @@ public final class NodeLink implements AutoCloseable {
         }
     }
 
-    /** @param temporary whether the last try was allowed to start an agent of our own */
+    /** @param temporary whether the last try was allowed to start a temporary agent */
     private void retryAfter(Exception cause, boolean temporary, long lastedNanos) {
         AgentConnection open = connection;
         connection = null;
@@ -148,7 +148,7 @@ public final class NodeLink implements AutoCloseable {
         listener.received(message);
     }
 
-    /** @param request is given its id */
+    /** @param request builds the request from a request id */
     public <T> CompletableFuture<T> ask(LongFunction<Request> request, Class<T> result) {
         return tell(request).thenApply(reply -> {
             try {
@@ -159,7 +159,7 @@ public final class NodeLink implements AutoCloseable {
         });
     }
 
-    /** Fails with the agent's own words if it refuses. */
+    /** The future fails with a {@link Refusal} that carries the agent's message if the agent refuses. */
     public CompletableFuture<AgentMessage.Reply> tell(LongFunction<Request> request) {
         AgentConnection open = connection;
         if (open == null) return CompletableFuture.failedFuture(new IOException("not connected"));
@@ -188,20 +188,20 @@ public final class NodeLink implements AutoCloseable {
                         : CompletableFuture.failedFuture(new Refusal(answer.error())));
     }
 
-    /** Whether to receive processes and exact figures. It holds across reconnections. */
+    /** Sets whether to receive processes and exact figures. The setting survives reconnections. */
     public void setWatching(boolean on) {
         if (watching == on) return;
         watching = on;
         CompletableFuture<?> unused = tell(id -> new Request.Watch(id, on));
     }
 
-    /** Whether to run an agent of our own if none is installed. */
+    /** Sets whether to run a temporary agent if none is installed. */
     public void setMayStartTemporary(boolean on) {
         mayStartTemporary = on;
         if (on && awaitsPermission) wakeUp.release();
     }
 
-    /** Tries at once, even after a refusal. An agent of our own makes way for one that may have been installed. */
+    /** Retries now, even after a refusal. Drops a temporary agent's connection, in case an agent has since been installed. */
     public void reconnect() {
         AgentConnection open = connection;
         if (open != null && !open.temporary()) return;

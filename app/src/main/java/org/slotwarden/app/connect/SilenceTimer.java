@@ -3,7 +3,9 @@ package org.slotwarden.app.connect;
 import java.util.concurrent.TimeUnit;
 import org.slotwarden.app.threads.Deadline;
 
-/** Does something once nothing has been heard for a time. A restart is one write, since a fleet restarts hundreds a second. */
+/**
+ * Runs an action after a period of silence. {@link #restart} schedules nothing, since a fleet calls it hundreds of times a second.
+ */
 final class SilenceTimer implements AutoCloseable {
     private final long limitMillis;
     private final Runnable action;
@@ -30,7 +32,7 @@ final class SilenceTimer implements AutoCloseable {
         action.run();
     }
 
-    /** While the listener is busy, the silence is its own. */
+    /** Stops timing while the listener is busy, since no input is read then. */
     void pause() {
         paused = true;
     }

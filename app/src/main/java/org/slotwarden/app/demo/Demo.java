@@ -51,7 +51,7 @@ public final class Demo {
         return workspace;
     }
 
-    /** To a simulator's SSH server. */
+    /** A route to a simulator's SSH server. */
     public static AgentConnection.Route route(PublicKey hostKey, KeyPair userKey) {
         LoginThrottle throttle = new LoginThrottle();
         return AgentConnection.Route.standard(target -> {

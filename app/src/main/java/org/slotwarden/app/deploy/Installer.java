@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 import org.slotwarden.app.ssh.Connection;
 import org.slotwarden.app.ssh.Output;
 
-/** Installs or upgrades the agent's package with the node's own package manager, which brings Java and refuses a downgrade. */
+/** Installs or upgrades the agent with the node's package manager, which also installs Java and refuses a downgrade. */
 public record Installer(Payloads payloads) implements NodeTasks.Task {
     @Override
     public String run(Connection node, Consumer<String> progress) throws IOException {
@@ -27,7 +27,7 @@ public record Installer(Payloads payloads) implements NodeTasks.Task {
         String manager = apt
                 ? "env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 apt-get install -y -q --no-remove --no-install-recommends -o DPkg::Lock::Timeout=120 -o Dpkg::Options::=--force-confold"
                 : "dnf $(rpm -q slotwarden-agent >/dev/null && echo upgrade || echo install) -y -q";
-        // Its output goes to a file, so that a lost link cannot break it off halfway.
+        // The package manager writes to a file, so that a lost connection cannot interrupt the installation.
         Upload.to(
                         node,
                         "t=$(mktemp -d) || exit; f=$t/slotwarden-agent." + type
@@ -46,7 +46,7 @@ public record Installer(Payloads payloads) implements NodeTasks.Task {
                 .reduce((first, last) -> last)
                 .orElse("It");
         if (probe.root()) return version + " is installed.";
-        // The package's groups begin empty, and whoever was looking must not lose sight of the node.
+        // The package's groups start empty, so add the user, who would otherwise no longer be able to watch the node.
         Output.of(
                         node.exec(Output.inSh(
                                 "id -Gn | grep -qw slotwarden || sudo -n gpasswd -a \"$(id -un)\" slotwarden")),

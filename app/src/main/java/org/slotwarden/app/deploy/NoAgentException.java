@@ -2,7 +2,7 @@ package org.slotwarden.app.deploy;
 
 import java.io.IOException;
 
-/** A node has no agent, and none could be run there for the while. */
+/** A node has no agent installed, and no temporary agent could be run there. */
 public final class NoAgentException extends IOException {
     private final boolean needsJava;
 

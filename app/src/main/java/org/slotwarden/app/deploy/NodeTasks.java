@@ -20,7 +20,7 @@ public final class NodeTasks {
     private static final int AT_ONCE = 8;
 
     public interface Task {
-        /** Gives a sentence on what it has done. */
+        /** Returns a sentence that says what was done. */
         String run(Connection node, Consumer<String> progress) throws IOException;
     }
 
@@ -38,7 +38,7 @@ public final class NodeTasks {
     private final CompletableFuture<?> finished;
     private volatile boolean cancelled;
 
-    /** @param done told of each node on which it has succeeded */
+    /** @param done called with each node on which the task succeeded */
     public NodeTasks(Login login, List<Target> targets, Task task, Consumer<String> done) {
         ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE, work -> Background.daemon("node-task", work));
         targets.forEach(target -> progress.put(target.name(), new Progress(Stage.WAITING, "Waiting")));
@@ -70,7 +70,7 @@ public final class NodeTasks {
         return new LinkedHashMap<>(progress);
     }
 
-    /** Nodes that have begun go on: a package manager is best left to finish. */
+    /** Skips the nodes that have not started. Running tasks continue, since a package manager is best left to finish. */
     public void cancel() {
         cancelled = true;
     }

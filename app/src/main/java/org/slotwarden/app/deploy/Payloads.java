@@ -22,19 +22,19 @@ public final class Payloads {
     private final Path directory;
     private final Map<Path, String> digests = new ConcurrentHashMap<>();
 
-    /** An archive with a Java in it, and what that needs. */
+    /** An archive that bundles a Java runtime, with the processor and glibc version that the runtime needs. */
     record WithJava(Path file, String processor, int glibcMinor) {}
 
     public Payloads(Path directory) {
         this.directory = directory;
     }
 
-    /** Where the launcher says that they are. */
+    /** The payloads in the directory that the launcher names. */
     public static Payloads shipped() {
         return new Payloads(Path.of(System.getProperty("slotwarden.payloads", "/usr/share/slotwarden/agent")));
     }
 
-    /** For the node's own Java. */
+    /** The archive without a Java runtime, for nodes that have their own. */
     Optional<Path> archive() throws IOException {
         return newest("slotwarden-agent-[\\d.]+\\.tar\\.gz");
     }
@@ -62,7 +62,7 @@ public final class Payloads {
         }
     }
 
-    /** Names an archive by its content, so that two builds of one release never pass for each other. */
+    /** A hash of the archive's content, so that two builds of one release are never confused. */
     synchronized String id(Path file) throws IOException {
         if (!digests.containsKey(file))
             digests.put(

@@ -12,16 +12,16 @@ import org.slotwarden.app.ssh.Connection;
 import org.slotwarden.app.ssh.Output;
 
 /**
- * What a node has, as far as getting the agent there goes. Nothing that it says goes back into a command.
+ * What deployment needs to know about a node. No text from the node is ever put into a command.
  *
- * @param glibcMinor 0 if it has none
+ * @param glibcMinor 0 if the node has no glibc
  * @param cached the ids of our archives in the user's cache
  */
 record Probe(String processor, int glibcMinor, boolean root, boolean java, Set<String> tools, Set<String> cached) {
-    /** Sets c to our directory in the user's cache. */
+    /** Shell code that sets $c to Slotwarden's directory in the user's cache. */
     static final String CACHE = "c=${XDG_CACHE_HOME:-$HOME/.cache}/slotwarden; ";
 
-    /** Sets j to the home of a Java of 17 or newer, or to nothing. */
+    /** Shell code that sets $j to the home of Java 17 or newer, or to the empty string. */
     static final String JAVA =
             "j=; p=$(readlink -f \"$(command -v java)\"); for h in \"$JAVA_HOME\" \"${p%/bin/java}\" /usr/lib/jvm/*; do "
                     + "if [ -x \"$h/bin/java\" ] && grep -qsE \"^JAVA_VERSION=.(1[7-9]|[2-9][0-9])\" \"$h/release\"; then j=$h; break; fi; done; ";

@@ -11,7 +11,7 @@ import org.slotwarden.app.ssh.Pipe;
 
 /** Runs an agent from the user's cache, on a node where none is installed. */
 public final class TemporaryAgent {
-    /** Nodes often share a home, so one that has waited its turn may find the archive there. */
+    /** Nodes often share a home directory, so an upload that waited for a permit may find the archive already there. */
     private final Semaphore uploads = new Semaphore(4, true);
 
     private final Payloads payloads;
@@ -24,7 +24,7 @@ public final class TemporaryAgent {
         return payloads;
     }
 
-    /** Starts it, uploading it first if need be. Java is uploaded only by {@link #bringJava}. */
+    /** Starts the agent, uploading it first if needed. Java is uploaded only by {@link #bringJava}. */
     public Pipe start(Connection node) throws IOException {
         Probe probe = Probe.of(node);
         Optional<Payloads.WithJava> whole = payloads.withJava(probe.processor());
@@ -57,7 +57,7 @@ public final class TemporaryAgent {
         return "Uploaded.";
     }
 
-    /** It is unpacked beside its place and then renamed, so that nobody runs half of it. */
+    /** Unpacks into a temporary directory and then renames, so that nobody runs a half-unpacked agent. */
     private void upload(Connection node, Path archive, Consumer<String> progress) throws IOException {
         String id = payloads.id(archive);
         uploads.acquireUninterruptibly();

@@ -14,7 +14,7 @@ final class Upload {
 
     private Upload() {}
 
-    /** @param then what to report once it has all been sent */
+    /** @param then the progress text to report once the whole file has been sent */
     static Output to(Connection node, String script, Path file, Consumer<String> progress, String then)
             throws IOException {
         long size = Files.size(file);

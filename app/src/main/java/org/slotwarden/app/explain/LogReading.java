@@ -15,7 +15,7 @@ import org.slotwarden.app.threads.Background;
 import org.slotwarden.core.explain.Explanation;
 import org.slotwarden.core.explain.LogExplainer;
 
-/** One log being explained, on a thread of its own: its file may be huge, or on a file system that hangs. No call blocks. */
+/** Explains one log on a dedicated thread, since the file may be huge or on a file system that hangs. No call blocks. */
 public final class LogReading {
     private final CompletableFuture<Explanation> result = new CompletableFuture<>();
     private final AtomicLong readBytes = new AtomicLong();
@@ -60,7 +60,7 @@ public final class LogReading {
         return Math.min(1, (double) readBytes.get() / Math.max(1, totalBytes));
     }
 
-    /** Cancelling it stops the reading. */
+    /** Cancelling the future stops the reading. */
     public CompletableFuture<Explanation> result() {
         return result;
     }

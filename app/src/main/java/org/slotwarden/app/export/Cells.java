@@ -9,7 +9,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 import org.slotwarden.protocol.text.Printable;
 
-/** Tables for spreadsheets. Text that a job chose stays text: it is never a formula, a line break or a terminal's command. */
+/** Tables for spreadsheets. Text from a job is escaped, so that it cannot become a formula, line break or terminal command. */
 public final class Cells {
     private Cells() {}
 
@@ -18,7 +18,7 @@ public final class Cells {
         return write(CSVFormat.RFC4180, rows);
     }
 
-    /** As the clipboard carries a table. */
+    /** Tab-separated, for the clipboard. */
     public static String tabbed(Stream<? extends List<?>> rows) {
         return write(CSVFormat.TDF.builder().setRecordSeparator('\n').get(), rows);
     }
@@ -28,15 +28,15 @@ public final class Cells {
         try (CSVPrinter printer = new CSVPrinter(text, format)) {
             for (Iterator<? extends List<?>> all = rows.iterator(); all.hasNext(); )
                 printer.printRecord(
-                        all.next().stream().map(cell -> cell instanceof String words ? inert(words) : cell));
+                        all.next().stream().map(cell -> cell instanceof String words ? escape(words) : cell));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return text.toString();
     }
 
-    /** Where the list separator is a semicolon, a spreadsheet starts a cell after each one, whatever the quotes say. */
-    private static String inert(String text) {
+    /** Escapes formulas, also after each ";": where that is the list separator, a spreadsheet splits there despite quotes. */
+    private static String escape(String text) {
         return Printable.of(text).replaceAll("(^|;)(?=[\\h\"]*[-=+@])", "$1'");
     }
 }

@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slotwarden.protocol.text.Printable;
 
-/** Builds Markdown in which the text given stays text: no link, image, mention or markup comes of it. */
+/** Builds Markdown. All text is escaped, so that it cannot become a link, image, mention or markup. */
 public final class Markdown {
     /** A word, or one of the characters that cannot stand in a code span within a table. */
     private static final Pattern PIECE = Pattern.compile("[^ `|\\\\]+|[`|\\\\]");
@@ -44,14 +44,14 @@ public final class Markdown {
         return this;
     }
 
-    /** A backslash does not stop a forge from making a mention or a link, so words that could be one become code. */
+    /** A backslash does not stop a code host from making a mention or link, so words that look like either go in code spans. */
     private static String escape(String words) {
         return PIECE.matcher(Printable.of(words))
                 .replaceAll(piece -> Matcher.quoteReplacement(
                         piece.group().matches("(?i).*(@|://|www\\.).*")
                                 ? "`" + piece.group() + "`"
                                 : piece.group().replaceAll("[\\\\`*_\\[\\]<>#|~&!$]", "\\\\$0")))
-                // An escaped backtick next to a span's own would lengthen that.
+                // An escaped backtick next to a code span's delimiter would lengthen the delimiter.
                 .replace("``", "` `");
     }
 

@@ -15,7 +15,7 @@ import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.text.Printable;
 
-/** Ways to finish the last word of a filter, from what the fleet has now. It looks at every run, so it is not for the UI thread. */
+/** Completes the last word of a filter from the fleet's current state. Scans every run, so do not call on the UI thread. */
 public final class Completions {
     private static final int MAX = 50;
     private static final Pattern LAST = Pattern.compile("(.*?)([-!]?)(\\p{Alpha}+)(?::([^\\s\"]*))?");
@@ -39,7 +39,7 @@ public final class Completions {
     private Completions() {}
 
     /**
-     * Whole filters.
+     * Returns each completion as the whole filter text.
      *
      * @param past findings that may no longer be open
      */
@@ -61,14 +61,14 @@ public final class Completions {
                 .orElse(null);
         if (field == null) return List.of();
         String typed = last.group(4);
-        // A job that has ended is on no list, and its id must not be taken for the start of another.
+        // Leave a full job id alone: an ended job is not listed, and its id must not be completed to a longer id.
         if (field == Field.JOB && typed.matches("\\d+\\.\\d+")) return List.of();
         Set<String> names = new TreeSet<>(NaturalOrder::compare);
         (field == Field.STATE ? STATES.stream() : names(field, nodes, past))
                 .filter(name ->
                         name.regionMatches(true, 0, typed, 0, typed.length()) && name.equals(Printable.of(name)))
                 .forEach(names::add);
-        // Enter must not turn a name that is whole into a longer one.
+        // Offer nothing for a complete name, or Enter would replace it with a longer name.
         if (names.stream().anyMatch(typed::equalsIgnoreCase)) return List.of();
         return names.stream()
                 .filter(name -> typed.contains("@") || !name.contains("@"))

@@ -25,7 +25,7 @@ public enum Field {
         return this == NODE || this == GROUP || this == MODE || this == AGENT;
     }
 
-    /** An incident knows little of its job. */
+    /** Whether the field applies to incidents, which record little about their job. */
     boolean ofIncidents() {
         return this != MODE && this != AGENT && this != ACCT && this != SCHEDD;
     }

@@ -33,7 +33,7 @@ public final class Filter {
             "(?i)\\b(" + Measure.ALL.stream().map(Measure::key).collect(joining("|"))
                     + ")\\h*([<>]=?)\\h*([\\d.,]*)(?:\\h*(%|[kmgt]i?b?\\b))?|(?<=\\p{Alpha}:)\\h+(?=[^\\h:<>=]+(?:\\h|$))");
 
-    /** And so are "owner = alice", "owner != bob" and "owner:alice, bob". */
+    /** "owner = alice", "owner != bob" and "owner:alice, bob" are one term each. */
     private static final Pattern EQUALS =
             Pattern.compile("(?<=\\p{Alpha})\\h*(!?)=\\h*(?=(?:[^\"]*\"[^\"]*\")*[^\"]*$)");
 
@@ -54,7 +54,7 @@ public final class Filter {
     }
 
     /**
-     * A term that has no value yet is passed over.
+     * A term that has no value yet is ignored.
      *
      * @throws BadInputException if a term makes no sense
      */
@@ -129,7 +129,7 @@ public final class Filter {
         };
     }
 
-    /** @param parts what stands between a pattern's stars */
+    /** @param parts the pattern, split at each "*" */
     private static boolean fits(String name, String[] parts) {
         if (parts.length == 1) return name.equalsIgnoreCase(parts[0]);
         if (!name.regionMatches(true, 0, parts[0], 0, parts[0].length())) return false;
@@ -186,7 +186,7 @@ public final class Filter {
         return true;
     }
 
-    /** Whether the node itself matches, or one of its findings does. Its runs may match without that. */
+    /** Whether the node itself or one of its findings matches. Runs are not considered. */
     public boolean matchesNode(NodeState node) {
         return matches(new Subjects.OfNode(node))
                 || node.roster().findings().stream()
@@ -205,18 +205,18 @@ public final class Filter {
         return runs;
     }
 
-    /** Whether the node, a finding or a run of it matches. */
+    /** Whether the node, or one of its findings or runs, matches. */
     public boolean shows(NodeState node) {
         return matchesNode(node) || !runs(node).isEmpty();
     }
 
-    /** Without the terms that say nothing about an incident, which knows its job by id alone. */
+    /** This filter without the terms that do not apply to incidents. An incident has only a job id, not a GlobalJobId. */
     public Filter forIncidents() {
         Filter byId = job == null || !job.contains("#") ? this : parse(text.replace(job, Runs.jobId(job)));
         return new Filter(text, byId.terms.stream().filter(Term::ofIncidents).toList(), job);
     }
 
-    /** Whether it chooses among nodes, and not among their jobs. */
+    /** Whether every term is about nodes, and none about jobs. */
     public boolean ofNodesAlone() {
         return terms.stream()
                 .allMatch(term -> term.field() != null && term.field().ofNodes());
@@ -231,7 +231,7 @@ public final class Filter {
         return terms.isEmpty();
     }
 
-    /** The one job that it names, by id or GlobalJobId. */
+    /** The single job that the filter names, by id or GlobalJobId. */
     public Optional<String> job() {
         return Optional.ofNullable(job);
     }

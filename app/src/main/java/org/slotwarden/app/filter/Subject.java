@@ -3,20 +3,20 @@ package org.slotwarden.app.filter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a filter is tried on: a run, a node or a finding. */
+/** What a filter is matched against: a run, a node or a finding. */
 public interface Subject {
-    /** Every name that the field goes by. Null if this subject has no such field, which no term matches, negated or not. */
+    /** Every value that matches the field. Null if this subject lacks the field; then no term on it matches, even if negated. */
     @Nullable
     List<String> names(Field field);
 
-    /** What free text is looked for in. */
+    /** The strings in which to search for free text. */
     List<String> texts();
 
     default @Nullable Long amount(Measure measure) {
         return null;
     }
 
-    /** What a percentage is of. */
+    /** The amount that counts as 100%. */
     default @Nullable Long whole(Measure measure) {
         return null;
     }

@@ -13,11 +13,11 @@ import org.slotwarden.protocol.model.RunStates;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.model.Severity;
 
-/** The things of a fleet as a filter sees them. */
+/** Runs, nodes and findings as filter subjects. */
 public final class Subjects {
     private Subjects() {}
 
-    /** A run has its node's names too. */
+    /** A run, which also matches terms about its node. */
     public record OfRun(NodeState node, RunSummary run) implements Subject {
         @Override
         public @Nullable List<String> names(Field field) {
@@ -104,8 +104,8 @@ public final class Subjects {
     /**
      * A finding, whose run may have gone.
      *
-     * @param node null if it has left the fleet
-     * @param shown what else its row says
+     * @param node null if the node has left the fleet
+     * @param shown other text in the finding's row, which is searched too
      */
     public record OfFinding(String nodeName, @Nullable NodeState node, Finding finding, String shown)
             implements Subject {

@@ -4,20 +4,20 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.wire.Wire;
 
-/** What serves a node, as far as the console knows. */
+/** Which agent a node has, as far as the console knows. */
 public record AgentKind(Presence presence, @Nullable String version) {
     public static final AgentKind UNKNOWN = new AgentKind(Presence.UNKNOWN, null);
 
-    /** Why such an agent is only watched. It may not understand a change or a question, or take it for another. */
+    /** Why an outdated agent is only watched: the agent may not understand a request, or may misinterpret it. */
     public static final String OUTDATED = "its agent is older than this console, and needs an upgrade";
 
     public enum Presence {
         UNKNOWN,
         INSTALLED,
-        /** None is installed, and the console runs one for its connection. */
+        /** No agent is installed, and the console runs one for the length of the connection. */
         TEMPORARY,
         MISSING,
-        /** Nor is there a Java to run one with. */
+        /** No agent is installed, and there is no Java to run a temporary agent. */
         NO_JAVA
     }
 
@@ -25,7 +25,7 @@ public record AgentKind(Presence presence, @Nullable String version) {
         return presence != Presence.UNKNOWN && presence != Presence.INSTALLED;
     }
 
-    /** Whether it is of an earlier release than this console. */
+    /** Whether the installed agent's release is older than this console's. */
     public boolean outdated() {
         return olderThan(Wire.RELEASE);
     }
@@ -41,7 +41,7 @@ public record AgentKind(Presence presence, @Nullable String version) {
         return !version.isEmpty() && Character.isDigit(version.charAt(0));
     }
 
-    /** As the filter knows it. */
+    /** The values that the filter term "agent:" matches. */
     public List<String> names() {
         if (missing()) return List.of("missing");
         if (version == null) return List.of("unknown");

@@ -8,13 +8,13 @@ import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Roster;
 import org.slotwarden.protocol.wire.Wire;
 
-/** What the console takes from one node, far above what an agent sends. For that node's link alone. */
+/** Limits on the data accepted from one node, far above what an agent sends. Not thread-safe: use from that node's link. */
 final class Bounds {
     private static final int MAX_RUNS = 20_000;
     private static final int MAX_PROCESSES = 2000;
     private static final int MAX_SUB_CGROUPS = 256;
 
-    private long unweighedBytes;
+    private long uncheckedBytes;
 
     /** @throws BadInputException if this summary has made the roster too large, which ends the link */
     void check(AgentMessage.Summary summary, Roster after) {
@@ -22,10 +22,10 @@ final class Bounds {
         if (summary.runs() == null) return;
 
         atMost(MAX_RUNS, after.runs().size(), "runs");
-        unweighedBytes += Wire.line(summary.runs()).length;
-        if (unweighedBytes < Wire.MAX_MESSAGE_BYTES / 4) return;
+        uncheckedBytes += Wire.line(summary.runs()).length;
+        if (uncheckedBytes < Wire.MAX_MESSAGE_BYTES / 4) return;
         atMost(Wire.MAX_MESSAGE_BYTES, Wire.line(after.runs()).length, "bytes of runs");
-        unweighedBytes = 0;
+        uncheckedBytes = 0;
     }
 
     static void check(NodeReport report) {

@@ -26,7 +26,7 @@ public final class Captures {
 
     private Captures() {}
 
-    /** @throws BadInputException if it is no capture */
+    /** @throws BadInputException if the file is not a capture */
     public static NodeState open(Path file) {
         NodeReport report = Inspection.ofCapture(Capture.open(file));
         Map<String, RunSummary> runs = new LinkedHashMap<>();

@@ -27,9 +27,9 @@ import org.slotwarden.app.ssh.Target;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.wire.Request;
 
-/** The live state of all nodes. Links write to it from their threads, and reading takes no lock. */
+/** The live state of all nodes. Links write from their own threads, and reads take no lock. */
 public final class Fleet implements AutoCloseable {
-    /** The most nodes that an operator may connect to. The console's heap is sized for it. */
+    /** The most nodes that an operator may connect to. The console's heap is sized for this many. */
     public static final int MAX_CONNECTED = 3000;
 
     public static final String GAP = "gap";
@@ -43,9 +43,9 @@ public final class Fleet implements AutoCloseable {
 
     public record Listing(Target target, Hint hint, Interest interest) {}
 
-    /** Where the nodes' events go. It is told on a link's thread. */
+    /** Receives the nodes' events, on each link's thread. */
     public interface Events {
-        /** The last event that is already held. */
+        /** The last event already received from the node. */
         Event.@Nullable Cursor last(String node);
 
         void accept(String node, Event event);
@@ -66,7 +66,7 @@ public final class Fleet implements AutoCloseable {
     private volatile List<Member> byName = List.of();
     private volatile boolean readOnly;
 
-    /** @param onFirstContact told, on a link's thread, when a node that was added answers for the first time */
+    /** @param onFirstContact called, on a link's thread, when an added node answers for the first time */
     public Fleet(AgentConnection.Route route, InstantSource clock, Events events, Consumer<Target> onFirstContact) {
         context = new Member.Context(route, clock, events, onFirstContact);
     }
@@ -79,7 +79,7 @@ public final class Fleet implements AutoCloseable {
         return context.route().temporaryAgent();
     }
 
-    /** Adds a node, and keeps it connected. One that was added before keeps its settings; one that a pool listed takes these. */
+    /** Adds a node and keeps it connected. A node added earlier keeps its settings; a node from a pool gets the new settings. */
     public synchronized void add(Target target) {
         if (!named(target.name())) remove(target.name());
         Member member = members.get(target.name());
@@ -91,7 +91,7 @@ public final class Fleet implements AutoCloseable {
         member.pin();
     }
 
-    /** Adds a node that has no link. What the caller tells the listener counts as its agent's word. */
+    /** Adds a node that has no link. Messages passed to the returned listener are treated as coming from the node's agent. */
     public synchronized NodeLink.Listener addUnlinked(NodeState state) {
         remove(state.name());
         Member member = create(state, null);
@@ -100,7 +100,7 @@ public final class Fleet implements AutoCloseable {
         return member.listener();
     }
 
-    /** Takes in what a pool's collector says. Links open only once all the nodes are there to be seen. */
+    /** Applies a collector's listing. Links are opened only after all the nodes have been added. */
     public void list(List<Listing> listings) {
         synchronized (this) {
             insert(listings.stream()
@@ -148,12 +148,12 @@ public final class Fleet implements AutoCloseable {
             byName = byName.stream().filter(member -> !gone.contains(member)).toList();
     }
 
-    /** Removes those that only a pool has named. */
+    /** Removes the given nodes, except any that the operator added. */
     public void forget(List<String> names) {
         remove(names.stream().filter(name -> !named(name)).toList());
     }
 
-    /** Whether its agent is one that began with the connection. */
+    /** Whether the node has no installed agent, and so at most a temporary one. */
     public boolean hasTemporaryAgent(String name) {
         return node(name).filter(node -> node.agent().missing()).isPresent();
     }
@@ -169,13 +169,13 @@ public final class Fleet implements AutoCloseable {
         return more == 0 || byName.size() - hintedNodes() + more <= MAX_CONNECTED;
     }
 
-    /** Whether the operator has added it. */
+    /** Whether the operator added the node. */
     public boolean named(String name) {
         Member member = members.get(name);
         return member != null && member.named;
     }
 
-    /** Tries at once, even after a refusal; and keeps a pool's node connected from now on. */
+    /** Connects now, even after a refusal, and keeps a pool's node connected from now on. */
     public void connect(String name) {
         Member member = members.get(name);
         if (member == null) return;
@@ -184,7 +184,7 @@ public final class Fleet implements AutoCloseable {
         if (link != null) link.reconnect();
     }
 
-    /** Keeps a pool's node connected for now, as work on it needs. */
+    /** Keeps a pool's node connected for a while. Call repeatedly while working on the node. */
     public void need(String name) {
         Member member = members.get(name);
         if (member != null) member.need();
@@ -194,7 +194,7 @@ public final class Fleet implements AutoCloseable {
         return Optional.ofNullable(members.get(name)).map(member -> member.target);
     }
 
-    /** Moves a node to a group, or with null back to that of its name. */
+    /** Moves a node to a group. Null restores the group derived from the node's name. */
     public void setGroup(String name, @Nullable String group) {
         Member member = members.get(name);
         if (member == null || member.target == null) return;
@@ -218,7 +218,7 @@ public final class Fleet implements AutoCloseable {
         return Optional.ofNullable(member == null ? null : member.link);
     }
 
-    /** Asks a node something that changes nothing. */
+    /** Sends a read-only request to a node. */
     public <T> CompletableFuture<T> ask(String name, LongFunction<Request> request, Class<T> result) {
         if (node(name).filter(node -> node.agent().outdated()).isPresent())
             return CompletableFuture.failedFuture(new IOException(AgentKind.OUTDATED));
@@ -228,7 +228,7 @@ public final class Fleet implements AutoCloseable {
                         new IOException(target(name).isPresent() ? "not connected" : "it has no agent to ask")));
     }
 
-    /** The link for what only an administrator may ask. It is refused at once where the console knows that the node would. */
+    /** The link for administrative requests. Fails at once if the node is known to be read-only. */
     public CompletableFuture<NodeLink> toChange(String name) {
         String why = node(name).map(NodeState::whyReadOnly).orElse(null);
         Optional<NodeLink> link = link(name);
@@ -241,7 +241,7 @@ public final class Fleet implements AutoCloseable {
         return toChange(name).thenCompose(link -> link.ask(request, result));
     }
 
-    /** By name. */
+    /** Sorted by name. */
     public List<NodeState> nodes() {
         return byName.stream().map(member -> member.state).toList();
     }

@@ -9,7 +9,7 @@ import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.wire.Roster;
 
 /**
- * What the pool's collector says of a node. Users can forge it, so it decides where the console looks, and nothing else.
+ * What the pool's collector says of a node. Users can forge this data, so it only decides which nodes the console looks at.
  *
  * @param mode null if no agent publishes there
  * @param worst null for no finding
@@ -29,7 +29,7 @@ public record Hint(
     public static final Hint NONE = new Hint(null, null, null, List.of(), null, null, null, false, false);
     public static final Hint GONE = new Hint(null, null, null, List.of(), null, null, null, false, true);
 
-    /** Null if it gives no reason to look. */
+    /** Null if the hint gives no reason to connect to the node. */
     public @Nullable Severity trouble() {
         return silent || gone ? Severity.WARNING : worst == Severity.ADVICE ? null : worst;
     }

@@ -18,7 +18,7 @@ import org.slotwarden.protocol.wire.Roster;
 
 /** One node of the fleet: its state, and its link for as long as it has one. */
 final class Member {
-    /** A link that is no longer wanted stays this long, since what was looked at is often looked at again. */
+    /** How long an unneeded link stays open, since the operator often returns to a node. */
     private static final long LINGER_MILLIS = 300_000;
 
     /** What all members share. */
@@ -30,7 +30,7 @@ final class Member {
     volatile @Nullable Target target;
     volatile NodeState state;
 
-    /** Whether the operator named it. Otherwise a pool did. */
+    /** True if the operator added the node, false if a pool listed it. */
     volatile boolean named;
 
     private volatile boolean lookedAt;
@@ -51,7 +51,7 @@ final class Member {
         state = change.apply(state);
     }
 
-    /** Keeps it connected from now on. */
+    /** Keeps the node connected from now on. */
     synchronized void pin() {
         pinned = true;
         connect(true);
@@ -61,7 +61,7 @@ final class Member {
         connect(false);
     }
 
-    /** Puts off the end of its link. */
+    /** Postpones closing the link. */
     void used() {
         neededMillis = context.clock().millis();
     }
@@ -81,7 +81,7 @@ final class Member {
         if (link == null && changed) state = state.hinted(next);
     }
 
-    /** @param mayUpload false where nothing but a hint has led here */
+    /** @param mayUpload whether a temporary agent may be run; false when connecting only because of a hint */
     private void connect(boolean mayUpload) {
         used();
         Target known = target;
@@ -117,7 +117,7 @@ final class Member {
         if (link != null) link.close();
     }
 
-    /** For a node with no link: what it is told counts as the agent's word. */
+    /** For a node with no link. Messages passed to the listener are treated as coming from the agent. */
     NodeLink.Listener listener() {
         return new Feed();
     }
@@ -126,7 +126,7 @@ final class Member {
         volatile @Nullable NodeLink source;
         private final Bounds bounds = new Bounds();
 
-        /** A link that has been closed may yet have a last word. */
+        /** Ignores late callbacks from a link that has been closed. */
         private void apply(UnaryOperator<NodeState> change) {
             update(now -> Objects.equals(source, link) ? change.apply(now) : now);
         }
@@ -138,10 +138,10 @@ final class Member {
                     new AgentKind(
                             temporary ? AgentKind.Presence.TEMPORARY : AgentKind.Presence.INSTALLED,
                             hello.agentVersion())));
-            answered();
+            reportFirstContact();
         }
 
-        private void answered() {
+        private void reportFirstContact() {
             Target known = target;
             if (!contacted && named && known != null) context.onFirstContact().accept(known);
             contacted = named;
@@ -155,7 +155,7 @@ final class Member {
                             ? new AgentKind(
                                     none.needsJava() ? AgentKind.Presence.NO_JAVA : AgentKind.Presence.MISSING, null)
                             : now.agent().missing() ? AgentKind.UNKNOWN : now.agent()));
-            if (cause instanceof NoAgentException) answered();
+            if (cause instanceof NoAgentException) reportFirstContact();
         }
 
         @Override

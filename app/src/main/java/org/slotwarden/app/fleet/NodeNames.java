@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Nodes in sentences. */
+/** Formats lists of nodes for use in sentences. */
 public final class NodeNames {
     private NodeNames() {}
 

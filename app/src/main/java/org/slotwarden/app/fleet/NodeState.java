@@ -18,10 +18,10 @@ import org.slotwarden.protocol.wire.Roster;
  * What the console knows of one node. After a disconnection the last roster stays, and is stale.
  *
  * @param locked whether the console's read-only switch is on
- * @param problem why it is not connected; null while connected, and during the first try
- * @param heardMillis by the console's clock, and 0 for never; for a capture or the past, the moment shown
- * @param detail null unless someone looks at it
- * @param hint for a node of the origin COLLECTOR
+ * @param problem why the node is not connected; null while connected, and during the first try
+ * @param heardMillis when the node was last heard, by the console's clock, or 0; for a capture or the past, the moment shown
+ * @param detail null unless the operator is viewing the node
+ * @param hint null unless the origin is COLLECTOR
  */
 @RecordBuilder
 public record NodeState(
@@ -43,7 +43,7 @@ public record NodeState(
         LIVE,
         CAPTURE,
         PAST,
-        /** The console has no link to it. */
+        /** The console has no link to the node. */
         COLLECTOR
     }
 
@@ -116,7 +116,7 @@ public record NodeState(
         return new NodeState(name, group, Origin.PAST, false, false, locked, null, atMillis, then, null);
     }
 
-    /** Whether it is a node of the pool as it is now, with a link or not. */
+    /** Whether this is a current node, linked or not, as opposed to a capture or a past state. */
     public boolean present() {
         return origin == Origin.LIVE || origin == Origin.COLLECTOR;
     }
@@ -170,7 +170,7 @@ public record NodeState(
                 && summary.claimedCores() < summary.cores();
     }
 
-    /** All that is not available. */
+    /** Total memory minus available memory. */
     public @Nullable Long usedBytes() {
         NodeSummary summary = roster.node();
         return summary == null || summary.totalBytes() == null || summary.availableBytes() == null
@@ -178,7 +178,7 @@ public record NodeState(
                 : summary.totalBytes() - summary.availableBytes();
     }
 
-    /** Worst first; those of one run, or with null all of them. */
+    /** The findings of one run, or all findings if {@code runId} is null. Worst first. */
     public List<Finding> findings(@Nullable String runId) {
         if (roster.findings().isEmpty()) return List.of();
         return roster.findings().stream()
@@ -187,7 +187,7 @@ public record NodeState(
                 .toList();
     }
 
-    /** The findings above advice, worst first. */
+    /** The findings more severe than advice, worst first. */
     public List<Finding> troubles() {
         return findings(null).stream()
                 .filter(finding -> finding.severity() != Severity.ADVICE)

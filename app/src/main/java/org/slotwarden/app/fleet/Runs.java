@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.model.Usage;
 
-/** What follows from a run's line in the roster. Null is unknown. */
+/** Values derived from a run's entry in the roster. Null is unknown. */
 public final class Runs {
     private Runs() {}
 
@@ -21,7 +21,7 @@ public final class Runs {
                 : (usage.privateMiB() + usage.sharedMiB()) * MIB;
     }
 
-    /** What a limit applies to. Unknown swap counts as none. */
+    /** Used memory plus swap, which is what a limit applies to. Unknown swap counts as zero. */
     public static @Nullable Long withSwapBytes(Usage usage) {
         Long used = usedBytes(usage);
         return used == null ? null : used + requireNonNullElse(usage.swapMiB(), 0L) * MIB;

@@ -11,12 +11,12 @@ import org.slotwarden.protocol.model.CapacityDay;
 import org.slotwarden.protocol.model.DayEvents;
 
 /**
- * What some nodes did on some days. Jobs count on the day that they ended.
+ * Totals over a set of nodes and days. Jobs count on the day that they ended.
  *
  * @param usedMiBSeconds as if each job had held its peak throughout
  * @param kills jobs that the kernel or a service killed for memory
- * @param nodeDays how many days of a node are in these sums
- * @param countedNodeDays those of them that have the last four figures, which an agent before 0.2.0 did not count
+ * @param nodeDays how many node-days these sums cover
+ * @param countedNodeDays the node-days that have holds, kills, hangs and closed time, which agents before 0.2.0 did not count
  */
 public record Counts(
         long jobs,

@@ -19,11 +19,11 @@ import org.slotwarden.protocol.model.CapacityDay;
 import org.slotwarden.protocol.model.DayEvents;
 import org.slotwarden.protocol.wire.Request;
 
-/** Asks nodes for their daily counts, and merges each answer as it arrives. For any thread. */
+/** Asks nodes for their daily counts, and merges each answer as it arrives. Thread-safe. */
 public final class HistorySums {
     private static final int MAX_MARKS = 2000;
 
-    /** The same change on the same day. */
+    /** The key for merging one policy change across nodes. */
     private record Change(String what, long day) {}
 
     private final Days days;
@@ -39,12 +39,12 @@ public final class HistorySums {
         today = nowMillis / CapacityDay.MILLIS;
     }
 
-    /** Whether the node can have anything that matches. */
+    /** Whether anything on the node can match the filter. */
     public boolean concerns(NodeState node) {
         return node.present() && (!filter.ofNodesAlone() || filter.matches(new Subjects.OfNode(node)));
     }
 
-    /** Fails with the reason why the node cannot tell. */
+    /** The future fails with the reason if the node cannot answer. */
     public CompletableFuture<Boolean> ask(Fleet fleet, String name) {
         NodeState node = fleet.node(name).orElse(null);
         if (node == null || node.agent().missing())
@@ -84,7 +84,7 @@ public final class HistorySums {
         merge(own, changes);
     }
 
-    /** The day of the change is partly before it, and today is not over, so neither is compared. */
+    /** Leaves out the day of the change, which spans both policies, and today, which is incomplete. */
     private PolicyMark mark(DayEvents.PolicyChange change, long day, Map<Long, Counts> own) {
         long span = Math.min(PolicyMark.COMPARED_DAYS, today - day - 1);
         return new PolicyMark(
@@ -111,11 +111,11 @@ public final class HistorySums {
     }
 
     public synchronized PoolHistory result(Map<String, String> problems) {
-        return new PoolHistory(days, Map.copyOf(byDay), rollouts(), nodes, Map.copyOf(problems));
+        return new PoolHistory(days, Map.copyOf(byDay), mergedMarks(), nodes, Map.copyOf(problems));
     }
 
-    /** A rollout can go on past midnight. */
-    private List<PolicyMark> rollouts() {
+    /** Merges marks of the same change that are close in time, since a rollout can continue past midnight. */
+    private List<PolicyMark> mergedMarks() {
         List<PolicyMark> merged = new ArrayList<>();
         Map<String, Integer> latest = new HashMap<>();
         for (PolicyMark mark : marks.values().stream()

@@ -27,12 +27,12 @@ public enum Metric {
         return title;
     }
 
-    /** Its name in JSON and CSV, with its unit. */
+    /** The metric's name in JSON and CSV, including the unit. */
     public String key() {
         return key;
     }
 
-    /** Null if no node counted it. */
+    /** Null if no node counted this metric. */
     public @Nullable Double in(Counts counts) {
         if (knownNodeDays(counts) == 0) return null;
         return switch (this) {

@@ -11,7 +11,7 @@ import org.slotwarden.protocol.text.Amounts;
  * @param what such as "mode from observe to hard"
  */
 public record PolicyMark(String what, long firstMillis, long lastMillis, int nodes, Counts before, Counts after) {
-    /** On each side of a change. */
+    /** How many days are compared on each side of a change. */
     public static final int COMPARED_DAYS = 14;
 
     public long day() {
@@ -28,12 +28,12 @@ public record PolicyMark(String what, long firstMillis, long lastMillis, int nod
                 after.plus(other.after));
     }
 
-    /** Whether a whole day has passed on both sides. */
+    /** Whether there is at least one whole day of data both before and after the change. */
     public boolean comparable() {
         return before.nodeDays() > 0 && after.nodeDays() > 0;
     }
 
-    /** For all of its nodes together. Null if it is not known. */
+    /** The daily mean, summed over all the changed nodes. Null if unknown. */
     public @Nullable Double perDay(Metric metric, Counts side) {
         Double sum = metric.in(side);
         return sum == null ? null : sum / metric.knownNodeDays(side) * nodes;

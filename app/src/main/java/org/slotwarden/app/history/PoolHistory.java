@@ -14,12 +14,12 @@ import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Sizes;
 
 /**
- * What a pool did on each of some days, under a filter.
+ * A pool's daily totals over a period, under a filter.
  *
- * @param byDay a day that no node knows is missing
+ * @param byDay a day for which no node has data is missing
  * @param marks oldest first
- * @param nodes how many told, and had something that matches
- * @param problems why each of some others could not tell
+ * @param nodes how many nodes answered and match the filter
+ * @param problems by node, why the node gave no answer
  */
 public record PoolHistory(
         Days days, Map<Long, Counts> byDay, List<PolicyMark> marks, int nodes, Map<String, String> problems) {
@@ -38,7 +38,7 @@ public record PoolHistory(
         });
     }
 
-    /** What was used, within what was requested. */
+    /** A chart of used memory as a part of requested memory. */
     public Bars memoryChart() {
         return chart("requested, and not used", "used", Metric.REQUESTED, day -> {
             Double requested = Metric.REQUESTED.in(on(day));

@@ -9,7 +9,7 @@ import org.slotwarden.protocol.text.BadInputException;
 final class EtcHosts {
     private static final String ADDRESS = "\\d{1,3}(?:\\.\\d{1,3}){3}|(?=\\S*:\\S*:)[\\p{XDigit}:.]+(?:%\\S+)?";
     private static final Pattern LINE = Pattern.compile("(" + ADDRESS + ") +([\\w.-]*[A-Za-z][\\w.-]*)(?: [\\w. -]*)?");
-    /** Loopback, "nowhere", broadcast and multicast. */
+    /** Loopback, unspecified, broadcast and multicast addresses. */
     private static final Pattern NO_HOST =
             Pattern.compile("(?i)127\\..*|0\\.0\\.0\\.0|255\\.255\\.255\\.255|[0:]+1?|fe00::0?|ff\\p{XDigit}{2}:.*");
 
@@ -17,7 +17,7 @@ final class EtcHosts {
 
     private EtcHosts() {}
 
-    /** A plain list may have a line with an address and a name too, so it takes most of the lines. */
+    /** More than half of the lines must match, since a plain list may also have a line with an address and a name. */
     static boolean is(List<String> text) {
         List<String> lines = text.stream()
                 .map(Lines::withoutComment)

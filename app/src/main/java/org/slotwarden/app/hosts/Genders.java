@@ -18,7 +18,7 @@ final class Genders {
         return source.matches("(?i)(.*[/\\\\])?[^/\\\\]*genders[^/\\\\]*");
     }
 
-    /** "wn1 wn2" could be either, so it takes the file's name, or an attribute that looks like no host. */
+    /** "wn1 wn2" could also be a plain list, so this needs a genders file name, or an attribute that does not look like a host. */
     static boolean is(List<String> text, String source) {
         List<String[]> lines = text.stream()
                 .map(Lines::withoutComment)

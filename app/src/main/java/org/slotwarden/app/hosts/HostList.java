@@ -12,7 +12,7 @@ import org.apache.commons.io.input.XmlStreamReader;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 
-/** Reads a list of hosts in any of the forms that sites keep one. Whatever is wrong with it is bad input. */
+/** Reads a list of hosts in any of the formats that sites use. Every error is a BadInputException. */
 public final class HostList {
     private static final int MAX_CHARS = 64 << 20;
 
@@ -24,7 +24,7 @@ public final class HostList {
         return hosts;
     }
 
-    /** Spreadsheets save with byte-order marks, which this reader follows whatever the content. */
+    /** Spreadsheets save with byte-order marks. XmlStreamReader honours those even when the content is not XML. */
     private static String text(Path file) {
         try (Reader reader = new BoundedReader(
                 XmlStreamReader.builder().setPath(file).setLenient(true).get(), MAX_CHARS + 1)) {

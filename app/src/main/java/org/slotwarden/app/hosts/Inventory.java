@@ -53,7 +53,7 @@ final class Inventory {
                 text,
                 lines,
                 "",
-                (group, line) -> Ranges.expand(first(line)).forEach(name -> {
+                (group, line) -> Ranges.expand(firstWord(line)).forEach(name -> {
                     Map<String, String> own =
                             settings.computeIfAbsent(name.toLowerCase(Locale.ROOT), unused -> new HashMap<>());
                     own.putAll(login(line));
@@ -62,7 +62,7 @@ final class Inventory {
                         variables.getOrDefault(above, Map.of()).forEach(own::putIfAbsent);
                 }));
         each(text, lines, "", (group, line) -> {
-            for (String name : Ranges.expand(first(line))) {
+            for (String name : Ranges.expand(firstWord(line))) {
                 Map<String, String> own = new HashMap<>(variables.getOrDefault("all", Map.of()));
                 own.putAll(requireNonNull(settings.get(name.toLowerCase(Locale.ROOT))));
                 lines.add(Listed.parse(name, Listed.groupOrNone(group)).with(own));
@@ -70,7 +70,7 @@ final class Inventory {
         });
     }
 
-    /** Gives each line of the sections of one kind, with their group. */
+    /** Calls {@code take} with the group and the text of each line in the sections of one kind. */
     private static void each(List<String> text, Lines lines, String kind, BiConsumer<String, String> take) {
         String group = "ungrouped";
         boolean wanted = kind.isEmpty();
@@ -87,11 +87,11 @@ final class Inventory {
         }
     }
 
-    private static String first(String line) {
+    private static String firstWord(String line) {
         return line.split(" ", 2)[0];
     }
 
-    /** A value that is a template cannot be worked out here. */
+    /** Skips template values, which cannot be evaluated here. */
     private static Map<String, String> login(String line) {
         return LOGIN.matcher(line)
                 .results()

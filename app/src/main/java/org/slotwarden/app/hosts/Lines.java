@@ -8,10 +8,10 @@ import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Sizes;
 
-/** Gathers a list's hosts, each once, and gives every error its line. */
+/** Collects a list's hosts without duplicates, and adds the line number to every error. */
 final class Lines {
     static final int MAX_HOSTS = 100_000;
-    /** A host can be in many groups of an inventory, but a short file must not take for ever. */
+    /** A host can be in many groups of an inventory, but a short file must not take unbounded time to expand. */
     private static final int MAX_MENTIONS = 20 * MAX_HOSTS;
 
     private final String source;
@@ -22,7 +22,7 @@ final class Lines {
         this.source = source;
     }
 
-    /** Runs the reading of one line. */
+    /** Runs the code that parses one line, and adds the line number to any error. */
     void at(long line, Runnable reading) {
         try {
             reading.run();
@@ -35,7 +35,7 @@ final class Lines {
         return new BadInputException(source + ", line " + line + ": " + message);
     }
 
-    /** Of a host that is named twice, each setting is the first that was given. */
+    /** If a host is named twice, the first value given for each setting wins. */
     void add(Listed host) {
         hosts.merge(
                 host.label(),

@@ -12,10 +12,10 @@ import org.slotwarden.app.ssh.Target;
 import org.slotwarden.protocol.text.BadInputException;
 
 /**
- * A host, as a list names it. What the list does not say is null.
+ * One host from a list. Settings that the list does not give are null.
  *
  * @param name in lower case
- * @param address where to connect, if that is not its name
+ * @param address where to connect, if different from the name
  */
 public record Listed(
         String name,
@@ -45,12 +45,12 @@ public record Listed(
                 group);
     }
 
-    /** Inventories put every host in "all". */
+    /** Null for "all" and "ungrouped", the catch-all groups of inventories. */
     static @Nullable String groupOrNone(String group) {
         return group.equals("all") || group.equals("ungrouped") ? null : group;
     }
 
-    /** @param login any of "host", "user" and "port"; the host's own user and port come first */
+    /** @param login has any of the keys "host", "user" and "port"; the host's own user and port take precedence */
     Listed with(Map<String, String> login) {
         String at = login.get("host");
         String number = login.get("port");
@@ -81,7 +81,7 @@ public record Listed(
         return port;
     }
 
-    /** With its port, if that is not SSH's own. */
+    /** The name, with the port unless that is the default. */
     public String label() {
         return Target.name(name, requireNonNullElse(port, Target.SSH_PORT));
     }

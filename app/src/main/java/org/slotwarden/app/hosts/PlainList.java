@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Set;
 import org.slotwarden.protocol.text.BadInputException;
 
-/** Names and ranges. Any word could be a host's name, so this refuses the signs of another kind of file. */
+/** A list of names and ranges. Any word could be a host name, so input that looks like another kind of file is refused. */
 final class PlainList {
     private PlainList() {}
 

@@ -13,7 +13,7 @@ import org.slotwarden.protocol.text.BadInputException;
 /** Host ranges as Slurm and pdsh write them, {@code wn[001-120,130]}, and as Ansible does, {@code wn[001:120:2]} and {@code rack[a:f]}. */
 final class Ranges {
     private static final Pattern WORD = Pattern.compile("(?:[^\\h,;\\[]++|\\[[^]]*+]?)++");
-    /** Brackets around an IPv6 address are no range. */
+    /** Brackets around an IPv6 address are not a range. */
     private static final Pattern BRACKETS = Pattern.compile("\\[(?![^]]*::|(?:[^]:]*:){7})([^\\[\\]]*)]");
 
     private static final Pattern NUMBERS = Pattern.compile("(\\d{1,9})(?:[-:](\\d{1,9})(?::([1-9]\\d{0,8}))?)?");
@@ -46,7 +46,7 @@ final class Ranges {
             end = brackets.end();
         }
         String rest = word.substring(end);
-        // One bad name stands for all, before a hundred thousand copies are made of it.
+        // Validate the first name before making up to a hundred thousand copies of a bad one.
         Listed.parse(names.get(0) + rest, null);
         return names.stream().map(name -> name + rest).toList();
     }

@@ -14,13 +14,13 @@ import org.apache.commons.csv.CSVRecord;
 import org.slotwarden.protocol.text.BadInputException;
 
 /**
- * A spreadsheet's export, known by its header.
+ * A spreadsheet's export, recognised by its header row.
  *
- * @param headerIndex the header's place among the lines; a title can stand above it
+ * @param headerIndex the header's line index; a title may come before the header
  * @param groupColumn -1 for none
  */
 record Spreadsheet(int headerIndex, char separator, int hostColumn, int groupColumn) {
-    /** The best first. */
+    /** In order of preference. */
     private static final List<String> HOST_HEADERS = List.of(
             "fqdn",
             "hostname",
@@ -39,7 +39,7 @@ record Spreadsheet(int headerIndex, char separator, int hostColumn, int groupCol
 
     private static final List<String> GROUP_HEADERS = List.of("group", "hostgroup", "rack");
     private static final int HEADER_WITHIN_LINES = 30;
-    /** What is plainly a host must not be passed over as a title. */
+    /** A line that clearly names a host, and so must not be skipped as a title. */
     private static final Pattern HOST_LINE = Pattern.compile("[\\w.@-]*[a-zA-Z][\\w.-]*[\\d.\\[][^\\h,;]*([\\h,;].*)?");
 
     static Optional<Spreadsheet> find(List<String> lines) {
@@ -120,7 +120,7 @@ record Spreadsheet(int headerIndex, char separator, int hostColumn, int groupCol
                 ? row.get(groupColumn).strip()
                 : "";
         String cell = Lines.withoutComment(row.get(hostColumn).replace('\n', ','));
-        // A cell of words is a remark, and each of them would pass for a host.
+        // Refuse a cell of space-separated words: the cell is a remark, and each word would be taken for a host.
         if (cell.replaceAll("\\[[^]]*]", "0").matches(".*[^ ,;] +[^ ,;].*"))
             throw new BadInputException(Lines.quoted(cell) + " is not a host name");
         lines.addAll(cell, group.isEmpty() ? null : group);

@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The hosts that an ssh configuration names outright, with the user and port of their own blocks. */
+/** The hosts that an ssh configuration names without wildcards, with the user and port from their own blocks. */
 final class SshConfigHosts {
     private static final Pattern LINE = Pattern.compile("(\\w+)(?: *= *| +)(.+)");
     private static final Pattern KEYWORD = Pattern.compile(
@@ -21,7 +21,7 @@ final class SshConfigHosts {
 
     private SshConfigHosts() {}
 
-    /** A spreadsheet can begin "Host Name" or "Host", a tab and "Rack". */
+    /** A "Host" line is not enough: a spreadsheet can begin with "Host Name", or with "Host", a tab and "Rack". */
     static boolean is(List<String> text) {
         List<String> lines = text.stream()
                 .map(Lines::withoutComment)
@@ -50,7 +50,7 @@ final class SshConfigHosts {
             else if (LOGIN.contains(keyword))
                 blocks.get(blocks.size() - 1).login().putIfAbsent(keyword, value);
         }
-        // HostName is left to ssh, which finds that and a host's other settings by the name in its Host line.
+        // HostName is left to ssh, which looks up a host's settings by the name in the Host line.
         for (Block block : blocks)
             for (String name : block.names())
                 if (!name.matches(".*[*?!].*"))

@@ -37,7 +37,7 @@ final class StatusAds {
         }
     }
 
-    /** Attribute names have no letter case. A daemon's name ends in its host. */
+    /** Attribute names are case-insensitive. A daemon's Name ends with the host name. */
     private static String machine(JsonNode ad) {
         if (ad.isTextual()) return ad.asText();
         return Stream.of("machine", "name")

@@ -20,7 +20,7 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
-/** An Ansible inventory in YAML, or ClusterShell's groups. Only the file's tree is built, so no tag in it makes an object. */
+/** An Ansible inventory in YAML, or ClusterShell's groups. Builds only the node tree, so YAML tags cannot create objects. */
 final class YamlInventory {
     private static final Set<String> GROUP_KEYS = Set.of("hosts", "children", "vars");
     private static final Pattern LOGIN = Pattern.compile("ansible_(?:ssh_)?(host|user|port)");
@@ -73,7 +73,7 @@ final class YamlInventory {
             else
                 entries(entry.getValueNode()).forEach(group -> nodeSet(text(group.getKeyNode()), group.getValueNode()));
         }
-        // Any file of settings has the shape of ClusterShell's.
+        // Any settings file has the shape of ClusterShell's groups, so require a name that looks like a host.
         if (!ansible && !anyNumbered) throw error(root, UNKNOWN);
     }
 
@@ -114,7 +114,7 @@ final class YamlInventory {
         return login;
     }
 
-    /** A value that is a template, or is in a vault, cannot be worked out here. */
+    /** Skips template and vault values, which cannot be evaluated here. */
     private Map<String, String> login(Node variables) {
         Map<String, String> login = new HashMap<>();
         for (NodeTuple variable : entries(variables)) {
@@ -126,7 +126,7 @@ final class YamlInventory {
         return login;
     }
 
-    /** The hosts of a group that it refers to are listed under that group. */
+    /** Skips references to other groups, whose hosts are listed under those groups. */
     private void nodeSet(String group, Node members) {
         for (Node member : members instanceof SequenceNode list ? list.getValue() : List.of(members)) {
             for (String word : Ranges.words(text(member).replace('\n', ' '))) {

@@ -8,10 +8,10 @@ import org.slotwarden.protocol.model.Severity;
 /** Decides when to notify: for new critical incidents that are not silenced, and at most once a minute. */
 public final class Alerts {
     private static final long SPACING_MILLIS = 60_000;
-    /** What a node tells of the night, as the console connects, is for the feed alone. */
+    /** Older incidents, such as the backlog that a node sends on connecting, go to the feed without an alert. */
     private static final long FRESH_MILLIS = 300_000;
 
-    /** @param others how many more came since the last alert */
+    /** @param others how many other incidents came since the last alert */
     public record Alert(FeedEntry latest, int others) {}
 
     private final Silences silences;
@@ -28,7 +28,7 @@ public final class Alerts {
         if (entry.incident() && clock.millis() - entry.happenedMillis() < FRESH_MILLIS) raise(entry);
     }
 
-    /** For one that is news whatever its age. */
+    /** Like {@link #offer}, but regardless of the entry's age. */
     public synchronized void raise(FeedEntry entry) {
         if (entry.finding().severity() == Severity.CRITICAL && !silences.covers(entry))
             waiting = new Alert(entry, waiting == null ? 0 : waiting.others() + 1);

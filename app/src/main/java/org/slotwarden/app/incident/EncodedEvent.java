@@ -7,12 +7,12 @@ import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.wire.Wire;
 
-/** An event with the JSON by which it is weighed and stored. */
+/** An event with its JSON form, which is used for storage and for size limits. */
 record EncodedEvent(Event event, String json, int bytes) {
     private static final int MAX_BYTES = 64 << 10;
     private static final int SHORTENED_CHARS = 1000;
 
-    /** An event that is too long is cut and not refused, since the node would send it again on each connection. */
+    /** Truncates an oversized event instead of refusing it, since the node would resend it on each connection. */
     static EncodedEvent of(Event event) {
         EncodedEvent whole = encode(event);
         return whole.bytes <= MAX_BYTES ? whole : encode(shortened(event));

@@ -15,7 +15,7 @@ import org.slotwarden.protocol.model.Cause;
 public record Episode(Cause cause, List<FeedEntry> entries) {
     private static final long MAX_PAUSE_MILLIS = 1_800_000;
 
-    /** Takes and gives the newest first. */
+    /** Both the input and the result are ordered newest first. */
     public static List<Episode> of(Iterable<FeedEntry> entries) {
         List<Episode> episodes = new ArrayList<>();
         Map<Cause, Episode> growing = new HashMap<>();

@@ -13,11 +13,11 @@ import org.slotwarden.protocol.wire.Wire;
 
 /** The events that the console has seen, and how far it has read each node's journal. */
 final class EventStore {
-    /** An incident is up to three. */
+    /** An incident takes up to three events. */
     private static final int MAX_EVENTS = 150_000;
 
     private static final long MAX_NODE_CHARS = 48 << 20;
-    /** Counted for each event beside its length, so that one node cannot have half of them. */
+    /** Overhead added to each event's length, so that one node cannot take up half of MAX_EVENTS. */
     private static final int ROW_CHARS = 512;
 
     private final Database database;
@@ -36,7 +36,7 @@ final class EventStore {
         return cursors;
     }
 
-    /** Oldest first, a page at a time: a reader keeps another console from writing. */
+    /** Oldest first. Reads a page at a time, because an open read blocks another console's writes. */
     void forEach(BiConsumer<String, EncodedEvent> taker) {
         AtomicLong last = new AtomicLong();
         for (long from = -1; last.get() > from; ) {
@@ -54,13 +54,13 @@ final class EventStore {
         }
     }
 
-    /** It waits if the disk is behind. */
+    /** Blocks if the write queue is backed up. */
     void add(String node, EncodedEvent encoded) {
         database.awaitRoom();
         Event event = encoded.event();
         String json = encoded.json();
         database.write("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?)", event.atMillis(), node, event.seq(), json);
-        // A node that floods loses its own oldest events, before anyone else's.
+        // A node that floods loses its own oldest events before other nodes lose any.
         if (charsSinceTrim.merge(node, (long) json.length(), Long::sum) > MAX_NODE_CHARS / 32) {
             charsSinceTrim.remove(node);
             database.write(

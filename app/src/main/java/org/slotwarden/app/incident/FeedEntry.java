@@ -15,11 +15,11 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Incident;
 
 /**
- * An incident with its life so far, or an action.
+ * An incident with its history so far, or an action.
  *
- * @param event the one that opened it
+ * @param event the event that opened the entry
  * @param acknowledgements oldest first, each with its note
- * @param forgotten whether its node has since begun a new journal, in which its number means something else
+ * @param forgotten whether the node has since begun a new journal, in which this entry's number means something else
  */
 @RecordBuilder
 public record FeedEntry(
@@ -30,12 +30,12 @@ public record FeedEntry(
         List<Acknowledgement> acknowledgements,
         boolean forgotten)
         implements FeedEntryBuilder.With {
-    /** The node's journal has the earlier ones. */
+    /** Earlier acknowledgements remain in the node's journal. */
     private static final int MAX_ACKNOWLEDGEMENTS = 50;
-    /** Longer than a node waits before it resolves what has gone. */
+    /** Longer than a node waits before resolving an incident whose finding has gone. */
     private static final long SETTLED_MILLIS = 360_000;
 
-    /** A node's journal can be replaced and count from one again, so the time is part of it. */
+    /** Includes the time, because a node's journal can be replaced and numbered from one again. */
     public record Id(long atMillis, String node, long seq) implements Comparable<Id> {
         private static final Comparator<Id> ORDER =
                 Comparator.comparingLong(Id::atMillis).thenComparing(Id::node).thenComparingLong(Id::seq);
@@ -46,14 +46,13 @@ public record FeedEntry(
         }
     }
 
-    /** Where it stands. */
     public enum State {
         OPEN,
         ACKNOWLEDGED,
-        /** It was open when its node was last heard. */
+        /** The incident was open when the node was last heard from. */
         UNKNOWN,
         RESOLVED,
-        /** An action, which has no life. */
+        /** An action, which is never open or resolved. */
         DONE;
 
         public boolean open() {
@@ -71,7 +70,7 @@ public record FeedEntry(
                 false);
     }
 
-    /** An incident that a node was asked for. It has the id that the log gives it. */
+    /** An entry for an incident fetched from a node. The id is the same as {@link IncidentLog} gives that incident. */
     public static FeedEntry of(String node, Incident incident) {
         FeedEntry opened = of(
                         node,
@@ -100,7 +99,7 @@ public record FeedEntry(
         return new FeedEntry(id, event, cause, resolvedMillis, all, forgotten);
     }
 
-    /** The latest. */
+    /** The latest acknowledgement, or null. */
     public @Nullable Acknowledgement acknowledged() {
         return acknowledgements.isEmpty() ? null : acknowledgements.get(acknowledgements.size() - 1);
     }
@@ -125,12 +124,12 @@ public record FeedEntry(
         return event.type().equals(Event.OPENED);
     }
 
-    /** A kill can be older than its record. */
+    /** For a kill, the time of the kill, which can be earlier than the event's time. */
     public long happenedMillis() {
         return finding().evidence().get("killedMillis") instanceof Long killed ? killed : event.atMillis();
     }
 
-    /** The finding as its node has it now, if it is still there. */
+    /** The node's current version of the finding, if the incident is still open there. */
     public Optional<Finding> current(NodeState node) {
         if (!incident() || forgotten || resolvedMillis != null) return Optional.empty();
         for (Finding open : node.roster().findings())
@@ -139,12 +138,12 @@ public record FeedEntry(
         return Optional.empty();
     }
 
-    /** @param node null if it has left the fleet */
+    /** @param node null if the node has left the fleet */
     public State state(@Nullable NodeState node, long nowMillis) {
         if (!incident()) return State.DONE;
         if (resolvedMillis != null || forgotten) return State.RESOLVED;
         if (node == null || node.stale() || node.hint() != null || node.roster().node() == null) return State.UNKNOWN;
-        // The word that it was resolved can be lost with a part of the journal.
+        // The "resolved" event can be lost in a gap in the journal.
         if (nowMillis - id.atMillis() > SETTLED_MILLIS && current(node).isEmpty()) return State.RESOLVED;
         return acknowledgements.isEmpty() ? State.OPEN : State.ACKNOWLEDGED;
     }

@@ -29,7 +29,7 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.wire.Wire;
 
-/** The incidents and actions of all nodes, kept across restarts. Safe for any thread. */
+/** The incidents and actions of all nodes, kept across restarts. Thread-safe. */
 public final class IncidentLog implements Fleet.Events {
     private static final int MAX_ENTRIES = 50_000;
 
@@ -45,16 +45,16 @@ public final class IncidentLog implements Fleet.Events {
     private final AtomicLong version = new AtomicLong();
     private int size;
 
-    /** Reads what earlier consoles have seen, which blocks. */
+    /** Loads the stored events. Blocks. */
     public IncidentLog(Database database) {
         store = new EventStore(database);
-        // Cursors first: another console may be adding to both.
+        // Read cursors before events: another console may be writing both.
         Map<String, Event.Cursor> stored = store.cursors();
         store.forEach(this::apply);
         cursors.putAll(stored);
     }
 
-    /** @param listener told of each new entry, on a link's thread */
+    /** @param listener called with each new entry, on a link's thread */
     public void onNew(Consumer<FeedEntry> listener) {
         listeners.add(listener);
     }
@@ -69,15 +69,15 @@ public final class IncidentLog implements Fleet.Events {
         EncodedEvent encoded = EncodedEvent.of(event);
         FeedEntry added = apply(node, encoded);
         if (added != null) listeners.forEach(listener -> listener.accept(added));
-        if (news(encoded.event())) store.add(node, encoded);
+        if (belongsInFeed(encoded.event())) store.add(node, encoded);
         if (!event.type().equals(Fleet.GAP)) store.advance(node, event.cursor());
     }
 
-    /** Shows a capture's findings, and does not keep them. */
+    /** Adds a capture's findings without storing them. */
     public void addCaptured(NodeState capture) {
         for (Finding finding : capture.roster().findings()) {
             Event event = opening(finding, capture.heardMillis());
-            if (news(event)) add(FeedEntry.of(capture.name(), event));
+            if (belongsInFeed(event)) add(FeedEntry.of(capture.name(), event));
         }
     }
 
@@ -87,8 +87,8 @@ public final class IncidentLog implements Fleet.Events {
     }
 
     /**
-     * Takes from a node's open findings what no event tells: that an incident has turned critical, or that one is open whose
-     * opening has left the journal.
+     * Updates the log from a node's open findings, for two cases that events miss: an incident has turned critical, or an open
+     * incident's opening event is no longer in the journal.
      *
      * @return the entries that have turned critical
      */
@@ -96,12 +96,12 @@ public final class IncidentLog implements Fleet.Events {
         List<FeedEntry> worse = new ArrayList<>();
         Event.Cursor cursor = cursors.get(node.name());
         for (Finding open : node.roster().findings()) {
-            // The roster comes before the events.
+            // The roster arrives before the events, so skip incidents beyond the cursor.
             if (open.severity() == Severity.ADVICE
                     || open.incident() == null
                     || cursor == null
                     || open.incident() > cursor.seq()) continue;
-            FeedEntry.Id id = own(node.name()).incidents.get(open.incident());
+            FeedEntry.Id id = entriesOf(node.name()).incidents.get(open.incident());
             FeedEntry known = id == null ? null : entries.get(id);
             if (known == null) {
                 add(FeedEntry.of(node.name(), opening(open, node.heardMillis())).seen(open.acknowledged()));
@@ -116,8 +116,8 @@ public final class IncidentLog implements Fleet.Events {
         return worse;
     }
 
-    /** Standing advice is no news: every node has some from its start, and its pane shows it. */
-    private static boolean news(Event event) {
+    /** Leaves out standing advice: every node has some from the start, and the node's pane shows it. */
+    private static boolean belongsInFeed(Event event) {
         Finding finding = event.finding();
         return event.key() == null
                 || finding.severity() != Severity.ADVICE
@@ -125,16 +125,16 @@ public final class IncidentLog implements Fleet.Events {
                 || finding.is(FindingKind.JOB_OVER_LIMIT);
     }
 
-    /** Gives the entry, if the event makes a new one. */
+    /** Returns the new entry, or null if the event creates none. */
     private synchronized @Nullable FeedEntry apply(String node, EncodedEvent encoded) {
         Event event = encoded.event();
         Event.Cursor before = event.type().equals(Fleet.GAP) ? null : cursors.put(node, event.cursor());
         if (before != null && event.seq() <= before.seq() && event.atMillis() > before.atMillis()) forgetNumbers(node);
-        if (!news(event)) return null;
+        if (!belongsInFeed(event)) return null;
         boolean resolves = event.type().equals(Event.RESOLVED);
         if (!resolves && !event.type().equals(Event.ACKNOWLEDGED))
-            return addUnlessRetold(FeedEntry.of(node, event), encoded.bytes());
-        FeedEntry.Id id = own(node).incidents.get(requireNonNullElse(event.incident(), 0L));
+            return addUnlessRepeat(FeedEntry.of(node, event), encoded.bytes());
+        FeedEntry.Id id = entriesOf(node).incidents.get(requireNonNullElse(event.incident(), 0L));
         Actor actor = event.actor();
         if (id != null && resolves)
             entries.computeIfPresent(
@@ -146,36 +146,40 @@ public final class IncidentLog implements Fleet.Events {
         return null;
     }
 
-    /** An agent with a new journal, as one that only looks has on each connection, tells again of old kills and of what still holds. */
-    private @Nullable FeedEntry addUnlessRetold(FeedEntry entry, int bytes) {
+    /**
+     * Avoids duplicates: an agent with a new journal reports old kills and open findings again. A temporary agent has a new journal
+     * on each connection.
+     */
+    private @Nullable FeedEntry addUnlessRepeat(FeedEntry entry, int bytes) {
         String key = entry.event().key();
         if (key == null) return add(entry, bytes);
         FeedEntry.Id earlier = byKey.get(new Keyed(entry.node(), key));
-        FeedEntry told = earlier == null ? null : entries.get(earlier);
-        if (told != null
-                && told.forgotten()
+        FeedEntry previous = earlier == null ? null : entries.get(earlier);
+        if (previous != null
+                && previous.forgotten()
                 && entry.finding().is(FindingKind.Family.OOM)
                 && key.startsWith("instant:")) {
-            Map<Long, FeedEntry.Id> numbers = own(entry.node()).incidents;
-            if (numbers.size() < MAX_ENTRIES) numbers.put(entry.id().seq(), told.id());
+            Map<Long, FeedEntry.Id> numbers = entriesOf(entry.node()).incidents;
+            if (numbers.size() < MAX_ENTRIES) numbers.put(entry.id().seq(), previous.id());
             return null;
         }
         byKey.put(new Keyed(entry.node(), key), entry.id());
         FeedEntry added = add(entry, bytes);
-        if (told == null || !told.forgotten() || told.resolvedMillis() != null || added == null) return added;
-        remove(told.id());
+        if (previous == null || !previous.forgotten() || previous.resolvedMillis() != null || added == null)
+            return added;
+        remove(previous.id());
         return null;
     }
 
     /** The node's journal was replaced, so its old numbers now mean other incidents. */
     private void forgetNumbers(String node) {
-        NodeEntries own = own(node);
+        NodeEntries own = entriesOf(node);
         own.incidents.clear();
         own.remembered.forEach(id -> entries.computeIfPresent(id, (unused, entry) -> entry.forgottenByNode()));
         own.remembered.clear();
     }
 
-    private NodeEntries own(String node) {
+    private NodeEntries entriesOf(String node) {
         return byNode.computeIfAbsent(node, unused -> new NodeEntries());
     }
 
@@ -186,7 +190,7 @@ public final class IncidentLog implements Fleet.Events {
     private synchronized @Nullable FeedEntry add(FeedEntry entry, int bytes) {
         if (entries.putIfAbsent(entry.id(), entry) != null) return null;
         size++;
-        NodeEntries own = own(entry.node());
+        NodeEntries own = entriesOf(entry.node());
         own.add(entry, bytes);
         for (FeedEntry.Id surplus; (surplus = own.surplus()) != null; ) remove(surplus);
         if (size > MAX_ENTRIES) remove(own.size() > MAX_ENTRIES / 10 ? own.oldest() : entries.lastKey());
@@ -195,7 +199,7 @@ public final class IncidentLog implements Fleet.Events {
     }
 
     private void remove(FeedEntry.Id id) {
-        own(id.node()).remove(id);
+        entriesOf(id.node()).remove(id);
         FeedEntry dropped = entries.remove(id);
         if (dropped == null) return;
         size--;
@@ -203,12 +207,12 @@ public final class IncidentLog implements Fleet.Events {
             byKey.remove(new Keyed(id.node(), dropped.event().key()), id);
     }
 
-    /** Newest first. It is a view that follows changes. */
+    /** A live view, newest first. */
     public Collection<FeedEntry> entries() {
         return Collections.unmodifiableCollection(entries.values());
     }
 
-    /** One node's, newest first. */
+    /** One node's entries, newest first. */
     public List<FeedEntry> of(String node) {
         return entries.values().stream()
                 .filter(entry -> entry.node().equals(node))
@@ -219,7 +223,7 @@ public final class IncidentLog implements Fleet.Events {
         return Optional.ofNullable(entries.get(id));
     }
 
-    /** It rises with every change. */
+    /** Increases with every change. */
     public long version() {
         return version.get();
     }

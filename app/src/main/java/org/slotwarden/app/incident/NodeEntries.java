@@ -9,16 +9,16 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One node's share of the incident log, so that no node can push out the others'. Guarded by the log. */
+/** One node's share of the incident log, capped so that no node can evict other nodes' entries. Guarded by the log's lock. */
 final class NodeEntries {
     private static final int MAX_ENTRIES = 20_000;
     private static final long MAX_BYTES = 24 << 20;
 
-    /** By the node's own numbers. */
+    /** Keyed by the node's incident number. */
     final Map<Long, FeedEntry.Id> incidents = new HashMap<>();
-    /** Those added since the node last began a journal. */
+    /** The entries added since the node last began a new journal. */
     final Set<FeedEntry.Id> remembered = new HashSet<>();
-    /** In the order in which they came, since the node's clock may say anything. */
+    /** In arrival order, since the node's clock cannot be trusted. */
     private final Map<FeedEntry.Id, Integer> sizes = new LinkedHashMap<>();
 
     private long bytes;
@@ -36,7 +36,7 @@ final class NodeEntries {
         incidents.remove(id.seq(), id);
     }
 
-    /** The entry that must go for the rest to fit, or null. */
+    /** The next entry to evict, or null if the node is within its limits. */
     FeedEntry.@Nullable Id surplus() {
         return sizes.size() > MAX_ENTRIES || bytes > MAX_BYTES ? oldest() : null;
     }

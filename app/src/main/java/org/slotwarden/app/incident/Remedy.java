@@ -16,9 +16,9 @@ import org.slotwarden.protocol.model.Severity;
 public record Remedy(Cause cause, Fix fix) {
     private static final Cause NO_CAUSE = new Cause("", "");
     /**
-     * Empty unless the fix can be undone, and a finding that stands on the node offers it.
+     * Empty unless the fix can be undone, and either {@code shown} or one of the node's open findings offers it.
      *
-     * @param shown whose card has the fix. That of a kill has the fix of the finding on the reserve
+     * @param shown the finding whose card shows the fix. A kill's card shows the fix from the finding about the reserve
      */
     public static Optional<Remedy> of(NodeState node, Finding shown, Fix fix) {
         if (!fix.action().equals(Fix.SET_KNOBS) && fix.undo() == null) return Optional.empty();
@@ -28,7 +28,7 @@ public record Remedy(Cause cause, Fix fix) {
                 .map(finding -> new Remedy(cause(node.name(), finding, fix), fix));
     }
 
-    /** A knob mends the node, whoever's job showed the fault. */
+    /** Ignores the cause's source for a knob, which fixes the whole node whichever job showed the fault. */
     private static Cause cause(String node, Finding finding, Fix fix) {
         return fix.action().equals(Fix.SET_KNOBS) ? new Cause(finding.kind(), "") : Cause.of(node, finding);
     }
@@ -58,13 +58,13 @@ public record Remedy(Cause cause, Fix fix) {
                 .findFirst();
     }
 
-    /** Whether the finding offers to undo this fix, which its node therefore has. */
+    /** Whether the finding offers to undo this fix, which means that the node has the fix. */
     public boolean undoneBy(Finding finding) {
         Fix undo = fix.undo();
         return undo != null && finding.fix() != null && undo.sameAs(finding.fix());
     }
 
-    /** Whether the finding says that this fix is not in force, or that its target has been killed at its limit. */
+    /** Whether the finding says that this fix is not in force, or that the fix's target was killed at its limit. */
     public boolean faultedBy(Finding finding) {
         return (undoneBy(finding) && finding.severity() != Severity.ADVICE)
                 || (fix.target() != null
@@ -72,7 +72,7 @@ public record Remedy(Cause cause, Fix fix) {
                         && cgroup.endsWith("/" + fix.target()));
     }
 
-    /** By node, in the fleet's order: the worst such finding of each that is connected and lacks the fix. */
+    /** For each connected node that lacks the fix, the worst finding that calls for the fix. In the fleet's order. */
     public Map<String, Finding> standing(List<NodeState> fleet) {
         Map<String, Finding> found = new LinkedHashMap<>();
         for (NodeState node : fleet)

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.slotwarden.app.store.Settings;
 import org.slotwarden.protocol.model.Cause;
 
-/** Causes that this console's operator does not want to be told of for a while. Safe for any thread. */
+/** Causes for which the operator has muted alerts for a while. Thread-safe. */
 public final class Silences {
     private static final String PREFIX = "silence:";
 
@@ -20,7 +20,6 @@ public final class Silences {
         }
     }
 
-    /** One that has been set. */
     public record Silence(Scope scope, long untilMillis) {}
 
     private final Settings settings;
@@ -47,7 +46,7 @@ public final class Silences {
         settings.remove(scope.name());
     }
 
-    /** The silence in force for a cause on a node, or for it on every node. */
+    /** The silence in force for a cause, either on the given node or on every node. */
     public Optional<Silence> of(Cause cause, String node) {
         if (silences.isEmpty()) return Optional.empty();
         return Stream.of("", node)

@@ -20,10 +20,10 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.RunRecord;
 
 /**
- * One time that a job ran, and what became of it.
+ * One run of a job, and its outcome.
  *
- * @param run null where only the console's own record is left, which does not name the schedd
- * @param entries its incidents and actions, newest first
+ * @param run null if only the console's own entries remain, which do not name the schedd
+ * @param entries the run's incidents and actions, newest first
  */
 public record Attempt(String node, @Nullable RunRecord run, List<FeedEntry> entries) {
 
@@ -56,7 +56,7 @@ public record Attempt(String node, @Nullable RunRecord run, List<FeedEntry> entr
                     return;
                 }
             }
-            // A node that answered for a GlobalJobId without this run has said that it was another schedd's job.
+            // If a node answered a GlobalJobId query without this run, the run belongs to another schedd's job.
             if (job.equals(jobId) || !answers.containsKey(key.get(0)))
                 attempts.add(new Attempt(key.get(0), null, entries));
         });
@@ -76,14 +76,14 @@ public record Attempt(String node, @Nullable RunRecord run, List<FeedEntry> entr
         return run != null ? run.lastSeenMillis() : entries.get(0).happenedMillis();
     }
 
-    /** The entry that says why it ended. A job can outlive a kill, so the node's word on its end decides. */
+    /** The entry that says why the run ended. A job can survive a kill, so the entry must agree with the node's run record. */
     public Optional<FeedEntry> ending() {
         return entries.stream()
                 .filter(entry -> entry.finding().isAny(this::endedBy))
                 .findFirst();
     }
 
-    /** Its incidents other than its ending, the newest first, with those of one kind together. */
+    /** The run's incidents other than {@link #ending}, grouped by kind, newest first. */
     public List<List<FeedEntry>> otherVerdicts() {
         FeedEntry ending = ending().orElse(null);
         return List.copyOf(entries.stream()

@@ -15,10 +15,10 @@ import org.slotwarden.protocol.model.Frame;
 import org.slotwarden.protocol.model.RunRecord;
 
 /**
- * The minutes around an incident, and who else was on the node. It is stored, so that it outlasts the node.
+ * Memory use in the minutes around an incident, and the other runs on the node. Stored, so that it outlasts the node.
  *
- * @param neighbours the largest, just before it
- * @param servicesMiB likewise
+ * @param neighbours the largest other runs just before the incident
+ * @param servicesMiB the largest services at the time of the incident
  */
 public record Context(Series series, List<Neighbour> neighbours, Map<String, Long> servicesMiB) {
     public static final long BEFORE_MILLIS = 180_000;
@@ -35,7 +35,7 @@ public record Context(Series series, List<Neighbour> neighbours, Map<String, Lon
 
     static Context of(Stretch stretch, NodeState node, FeedEntry entry) {
         String own = entry.finding().runId();
-        // When the node ran out, the node is the story.
+        // For a node-wide OOM kill, chart the whole node instead of the run.
         Series series = Series.of(stretch, node, entry.finding().is(FindingKind.OOM_NODE) ? null : own);
         Frame frame = stretch.at(entry.happenedMillis()).orElse(null);
         if (frame == null) return new Context(series, List.of(), Map.of());
@@ -52,7 +52,7 @@ public record Context(Series series, List<Neighbour> neighbours, Map<String, Lon
                         .reversed())
                 .limit(MAX_NEIGHBOURS)
                 .toList();
-        // A service can swell between two samples, so the first look after the incident counts too.
+        // A service can grow between two samples, so samples just after the incident count too.
         Map<String, Long> services = new LinkedHashMap<>(frame.servicesMiB());
         stretch.frames().stream()
                 .filter(later ->

@@ -38,7 +38,7 @@ public final class Contexts {
         this.clock = clock;
     }
 
-    /** Saves a new incident's context at once, as far as that burdens neither the node nor the console in a storm. */
+    /** Saves a new incident's context at once. Rate-limited, so that a storm overloads neither the node nor the console. */
     public void saveEarly(FeedEntry entry) {
         long now = clock.millis();
         if (!entry.incident()
@@ -50,7 +50,7 @@ public final class Contexts {
         CompletableFuture<?> unused = fetch(entry).whenComplete((context, failure) -> underWay.release());
     }
 
-    /** From the node if it still has it, and otherwise as it was saved. */
+    /** Fetches the context from the node, and falls back to the saved copy. */
     public CompletableFuture<Context> of(FeedEntry entry) {
         return fetch(entry)
                 .exceptionallyAsync(
@@ -68,7 +68,7 @@ public final class Contexts {
                     Context context =
                             Context.of(stretch, fleet.node(entry.node()).orElseThrow(), entry);
                     FeedEntry.Id id = entry.id();
-                    // The node thins its history with time, so a later look can be the poorer one.
+                    // The node thins old history, so a later fetch can have less detail. Keep the longer version.
                     database.write(
                             "INSERT INTO contexts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET json = excluded.json WHERE length(excluded.json) > length(json)",
                             id.atMillis(),

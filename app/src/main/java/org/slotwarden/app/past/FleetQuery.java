@@ -11,7 +11,7 @@ import java.util.function.Function;
 import org.slotwarden.app.threads.Background;
 import org.slotwarden.protocol.text.Causes;
 
-/** One question put to many nodes, a few at a time. It shows its progress, and can be cancelled. Only {@link #await} blocks. */
+/** One query sent to many nodes, a few at a time. Reports progress, and can be cancelled. Only {@link #await} blocks. */
 public final class FleetQuery<T> {
     private static final int AT_ONCE = 24;
     /** Longer than the time limits of all the requests that one question makes. */
@@ -19,7 +19,7 @@ public final class FleetQuery<T> {
 
     /**
      * @param answers by node
-     * @param problems why a node gave none
+     * @param problems by node, why the node gave no answer
      */
     public record Result<T>(Map<String, T> answers, Map<String, String> problems) {}
 
@@ -35,7 +35,7 @@ public final class FleetQuery<T> {
         this(nodes, question, Background.DEFAULT);
     }
 
-    /** @param executor takes in each answer, and asks the next node */
+    /** @param executor records each answer, and asks the next node */
     public FleetQuery(List<String> nodes, Function<String, CompletableFuture<T>> question, Executor executor) {
         this.nodes = nodes.stream().distinct().toList();
         this.executor = executor;
@@ -64,7 +64,7 @@ public final class FleetQuery<T> {
                         executor);
     }
 
-    /** Ends it with the answers so far. */
+    /** Completes the query with the answers so far. */
     public void cancel() {
         Result<T> sofar;
         synchronized (this) {
@@ -75,7 +75,7 @@ public final class FleetQuery<T> {
         result.complete(sofar);
     }
 
-    /** Waits for as long as answers keep coming, and then ends it. */
+    /** Waits for as long as answers keep coming, and then completes the query. */
     public Result<T> await() {
         return await(STALL_MILLIS);
     }

@@ -12,9 +12,9 @@ import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.Request;
 
 /**
- * What one execute node remembers of the jobs with an id.
+ * One execute node's records of the jobs that have a given id.
  *
- * @param incidents from its journal, which has the advice that the console does not keep
+ * @param incidents from the node's journal, which includes the advice that the console does not keep
  */
 public record JobTrace(List<RunRecord> runs, List<Incident> incidents) {
     /** Asks every node for a job, by id or GlobalJobId. */
@@ -34,7 +34,7 @@ public record JobTrace(List<RunRecord> runs, List<Incident> incidents) {
                 .thenApply(incidents -> new JobTrace(runs, List.of(incidents)));
     }
 
-    /** Its incidents in the form that the console's log has them. */
+    /** The incidents as entries of the console's log. */
     Stream<FeedEntry> entries(String node) {
         return incidents.stream().map(incident -> FeedEntry.of(node, incident));
     }

@@ -24,7 +24,7 @@ import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.wire.Request;
 
 /**
- * What one owner's jobs asked for, and what they used. Cache is not counted, nor is a job of which either is unknown.
+ * What one owner's jobs requested and used, without cache. Jobs whose request or use is unknown are left out.
  *
  * @param unusedBytes summed over the jobs that stayed below their request
  * @param overJobs how many went over their request, or were killed at their limit
@@ -41,7 +41,7 @@ public record OwnerUse(String owner, long jobs, long requestedBytes, long usedBy
         return sums.values();
     }
 
-    /** By the peak of every job since a time. */
+    /** Sums by owner for each node, using the peak of every run since the given time. */
     public static FleetQuery<Collection<OwnerUse>> since(Fleet fleet, IncidentLog incidents, long fromMillis) {
         return new FleetQuery<>(
                 fleet.nodes().stream()
@@ -106,7 +106,7 @@ public record OwnerUse(String owner, long jobs, long requestedBytes, long usedBy
                 overJobs + other.overJobs);
     }
 
-    /** Over half of what was requested lies unused. */
+    /** Whether more than half of the requested memory is unused. */
     public boolean overAsks() {
         return 2 * unusedBytes > requestedBytes;
     }

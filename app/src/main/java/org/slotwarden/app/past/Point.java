@@ -16,7 +16,7 @@ import org.slotwarden.protocol.model.Usage;
  * The memory of a run or of a node at one moment. Null is unknown.
  *
  * @param outsideMiB for a node: in use, but not by jobs
- * @param peakMiB for a run: the most used + swap since the point before
+ * @param peakMiB for a run: the highest used + swap since the previous point
  * @param heldJobs for a node with a schedd
  */
 public record Point(
@@ -42,7 +42,7 @@ public record Point(
                         null));
     }
 
-    /** Swap is left out, since the stack stands beside the node's memory. */
+    /** Swap is left out, since the chart compares the stacked layers with the node's physical memory. */
     public static Point ofNode(long atMillis, Collection<Usage> runs, @Nullable Long usedMiB, @Nullable Long heldJobs) {
         long own = 0;
         long shared = 0;

@@ -41,7 +41,7 @@ public record Series(List<Point> points, @Nullable Long limitBytes, boolean whol
         List<Point> points = new ArrayList<>();
         for (Frame frame : stretch.frames()) {
             List<Integer> figures = frame.runs().get(runId);
-            // A minute's frame has a run's last figures, from before it ended.
+            // A one-minute frame can be later than the run's end, so move the point back to the end.
             if (figures != null)
                 Point.ofRun(Math.min(frame.atMillis(), endMillis), Stretch.usage(figures), Stretch.figure(figures, 4))
                         .ifPresent(points::add);
@@ -52,7 +52,7 @@ public record Series(List<Point> points, @Nullable Long limitBytes, boolean whol
                 false);
     }
 
-    /** With a later point, and without those before a time. */
+    /** Appends a later point, and drops the points before {@code fromMillis}. */
     public Series then(Point point, long fromMillis, @Nullable Long limitNow) {
         if (!points.isEmpty()
                 && point.atMillis() <= points.get(points.size() - 1).atMillis()) return this;

@@ -26,10 +26,10 @@ import org.slotwarden.protocol.wire.Request;
  */
 public record Stretch(List<Frame> frames, Map<String, RunRecord> runs) {
     private static final int MAX_PAGES = 60;
-    /** A run's end is the time of its last sample, and a frame's that of its own. */
+    /** A run's end and a frame are each timed by their own sample, so the two times can differ slightly. */
     private static final long SLACK_MILLIS = 1000;
 
-    /** @param runId leaves the other runs out */
+    /** @param runId restricts the frames to one run; null for all runs */
     public static CompletableFuture<Stretch> fetch(
             Fleet fleet, String node, long fromMillis, long toMillis, @Nullable String runId) {
         return pages(fleet, node, new Request.GetHistory(0, fromMillis, toMillis, runId), new ArrayList<>(), 1)
@@ -62,12 +62,12 @@ public record Stretch(List<Frame> frames, Map<String, RunRecord> runs) {
                 });
     }
 
-    /** The last frame that is no later than this. */
+    /** The last frame at or before the given time. */
     public Optional<Frame> at(long millis) {
         return frames.stream().filter(frame -> frame.atMillis() <= millis).reduce((earlier, later) -> later);
     }
 
-    /** The runs that were there at that instant. A minute's frame also has those that ended in it. */
+    /** The runs alive at the frame's time. A one-minute frame also lists runs that ended during that minute. */
     public Map<String, Usage> present(Frame frame) {
         Map<String, Usage> present = new LinkedHashMap<>();
         frame.runs().forEach((id, figures) -> {

@@ -30,7 +30,7 @@ public final class TimeTravel {
 
     private TimeTravel() {}
 
-    /** At the last moment recorded that is no later than this. */
+    /** The node's state in the last frame at or before the given time. */
     public static CompletableFuture<NodeState> to(Fleet fleet, IncidentLog incidents, NodeState node, long millis) {
         return Stretch.fetch(fleet, node.name(), millis - NEAR_MILLIS, millis, null)
                 .thenCompose(near -> near.frames().isEmpty()

@@ -23,7 +23,7 @@ public record AuditEntry(String node, Event event) {
     private static final int MAX_PAGES = 10;
     private static final int KEPT_PER_NODE = 500;
 
-    /** Each node's last few hundred since a time, and all of its operators'. */
+    /** Each node's audit events since the given time: the last few hundred, and every earlier one that was not automatic. */
     public static FleetQuery<List<Event>> since(Fleet fleet, long fromMillis) {
         return new FleetQuery<>(
                 fleet.nodes().stream()
@@ -33,7 +33,7 @@ public record AuditEntry(String node, Event event) {
                 node -> of(fleet, node, fromMillis));
     }
 
-    /** The same for one node. */
+    /** Like {@link #since}, for one node. */
     public static CompletableFuture<List<Event>> of(Fleet fleet, String node, long fromMillis) {
         return read(fleet, node, fromMillis, List.of(), MAX_PAGES);
     }
@@ -55,7 +55,7 @@ public record AuditEntry(String node, Event event) {
                 });
     }
 
-    /** Whether the agent did it in the course of enforcing, and not to the policy. */
+    /** Whether the event is the agent's own enforcement action, not a policy change, a check or an operator's action. */
     public static boolean automatic(Event event) {
         return event.actor() == null
                 && !event.type().equals(Event.POLICY)
@@ -76,7 +76,7 @@ public record AuditEntry(String node, Event event) {
         return note.isEmpty() ? null : note;
     }
 
-    /** Without the name that a policy change begins with. */
+    /** The event's summary, without the actor's name that a policy change begins with. */
     public String what() {
         String summary = event.finding().summary();
         if (event.type().equals(Event.ACKNOWLEDGED)) return "Acknowledged: " + summary;

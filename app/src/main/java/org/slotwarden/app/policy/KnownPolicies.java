@@ -38,7 +38,7 @@ public final class KnownPolicies {
                 .result();
     }
 
-    /** Empty unless it is that of the revision which the node last reported. */
+    /** Empty unless the cached policy has the revision that the node last reported. */
     public Optional<PolicyState> of(NodeState node) {
         return Optional.ofNullable(states.get(node.name()))
                 .filter(state -> Objects.equals(state.revision(), node.policyRevision()));

@@ -11,7 +11,7 @@ import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.protocol.text.BadInputException;
 
-/** The console's named policies, and the groups and nodes that they are assigned to. Assigning one changes no node. */
+/** The console's named policies, and their assignment to groups and nodes. Assigning a policy changes nothing on a node. */
 public record Library(Settings settings) {
     private static final String POLICY = "policy:";
     private static final String GROUP = "policy-of-group:";
@@ -28,9 +28,9 @@ public record Library(Settings settings) {
     }
 
     /**
-     * Gives the name as it was saved.
+     * Returns the name as saved.
      *
-     * @param oldName null for a new policy; no other is ever replaced
+     * @param oldName the only policy that may be replaced; null for a new policy
      */
     public String save(@Nullable String oldName, String typedName, Policy policy) {
         String name = typedName.strip();
@@ -61,7 +61,7 @@ public record Library(Settings settings) {
         set(GROUP + group, name);
     }
 
-    /** @param name null for its group's */
+    /** @param name null to use the policy of the node's group */
     public void assignToNode(String node, @Nullable String name) {
         set(NODE + node, name);
     }
@@ -75,7 +75,7 @@ public record Library(Settings settings) {
         return settings.get(GROUP + group, String.class);
     }
 
-    /** Its own, or else its group's. */
+    /** The name of the policy assigned to the node, or else to the node's group. */
     public Optional<String> of(NodeState node) {
         return settings.get(NODE + node.name(), String.class).or(() -> ofGroup(node.group()));
     }

@@ -14,10 +14,10 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.PolicyState;
 
 /**
- * How a node's policy stands.
+ * A node's current policy, compared with its assigned policy.
  *
- * @param state null until it has been read
- * @param drift how it differs from its assigned policy; empty if it does not, and null if there is nothing to compare
+ * @param state null until the policy has been read from the node
+ * @param drift the differences from the assigned policy; empty if there are none, and null if there is nothing to compare
  */
 public record NodePolicy(
         NodeState node,

@@ -22,8 +22,8 @@ import org.slotwarden.protocol.wire.Request;
 /**
  * What a proposal would do to one node.
  *
- * @param changes the keys that it would change, or all that are wanted if the node could not be asked
- * @param state null, as is the preview, if it is not connected
+ * @param changes the keys that would change, or all the proposed keys if the node could not be asked
+ * @param state null if the node is not connected, and then {@code preview} is null too
  */
 public record NodePreview(
         ObjectNode changes,
@@ -40,7 +40,7 @@ public record NodePreview(
                         proposal.wanted().apply(name).thenCompose(wanted -> of(fleet, name, wanted, rules, unused))));
     }
 
-    /** An execute node cannot see its schedds' rules. The console can, on the submit nodes that it is connected to. */
+    /** An execute node cannot see its schedds' rules, so the console reads them from the connected submit nodes. */
     private static CompletableFuture<List<SubmitRules>> submitRules(Fleet fleet) {
         List<String> names = fleet.nodes().stream()
                 .filter(node -> node.connected() && node.roster().health().schedd() != null)
@@ -96,14 +96,14 @@ public record NodePreview(
         return preview != null && preview.restart() != null;
     }
 
-    /** Whether the node would take this only as an override. */
+    /** Whether the node is managed, and would accept the change only as a temporary override. */
     public boolean needsOverride() {
         return state != null
                 && state.managed()
                 && !PolicyKeys.missing(state.lasting(), changes).isEmpty();
     }
 
-    /** The file that makes this change for good on a managed node. */
+    /** The policy file that makes this change permanent on a managed node. */
     public Policy asFile() {
         return PolicyJson.change(PolicyJson.read(requireNonNull(state).lasting()), changes);
     }

@@ -12,7 +12,7 @@ import org.slotwarden.protocol.wire.Wire;
 public final class PolicyExport {
     private PolicyExport() {}
 
-    /** The policy file, and beside it HTCondor's drop-in unless there is one. Gives a sentence that says where they go. */
+    /** Writes the policy file and, if missing, HTCondor's drop-in beside it. Returns a sentence on where to install both. */
     public static String write(Path file, Policy policy) throws IOException {
         Files.writeString(file, Wire.pretty(PolicyJson.write(policy)) + "\n");
         Path dropIn = file.resolveSibling(DropIn.NAME);

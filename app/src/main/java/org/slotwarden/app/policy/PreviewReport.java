@@ -32,7 +32,7 @@ public final class PreviewReport {
     private final Map<String, NodePreview> nodes = new TreeMap<>(NaturalOrder::compare);
     private final Map<String, String> leftOut = new TreeMap<>(NaturalOrder::compare);
 
-    /** @param leftOut why, by node */
+    /** @param leftOut by node, why the node is left out */
     public PreviewReport(Map<String, NodePreview> previews, Map<String, String> leftOut) {
         nodes.putAll(previews);
         nodes.keySet().removeAll(leftOut.keySet());

@@ -23,7 +23,7 @@ import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
 
 /**
- * A change for some nodes, before any has been asked about it.
+ * A policy change for some nodes, before any node has previewed it.
  *
  * @param wanted gives a node's {@link PolicyKeys keys}
  */
@@ -47,9 +47,9 @@ public record Proposal(String title, List<String> nodes, Function<String, Comple
     }
 
     /**
-     * The overrides are replaced whole, so they go only to a node that still has those which the editor showed.
+     * The list of overrides is replaced whole, so the change fails on a node whose overrides differ from what the editor showed.
      *
-     * @param read the policies that it showed
+     * @param read by node, the policies that the editor showed
      */
     public static Proposal edited(Fleet fleet, List<String> nodes, ObjectNode keys, Map<String, PolicyState> read) {
         ObjectNode differing = Wire.JSON.createObjectNode();
@@ -73,7 +73,7 @@ public record Proposal(String title, List<String> nodes, Function<String, Comple
                                 }));
     }
 
-    /** Each node's revision before the one that the console knows of now. */
+    /** Takes each node back to the revision before the one that the console last saw. */
     public static Proposal undo(Fleet fleet, List<String> nodes) {
         Map<String, Long> seen = new HashMap<>();
         nodes.forEach(name ->

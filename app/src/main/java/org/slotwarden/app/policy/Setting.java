@@ -22,7 +22,7 @@ public record Setting(String key, String title, String unit, List<String> choice
     private static final List<String> FLAG = List.of("false", "true");
     private static final String SIZE = "size";
 
-    /** Those that an override can set too. */
+    /** The settings that an override can also set. */
     public static final List<Setting> RULE = List.of(
             choice(
                     "mode",

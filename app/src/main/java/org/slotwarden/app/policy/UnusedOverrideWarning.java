@@ -13,7 +13,7 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.wire.Wire;
 
-/** A misspelt owner or group exempts nobody. One node cannot tell, but the fleet's running jobs can. */
+/** Warns of an override that matches no running job in the fleet, and so may be misspelt. A single node cannot tell. */
 record UnusedOverrideWarning(Set<Job> ownersAndGroups) {
     static UnusedOverrideWarning of(List<NodeState> nodes) {
         return new UnusedOverrideWarning(nodes.stream()
@@ -22,7 +22,7 @@ record UnusedOverrideWarning(Set<Job> ownersAndGroups) {
                 .collect(Collectors.toSet()));
     }
 
-    /** For the overrides that these changes would add to a policy. */
+    /** Warnings for the overrides that the changes would add to the policy. */
     List<Finding> of(JsonNode policy, ObjectNode changes) {
         List<RuleOverride> before = overrides(policy);
         return overrides(changes).stream()

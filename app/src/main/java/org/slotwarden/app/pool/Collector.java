@@ -32,20 +32,20 @@ public final class Collector {
     private static final int MAX_NODES = 100_000;
     private static final int SECONDS = 120;
 
-    /** The cron job's period and the agent's, with room for a slow node. */
+    /** The cron job's period plus the agent's period, with a margin for a slow node. */
     private static final long SILENT_SECONDS = 300;
 
     private static final Pattern WORD = Pattern.compile("[\\w.+-]{1,40}");
     private static final String START = "slotwarden-ads";
 
-    /** One ad for each startd, and each schedd's. A login script may print first. */
+    /** Prints one ad for each startd and each schedd, after a marker line, since a login script may print first. */
     public static final String COMMAND = Output.inSh(
             "echo; echo " + START + "; exec timeout " + (SECONDS - 20)
                     + " condor_status -any -json -attributes MyType,Machine,MyCurrentTime,"
                     + String.join(",", HealthAttributes.ALL)
                     + " -constraint \"MyType == \\\"Scheduler\\\" || (MyType == \\\"Machine\\\" && SlotID == 1 && DynamicSlot isnt true)\"");
 
-    /** @param submit whether it has a schedd */
+    /** @param submit whether the node has a schedd */
     public record Node(String host, boolean submit, Hint hint) {}
 
     private Collector() {}
@@ -65,7 +65,7 @@ public final class Collector {
         }
     }
 
-    /** Whoever may advertise can write an ad, so one that makes no sense is passed over. */
+    /** Skips invalid ads, since anyone who may advertise can write an ad. */
     static List<Node> parse(String json) throws IOException {
         Map<String, Node> nodes = new LinkedHashMap<>();
         try (com.fasterxml.jackson.databind.MappingIterator<JsonNode> ads =

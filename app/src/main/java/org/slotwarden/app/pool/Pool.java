@@ -9,7 +9,7 @@ import org.slotwarden.app.ssh.Target;
  * @param nodes how to log in to the nodes
  */
 public record Pool(Target host, Target nodes) {
-    /** The user who is named for the host is the nodes' too, unless one was named for them. */
+    /** The nodes use the same login user as {@code host}, unless {@code defaults} names a user. */
     public static Pool through(Target host, Target defaults) {
         return new Pool(host, defaults.at("", "", defaults.user().isEmpty() ? host.user() : null, null, null));
     }

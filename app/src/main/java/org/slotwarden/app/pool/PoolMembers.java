@@ -14,9 +14,9 @@ import org.slotwarden.app.fleet.Hint;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.ssh.Target;
 
-/** One pool's nodes from answer to answer, and which of them to be connected to. For one thread. */
+/** Tracks one pool's nodes across collector queries, and chooses which to connect to. Not thread-safe. */
 final class PoolMembers {
-    /** A pool up to this size is connected whole. */
+    /** In a pool of up to this size, every node is connected. */
     static final int ALL_LIVE_NODES = 1000;
 
     static final int MAX_SUBMIT_NODES = 100;
@@ -25,7 +25,7 @@ final class PoolMembers {
     /** A collector that has restarted hears from every node again within this time. */
     private static final long GONE_MILLIS = 600_000;
 
-    /** A node that has died leaves the collector, and that is when it is wanted. */
+    /** A dead node drops out of the collector just when the operator needs to see it, so keep it listed for this long. */
     private static final long FORGET_MILLIS = 6 * 3_600_000;
 
     private record Known(Target target, Collector.Node node, long listedMillis) {}
@@ -39,7 +39,7 @@ final class PoolMembers {
         this.fleet = fleet;
     }
 
-    /** @param groups by node, those that the operator has chosen */
+    /** @param groups by node, the groups that the operator has chosen */
     void take(List<Collector.Node> nodes, Map<String, String> groups, long nowMillis) {
         known.replaceAll((host, was) -> nowMillis - was.listedMillis() < GONE_MILLIS
                 ? was
@@ -53,7 +53,7 @@ final class PoolMembers {
                             null,
                             null,
                             node.submit() && node.hint().mode() == null ? "submit" : null);
-            // The operator's own "wn001" is the collector's "wn001.example.org".
+            // Skip the collector's "wn001.example.org" if the operator already named it as "wn001".
             if (node.host().contains(".")
                     && fleet.named(
                             Target.name(node.host().substring(0, node.host().indexOf('.')), target.port()))) {

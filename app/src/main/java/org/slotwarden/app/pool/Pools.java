@@ -25,14 +25,14 @@ public final class Pools implements AutoCloseable {
     private final InstantSource clock;
     private final Map<String, Watch> watches = new ConcurrentSkipListMap<>();
 
-    /** @param groups by node, those that the operator has chosen */
+    /** @param groups by node, the groups that the operator has chosen */
     public Pools(Fleet fleet, Supplier<Map<String, String>> groups, InstantSource clock) {
         this.fleet = fleet;
         this.groups = groups;
         this.clock = clock;
     }
 
-    /** Gives the number of nodes in the first answer. If that fails, the pool is asked again all the same. */
+    /** Completes with the number of nodes in the first answer. Polling continues even if the first query fails. */
     public synchronized CompletableFuture<Integer> add(Pool pool, boolean attended) {
         Watch old = watches.get(pool.host().name());
         if (old != null && old.pool.equals(pool)) return old.askNow();
@@ -46,7 +46,7 @@ public final class Pools implements AutoCloseable {
         return first;
     }
 
-    /** With its nodes. */
+    /** Removes the pool and its nodes. */
     public CompletableFuture<?> remove(String name) {
         Watch watch = watches.remove(name);
         if (watch == null) return CompletableFuture.completedFuture(null);
@@ -64,7 +64,7 @@ public final class Pools implements AutoCloseable {
         });
     }
 
-    /** Why a list is not fresh, or null. */
+    /** Why a pool's node list is out of date, or null. */
     public @Nullable String problem() {
         return watches.values().stream()
                 .map(watch -> watch.problem)

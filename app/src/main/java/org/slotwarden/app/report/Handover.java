@@ -23,18 +23,18 @@ import org.slotwarden.protocol.model.Incident;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.wire.Request;
 
-/** What an operator who comes back needs: the incidents since they left, and what people did. For any thread. */
+/** A summary for a returning operator: the incidents since they left, and what people did. Thread-safe. */
 public final class Handover {
     private static final int MAX_KEPT = 2000;
 
-    /** The same thing done on several nodes by one person, or a change of policy that a file or an expiry made. */
+    /** One action by one person on one or more nodes, or a policy change caused by a file or an expiry. */
     public record Deed(
             String who, String what, @Nullable String note, long firstMillis, long lastMillis, List<String> nodes) {}
 
     /**
-     * The incidents of one cause that are open now, or those that are over.
+     * Either the open or the resolved incidents of one cause.
      *
-     * @param latest the one that opened last, on {@code latestNode}
+     * @param latest the incident that opened last, on {@code latestNode}
      */
     public record Trouble(
             boolean open,
@@ -120,7 +120,7 @@ public final class Handover {
                 Collections.max(List.of(one.severity(), other.severity())),
                 one.count() + other.count(),
                 Math.min(one.firstMillis(), other.firstMillis()),
-                with(one.nodes(), other.latestNode()),
+                withNode(one.nodes(), other.latestNode()),
                 later.latestNode(),
                 later.latest());
     }
@@ -132,11 +132,11 @@ public final class Handover {
                 one.note(),
                 Math.min(one.firstMillis(), other.firstMillis()),
                 Math.max(one.lastMillis(), other.lastMillis()),
-                with(one.nodes(), other.nodes().get(0)));
+                withNode(one.nodes(), other.nodes().get(0)));
     }
 
-    /** Each node's answer is taken in whole, so a node that is there already is the last. */
-    private static List<String> with(List<String> nodes, String node) {
+    /** Each node's answer is merged in one go, so a duplicate can only be the last node in the list. */
+    private static List<String> withNode(List<String> nodes, String node) {
         return nodes.get(nodes.size() - 1).equals(node)
                 ? nodes
                 : Stream.concat(nodes.stream(), Stream.of(node)).toList();

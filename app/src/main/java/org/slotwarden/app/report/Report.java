@@ -15,8 +15,8 @@ import org.slotwarden.protocol.model.StartdRestart;
  *
  * @param nodes how many were asked
  * @param incidents the worst first
- * @param silentNodes why each did not answer
- * @param unknowns what nodes that did answer could not tell, and why
+ * @param silentNodes by node, why the node did not answer
+ * @param unknowns the data that answering nodes could not supply, and why
  */
 public record Report(
         long fromMillis,
@@ -36,7 +36,7 @@ public record Report(
      * The incidents of one cause that were open at some time in the period.
      *
      * @param source as in {@link Cause}
-     * @param latest the last one's summary
+     * @param latest the latest incident's summary
      */
     public record Incidents(
             String kind,

@@ -75,7 +75,7 @@ public final class ReportSums {
         return new FleetQuery<>(fleet.presentNames(), name -> ask(fleet, name));
     }
 
-    /** A node has answered once it has told its incidents. */
+    /** A node counts as having answered once it returns its incidents, even if the later requests fail. */
     private CompletableFuture<Boolean> ask(Fleet fleet, String name) {
         NodeState node = fleet.node(name).orElseThrow();
         if (!node.connected() || node.agent().missing())
@@ -129,7 +129,7 @@ public final class ReportSums {
         }
     }
 
-    /** It works out the advice, so it is not for the UI thread. */
+    /** Computes the advice, so do not call on the UI thread. */
     public synchronized Report result(FleetQuery.Result<?> asked, List<Rollout> rollouts) {
         Map<String, String> silent = byName();
         silent.putAll(asked.problems());

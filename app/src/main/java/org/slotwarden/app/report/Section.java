@@ -9,8 +9,8 @@ import org.slotwarden.protocol.text.Sizes;
 /**
  * One part of a report, as plain text that has yet to be escaped.
  *
- * @param rows of its table, which is left out if there are none
- * @param chart drawn where the format can
+ * @param rows the table's rows; with no rows, the table is left out
+ * @param chart drawn only in formats that support charts
  */
 public record Section(
         String heading,

@@ -16,14 +16,14 @@ import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.Request;
 
 /**
- * Makes a fix on a node, and undoes it. A fix has no revision, so each request's reason ends with the rollout's id, and
- * the node's audit record says what has happened and whose doing that was.
+ * Makes and undoes a fix on a node. A fix has no revision, so each request's reason ends with the rollout's id, and the node's
+ * audit record shows what has happened and who did it.
  */
 record FixCalls(NodeCalls calls, String rolloutId) implements ChangeCalls {
     /**
      * What the audit record has since the fix was first sent.
      *
-     * @param tried whether the agent began it and failed
+     * @param tried whether the agent started the fix and failed
      * @param other who else has made or undone this fix, or null
      */
     private record Audit(
@@ -36,7 +36,7 @@ record FixCalls(NodeCalls calls, String rolloutId) implements ChangeCalls {
         return requireNonNull(step.fix());
     }
 
-    private String mark() {
+    private String reasonSuffix() {
         return "(rollout " + rolloutId + ")";
     }
 
@@ -59,7 +59,7 @@ record FixCalls(NodeCalls calls, String rolloutId) implements ChangeCalls {
             boolean makes = done.kind().equals("action." + fix.action());
             boolean undoes =
                     done.kind().equals("action." + requireNonNull(fix.undo()).action());
-            if (event.note() != null && event.note().endsWith(mark())) {
+            if (event.note() != null && event.note().endsWith(reasonSuffix())) {
                 made |= makes;
                 undone |= undoes;
                 tried |= done.is(FindingKind.ACTION_FAILED) && done.summary().startsWith("Could not");
@@ -72,7 +72,7 @@ record FixCalls(NodeCalls calls, String rolloutId) implements ChangeCalls {
         return new Audit(made, tried, undone, other);
     }
 
-    private static Step placed(Step step, Audit audit) {
+    private static Step reconcile(Step step, Audit audit) {
         if (audit.undone()) return step.in(Step.State.REVERTED, null);
         if (audit.other() != null) return step.in(Step.State.CONFLICT, audit.other());
         if (step.is(Step.State.SOAKING, Step.State.CHANGED, Step.State.REVERTING)) return step;
@@ -82,7 +82,7 @@ record FixCalls(NodeCalls calls, String rolloutId) implements ChangeCalls {
 
     @Override
     public CompletableFuture<Step> settle(Step step) {
-        return audit(step).thenApply(audit -> placed(step, audit));
+        return audit(step).thenApply(audit -> reconcile(step, audit));
     }
 
     @Override
@@ -93,7 +93,7 @@ record FixCalls(NodeCalls calls, String rolloutId) implements ChangeCalls {
                         : CompletableFuture.completedFuture(now));
     }
 
-    /** Its turn can come hours after the operator chose it. */
+    /** Checks that the fix is still needed, since a node's turn can come hours after the operator chose the fix. */
     private CompletableFuture<Step> prepare(Step step, NodeReport report) {
         Remedy remedy = part(step).remedy();
         if (hasFix(step, report)) return CompletableFuture.completedFuture(step.in(Step.State.SAME, null));
@@ -129,7 +129,7 @@ record FixCalls(NodeCalls calls, String rolloutId) implements ChangeCalls {
     @Override
     public CompletableFuture<Step> revert(Step step) {
         return audit(step).thenCompose(audit -> {
-            Step now = placed(step, audit);
+            Step now = reconcile(step, audit);
             if (!now.is(Step.State.REVERTING)) return CompletableFuture.completedFuture(now);
             if (!audit.made() && !audit.tried())
                 return revertedUnlessItHasTheFix(
@@ -159,7 +159,7 @@ record FixCalls(NodeCalls calls, String rolloutId) implements ChangeCalls {
                         id -> new Request.ApplyFix(
                                 id,
                                 fix,
-                                (reason + " " + mark()).strip(),
+                                (reason + " " + reasonSuffix()).strip(),
                                 calls.plan().operator()));
     }
 

@@ -27,10 +27,11 @@ import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.Request;
 
 /**
- * What a rollout asks of one node. Each gives the step as it then stands, and fails only if the node did not answer. Each
- * may be repeated after a crash: the node's revision says what has happened, and it refuses a change over any other.
+ * A rollout's requests to one node. Each call returns the updated step, and fails only if the node did not answer. Calls may be
+ * repeated after a crash: the node's revision shows what has happened, and the node refuses a change that is based on any other
+ * revision.
  *
- * @param running asked at the last moment before a change or a restart is sent
+ * @param running whether the rollout is still running; checked just before a change or a restart is sent
  */
 record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier running) implements ChangeCalls {
     private static final Set<String> FORCED_ENDS = Set.of("held", "requeued", "oom-killed");
@@ -42,10 +43,10 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
 
     @Override
     public CompletableFuture<Step> settle(Step step) {
-        return read(step).thenApply(state -> placed(step, state));
+        return read(step).thenApply(state -> reconcile(step, state));
     }
 
-    private Step placed(Step step, PolicyState state) {
+    private Step reconcile(Step step, PolicyState state) {
         long ahead = state.revision() - step.fromRevision();
         JsonNode undo = step.undo();
         if (ahead == 0 && !step.is(Step.State.SOAKING, Step.State.CHANGED, Step.State.REVERTING))
@@ -76,7 +77,7 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
     @Override
     public CompletableFuture<Step> prepare(Step step) {
         return read(step).thenCompose(state -> {
-            Step now = placed(step, state);
+            Step now = reconcile(step, state);
             if (!now.is(Step.State.PENDING)) return CompletableFuture.completedFuture(now);
             ObjectNode changes = PolicyKeys.missing(state, step.changes());
             if (step.expectedRuns() == null && (changes.isEmpty() || state.managed()))
@@ -88,7 +89,7 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
         });
     }
 
-    /** How the node does before its change. */
+    /** Measures the node's baseline before the change. */
     CompletableFuture<Step.Watch> before(Step step, long nodeMillis) {
         long millis = clock.millis();
         return holdsSince(step, nodeMillis - HOUR_MILLIS)
@@ -116,7 +117,7 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
     public CompletableFuture<Step> revert(Step step) {
         String reason = "Rolled back" + (plan.reason() == null ? "." : ": " + plan.reason());
         return read(step).thenCompose(before -> {
-            Step now = placed(step, before);
+            Step now = reconcile(step, before);
             if (!now.is(Step.State.REVERTING)) return CompletableFuture.completedFuture(now);
             return set(
                     now,
@@ -131,7 +132,7 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
         });
     }
 
-    /** @param refused given the step as it stands after an error, and the error */
+    /** @param refused called after an error, with the updated step and the error message */
     private CompletableFuture<Step> set(
             Step step,
             PolicyState before,
@@ -149,11 +150,11 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
                         step.node(),
                         id -> new Request.SetPolicy(id, changes, overRevision, cover, plan.operator(), reason, seconds),
                         PolicyState.class)
-                .thenApply(state -> placed(step, state))
+                .thenApply(state -> reconcile(step, state))
                 .exceptionallyCompose(error -> settle(step).thenApply(now -> refused.apply(now, Causes.of(error))));
     }
 
-    /** Sees that it still has the change, and counts its holds since. */
+    /** Checks that the node still has the change, and counts the holds since the change. */
     CompletableFuture<Step> check(Step step, ChangeCalls change) {
         Step.Watch watch = requireNonNull(step.watch());
         return change.settle(step)
@@ -176,7 +177,7 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
                         .count());
     }
 
-    /** Takes what has gone wrong so far as known, and counts from now. */
+    /** Accepts the node's current troubles as the baseline, and restarts the count of holds. */
     Step afresh(Step step) {
         Step.Watch watch = step.watch();
         long now = clock.millis();
@@ -206,12 +207,14 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
                         || (step.fix() != null && step.fix().remedy().faultedBy(finding)));
     }
 
-    /** Asks for the restart if that is still to do, and sees whether it has happened. A refusal comes back as {@code NONE}; without an answer it may be draining. */
+    /**
+     * Requests the restart if still needed, and checks whether it has happened. A refusal is returned as {@code NONE}. If the node
+     * does not answer, the call fails, since the node may be draining.
+     */
     CompletableFuture<Step> restart(Step step) {
         return nodes.ask(step.node(), Request.GetRestart::new, StartdRestart.class)
                 .thenCompose(startd -> {
-                    // An undo makes the restart needless, but the node goes on draining until its earlier jobs have
-                    // gone.
+                    // After an undo no restart is needed, but the node keeps draining until its older jobs end.
                     boolean drained = startd.runningJobs() == 0
                             || startd.oldestJobMillis() < clock.millis() - step.restartMillis();
                     if (!startd.needed() && (drained || step.restart() == Step.Restart.ASKED))

@@ -8,9 +8,9 @@ import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.wire.Request;
 
-/** What a rollout needs of the fleet. No call blocks. A request that its node refuses fails with a {@link NodeLink.Refusal}. */
+/** What a rollout needs from the fleet. No call blocks. A request that the node refuses fails with a {@link NodeLink.Refusal}. */
 interface Nodes {
-    /** Keeps it connected for now. */
+    /** Keeps the node connected for a while. */
     void need(String node);
 
     boolean connected(String node);
@@ -21,7 +21,7 @@ interface Nodes {
 
     <T> CompletableFuture<T> ask(String node, LongFunction<Request> request, Class<T> result);
 
-    /** For a change whose answer is only that it was made. */
+    /** Sends a change whose reply carries no result. */
     CompletableFuture<?> tell(String node, LongFunction<Request> request);
 
     record Live(Fleet fleet) implements Nodes {

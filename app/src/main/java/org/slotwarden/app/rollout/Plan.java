@@ -6,10 +6,10 @@ import org.slotwarden.protocol.text.BadInputException;
 /**
  * How a change is rolled out.
  *
- * @param overrideSeconds how long it lasts on managed nodes; null leaves those out
+ * @param overrideSeconds how long the change lasts on managed nodes; null leaves managed nodes out
  * @param canary whether one node goes first
- * @param haltAfterHolds how many holds beyond twice the usual halt it
- * @param drainingNodes how many startds may be draining at once; 0 leaves a change to wait for their next restart
+ * @param haltAfterHolds how many holds beyond twice the usual number halt the rollout
+ * @param drainingNodes how many startds may drain at once; with 0, a change waits for each startd's next restart
  */
 public record Plan(
         String operator,
@@ -51,7 +51,7 @@ public record Plan(
         return nodes == 1 ? "0" : "10 min";
     }
 
-    /** Never less than one. */
+    /** The given percentage of the nodes, and at least one. */
     public static int share(int percent, int nodes) {
         if (percent < 1 || percent > 100)
             throw new BadInputException("the share that may drain is " + percent + "%; expected 1 to 100");

@@ -18,8 +18,8 @@ import org.slotwarden.protocol.text.Sizes;
 /**
  * A change on its way through the fleet. All that is needed to go on after a crash is here.
  *
- * @param cause why it is halted, or why its rollback is not moving
- * @param soakUntilMillis when the nodes that are soaking have done so for long enough
+ * @param cause why the rollout is halted, or why the rollback is stuck
+ * @param soakUntilMillis when the current soak, the time for which changed nodes are watched, ends
  * @param steps in the order of their turns
  */
 @RecordBuilder
@@ -33,14 +33,13 @@ public record Rollout(
         long soakUntilMillis,
         List<Step> steps)
         implements RolloutBuilder.With {
-    /** Where the whole of it stands. */
     public enum Phase {
         RUNNING,
         HALTED,
         ROLLING_BACK,
         DONE,
         ROLLED_BACK,
-        /** The operator has given up on the rest. */
+        /** The operator has abandoned the remaining steps. */
         ENDED
     }
 
@@ -48,12 +47,12 @@ public record Rollout(
         return phase == Phase.DONE || phase == Phase.ROLLED_BACK || phase == Phase.ENDED;
     }
 
-    /** Whether it makes a fix, and leaves the policy alone. */
+    /** Whether this rollout makes a fix instead of a policy change. */
     public boolean ofFix() {
         return steps.stream().anyMatch(step -> step.fix() != null);
     }
 
-    /** A drain cannot be called off, so it outlasts a rollback. */
+    /** Whether the rollout is finished and no node is draining. A drain cannot be cancelled, so it can outlast a rollback. */
     public boolean settled() {
         return finished() && steps.stream().noneMatch(Step::draining);
     }
@@ -62,7 +61,7 @@ public record Rollout(
         return steps.stream().filter(step -> step.is(states)).toList();
     }
 
-    /** The steps that it has still to finish. */
+    /** The unfinished steps. */
     public List<Step> open() {
         if (finished()) return List.of();
         if (phase == Phase.ROLLING_BACK) return steps(Step.State.SENT, Step.State.SOAKING, Step.State.REVERTING);
@@ -90,7 +89,7 @@ public record Rollout(
                         .findFirst();
     }
 
-    /** The first node restarts before it is watched, and no other restarts before that is over. */
+    /** The first node restarts before its soak, and no other node restarts until that soak is over. */
     boolean mayRestartNow(Step step) {
         return onFirstNode()
                 ? step.is(Step.State.SOAKING) && step.restart() == Step.Restart.WAITING
@@ -116,7 +115,7 @@ public record Rollout(
         return phase == Phase.RUNNING ? in(Phase.HALTED, why) : this;
     }
 
-    /** A rollback is never halted, since going on from a halt goes forward. */
+    /** A rollback is never halted, since resuming from a halt would roll forward. */
     Rollout failed(String why) {
         return phase == Phase.ROLLING_BACK ? in(phase, why) : halted(why);
     }
@@ -133,7 +132,7 @@ public record Rollout(
                 .collect(joining(" · "));
     }
 
-    /** The same in words, such as "190 changed, 9 unchanged". */
+    /** Like {@link #tally}, in words, such as "190 changed, 9 unchanged". */
     public String tallyInWords() {
         Map<String, Long> counts = steps.stream().collect(groupingBy(Step::policy, TreeMap::new, counting()));
         return counts.entrySet().stream()
@@ -148,7 +147,7 @@ public record Rollout(
                 .collect(joining(", "));
     }
 
-    /** Names the nodes that a finished rollout or rollback has not left as it meant to; null if there are none. */
+    /** Names the nodes on which a finished rollout or rollback did not succeed; null if there are none. */
     public @Nullable String shortfall() {
         List<String> missed = steps.stream()
                 .filter(step -> switch (phase) {

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.Wire;
 
-/** A file for each rollout, and a lock that says which process drives it. The system frees the lock when that process dies. */
+/** Stores each rollout in a file, with a lock held by the process that drives it. The OS frees the lock if that process dies. */
 final class RolloutFiles {
     private static final int FORMAT = 1;
     private static final String JSON = ".json";
@@ -32,7 +32,7 @@ final class RolloutFiles {
         this.directory = directory;
     }
 
-    /** When each was last written, by id. */
+    /** When each rollout was last written, by id. */
     Map<String, FileTime> list() throws IOException {
         Map<String, FileTime> found = new HashMap<>();
         for (Path file : rolloutsIn(directory.resolve(FIXES)))
@@ -67,7 +67,7 @@ final class RolloutFiles {
         }
     }
 
-    /** Whole or not at all, and on the disk before it returns. */
+    /** Writes atomically, and syncs the content to disk before returning. */
     void write(Rollout rollout) throws IOException {
         Path file = file(rollout.id());
         Path draft = file.resolveSibling(rollout.id() + ".new");
@@ -81,7 +81,7 @@ final class RolloutFiles {
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    /** Tells whether this process now has it. */
+    /** Returns whether this process now holds the lock. */
     synchronized boolean lock(String id) throws IOException {
         if (locks.containsKey(id)) return true;
         FileChannel channel = FileChannel.open(

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.protocol.text.Causes;
 
-/** Moves one rollout on. One thread calls {@link #advance}; the rest is safe for any. */
+/** Drives one rollout. Call {@link #advance} from one thread only; the other methods are thread-safe. */
 public final class RolloutRunner {
     private static final long MAX_CHECK_MILLIS = 30_000;
     private static final long SLOW_CHECK_MILLIS = 5000;
@@ -36,18 +36,18 @@ public final class RolloutRunner {
         HALT,
         GO_ON,
         ROLL_BACK,
-        /** Give up on the rest; for one that has finished, on the restarts that it still waits for. */
+        /** Abandons the remaining steps or, for a finished rollout, stops waiting for restarts. */
         END
     }
 
-    /** The process that it runs in. */
+    /** What the runner needs from the process that it runs in. */
     interface Host {
-        /** Puts a question to each node, and waits for those that answer. */
+        /** Asks each node, waits, and returns the steps of the nodes that answered. */
         Collection<Step> askAll(List<String> nodes, Function<String, CompletableFuture<Step>> question);
 
         void save(Rollout rollout) throws IOException;
 
-        /** Runs a claim, with how many nodes are draining for any rollout, while no other can make one. */
+        /** Calls {@code claim} with the number of nodes draining for any rollout, under a lock that excludes other claims. */
         void claimDraining(IntConsumer claim);
     }
 
@@ -57,7 +57,7 @@ public final class RolloutRunner {
     private final NodeCalls calls;
     private final ChangeCalls change;
     private final AtomicReference<Rollout> rollout;
-    /** Whether a rollback has yet to pick its nodes. That waits for the calls that are under way. */
+    /** Whether a rollback has yet to pick its nodes, which it does only after the calls in progress have ended. */
     private final AtomicBoolean rollbackStarting = new AtomicBoolean(true);
 
     private volatile @Nullable Rollout saved;
@@ -79,7 +79,7 @@ public final class RolloutRunner {
         return requireNonNull(rollout.get());
     }
 
-    /** It holds, and is saved, before this returns, however long a node takes to answer. */
+    /** The action takes effect and is saved before this returns, however long a node takes to answer. */
     void perform(Action action) {
         if (action == Action.ROLL_BACK) rollbackStarting.set(true);
         if (action == Action.GO_ON) answeredMillis = clock.millis();
@@ -95,13 +95,13 @@ public final class RolloutRunner {
                         ? now
                         : now.in(Rollout.Phase.RUNNING, null)
                                 .withSoakUntilMillis(soakEndMillis())
-                                .map(this::excused);
+                                .map(this::acceptTroubles);
         });
         save();
     }
 
-    /** Going on accepts what has gone wrong so far, and the nodes that are silent. */
-    private Step excused(Step step) {
+    /** On resuming, accepts the step's troubles so far, and stops waiting for a node that is silent. */
+    private Step acceptTroubles(Step step) {
         if (step.is(Step.State.SENT)) return step.in(Step.State.SENT, "passed over");
         return calls.afresh(
                 step.is(Step.State.SOAKING) && !nodes.connected(step.node())
@@ -113,7 +113,7 @@ public final class RolloutRunner {
         return rollout().settled() && rollout().equals(saved);
     }
 
-    /** Does whatever is due. It waits for nodes, and throws nothing: a failure halts the rollout, and a rollback tries again. */
+    /** Does whatever is due, blocking on nodes. Never throws: a failure halts a rollout, and a rollback tries again. */
     void advance() {
         try {
             doWhatIsDue();
@@ -131,7 +131,7 @@ public final class RolloutRunner {
             rollout().steps().stream()
                     .filter(step -> !step.is(Step.State.LEFT_OUT) && !step.is(Step.State.SAME))
                     .forEach(step -> nodes.need(step.node()));
-        // A change whose answer timed out can still be made.
+        // A change whose request timed out may still be applied later.
         each(
                 slow && !rollout().finished()
                         ? rollout().steps(Step.State.SENT, Step.State.FAILED)
@@ -178,7 +178,7 @@ public final class RolloutRunner {
                 .toList();
     }
 
-    /** While a batch soaks it alone is asked. Before the next one goes, every changed node is. */
+    /** Checks only the current batch during the soak, and every changed node before the next batch starts. */
     private void soak() {
         List<Step> soaking = rollout().steps(Step.State.SOAKING);
         long now = clock.millis();
@@ -203,7 +203,7 @@ public final class RolloutRunner {
             requireAnswer(silent);
         } else {
             if (unconfirmed().isEmpty()) answeredMillis = now;
-            // Going on after a halt starts the soak again, and may have done so meanwhile.
+            // Resuming after a halt restarts the soak, and may have happened during the checks above.
             update(all -> over && all.soakUntilMillis() == until
                     ? all.map(step -> step.is(Step.State.SOAKING) ? step.in(Step.State.CHANGED, null) : step)
                     : all);
@@ -235,7 +235,7 @@ public final class RolloutRunner {
                     + NodeNames.of(silent.stream().map(Step::node).toList()));
     }
 
-    /** It needs no disk: each node refuses an undo over any revision but ours. */
+    /** Continues even if saving fails, since each node refuses an undo unless the node is at this rollout's revision. */
     private void rollBack() {
         if (rollbackStarting.getAndSet(false)) update(now -> now.map(Step::forRollback));
         update(now -> now.map(step -> step.is(Step.State.SOAKING) ? step.in(Step.State.REVERTING, null) : step));
@@ -252,7 +252,7 @@ public final class RolloutRunner {
                 : now);
     }
 
-    /** Tells whether any node's turn has come. */
+    /** Returns whether any node was chosen to restart. */
     private boolean claimRestarts() {
         Set<String> next = new HashSet<>();
         if (!running()) return false;
@@ -275,8 +275,8 @@ public final class RolloutRunner {
     }
 
     /**
-     * Gives the steps of those that answered. Each answer shows at once, unless its step has changed since it was asked.
-     * It throws if a call failed for any cause but its node.
+     * Runs the call for each connected node, and returns the steps of the nodes that answered. Each answer is applied at once,
+     * unless the step changed during the call. Throws if a call failed with anything but an I/O error.
      */
     private List<Step> each(List<Step> steps, Function<Step, CompletableFuture<Step>> call) {
         Map<String, Step> byNode = steps.stream()
@@ -302,7 +302,7 @@ public final class RolloutRunner {
 
     private boolean replace(Step before, Step after) {
         if (after.equals(before)) return true;
-        // A change that needs a restart can show its harm only after that.
+        // A change that needs a restart can do harm only after the restart, so the soak starts again then.
         boolean watchBegins = after.is(Step.State.SOAKING)
                 && (!before.is(Step.State.SOAKING) || (before.draining() && !after.draining()));
         long until = watchBegins ? soakEndMillis() : 0;
@@ -330,7 +330,7 @@ public final class RolloutRunner {
         rollout.updateAndGet(next);
     }
 
-    /** Going on unrecorded would leave nothing to roll back from after a crash, so a failure halts it. */
+    /** A failure to save halts the rollout, since unsaved changes could not be rolled back after a crash. */
     synchronized void save() {
         Rollout now = rollout();
         try {

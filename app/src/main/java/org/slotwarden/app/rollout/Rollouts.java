@@ -27,7 +27,7 @@ import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.threads.Background;
 import org.slotwarden.protocol.text.Causes;
 
-/** The rollouts of this user's consoles: those that this process drives, and those that it only shows. No public call blocks but {@link #close}. */
+/** This user's rollouts, whether this process drives them or only shows them. No public call blocks except {@link #close}. */
 public final class Rollouts implements AutoCloseable {
     private static final long TICK_MILLIS = 200;
     private static final long SCAN_MILLIS = 2000;
@@ -48,8 +48,8 @@ public final class Rollouts implements AutoCloseable {
     private volatile boolean closed;
 
     /**
-     * @param directory null to keep nothing
-     * @param adopting whether to go on with those that a process left unfinished
+     * @param directory null to store nothing
+     * @param adopting whether to resume rollouts that another process left unfinished
      */
     public Rollouts(Fleet fleet, InstantSource clock, @Nullable Path directory, boolean adopting) {
         this.fleet = fleet;
@@ -59,7 +59,7 @@ public final class Rollouts implements AutoCloseable {
         worker = Background.repeating("rollouts", SCAN_MILLIS, this::scan, this::cannotScan);
     }
 
-    /** Completes once the stored ones have been read. */
+    /** Completes once the stored rollouts have been read. */
     public CompletableFuture<Void> loaded() {
         return loaded;
     }
@@ -84,7 +84,7 @@ public final class Rollouts implements AutoCloseable {
         return problems.values().stream().findFirst().orElse(null);
     }
 
-    /** Gives its id once it has been saved. */
+    /** Completes with the new rollout's id once the rollout has been saved. */
     public CompletableFuture<String> start(String title, Plan plan, List<Step> steps) {
         return onWorker(() -> {
             String id = UUID.randomUUID().toString().substring(0, 8);
@@ -96,7 +96,7 @@ public final class Rollouts implements AutoCloseable {
         });
     }
 
-    /** Completes once the action holds. */
+    /** Completes once the action has taken effect. */
     public CompletableFuture<String> ask(String id, RolloutRunner.Action action) {
         return onWorker(() -> {
             RolloutRunner runner = driven.get(id);
@@ -152,7 +152,7 @@ public final class Rollouts implements AutoCloseable {
             }
         });
         if (action != null) runner.perform(action);
-        // A thread that cannot be started must leave no runner behind.
+        // Start the thread first, so that a failure to start leaves no runner registered.
         Background.daemon("rollout-" + rollout.id(), () -> run(runner)).start();
         driven.put(rollout.id(), runner);
     }
@@ -160,7 +160,7 @@ public final class Rollouts implements AutoCloseable {
     private void run(RolloutRunner runner) {
         while (!closed) {
             runner.advance();
-            // On the worker, so that no action can come between the last look and the end.
+            // Retire on the worker thread, so that no action can arrive between the last check and the removal.
             if (runner.atRest()
                     && !closed
                     && onWorker(() -> retire(runner))
@@ -209,20 +209,20 @@ public final class Rollouts implements AutoCloseable {
                 problems.remove(id);
             }
             Rollout rollout = shown.get(id);
-            if (adopting && rollout != null && !rollout.settled() && ours(rollout)) adopt(id, null);
+            if (adopting && rollout != null && !rollout.settled() && hasNodesOf(rollout)) adopt(id, null);
         } catch (IOException | RuntimeException e) {
             problems.put(id, "A rollout cannot be read, and is left as it is. " + Causes.of(e));
         }
     }
 
-    /** A console on other nodes would take their silence for trouble. */
-    private boolean ours(Rollout rollout) {
+    /** Whether this console has the nodes to drive the rollout. A missing node would look silent and halt the rollout. */
+    private boolean hasNodesOf(Rollout rollout) {
         Predicate<Step> known = step -> fleet.node(step.node()).isPresent();
         return rollout.steps().stream().anyMatch(known)
                 && rollout.steps(Step.State.SENT, Step.State.SOAKING).stream().allMatch(known);
     }
 
-    /** Leaves each for the next console. */
+    /** Saves and unlocks each driven rollout, so that the next console can resume it. */
     @Override
     public void close() throws IOException {
         driven.values().forEach(RolloutRunner::save);

@@ -12,7 +12,7 @@ import org.slotwarden.protocol.model.FindingKind;
 final class Soak {
     private Soak() {}
 
-    /** Chance alone moves a large count by more than a few, so the usual one is doubled. */
+    /** Allows twice the usual count, because a large count varies by more than a few through chance alone. */
     static Optional<String> riseInHolds(List<Step> changed, Plan plan, long nowMillis) {
         int holds = 0;
         double usual = 0;
@@ -30,7 +30,7 @@ final class Soak {
                 + " since the change, against " + Math.round(usual) + " in as much time before it");
     }
 
-    /** Kills for which the whole node ran out count too, though the change may have had no part in them. */
+    /** A note on node-wide OOM kills, which count as holds though the change may not have caused them. Empty if none. */
     static String nodeWideKills(List<Step> changed, Nodes nodes) {
         List<Finding> kills = changed.stream()
                 .flatMap(step -> nodes.findings(step.node())

@@ -14,13 +14,13 @@ import org.slotwarden.protocol.wire.Wire;
 /**
  * One node's part in a rollout.
  *
- * @param fromRevision the revision that the operator saw; the change is made over that one or not at all
- * @param undo what it had for those keys; null until the change is about to be sent
- * @param expectedRuns those that the preview said would be held; null if there was no preview, and running jobs are then spared
+ * @param fromRevision the revision that the operator saw; the change is made only if the node is still at that revision
+ * @param undo the node's previous values for the changed keys; null until the change is about to be sent
+ * @param expectedRuns the runs that the preview said would be held; null if there was no preview, and running jobs are then spared
  * @param endsOverride whether the change replaces an override, which a rollback does not bring back
- * @param restartMillis when its restart was asked for
- * @param note why it is as it is
- * @param fix null if the change is one of policy; else {@code changes} is empty, and the revision and the undo are unused
+ * @param restartMillis when the startd's restart was requested
+ * @param note the reason for the current state
+ * @param fix null for a policy change. For a fix, {@code changes} is empty, and the revision and the undo are unused
  */
 public record Step(
         String node,
@@ -35,25 +35,24 @@ public record Step(
         long restartMillis,
         @Nullable String note,
         @Nullable FixPart fix) {
-    /** Where the node stands. */
     public enum State {
         LEFT_OUT,
-        /** It had the new settings already. */
+        /** The node already had the new settings. */
         SAME,
         PENDING,
-        /** The change may have reached it, or not. */
+        /** The change may or may not have reached the node. */
         SENT,
         SOAKING,
         CHANGED,
-        /** Someone else has changed its policy, or made or undone the same fix. */
+        /** Someone else has changed the node's policy, or made or undone the same fix. */
         CONFLICT,
         FAILED,
-        /** The undo may have reached it, or not. */
+        /** The undo may or may not have reached the node. */
         REVERTING,
         REVERTED
     }
 
-    /** A peaceful restart of its startd. */
+    /** The progress of a peaceful restart of the node's startd. */
     public enum Restart {
         NONE,
         WAITING,
@@ -66,8 +65,8 @@ public record Step(
      * What the node is compared with after its change.
      *
      * @param nodeMillis when the count of holds began, by the node's clock
-     * @param consoleMillis the same by ours
-     * @param troubles the kinds of finding that it had before
+     * @param consoleMillis the same moment, by the console's clock
+     * @param troubles the kinds of finding that the node had before the change
      * @param holds requeues and OOM kills count too, here and in the usual rate
      */
     public record Watch(long nodeMillis, long consoleMillis, int usualHoldsPerHour, List<String> troubles, int holds) {}
@@ -76,11 +75,11 @@ public record Step(
      * A fix that is made in place of a policy change.
      *
      * @param remedy with this node's own values
-     * @param sinceMillis by the node's clock, a moment before it was first sent; 0 until then
+     * @param sinceMillis a moment before the fix was first sent, by the node's clock; 0 until then
      */
     public record FixPart(Remedy remedy, long sinceMillis) {}
 
-    /** Whether the change may ever have reached it. */
+    /** Whether the change may ever have reached the node. */
     boolean wasSent() {
         return watch != null;
     }
@@ -89,7 +88,7 @@ public record Step(
         return List.of(states).contains(state);
     }
 
-    /** Whether it was given a setting that needs a restart, and the rollout has not made one. */
+    /** Whether the node was given a setting that needs a restart, and the rollout has not restarted the startd. */
     boolean leftForNextRestart() {
         return is(State.CHANGED)
                 && restart == Restart.NONE
@@ -181,7 +180,7 @@ public record Step(
         return with(state, watch, Restart.ASKED, nowMillis, note);
     }
 
-    /** At the start of a rollback. A change that seemed not to arrive may have been slow, so its node is asked again. */
+    /** The step as a rollback begins. A change that seemed not to arrive may only have been slow, so the node is asked again. */
     Step forRollback() {
         Step step = restart == Restart.WAITING ? with(Restart.NONE) : this;
         if (is(State.SOAKING, State.CHANGED)) return step.in(State.REVERTING, null);
@@ -190,7 +189,7 @@ public record Step(
         return is(State.PENDING, State.FAILED) && undo != null ? step.in(State.SENT, null) : step;
     }
 
-    /** Which policy the rollout has left it on: "old", "new", "other", "untouched" or "unknown". */
+    /** Which policy the rollout has left the node on: "old", "new", "other", "untouched" or "unknown". */
     public String policy() {
         return switch (state) {
             case LEFT_OUT -> "untouched";

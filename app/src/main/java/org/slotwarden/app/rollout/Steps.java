@@ -37,7 +37,7 @@ public final class Steps {
         return causes;
     }
 
-    /** The busiest healthy node is first: one with no jobs shows nothing, and one in trouble shows its trouble. */
+    /** Puts the busiest healthy node first: an idle node would not test the change, and a troubled node would mask its effect. */
     public static List<Step> of(Fleet fleet, FleetQuery.Result<NodePreview> previews, Plan plan) {
         Map<String, String> leftOut = leftOut(fleet, previews, plan.overrideSeconds() != null);
         List<Step> steps = new ArrayList<>();
@@ -55,7 +55,7 @@ public final class Steps {
                 .forEach(name -> steps.add(Step.of(
                                 name,
                                 Step.State.LEFT_OUT,
-                                seen(fleet, name),
+                                seenRevision(fleet, name),
                                 Optional.ofNullable(previews.answers().get(name))
                                         .map(NodePreview::changes)
                                         .orElseGet(Wire.JSON::createObjectNode),
@@ -68,7 +68,7 @@ public final class Steps {
      * For a fix, with the busiest node first.
      *
      * @param remedies by node
-     * @param leftOut why each of them that cannot have it is left out
+     * @param leftOut by node, why the node cannot have the fix
      */
     public static List<Step> ofFix(Fleet fleet, Map<String, Remedy> remedies, Map<String, String> leftOut) {
         List<Step> steps = new ArrayList<>();
@@ -95,7 +95,7 @@ public final class Steps {
 
     private static Step of(Fleet fleet, String name, NodePreview preview, Plan plan) {
         if (preview.state() == null)
-            return Step.of(name, Step.State.PENDING, seen(fleet, name), preview.changes(), null);
+            return Step.of(name, Step.State.PENDING, seenRevision(fleet, name), preview.changes(), null);
         return Step.of(
                         name,
                         preview.changes().isEmpty() && !plan.coverRunning() ? Step.State.SAME : Step.State.PENDING,
@@ -110,7 +110,7 @@ public final class Steps {
     }
 
     /** A node that has never answered takes the change only if nobody has ever changed its policy. */
-    private static long seen(Fleet fleet, String name) {
+    private static long seenRevision(Fleet fleet, String name) {
         return fleet.node(name).map(NodeState::policyRevision).orElse(0L);
     }
 }

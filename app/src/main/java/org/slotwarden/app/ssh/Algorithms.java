@@ -16,7 +16,7 @@ import net.schmizz.sshj.signature.SignatureRSA;
 
 /** sshj's configuration, without SHA-1, DSA, CBC or small groups. */
 final class Algorithms {
-    /** Building one tries every cipher, so all clients share it. */
+    /** Shared by all clients, because building a Config tries every cipher. */
     static final Config CONFIG = config();
 
     private Algorithms() {}
@@ -37,7 +37,7 @@ final class Algorithms {
                         (Factory.Named<KeyAlgorithm> key) -> !key.getName().contains("-cert-"))
                 .thenComparing(key -> key.getName().startsWith("rsa")));
         config.setKeyAlgorithms(keys);
-        // sshj would refuse a certificate that is not valid though known_hosts has its key, and knows no HostKeyAlias.
+        // sshj's check ignores HostKeyAlias, and refuses an invalid certificate even if known_hosts has its key.
         config.setVerifyHostKeyCertificates(false);
         config.setKeepAliveProvider(KeepAliveProvider.KEEP_ALIVE);
         return config;

@@ -15,9 +15,9 @@ import net.schmizz.sshj.userauth.method.AuthPassword;
 import net.schmizz.sshj.userauth.password.PasswordUtils;
 import org.slotwarden.protocol.text.Causes;
 
-/** Logs in on one connection: by what needs nobody first, and then by asking, once. */
+/** Logs in on one connection: first with the methods that need no input, then by prompting the operator, once. */
 final class Authenticator {
-    /** What is to be done next. */
+    /** What the caller must do next. */
     enum Outcome {
         LOGGED_IN,
         UNLOCK_A_KEY,
@@ -55,13 +55,13 @@ final class Authenticator {
 
     /**
      * @param mayAsk whether a password may go to this host
-     * @param waitsForPerson told before the operator is asked
+     * @param waitsForPerson called before the operator is prompted
      */
     Outcome run(boolean mayAsk, Runnable waitsForPerson) throws IOException {
         if (offer(new AuthNone(), LibraryConnection.TIMEOUT_MILLIS)) return Outcome.LOGGED_IN;
         Iterator<KeyAuth> offers = identities.offers().iterator();
         Set<String> tried = new HashSet<>();
-        // A method that succeeds in part changes what the server allows.
+        // Partial success of a method changes which methods the server allows.
         while (connection.alive()) {
             AuthMethod method;
             if (allowed(GSSAPI, "gssapiauthentication", false) && tried.add(GSSAPI)) {
@@ -79,7 +79,7 @@ final class Authenticator {
                     && tried.add(ChallengeAuth.NAME)) {
                 waitsForPerson.run();
                 attempt.takeTurn();
-                // A push to a phone asks no question.
+                // A push notification to a phone needs a person, although the server asks no question.
                 attempt.needsPerson();
                 if (offer(new ChallengeAuth(attempt), PERSON_MILLIS)) return Outcome.LOGGED_IN;
                 if (attempt.declined()

@@ -8,7 +8,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Logins that need a person. Merely starting one can ring a phone or count towards a lockout, so a host that has needed a person gets no new login until they have answered what it first asked last time. Only questions are remembered.
+ * Handles logins that need a person. Merely starting such a login can ring a phone or count towards a lockout, so before logging in
+ * to the same host again, the operator must answer the host's first prompt from last time. Answers are not remembered.
  */
 final class Challenges {
     private static final long ATTENDED_NANOS = TimeUnit.SECONDS.toNanos(15);
@@ -18,14 +19,14 @@ final class Challenges {
     private final Map<String, Prompter.Challenge> firstAsked = new ConcurrentHashMap<>();
     private final Semaphore turn = new Semaphore(1, true);
 
-    /** A thousand nodes that all want a password must not each get to ask. */
+    /** Set once a prompt for one node is declined or answered wrongly, so that a thousand other nodes do not each prompt. */
     private volatile boolean nodesDeclined;
 
     Challenges(Prompter prompter) {
         this.prompter = prompter;
     }
 
-    /** The operator is there, so for a moment logins begin as first ones do. Their keys may work now. */
+    /** The operator is present and keys may work now, so for a short time logins start without prompting in advance. */
     void askAgain() {
         nodesDeclined = false;
         attendedUntilNanos = System.nanoTime() + ATTENDED_NANOS;
@@ -40,22 +41,23 @@ final class Challenges {
         Prompter.Challenge last = firstAsked.get(config.key());
         if (last == null || !waitsForPerson(config)) return attempt;
         attempt.takeTurn();
-        attempt.early = attempt.ask(new Prompter.Challenge(config.login(), last.instruction(), last.questions(), true));
+        attempt.earlyAnswers =
+                attempt.ask(new Prompter.Challenge(config.login(), last.instruction(), last.questions(), true));
         attempt.earlyQuestions = last.questions();
-        if (attempt.early != null) return attempt;
+        if (attempt.earlyAnswers != null) return attempt;
         attempt.close();
         throw attempt.refusal();
     }
 
-    /** One login. Once it has needed the operator, it has them to itself until it is closed. */
+    /** One login. From {@link #takeTurn} until {@link #close}, no other attempt may prompt the operator. */
     final class Attempt implements AutoCloseable {
         private final HostConfig config;
         private final boolean shared;
-        private volatile @Nullable List<String> early;
+        private volatile @Nullable List<String> earlyAnswers;
         private volatile List<Prompter.Question> earlyQuestions = List.of();
         private volatile boolean hasTurn;
         private volatile boolean asked;
-        private volatile boolean needed;
+        private volatile boolean neededPerson;
         private volatile boolean declined;
 
         private Attempt(HostConfig config, boolean shared) {
@@ -63,7 +65,7 @@ final class Challenges {
             this.shared = shared;
         }
 
-        /** Every holder of the turn is bounded by its prompt's time and its login's. */
+        /** Waits for the turn to prompt. The wait is bounded, because each holder's prompt and login have timeouts. */
         void takeTurn() throws RefusedException {
             if (!hasTurn) turn.acquireUninterruptibly();
             hasTurn = true;
@@ -74,9 +76,9 @@ final class Challenges {
             }
         }
 
-        /** From now on this host is one that needs a person. */
+        /** Remembers that logins to this host need a person. */
         void needsPerson() {
-            needed = true;
+            neededPerson = true;
             firstAsked.putIfAbsent(config.key(), new Prompter.Challenge("", "", List.of(), false));
         }
 
@@ -87,8 +89,8 @@ final class Challenges {
             Prompter.Challenge challenge = new Prompter.Challenge(config.login(), instruction, questions, false);
             if (!asked) firstAsked.put(config.key(), challenge);
             asked = true;
-            List<String> ready = early;
-            early = null;
+            List<String> ready = earlyAnswers;
+            earlyAnswers = null;
             return ready != null && questions.equals(earlyQuestions) ? ready : ask(challenge);
         }
 
@@ -99,7 +101,7 @@ final class Challenges {
         }
 
         void loggedIn() {
-            if (!asked && !needed) firstAsked.remove(config.key());
+            if (!asked && !neededPerson) firstAsked.remove(config.key());
         }
 
         boolean asked() {
@@ -119,7 +121,7 @@ final class Challenges {
 
         @Override
         public void close() {
-            early = null;
+            earlyAnswers = null;
             if (hasTurn) turn.release();
             hasTurn = false;
         }

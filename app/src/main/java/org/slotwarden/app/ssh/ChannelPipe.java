@@ -26,8 +26,8 @@ import org.slotwarden.app.threads.Background;
 import org.slotwarden.protocol.text.Causes;
 
 /**
- * One of sshj's channels. Closing its input stream would end the whole connection at the next data to arrive, and with it
- * every node behind a bastion; so a reader is woken by an interrupt.
+ * A pipe over an sshj channel. A blocked reader is woken by an interrupt, because closing the channel's input stream would end the
+ * whole connection when data next arrives, and so disconnect every node behind a bastion.
  */
 final class ChannelPipe extends InputStream implements Pipe {
     private final Channel channel;
@@ -37,14 +37,14 @@ final class ChannelPipe extends InputStream implements Pipe {
     private @Nullable Thread reader;
     private boolean closed;
 
-    /** @param channel makes one that tells this pipe of each packet and of its failure */
+    /** @param channel creates a channel that notifies this pipe of each packet and of failure */
     private ChannelPipe(Function<ChannelPipe, Channel> channel) {
         this.channel = channel.apply(this);
     }
 
-    /** Opens a channel of this type. Its request ends with what {@code fields} adds. */
+    /** Opens a channel of the given type. {@code fields} appends the type's own fields to the open request. */
     static ChannelPipe direct(SSHClient client, String type, UnaryOperator<SSHPacket> fields) throws IOException {
-        ChannelPipe pipe = new ChannelPipe(told -> new AbstractDirectChannel(client.getConnection(), type) {
+        ChannelPipe pipe = new ChannelPipe(self -> new AbstractDirectChannel(client.getConnection(), type) {
             @Override
             protected SSHPacket buildOpenReq() {
                 return fields.apply(super.buildOpenReq());
@@ -53,13 +53,13 @@ final class ChannelPipe extends InputStream implements Pipe {
             @Override
             public void handle(Message message, SSHPacket packet) throws SSHException {
                 super.handle(message, packet);
-                told.deliver();
+                self.deliver();
             }
 
             @Override
             public void notifyError(SSHException error) {
                 super.notifyError(error);
-                told.failed(error);
+                self.failed(error);
             }
         });
         ((AbstractDirectChannel) pipe.channel).open();
@@ -67,17 +67,17 @@ final class ChannelPipe extends InputStream implements Pipe {
     }
 
     static ChannelPipe exec(SSHClient client, String command) throws IOException {
-        ChannelPipe pipe = new ChannelPipe(told -> new SessionChannel(client.getConnection()) {
+        ChannelPipe pipe = new ChannelPipe(self -> new SessionChannel(client.getConnection()) {
             @Override
             public void handle(Message message, SSHPacket packet) throws SSHException {
                 super.handle(message, packet);
-                told.deliver();
+                self.deliver();
             }
 
             @Override
             public void notifyError(SSHException error) {
                 super.notifyError(error);
-                told.failed(error);
+                self.failed(error);
             }
         });
         SessionChannel session = (SessionChannel) pipe.channel;
@@ -86,7 +86,7 @@ final class ChannelPipe extends InputStream implements Pipe {
         return pipe;
     }
 
-    /** The connection's own reader does the work from now on, so that a link needs no second thread. */
+    /** Delivers further input on sshj's reader thread, so that a link needs no second thread. */
     @Override
     public void follow(Receiver receiver) {
         follower.set(receiver);
@@ -99,7 +99,7 @@ final class ChannelPipe extends InputStream implements Pipe {
         try {
             boolean over = failure != null || channel.isEOF() || !channel.isOpen();
             InputStream in = channel.getInputStream();
-            // Not readNBytes, whose last read, of no bytes, blocks in sshj.
+            // Avoid readNBytes: it ends with a zero-length read, which blocks in sshj.
             for (int count; (count = in.available()) > 0; ) {
                 byte[] bytes = new byte[count];
                 receiver.received(bytes, in.read(bytes));
@@ -161,7 +161,7 @@ final class ChannelPipe extends InputStream implements Pipe {
         try {
             command.join(5, TimeUnit.SECONDS);
         } catch (ConnectionException e) {
-            // Its status stays unknown.
+            // The exit status stays unknown.
         }
         try {
             InputStream errors = command.getErrorStream();

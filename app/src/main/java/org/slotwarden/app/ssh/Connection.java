@@ -5,17 +5,17 @@ import java.util.Optional;
 
 /** A login on one host. */
 public interface Connection extends AutoCloseable {
-    /** @param command for the user's shell there, which may be any */
+    /** @param command run by the user's login shell on the host, which may be any shell */
     Pipe exec(String command) throws IOException;
 
-    /** Empty if there is no such socket, no right to it, or no forwarding. */
+    /** Empty if the socket does not exist, access is denied, or forwarding is unavailable. */
     Optional<Pipe> socket(String path) throws IOException;
 
     Pipe tunnel(String host, int port) throws IOException;
 
     boolean alive();
 
-    /** It never blocks, and it closes every pipe. */
+    /** Closes every pipe. Never blocks. */
     @Override
     void close();
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** One user's part of a shared connection. */
+/** One caller's handle on a shared connection. Closing the handle closes only that caller's pipes. */
 final class ConnectionShare implements Connection {
     private final Connection shared;
     private final List<Pipe> pipes = new CopyOnWriteArrayList<>();
@@ -15,7 +15,7 @@ final class ConnectionShare implements Connection {
         this.shared = shared;
     }
 
-    private Pipe kept(Pipe pipe) {
+    private Pipe track(Pipe pipe) {
         pipes.add(pipe);
         if (closed) pipe.close();
         return pipe;
@@ -23,17 +23,17 @@ final class ConnectionShare implements Connection {
 
     @Override
     public Pipe exec(String command) throws IOException {
-        return kept(shared.exec(command));
+        return track(shared.exec(command));
     }
 
     @Override
     public Optional<Pipe> socket(String path) throws IOException {
-        return shared.socket(path).map(this::kept);
+        return shared.socket(path).map(this::track);
     }
 
     @Override
     public Pipe tunnel(String host, int port) throws IOException {
-        return kept(shared.tunnel(host, port));
+        return track(shared.tunnel(host, port));
     }
 
     @Override

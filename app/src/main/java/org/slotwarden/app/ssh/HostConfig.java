@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What ssh's configuration says of one host.
  *
- * @param arguments those that make ssh read it so, the host last
+ * @param arguments the ssh arguments that yield this configuration, ending with the host
  * @param values by keyword in lower case, as {@code ssh -G} prints them
  */
 record HostConfig(
@@ -25,7 +25,7 @@ record HostConfig(
         Map<String, String> environment) {
     private static final Pattern TOKEN = Pattern.compile("%(.)|\\$\\{(\\w+)}");
 
-    /** What sites wrote before there was ProxyJump. */
+    /** Matches a ProxyCommand that runs "ssh -W", the older equivalent of ProxyJump. */
     private static final Pattern FORWARDING = Pattern.compile(
             "(?:exec )?ssh(?: -q)?(?: -W '?\\[?%h]?:%p'?(?: -q)? ([\\w@.][\\w@.-]*)| ([\\w@.][\\w@.-]*)(?: -q)? -W '?\\[?%h]?:%p'?)");
 
@@ -56,13 +56,13 @@ record HostConfig(
         return user() + "@" + target.name();
     }
 
-    /** The same for two names of one account on one host. */
+    /** Identifies an account on a host, whichever alias names the host. */
     String key() {
         return user() + "@" + hostName() + ":" + port() + " "
                 + requireNonNullElse(get("proxyjump"), requireNonNullElse(get("proxycommand"), ""));
     }
 
-    /** The last bastion on the way here, itself reached through the others. */
+    /** The last bastion before this host, set up to be reached through any earlier bastions. Null if there is none. */
     @Nullable
     Target via() {
         Matcher old = FORWARDING.matcher(requireNonNullElse(get("proxycommand"), ""));
@@ -87,7 +87,7 @@ record HostConfig(
                                 false)));
     }
 
-    /** ssh has expanded the tokens in the names of known hosts' files already, if it takes any there. */
+    /** Expands tokens, except in known_hosts paths: a version of ssh that supports tokens there has already expanded them. */
     List<Path> files(String keyword) {
         boolean hosts = keyword.endsWith("knownhostsfile");
         return values.getOrDefault(keyword, List.of()).stream()
@@ -98,7 +98,7 @@ record HostConfig(
                 .toList();
     }
 
-    /** {@link SshConfigs} has had ssh expand the paths that have other tokens than these. */
+    /** Expands the common tokens. {@link SshConfigs} has already had ssh expand paths that contain other tokens. */
     String expand(String text) {
         return TOKEN.matcher(text)
                 .replaceAll(token -> Matcher.quoteReplacement(

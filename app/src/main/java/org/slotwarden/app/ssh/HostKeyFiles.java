@@ -64,7 +64,7 @@ final class HostKeyFiles {
         return known.lines();
     }
 
-    /** As ssh does, it passes over a line that it cannot read. */
+    /** Empty for a line that cannot be parsed, which ssh skips too. */
     private static Optional<Line> parse(Path file, String line) {
         List<String> words = Collections.list(new StringTokenizer(line)).stream()
                 .map(String::valueOf)

@@ -57,7 +57,7 @@ final class Identities {
             if (agentSocket != null)
                 withAgent(AgentProxy::getIdentities).forEach(identity -> inAgent.add(identity.getKeyBlob()));
         } catch (IOException staleSocket) {
-            // The files may do.
+            // Fall back to the key files.
         } catch (RuntimeException unknownKind) {
             beyondUs = true;
         }
@@ -70,28 +70,28 @@ final class Identities {
                         files.stream()
                                 .flatMap(file -> Stream.of(Path.of(file + "-cert.pub"), file))
                                 .filter(file -> file.toString().endsWith(".pub")))
-                .map(Identities::published)
+                .map(Identities::readPublicBlob)
                 .filter(blob -> blob != null && KeyAuth.type(blob).contains("-cert-"))
                 .forEach(certificates::add);
         files.stream()
-                .filter(file -> !standard.test(file) || held(publicHalf(file)))
+                .filter(file -> !standard.test(file) || agentHolds(publicHalf(file)))
                 .forEach(this::offer);
         if (!config.on("identitiesonly", false)) inAgent.forEach(blob -> offerWithCertificates(blob, fromAgent(blob)));
         files.stream().filter(standard).forEach(this::offer);
     }
 
     private static byte @Nullable [] publicHalf(Path file) {
-        return published(Path.of(file.toString().replaceFirst("(\\.pub)?$", ".pub")));
+        return readPublicBlob(Path.of(file.toString().replaceFirst("(\\.pub)?$", ".pub")));
     }
 
-    private boolean held(byte @Nullable [] blob) {
+    private boolean agentHolds(byte @Nullable [] blob) {
         return inAgent.stream().anyMatch(other -> Arrays.equals(other, blob));
     }
 
     private void offer(Path file) {
         if (!Files.exists(file) && !Files.exists(Path.of(file + ".pub"))) return;
         byte[] blob = publicHalf(file);
-        boolean held = held(blob);
+        boolean held = agentHolds(blob);
         if (!held && file.toString().endsWith(".pub")) return;
         if (!held
                 && (blob != null
@@ -142,7 +142,7 @@ final class Identities {
         }
     }
 
-    private static byte @Nullable [] published(Path file) {
+    private static byte @Nullable [] readPublicBlob(Path file) {
         try {
             String[] words = new String(Files.readAllBytes(file), UTF_8).strip().split("\\s+", 3);
             return words.length < 2 ? null : Base64.getDecoder().decode(words[1]);
@@ -188,7 +188,7 @@ final class Identities {
         try {
             agent.close();
         } catch (IOException e) {
-            // It is closed all the same.
+            // The connection to ssh-agent is closed anyway.
         }
     }
 
@@ -196,7 +196,7 @@ final class Identities {
         return offers.values();
     }
 
-    /** The files that need a passphrase, and that the server would take or could not be asked about. */
+    /** Key files that need a passphrase, where the server either accepts the public key or could not be asked. */
     Set<Path> locked() {
         return locked;
     }

@@ -14,7 +14,7 @@ import net.schmizz.sshj.userauth.method.AuthGssApiWithMic;
 import net.schmizz.sshj.userauth.method.AuthMethod;
 import org.jspecify.annotations.Nullable;
 
-/** The operator's Kerberos tickets. Java reads them from a file, but not from KCM or a keyring. */
+/** The operator's Kerberos tickets. Java can read tickets from a file, but not from KCM or a keyring. */
 final class Kerberos {
     private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(20);
     private static final Pattern CACHE = Pattern.compile("(?m)^\\s*(?:Ticket|Credentials) cache: (.*)");
@@ -27,7 +27,7 @@ final class Kerberos {
         this.environment = environment;
     }
 
-    /** Where valid tickets are, such as "KCM:1000"; null if there are none. */
+    /** The name of the ticket cache, such as "KCM:1000"; null if there are no valid tickets. */
     synchronized @Nullable String cache() {
         if (System.nanoTime() - askedNanos < FRESH_NANOS) return cache;
         askedNanos = System.nanoTime();
@@ -38,7 +38,7 @@ final class Kerberos {
                             .text());
             if (named.find()) cache = named.group(1).strip();
         } catch (IOException e) {
-            // No klist, no Kerberos.
+            // If klist cannot be run, assume that there are no tickets.
         }
         return cache;
     }

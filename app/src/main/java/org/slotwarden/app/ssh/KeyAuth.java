@@ -12,7 +12,7 @@ import org.slotwarden.protocol.text.Causes;
 
 /** Offers one key or certificate. sshj's own methods sign an RSA certificate with SHA-1, which servers refuse. */
 final class KeyAuth extends AbstractAuthMethod {
-    /** Gives a signature as the protocol carries it. */
+    /** Returns a signature in SSH wire format. */
     interface Signer {
         byte[] sign(byte[] data) throws IOException;
     }
@@ -50,7 +50,7 @@ final class KeyAuth extends AbstractAuthMethod {
         return request(false);
     }
 
-    /** The one message that can come says that the key would do. */
+    /** The only possible message is the server's acceptance of the key, so this sends the signed request. */
     @Override
     public void handle(Message message, SSHPacket packet) throws UserAuthException, TransportException {
         SSHPacket signed = request(true);

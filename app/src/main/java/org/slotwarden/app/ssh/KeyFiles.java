@@ -27,7 +27,7 @@ final class KeyFiles {
         this.prompter = prompter;
     }
 
-    /** The key, if it can be had without asking. */
+    /** The key, if loading it needs no prompt. */
     Optional<KeyProvider> ready(Path file) {
         if (!open.containsKey(file)) load(file, () -> null);
         return Optional.ofNullable(open.get(file));
@@ -51,7 +51,7 @@ final class KeyFiles {
         if (!open.containsKey(file)) declined.add(file);
     }
 
-    /** Lets a key that the operator passed over be asked about again. */
+    /** Allows prompting again for keys that the operator declined or failed to unlock. */
     void forgetRefusals() {
         declined.clear();
     }

@@ -21,13 +21,16 @@ import net.schmizz.sshj.transport.verification.HostKeyVerifier;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.text.Causes;
 
-/** Checks one host's key as ssh would, and remembers why it did not pass. sshj would accept a revoked key that another line trusts. */
+/**
+ * Checks one host's key as ssh would, and records why the key failed. sshj's own check would accept a revoked key that another line
+ * trusts.
+ */
 final class KnownHosts implements HostKeyVerifier {
     private static final int HOST_CERTIFICATE = 2;
 
     private final HostConfig config;
     private final HostKeyFiles store;
-    private final List<Path> own;
+    private final List<Path> userFiles;
     private final String bareName;
     private final String name;
     private final List<HostKeyFiles.Entry> entries;
@@ -40,10 +43,10 @@ final class KnownHosts implements HostKeyVerifier {
         this.config = config;
         this.store = store;
         String named = config.target().knownHostsFile();
-        own = named != null ? List.of(Path.of(named)) : config.files("userknownhostsfile");
+        userFiles = named != null ? List.of(Path.of(named)) : config.files("userknownhostsfile");
         List<Path> files = named != null
-                ? own
-                : Stream.concat(own.stream(), config.files("globalknownhostsfile").stream())
+                ? userFiles
+                : Stream.concat(userFiles.stream(), config.files("globalknownhostsfile").stream())
                         .toList();
         String alias = config.get("hostkeyalias");
         bareName = requireNonNullElse(alias, config.hostName()).toLowerCase(Locale.ROOT);
@@ -102,7 +105,7 @@ final class KnownHosts implements HostKeyVerifier {
         try {
             add(key);
         } catch (IOException e) {
-            // ssh goes on too.
+            // ssh also continues when it cannot save the key.
         }
         return true;
     }
@@ -140,7 +143,7 @@ final class KnownHosts implements HostKeyVerifier {
         return types().toList();
     }
 
-    /** An RSA key is listed under its SHA-1 name. */
+    /** known_hosts lists an RSA key as "ssh-rsa", the SHA-1 algorithm's name, so substitute the SHA-2 names. */
     private Stream<String> types() {
         return Stream.concat(entries.stream(), withoutPort.stream())
                 .filter(entry -> entry.marker().isEmpty())
@@ -155,8 +158,8 @@ final class KnownHosts implements HostKeyVerifier {
     }
 
     /**
-     * After a failed connection: throws the reason if it was the key, and otherwise tells whether the operator has now trusted
-     * it. Asking between two connections keeps the server from timing out while they read.
+     * Call after a failed connection. Throws if the host key was refused; returns true if the operator has now trusted an unknown
+     * key. Prompting between connections keeps the server from timing out while the operator reads.
      */
     boolean askAndAdd(Prompter prompter) throws IOException {
         String why = refusal;
@@ -165,14 +168,14 @@ final class KnownHosts implements HostKeyVerifier {
         if (key == null || !Set.of("ask", "true").contains(strictness())) return false;
         String type = KeyType.fromKey(key).toString();
         String unknown = "its host key (" + type + " " + fingerprint(key) + ") is not in "
-                + (own.isEmpty() ? "known_hosts" : own.get(0));
+                + (userFiles.isEmpty() ? "known_hosts" : userFiles.get(0));
         if (strictness().equals("true"))
             throw new RefusedException(unknown + ", and StrictHostKeyChecking is on; add it there");
         if (!prompter.trustNewHost(config.target().name(), type, fingerprint(key)))
             throw new RefusedException(unknown + ", and was not accepted");
         add(key);
         entries.add(new HostKeyFiles.Entry(
-                own.isEmpty() ? Path.of("known_hosts") : own.get(0),
+                userFiles.isEmpty() ? Path.of("known_hosts") : userFiles.get(0),
                 "",
                 type,
                 Base64.getEncoder().encodeToString(blob(key))));
@@ -181,9 +184,9 @@ final class KnownHosts implements HostKeyVerifier {
     }
 
     private void add(PublicKey key) throws IOException {
-        if (!own.isEmpty())
+        if (!userFiles.isEmpty())
             store.add(
-                    own.get(0),
+                    userFiles.get(0),
                     name,
                     config.on("hashknownhosts", false),
                     KeyType.fromKey(key).toString(),

@@ -23,9 +23,9 @@ public final class LibraryConnection implements Connection {
     private final SSHClient client;
 
     /**
-     * Exchanges keys, and checks the host's. Nobody is logged in yet. A failure closes the carrier.
+     * Exchanges keys and verifies the host key, but does not log in. A failure closes the carrier.
      *
-     * @param keepAlive whether to probe it, which takes a thread. A node's agent has its own heartbeat
+     * @param keepAlive whether to send keep-alives, which takes a thread. A node's agent has its own heartbeat
      */
     public LibraryConnection(Pipe carrier, String host, HostKeyVerifier verifier, boolean keepAlive)
             throws IOException {
@@ -49,7 +49,7 @@ public final class LibraryConnection implements Connection {
         }
         Deadline deadline = new Deadline(TIMEOUT_MILLIS, carrier::close);
         try (deadline) {
-            client.connectVia(carrier.in(), bounded(carrier));
+            client.connectVia(carrier.in(), withWriteTimeout(carrier));
         } catch (IOException | RuntimeException e) {
             carrier.close();
             if (deadline.passed())
@@ -65,8 +65,8 @@ public final class LibraryConnection implements Connection {
         }
     }
 
-    /** A write to a dead link would hold sshj's locks, and so its keep-alive, until TCP gave up. */
-    private static OutputStream bounded(Pipe carrier) {
+    /** Limits each write's time. A write to a dead link would hold sshj's locks, blocking keep-alives, until TCP gave up. */
+    private static OutputStream withWriteTimeout(Pipe carrier) {
         return new FilterOutputStream(carrier.out()) {
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
@@ -140,7 +140,7 @@ public final class LibraryConnection implements Connection {
         return client.getTransport().isRunning();
     }
 
-    /** It says no goodbye, since the other end may be gone. */
+    /** Sends no disconnect message, since the other end may be gone. */
     @Override
     public void close() {
         carrier.close();

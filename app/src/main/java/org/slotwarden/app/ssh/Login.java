@@ -6,12 +6,12 @@ import java.io.IOException;
 public interface Login extends AutoCloseable {
     Connection open(Target target) throws IOException;
 
-    /** The same for a host that is used again and again, and may be a bastion too. Closing the connection keeps the login. */
+    /** Like {@link #open}, for a host that is used repeatedly and may also be a bastion. Closing the result keeps the login. */
     default Connection share(Target target) throws IOException {
         return open(target);
     }
 
-    /** The operator wants another try, so what they declined to answer may be asked again. */
+    /** Called when the operator asks for a retry: allows declined prompts to be shown again. */
     default void askAgain() {}
 
     /** Ends the logins that connections share. */

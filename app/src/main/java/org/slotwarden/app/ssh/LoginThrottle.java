@@ -6,32 +6,32 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slotwarden.app.threads.Deadline;
 
-/** Spaces logins out. */
+/** Limits how many logins run at once. */
 public final class LoginThrottle {
     /** By default sshd drops logins beyond ten at once. */
     private static final int AT_ONE_SERVER = 8;
 
-    /** This spares our own processor. A login that is only waiting gives up its place, so that stalled hosts delay no others. */
+    /** Limits the console's CPU load. A login frees its permit after PLACE_MILLIS, so that stalled hosts do not delay others. */
     private static final int AT_ONCE = 12;
 
     private static final long PLACE_MILLIS = 500;
 
     /**
-     * sshd tells the client that it is in before it stops counting the login against MaxStartups. So a turn lasts until
-     * sshd's next message, or for this long.
+     * sshd reports success before it stops counting the login against MaxStartups. So a turn lasts until sshd's next message, or at
+     * most this long.
      */
     static final long NEXT_MESSAGE_MILLIS = 10_000;
 
     private final Semaphore places = new Semaphore(AT_ONCE, true);
     private final Map<String, Semaphore> servers = new ConcurrentHashMap<>();
 
-    /** A login under way. It can be closed more than once. */
+    /** A login in progress. Safe to close more than once. */
     public interface Turn extends AutoCloseable {
         @Override
         void close();
     }
 
-    /** @param server names the sshd that it will reach first */
+    /** @param server identifies the first sshd that the login will reach */
     public Turn await(String server) {
         Runnable leaveServer = take(servers.computeIfAbsent(server, unused -> new Semaphore(AT_ONE_SERVER, true)));
         Runnable leavePlace = take(places);

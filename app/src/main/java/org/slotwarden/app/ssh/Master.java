@@ -19,7 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The system's ssh, logging in for us and staying as a control master. Its questions come to the operator through SSH_ASKPASS. */
+/** Runs the system's ssh to log in and stay as a control master. ssh's prompts reach the operator through SSH_ASKPASS. */
 final class Master {
     private static final long LOGIN_NANOS = TimeUnit.SECONDS.toNanos(180);
     private static final Pattern NEW_HOST =
@@ -29,7 +29,7 @@ final class Master {
     private static final Pattern SECOND_FACTOR =
             Pattern.compile("^Authenticat.*(keyboard-interactive|partial success)");
 
-    /** OpenSSH lists its host keys unasked once a login is complete. From other servers there is nothing to wait for. */
+    /** OpenSSH sends its host keys once a login is complete. For other servers the version line matches, so nothing waits. */
     private static final Pattern NEXT_MESSAGE =
             Pattern.compile("^debug1: (client_input_global_request|.*remote software version (?!OpenSSH))");
 
@@ -45,7 +45,10 @@ final class Master {
             "NumberOfPasswordPrompts=1",
             "LogLevel=DEBUG1");
 
-    /** Passes answers on through a named pipe, and ends ssh when its input ends, which it does however the console exits. Before 8.4, ssh uses SSH_ASKPASS only with a display and no terminal. */
+    /**
+     * Passes answers on through a named pipe, and kills ssh when standard input closes, which happens however the console exits.
+     * Before 8.4, ssh uses SSH_ASKPASS only with a display and no terminal.
+     */
     private static final String WRAPPER_SCRIPT = """
         dir=$1; shift
         mkfifo "$dir/answer" || exit
@@ -62,7 +65,7 @@ final class Master {
         : >"$dir/ended"
         """;
 
-    /** The directory's name marks a question, so that a server's banner cannot pass for one. */
+    /** Prefixes each question with the directory's name, so that a server's banner cannot be mistaken for a question. */
     private static final String ASKPASS = """
         #!/bin/sh
         [ "$SSH_ASKPASS_PROMPT" != none ] || exit 0
@@ -114,7 +117,7 @@ final class Master {
         wrapper = new ProcessPipe(command, environment, line -> {
             if (NEXT_MESSAGE.matcher(line).find()) nextMessage.complete(true);
             if (line.startsWith("debug1: ")) return true;
-            // With StrictHostKeyChecking off, ssh only warns of that.
+            // With StrictHostKeyChecking off, ssh only warns of a revoked key.
             if (line.contains("REVOKED HOST KEY")) revoked = true;
             if (SECOND_FACTOR.matcher(line).find()) secondFactor = true;
             return line.startsWith(mark)
@@ -126,7 +129,7 @@ final class Master {
         return directory.resolve("control").toString();
     }
 
-    /** @param waitsForPerson told before the operator is asked */
+    /** @param waitsForPerson called before the operator is prompted */
     void awaitLogin(HostConfig config, Prompter prompter, Challenges.Attempt attempt, Runnable waitsForPerson)
             throws IOException {
         try {
@@ -155,7 +158,7 @@ final class Master {
         }
     }
 
-    /** Runs a short task once sshd has spoken after the login, or ssh has ended, or the time is up. */
+    /** Runs a short task after sshd's first message following the login, or when ssh exits or the time is up. */
     void afterNextMessage(long millis, Runnable task) {
         CompletableFuture<?> unused = CompletableFuture.anyOf(
                         nextMessage.completeOnTimeout(false, millis, TimeUnit.MILLISECONDS), wrapper.exit())
@@ -194,7 +197,7 @@ final class Master {
         try {
             wrapper.out().close();
         } catch (IOException e) {
-            // It has ended already.
+            // The wrapper has already exited.
         }
     }
 }

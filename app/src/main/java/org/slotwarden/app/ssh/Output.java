@@ -11,17 +11,17 @@ import org.slotwarden.protocol.text.Sizes;
 
 /** What a command wrote, and how it ended. */
 public record Output(String text, Pipe.Ending ending) {
-    /** Gives a command its input, reads all its output, and closes it. It must not write much before it has read its input. */
+    /** Writes the input, reads all output, and closes the pipe. The command must not write much before reading all its input. */
     public static Output of(Pipe command, InputStream input, int seconds, int maxBytes) throws IOException {
         Deadline deadline = new Deadline(seconds * 1000L, command::close);
         try (command;
                 deadline) {
             try (OutputStream out = command.out()) {
                 input.transferTo(out);
-                // Closing one of sshj's channels drops what the window has no room for.
+                // Closing an sshj channel drops any data that does not fit in the channel's window.
                 out.flush();
             } catch (IOException endedEarly) {
-                // Its status and errors say why.
+                // The command's exit status and standard error say why.
             }
             byte[] bytes = command.in().readNBytes(maxBytes + 1);
             if (bytes.length > maxBytes)
@@ -37,7 +37,7 @@ public record Output(String text, Pipe.Ending ending) {
         return of(command, InputStream.nullInputStream(), seconds, 1 << 20);
     }
 
-    /** A command line for any login shell, csh too, that has sh run a script of one line with no single quote or exclamation mark. */
+    /** Wraps a script in "sh -c" for any login shell, even csh. The script must have no newline, single quote or "!". */
     public static String inSh(String script) {
         if (script.matches("(?s).*['!\n].*")) throw new IllegalArgumentException(script);
         return "sh -c '" + script + "'";

@@ -6,9 +6,9 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes to and from something: a socket, a command, or a tunnel. */
+/** A two-way byte stream to a socket, a command or a tunnel. */
 public interface Pipe extends AutoCloseable {
-    /** @param errors the end of what it wrote to standard error */
+    /** @param errors the tail of the command's standard error */
     record Ending(@Nullable Integer status, String errors) {
         public String firstLine(String ifNone) {
             return errors.strip().lines().findFirst().orElse(ifNone).strip();
@@ -27,13 +27,13 @@ public interface Pipe extends AutoCloseable {
     interface Receiver {
         void received(byte[] bytes, int count) throws IOException;
 
-        /** Told once, and last. It must not block. */
+        /** Called once, after all input. Must not block. */
         void ended(Exception cause);
     }
 
     InputStream in();
 
-    /** Hands all further input to a receiver. It returns at once if the connection has a thread to do that, and otherwise at the end of the input. */
+    /** Sends all further input to a receiver. Returns at once if the connection has a reader thread, or else when input ends. */
     default void follow(Receiver receiver) {
         byte[] buffer = new byte[8192];
         try {
@@ -44,15 +44,15 @@ public interface Pipe extends AutoCloseable {
         }
     }
 
-    /** Closing it ends a command's input. */
+    /** Closing this stream ends a command's input. */
     OutputStream out();
 
-    /** For a command whose output has ended. It waits a few seconds at most. */
+    /** Call after a command's output has ended. Waits a few seconds at most. */
     default Ending ending() {
         return new Ending(null, "");
     }
 
-    /** It never blocks, and it wakes whoever reads. */
+    /** Wakes any blocked reader. Never blocks. */
     @Override
     void close();
 }

@@ -27,7 +27,7 @@ final class ProcessPipe implements Pipe {
         this(command, environment, line -> false);
     }
 
-    /** @param taken is given each line of standard error, and tells whether it has dealt with it */
+    /** @param taken receives each line of standard error, and returns true to keep the line out of {@link #ending} */
     ProcessPipe(List<String> command, Map<String, String> environment, Predicate<String> taken) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().putAll(environment);
@@ -49,7 +49,7 @@ final class ProcessPipe implements Pipe {
                 }
             }
         } catch (IOException e) {
-            // The program has been ended, or says nothing of use.
+            // The program was killed, or its standard error is unusable.
         }
     }
 
@@ -83,7 +83,7 @@ final class ProcessPipe implements Pipe {
         }
     }
 
-    /** Process.destroy would wait for a writer, and a child would keep the output open. */
+    /** Avoids Process.destroy, which would wait for a writer. Also kills children, which would keep the output open. */
     @Override
     public void close() {
         if (!process.isAlive()) return;

@@ -4,13 +4,13 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the operator. Calls come from many connecting threads at once, and block them. */
+/** Prompts the operator. Called by many connecting threads at once; each call blocks until answered. */
 public interface Prompter {
     /** @param secret whether the answer is hidden as it is typed */
     record Question(String text, boolean secret) {}
 
     /**
-     * What a server asks at a login. With no question, the operator only agrees to go on.
+     * A server's prompt during a login. If there are no questions, the operator only confirms that the login may go on.
      *
      * @param again whether the connection was lost, and a new login waits for the answers
      */

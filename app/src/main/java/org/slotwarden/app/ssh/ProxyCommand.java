@@ -8,7 +8,10 @@ import net.schmizz.sshj.common.DisconnectReason;
 import net.schmizz.sshj.transport.TransportException;
 import org.jspecify.annotations.Nullable;
 
-/** One ProxyCommand, for all the hosts that have it. It may log in somewhere by itself, and must not fail there once for each of them. */
+/**
+ * One ProxyCommand, shared by all hosts that use it. The command may log in somewhere itself, and a failed login there must not be
+ * repeated for every host.
+ */
 final class ProxyCommand {
     private static final Pattern RUNS_SSH = Pattern.compile("(^|[\\s/])ssh\\s");
 
@@ -30,7 +33,7 @@ final class ProxyCommand {
     }
 
     private LibraryConnection run(HostConfig config, String command, Handshake handshake) throws IOException {
-        // No refusal of the node's: it keeps asking here, so one new try brings all of them back.
+        // Not a RefusedException: the proxy failed, not the node. Nodes keep retrying, so one reconnect restores all.
         if (refusal != null) throw new IOException(refusal);
         Pipe carrier = new ProcessPipe(List.of("sh", "-c", config.expand(command)), config.environment());
         try {
@@ -40,7 +43,7 @@ final class ProxyCommand {
         } catch (IOException e) {
             Pipe.Ending ending = carrier.ending();
             boolean silent = e instanceof SocketTimeoutException;
-            // Only the host's key was at fault, so the command got through.
+            // Only the host key was rejected, so the command itself works.
             if (e.getCause() instanceof TransportException failure
                     && failure.getDisconnectReason() == DisconnectReason.HOST_KEY_NOT_VERIFIABLE) worked = true;
             else if (Master.refused(ending))

@@ -5,7 +5,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The one login to a bastion that all the hosts behind it share. While it is failing they all get its failure, with no traffic. */
+/** The single login to a bastion, shared by all hosts behind it. Between retries, callers get the cached failure. */
 final class SharedBastion {
     private static final long FIRST_RETRY_MILLIS = 500;
     private static final long MAX_RETRY_MILLIS = 30_000;
@@ -28,7 +28,7 @@ final class SharedBastion {
         if (System.nanoTime() - retryNanos < 0) throw last != null ? last : new IOException("the connection was lost");
         if (connection != null) connection.close();
         if (closed) throw new IOException("the console is closing");
-        // A login that succeeds and is dropped at once must not be repeated for each node either.
+        // Back off after a success too, so that a login that is dropped at once is not repeated for each node.
         if (System.nanoTime() - retryNanos > TimeUnit.MILLISECONDS.toNanos(2 * MAX_RETRY_MILLIS))
             retryMillis = FIRST_RETRY_MILLIS;
         try {

@@ -47,7 +47,7 @@ public record SocketPipe(Socket socket, InputStream in, OutputStream out) implem
         try {
             socket.close();
         } catch (IOException e) {
-            // It is closed all the same.
+            // The socket is closed anyway.
         }
     }
 }

@@ -18,12 +18,15 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Asks ssh what its configuration says of each host, since no library reads Include and Match. With no ssh, the command line is all. */
+/**
+ * Gets each host's configuration from "ssh -G", since no library supports Include and Match. Without ssh, only the command-line
+ * options and defaults apply.
+ */
 final class SshConfigs {
-    /** A user's name goes into ProxyCommand and Match exec, and so to a shell. Older ssh does not check it. */
+    /** Valid user names. The name reaches a shell through ProxyCommand and Match exec, and older ssh does not validate it. */
     private static final Pattern USER = Pattern.compile("([\\p{L}\\d_][\\p{L}\\d_.@+=\\\\-]*(?<!\\\\))?");
 
-    /** Another user's home, this machine's name, our user id, and %C and %j, which differ between releases of ssh. */
+    /** Tokens left to ssh: another user's home, the local host name and user id, and %C and %j, which vary by ssh release. */
     private static final Pattern ONLY_SSH_EXPANDS = Pattern.compile("^~[^/]|%[CijlL]");
 
     private final Path home;
@@ -55,7 +58,7 @@ final class SshConfigs {
             throw new RefusedException("\"" + target.user() + "\" is not a user's name");
         List<String> arguments = arguments(target);
         String ssh = program("ssh", environment);
-        Map<String, List<String>> values = ssh == null ? manual(target) : ask(ssh, arguments);
+        Map<String, List<String>> values = ssh == null ? defaultValues(target) : ask(ssh, arguments);
         if (ssh != null) expandPaths(ssh, target, values);
         config = new HostConfig(target, arguments, overridden(target, values), home, environment);
         known.put(target, config);
@@ -66,8 +69,8 @@ final class SshConfigs {
         known.clear();
     }
 
-    /** ssh takes its home from the password file. Where HOME differs, we follow that, as the console's own files do. */
-    private boolean otherHome() {
+    /** ssh takes the home directory from the password file. If HOME differs, follow HOME, as the console's own files do. */
+    private boolean homeDiffers() {
         return !home.equals(Path.of(System.getProperty("user.home")));
     }
 
@@ -75,7 +78,7 @@ final class SshConfigs {
         List<String> arguments = new ArrayList<>();
         Path own = home.resolve(".ssh/config");
         String file = target.way().configFile();
-        if (file != null || otherHome())
+        if (file != null || homeDiffers())
             arguments.addAll(List.of("-F", requireNonNullElse(file, Files.exists(own) ? own.toString() : "none")));
         if (!target.user().isEmpty()) arguments.addAll(List.of("-l", target.user()));
         if (target.port() != 0) arguments.addAll(List.of("-p", Integer.toString(target.port())));
@@ -107,7 +110,7 @@ final class SshConfigs {
                 .filter(words -> words.length == 2)
                 .forEach(words -> values.computeIfAbsent(words[0].intern(), keyword -> new ArrayList<>(1))
                         .add(words[1].intern()));
-        if (otherHome())
+        if (homeDiffers())
             values.computeIfPresent(
                     "userknownhostsfile",
                     (keyword, lines) -> List.of(lines.get(0)
@@ -115,7 +118,7 @@ final class SshConfigs {
         return values;
     }
 
-    /** ssh prints these paths as they were written, but it prints a ControlPath expanded, by the same rules. */
+    /** "ssh -G" leaves key and agent paths unexpanded but expands ControlPath by the same rules, so pass each as a ControlPath. */
     private void expandPaths(String ssh, Target target, Map<String, List<String>> values) throws IOException {
         for (String keyword : List.of("identityfile", "certificatefile", "identityagent")) {
             if (!values.containsKey(keyword)) continue;
@@ -142,12 +145,12 @@ final class SshConfigs {
                     .get(0)
                     .replace("%", "%%");
         } catch (RefusedException unknownToken) {
-            // No such file will be found, and another key may do.
+            // The unexpanded path matches no file, but another key may work.
             return path;
         }
     }
 
-    private static Map<String, List<String>> manual(Target target) {
+    private static Map<String, List<String>> defaultValues(Target target) {
         return new HashMap<>(Map.of(
                 "hostname", List.of(target.host().toLowerCase(Locale.ROOT)),
                 "user", List.of(target.user().isEmpty() ? System.getProperty("user.name") : target.user()),

@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A login that the system's ssh holds as a control master. Each pipe is one more ssh, which only talks to that master. */
+/** A login held by the system's ssh as a control master. Each pipe is another ssh process that talks only to the master. */
 final class SystemConnection implements Connection {
     private final String socket;
     private final Map<String, String> environment;
@@ -23,7 +23,7 @@ final class SystemConnection implements Connection {
     private final Set<ProcessPipe> pipes = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
-    /** @param master null for the operator's own, which is left running */
+    /** @param master null if the master is the operator's own, which is left running */
     SystemConnection(String socket, Map<String, String> environment, @Nullable Master master) {
         this.socket = socket;
         this.environment = environment;
@@ -46,7 +46,7 @@ final class SystemConnection implements Connection {
         }
     }
 
-    /** With no master ssh would log in by itself, so its proxy is one that fails. */
+    /** ProxyCommand=false keeps ssh from logging in by itself if the master is gone. */
     private List<String> client(String... arguments) {
         return Stream.concat(
                         Stream.of(
@@ -55,7 +55,7 @@ final class SystemConnection implements Connection {
                 .toList();
     }
 
-    /** As a ProxyCommand. */
+    /** A ProxyCommand that tunnels through this connection. */
     String forwarding() {
         return client().stream()
                         .map(word -> "'" + word.replace("'", "'\\''").replace("%", "%%") + "'")

@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.text.BadInputException;
 
 /**
- * A host, and what the operator has said of logging in to it. ssh's configuration supplies the rest.
+ * A host, with the login settings that the operator gave. Other settings come from ssh's configuration.
  *
- * @param name what the console calls it
- * @param user empty if it was not said
- * @param port 0 if it was not said
+ * @param name the host's name in the console
+ * @param user empty if not given
+ * @param port 0 if not given
  * @param identityFile a private key to try first
- * @param knownHostsFile to use instead of the user's and the system's
+ * @param knownHostsFile replaces the user's and the system's known_hosts files
  * @param group the operator's choice, if there is one
  */
 @RecordBuilder
@@ -39,7 +39,7 @@ public record Target(
      * @param jump as ssh's -J
      * @param configFile as ssh's -F
      * @param sudo whether to reach the agent as root
-     * @param noUpload whether to leave a node that has no agent alone
+     * @param noUpload whether to skip uploading a temporary agent to a node that has none installed
      */
     public record Access(@Nullable String jump, @Nullable String configFile, boolean sudo, boolean noUpload) {
         public static final Access PLAIN = new Access(null, null, false, false);
@@ -56,7 +56,7 @@ public record Target(
         this(name, user, host, port, identityFile, knownHostsFile, group, null);
     }
 
-    /** Reads "[user@]host[:port]". What it leaves out comes from {@code defaults}. The host keeps its case, as ssh's Host lines need. */
+    /** Parses "[user@]host[:port]", with omitted parts from {@code defaults}. Keeps the host's case, as ssh's Host lines need. */
     public static Target parse(String text, Target defaults) {
         Matcher match = FORM.matcher(text.strip());
         if (!match.matches())
@@ -68,12 +68,12 @@ public record Target(
         return defaults.at(host, host, match.group(1), port, null);
     }
 
-    /** No node, but the settings that {@link #parse} fills in from. */
+    /** A Target with no host, which supplies the defaults for {@link #parse}. */
     public static Target defaults(String user, int port, @Nullable Path identityFile, @Nullable Path knownHostsFile) {
         return new Target("", user, "", port, absolute(identityFile), absolute(knownHostsFile), null);
     }
 
-    /** Another host, with these settings for what is null. */
+    /** A Target for another host, with this Target's settings. A null user or port is inherited too. */
     public Target at(
             String label,
             String address,
@@ -92,7 +92,7 @@ public record Target(
                 access);
     }
 
-    /** With its port, if that is not SSH's own. */
+    /** The host in lower case, with the port unless that is the default. */
     public static String name(String host, int port) {
         return (host.contains(":") ? "[" + host + "]" : host).toLowerCase(Locale.ROOT)
                 + (port == SSH_PORT || port == 0 ? "" : ":" + port);

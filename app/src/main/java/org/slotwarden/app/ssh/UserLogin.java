@@ -10,7 +10,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.text.Causes;
 
-/** Logs in as the operator's own ssh would. sshj does it where it can, since a thousand of ssh would be heavy; the system's ssh does the rest. */
+/**
+ * Logs in as the operator's own ssh would. Uses sshj where possible, since a thousand ssh processes would be heavy, and otherwise
+ * the system's ssh.
+ */
 public final class UserLogin implements Login {
     private static final String BY_SSH = "ssh ";
     private static final int MAX_HOPS = 8;
@@ -64,7 +67,7 @@ public final class UserLogin implements Login {
         bastions.values().forEach(SharedBastion::close);
     }
 
-    /** @param bySsh whether ssh is to go through it, which it can do only through a master of its own kind */
+    /** @param bySsh whether the system's ssh will tunnel through this connection, which must then be an ssh control master */
     private Connection shared(HostConfig config, boolean bySsh) throws IOException {
         boolean master = config.get("controlpath") != null
                 && (config.on("controlmaster", false) || SystemConnection.hasMaster(config));
@@ -77,7 +80,7 @@ public final class UserLogin implements Login {
                 .get(() -> logIn(config, true, system));
     }
 
-    /** Known beforehand, this spares a second login at the bastion. */
+    /** Predicts that only the system's ssh can log in, which avoids a second login at the bastion. */
     private boolean mayNeedSsh(HostConfig config) {
         String tickets = config.on("gssapiauthentication", false) ? kerberos.cache() : null;
         return (tickets != null && !tickets.startsWith("FILE:"))
@@ -96,7 +99,7 @@ public final class UserLogin implements Login {
                     throw new IOException("its ProxyJump goes in a circle; give the bastion itself ProxyJump none");
             return shared(configs.of(via), bySsh);
         } catch (IOException e) {
-            // No refusal of the node's: it keeps asking the shared bastion, so one new try brings all of them back.
+            // Not a RefusedException: the bastion failed, not the node. Nodes retry, so one reconnect restores all.
             throw new IOException("bastion " + via.name() + ": " + Causes.of(e), e);
         }
     }
@@ -105,7 +108,7 @@ public final class UserLogin implements Login {
         if (bySsh || config.onlySshCanConnect()) return bySsh(config, shared);
         Connection bastion = bastion(config, mayNeedSsh(config));
         KnownHosts hosts = new KnownHosts(config, hostKeys);
-        // A code that is typed while the host is down would be wasted. An exchange of keys rings no phone.
+        // Check that the host is up before prompting, or a typed code would be wasted. A key exchange rings no phone.
         if (challenges.waitsForPerson(config) && (bastion != null || config.get("proxycommand") == null)) {
             try (LoginThrottle.Turn unused = throttle.await(server(config))) {
                 connect(config, bastion, hosts, false).close();
@@ -171,7 +174,7 @@ public final class UserLogin implements Login {
         }
     }
 
-    /** Answers that were given ahead of the login go with it, unless the bastion has first to be asked for. */
+    /** Switches to the system's ssh. Answers given in advance are reused, except through a bastion, which may prompt first. */
     private Connection handOver(HostConfig config, boolean shared, Challenges.Attempt attempt) throws IOException {
         if (config.via() == null) return start(config, null, attempt);
         attempt.close();

@@ -26,8 +26,9 @@ import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
 
 /**
- * The console's SQLite file. Writes are queued, and committed in order on a thread of their own. After a failure nothing more
- * is written, so that the file never has a hole: the next start asks the nodes for the rest. Watching goes on without it.
+ * The console's SQLite file. Writes are queued, and committed in order on a dedicated thread. After a failure nothing more is
+ * written, so that the file has no gaps: the next start fetches the missing events from the nodes. Monitoring continues without the
+ * file.
  */
 public final class Database implements AutoCloseable {
     private static final int FORMAT = 1;
@@ -69,7 +70,7 @@ public final class Database implements AutoCloseable {
         return database;
     }
 
-    /** One that keeps nothing. */
+    /** A database that stores nothing. */
     public static Database none() {
         return new Database("");
     }
@@ -97,13 +98,13 @@ public final class Database implements AutoCloseable {
             fail("the disk does not keep up");
     }
 
-    /** Holds back a source of many writes while the queue is over half full. Not for the UI thread. */
+    /** Blocks a heavy writer while the queue is over half full. Do not call on the UI thread. */
     public void awaitRoom() {
         for (int i = 0; i < WAIT_SECONDS * 10 && problem == null && writes.remainingCapacity() < writes.size(); i++)
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
     }
 
-    /** Blocks. A row that cannot be read is passed over. */
+    /** Blocks. A row that cannot be read is skipped. */
     public synchronized void read(String sql, RowReader reader, Object... values) {
         if (connection == null) return;
         try (PreparedStatement statement = bind(connection.prepareStatement(sql), List.of(values));
@@ -164,7 +165,7 @@ public final class Database implements AutoCloseable {
         return problem;
     }
 
-    /** Waits a while for what is queued. */
+    /** Waits a limited time for the queued writes. */
     @Override
     public void close() {
         try {

@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.slotwarden.protocol.wire.Wire;
 
-/** What the console remembers, by name. Each is saved alone, so two consoles do not undo each other's. No call blocks. */
+/** Named settings. Each is saved separately, so two consoles do not overwrite each other's changes. No call blocks. */
 public final class Settings {
     private final Database database;
     private final ConcurrentNavigableMap<String, JsonNode> values = new ConcurrentSkipListMap<>();
@@ -21,7 +21,7 @@ public final class Settings {
                 row -> values.put(row.getString(1), Wire.JSON.readTree(row.getString(2))));
     }
 
-    /** Empty too if what is stored is not of that type. */
+    /** Empty if the setting is missing, or is not of the given type. */
     public <T> Optional<T> get(String name, Class<T> type) {
         JsonNode value = values.get(name);
         try {
@@ -31,7 +31,7 @@ public final class Settings {
         }
     }
 
-    /** Those whose names start with the prefix, by the rest of their names. */
+    /** The settings whose names start with the prefix, keyed by name without the prefix. */
     public <T> Map<String, T> all(String prefix, Class<T> type) {
         Map<String, T> found = new LinkedHashMap<>();
         for (String name : values.subMap(prefix, prefix + Character.MAX_VALUE).keySet())

@@ -12,9 +12,9 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** The console's background threads, none of which keeps it from exiting. */
+/** The console's background threads. All are daemons, so none keeps the JVM from exiting. */
 public final class Background {
-    /** The common pool, or a thread for each task where there are too few cores for one. */
+    /** The common pool, or a thread for each task if there are too few cores for a pool. */
     public static final Executor DEFAULT = new CompletableFuture<Void>().defaultExecutor();
 
     private Background() {}
@@ -25,13 +25,13 @@ public final class Background {
         return thread;
     }
 
-    /** Runs tasks in order, on a thread that exists only while there are some. It rejects a backlog. */
+    /** Runs tasks in order, on a thread that exits when idle. Rejects tasks once the queue is full. */
     public static Executor serial(String name) {
         return new ThreadPoolExecutor(
                 0, 1, 5, TimeUnit.SECONDS, new ArrayBlockingQueue<>(1024), task -> daemon(name, task));
     }
 
-    /** Runs a task now, and again after each pause. A failure, even an {@link Error}, is told and does not end the series. */
+    /** Runs a task now and after each pause. Any failure, even an {@link Error}, goes to {@code failed}, and the runs continue. */
     public static ScheduledExecutorService repeating(
             String name, long pauseMillis, Runnable task, Consumer<Throwable> failed) {
         ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(work -> daemon(name, work));
@@ -54,7 +54,7 @@ public final class Background {
         void run() throws IOException;
     }
 
-    /** The same, with a result. */
+    /** Work on files that returns a result. */
     public interface FileQuestion<T> {
         T answer() throws IOException;
     }
@@ -70,7 +70,7 @@ public final class Background {
         return supply(work, DEFAULT);
     }
 
-    /** An executor that has been shut down fails the result. */
+    /** The future fails if the executor has been shut down. */
     public static <T> CompletableFuture<T> supply(FileQuestion<T> work, Executor executor) {
         return CompletableFuture.completedFuture(work)
                 .thenApplyAsync(

@@ -4,7 +4,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** Does something that never blocks after a time, unless it is closed first. */
+/** Runs an action after a delay, unless the deadline is closed first. The action must not block. */
 public final class Deadline implements AutoCloseable {
     private static final ScheduledThreadPoolExecutor TIMER =
             new ScheduledThreadPoolExecutor(1, task -> Background.daemon("deadlines", task));

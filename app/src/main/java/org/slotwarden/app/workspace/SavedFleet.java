@@ -24,11 +24,11 @@ import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.Wire;
 
-/** What the console opens when it is given nothing: every node and pool that has answered it, until it is removed. */
+/** The nodes and pools that the console opens when none is named: every one that has answered and has not been removed. */
 public final class SavedFleet {
     private static final int FORMAT = 1;
 
-    /** @param groups by name, for the nodes of pools */
+    /** @param groups by node name, the groups chosen for the nodes of pools */
     private record Stored(
             int format,
             List<Target> nodes,
@@ -71,7 +71,7 @@ public final class SavedFleet {
         return requireNonNullElse(read().groups(), Map.of());
     }
 
-    /** Each with the group that it was saved in. */
+    /** The targets, each with its saved group. */
     public List<Target> grouped(List<Target> targets) {
         Map<String, Target> byName = load().stream().collect(toMap(Target::name, node -> node, (a, b) -> b));
         return targets.stream()
@@ -94,7 +94,7 @@ public final class SavedFleet {
                 groups);
     }
 
-    /** A thousand nodes answer at once, so whoever gets to write saves all that are waiting. */
+    /** A thousand nodes can answer at once, so the thread that gets the lock saves all waiting targets in one write. */
     public void add(Target target) throws IOException {
         if (known.contains(target)) return;
         waiting.add(target);
@@ -114,7 +114,7 @@ public final class SavedFleet {
         save(load().stream().filter(node -> !removed.contains(node.name())).toList(), pools(), groups());
     }
 
-    /** @param pool null to forget it */
+    /** @param pool null to remove the pool */
     public synchronized void setPool(String name, @Nullable Pool pool) throws IOException {
         save(
                 load(),

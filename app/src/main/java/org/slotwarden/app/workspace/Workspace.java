@@ -32,9 +32,9 @@ import org.slotwarden.protocol.text.Printable;
 /**
  * A fleet as one window shows it, with all that the console remembers of it.
  *
- * @param saved null for the demo, which leaves nothing behind
+ * @param saved null for the demo, which saves nothing
  * @param defaults how to log in to nodes that are added
- * @param operator the name to state to agents
+ * @param operator the operator's name, as reported to agents
  * @param resources closed with the window
  */
 public record Workspace(
@@ -72,7 +72,7 @@ public record Workspace(
     }
 
     /**
-     * With no nodes yet.
+     * Creates a workspace with no nodes.
      *
      * @param others closed after the fleet
      */
@@ -148,7 +148,7 @@ public record Workspace(
     }
 
     /**
-     * Follows a pool, and saves it once it has answered. Gives the number of its nodes.
+     * Follows a pool, and saves the pool once it has answered. Completes with the number of nodes.
      *
      * @param persist whether to keep asking if the first try fails
      */
