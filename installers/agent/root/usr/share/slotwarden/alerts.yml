@@ -31,7 +31,7 @@ groups:
       - alert: SlotwardenWarning
         # A job that overruns its own limit is its owner's trouble, and a server that hangs many nodes has one alert below.
         expr: |
-          slotwarden_findings{severity="warning", kind!~"job\\..*|oom\\.(job-limit|nested)"} > 0
+          (slotwarden_findings{severity="warning", kind!~"job\\..*|oom\\.(job-limit|nested)"} > 0 or slotwarden_findings{kind="job.not-judged"} > 0)
           unless (
             slotwarden_findings{kind="stuck.filesystem"}
             and on (job, instance) (slotwarden_stuck_on_server and on (server) count by (server) (slotwarden_stuck_on_server) >= 3)

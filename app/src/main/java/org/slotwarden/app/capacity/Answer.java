@@ -47,7 +47,7 @@ public record Answer(String question, String sentence, Bars chart) {
         List<Bars.Item> rows = sums.entrySet().stream()
                 .map(one -> new Bars.Item(
                         one.getKey(),
-                                                one.getValue().unusedMiBSeconds(),
+                        one.getValue().unusedMiBSeconds(),
                         one.getValue().peakMiBSeconds(),
                         Amounts.memoryTime(one.getValue().unusedMiBSeconds())))
                 .sorted(Comparator.comparingDouble(Bars.Item::plain).reversed())

@@ -33,7 +33,8 @@ final class HostsCommand {
                             names = "--from",
                             required = true,
                             paramLabel = "FILE",
-                            description = "A plain list, an Ansible INI inventory, CSV, or condor_status -json.")
+                            description =
+                                    "A host list: plain names, an Ansible inventory, CSV, /etc/hosts, condor_status -json and others.")
                     Path file) {
         out.print(HostList.read(file).stream()
                 .map(host -> host.label() + System.lineSeparator())

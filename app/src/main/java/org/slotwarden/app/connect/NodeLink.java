@@ -19,6 +19,7 @@ import org.slotwarden.app.ssh.Target;
 import org.slotwarden.app.threads.Background;
 import org.slotwarden.app.threads.Deadline;
 import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.AgentMessage;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.protocol.wire.Wire;
@@ -170,13 +171,13 @@ public final class NodeLink implements AutoCloseable {
                 ? LIST_SECONDS
                 : made instanceof Request.ApplyFix || made instanceof Request.SetPolicy ? FIX_SECONDS : REPLY_SECONDS;
         waiting.put(id, reply);
-        sender.execute(() -> {
-            try {
-                open.send(made);
-            } catch (IOException e) {
-                reply.completeExceptionally(e);
-            }
-        });
+        CompletableFuture<?> unused = Background.supply(
+                        () -> {
+                            open.send(made);
+                            return true;
+                        },
+                        sender)
+                .exceptionally(failure -> reply.completeExceptionally(new IOException(Causes.of(failure), failure)));
         Deadline deadline = new Deadline(
                 seconds * 1000, () -> reply.completeExceptionally(new IOException("no answer in " + seconds + " s")));
         return reply.whenComplete((answer, failure) -> {

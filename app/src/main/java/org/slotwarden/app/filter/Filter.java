@@ -156,7 +156,7 @@ public final class Filter {
         Long size = sized && !percent ? SizeInput.parse(value) : null;
         if (sized && !percent && size == null)
             throw new BadInputException("\"" + value + "\" is neither a share, such as 90%, nor a size, such as 2G");
-        Matcher time = TIME.matcher(value);
+        Matcher time = TIME.matcher(value.toLowerCase(Locale.ROOT));
         if (measure.unit() == Figure.Unit.SECONDS_LEFT) {
             if (!time.matches()) throw new BadInputException("\"" + value + "\" is not a time, such as 30m or 2h");
             size = Long.parseLong(time.group(1))

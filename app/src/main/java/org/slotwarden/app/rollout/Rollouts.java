@@ -127,7 +127,11 @@ public final class Rollouts implements AutoCloseable {
     private boolean adopt(String id, RolloutRunner.@Nullable Action action) throws IOException {
         requireRoom();
         if (files != null && !files.lock(id)) return false;
-        drive(files == null ? get(id).orElseThrow() : files.read(id), action);
+        try {
+            drive(files == null ? get(id).orElseThrow() : files.read(id), action);
+        } finally {
+            if (files != null && !driven.containsKey(id)) files.unlock(id);
+        }
         return true;
     }
 

@@ -110,6 +110,15 @@ abstract class JobKindScenarios extends JobKindSteps {
     }
 
     @Test
+    void anInteractiveJobIsHeldAndNotLostWhereThePolicyAsksForCode34() {
+        given("", "'mode':'hard','holdCode':34");
+        LabJob job = interactive("alice", 256, cacheThenOverrun("read"));
+        assertKeptItsCache(job, "read");
+        pool.signal("go");
+        assertThat(job.awaitHold(150).code()).isEqualTo(LabJob.HELD_BY_POLICY);
+    }
+
+    @Test
     void theKernelEndsAJobWithItsShellWhenTheStartdIsSilent() {
         given("", "'mode':'hard','holdTimeoutSeconds':15");
         LabJob job = pool.start("alice", 256, "name visited anon 150 0 sleep 900");

@@ -25,6 +25,7 @@ import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.view.common.HealthText;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.core.condor.Knob;
@@ -136,7 +137,7 @@ final class HeldJobsDialog {
                 dialog.getDialogPane().getScene().getWindow(),
                 "Stop",
                 "Take no new jobs from " + owner + " on " + node + "?",
-                "Their jobs in the queue stay, and other owners can submit as usual. It ends by itself.",
+                "Their jobs in the queue stay, and other owners can submit as usual. It ends by itself. If other owners are stopped already, all end at the latest of their times.",
                 "For",
                 "24 h",
                 time -> refuse(owner, DurationInput.seconds("the time", time, Request.SetPolicy.MAX_DAYS)),
@@ -155,6 +156,11 @@ final class HeldJobsDialog {
                     .filter(name -> !name.isEmpty())
                     .distinct()
                     .collect(joining(","));
+            // The owners share one setting, and so one expiry.
+            long earlierEnd = now.override() == null ? 0 : now.override().keys().getOrDefault(key, 0L);
+            int forSeconds = (int) Math.max(
+                    seconds,
+                    (earlierEnd - fleet.node(node).map(NodeState::heardMillis).orElse(earlierEnd)) / 1000);
             return fleet.askToChange(
                     node,
                     id -> new Request.SetPolicy(
@@ -164,7 +170,7 @@ final class HeldJobsDialog {
                             false,
                             operator,
                             "A flood of held jobs.",
-                            seconds),
+                            forSeconds),
                     PolicyState.class);
         });
     }

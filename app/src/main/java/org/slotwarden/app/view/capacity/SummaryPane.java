@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import atlantafx.base.theme.Styles;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,7 @@ final class SummaryPane {
             exported("Cores", "hours", use -> use.coreSeconds() / 3600),
             exported("CPU", "hours", use -> use.cpuSeconds() / 3600));
 
-        private static final int COLUMNS = 2;
+    private static final int COLUMNS = 2;
 
     private final GridPane view = new GridPane();
     private final List<Label> questions = new ArrayList<>();
@@ -54,16 +55,16 @@ final class SummaryPane {
         view.setMinSize(0, 0);
     }
 
-        private void layOut(int count) {
+    private void layOut(int count) {
         Stream.of(questions, sentences, charts, view.getChildren(), view.getColumnConstraints())
                 .forEach(List::clear);
         for (int i = 0; i < count; i++) {
             questions.add(Widgets.text("", Styles.TEXT_BOLD));
             sentences.add(Widgets.text(""));
             charts.add(new BarsView());
-                        view.addColumn(i % COLUMNS, questions.get(i), sentences.get(i), charts.get(i));
+            view.addColumn(i % COLUMNS, questions.get(i), sentences.get(i), charts.get(i));
             GridPane.setVgrow(charts.get(i), Priority.ALWAYS);
-                    }
+        }
         ColumnConstraints share = new ColumnConstraints();
         share.setPercentWidth(100.0 / COLUMNS);
         view.getColumnConstraints().addAll(Collections.nCopies(COLUMNS, share));

@@ -100,7 +100,7 @@ public final class BarsView extends Drawing {
                 label = label.substring(0, label.length() - 2) + "…";
             write(pen, "text", label, 0, y + 11, TextAlignment.LEFT);
             write(pen, "hint", item.text(), getWidth(), y + 11, TextAlignment.RIGHT);
-                        box(pen, "series-strong", 0, y + 20, item.strong() * unit, 9);
+            box(pen, "series-strong", 0, y + 20, item.strong() * unit, 9);
             box(pen, "series", item.strong() * unit, y + 20, item.plain() * unit, 9);
             y += ROW;
         }

@@ -32,7 +32,7 @@ final class Chart extends Drawing {
                 "swap",
                 "services",
                 "cache",
-                                "series-strong",
+                "series-strong",
                 "page",
                 "text",
                 "hint",

@@ -112,7 +112,7 @@ public record Card(
     /** The text of a folded card: the headline, or else the summary, cut to its first sentence if the card has a remedy. */
     String lead() {
         if (!headline.isEmpty()) return headline;
-                return remedy == null ? summary : firstSentence(summary);
+        return remedy == null ? summary : firstSentence(summary);
     }
 
     static String firstSentence(String text) {
@@ -183,7 +183,8 @@ public record Card(
                     Kinds.title(finding.kind()) + (finding.slot() == null ? "" : " in " + finding.slot()),
                     List.of(new Offer.Numbered(node.name(), finding.incident())),
                     !seen.isEmpty()));
-        if (finding.is(FindingKind.CONTAINMENT_NONE)) compareWithHealthyNode(node, fleet).ifPresent(notes::add);
+        if (finding.is(FindingKind.CONTAINMENT_NONE))
+            compareWithHealthyNode(node, fleet).ifPresent(notes::add);
         return of(finding, notes, offers, node.whyReadOnly());
     }
 

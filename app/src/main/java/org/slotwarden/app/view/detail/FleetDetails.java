@@ -116,7 +116,7 @@ public final class FleetDetails {
         Trouble first = same.get(0);
         long others =
                 same.stream().map(trouble -> trouble.node().name()).distinct().count() - 1;
-                String headline = Headlines.of(first.finding());
+        String headline = Headlines.of(first.finding());
         return Card.plain(
                         Widgets.tone(first.finding().severity()),
                         Kinds.title(first.finding().kind()) + " · "

@@ -60,7 +60,7 @@ final class PolicyDialog {
         });
     }
 
-        void close() {
+    void close() {
         leaving = true;
         dialog.close();
     }

@@ -30,7 +30,8 @@ record SlotOutline(NodeState node, RunSummary run, String key, Opened opened, Co
             if (enclosingCgroup(cgroups, process.cgroup() + "/").equals(path))
                 rows.add(Branch.leaf(key + "\n" + process.pid(), Rows.process(node, run, process)));
         for (SubCgroupReport cgroup : cgroups) {
-            if (cgroup.path().isEmpty() || !enclosingCgroup(cgroups, cgroup.path()).equals(path)) continue;
+            if (cgroup.path().isEmpty()
+                    || !enclosingCgroup(cgroups, cgroup.path()).equals(path)) continue;
             String own = key + "\n/" + cgroup.path();
             rows.add(Branch.of(
                     own,

@@ -76,7 +76,9 @@ final class EndingPhase {
 
     /** If the kernel cannot be made to kill the job, subcode 102 is the nearest to HTCondor's own hold. */
     private static HoldCode possibleCode(Step step, RunState run, HoldCode code, boolean byProcesses) {
-        return code == HoldCode.OUT_OF_MEMORY && !mayKill(step, run, byProcesses) ? HoldCode.RETRY : code;
+        boolean byKernel =
+                mayKill(step, run, byProcesses) && !run.measured().reading().hasShell();
+        return code == HoldCode.OUT_OF_MEMORY && !byKernel ? HoldCode.RETRY : code;
     }
 
     private static boolean mayKill(Step step, RunState run, boolean byProcesses) {

@@ -100,7 +100,7 @@ public record RunState(
         HoldCode code = context.policy().policy().holdCode();
         if (!killable(context) || code == HoldCode.OWN || code == HoldCode.RETRY) return Route.STARTD;
         // When an interactive job's shell is killed, HTCondor takes that for a logout, and the job leaves the queue.
-        if (measured.reading().hasShell() && code == HoldCode.AUTO) return Route.STARTD;
+        if (measured.reading().hasShell()) return Route.STARTD;
         long resident = ownBytes
                 - (terms.countsSwap() ? requireNonNullElse(measured.memory().swapBytes(), 0L) : 0);
         Limit site = requireNonNullElse(siteLimits().memory(), Limit.UNLIMITED);

@@ -44,7 +44,7 @@ public final class DirectoryFiles implements NodeFiles {
         // This runs thousands of times a sweep. Files.readString would add a stat, a seek and a buffer to each.
         try (InputStream in = new FileInputStream(prefix + path)) {
             byte[] buffer = BUFFER.get();
-                        // One read returns these files whole, so skip the read for EOF. That is not so for /proc/vmstat.
+            // One read returns these files whole, so skip the read for EOF. That is not so for /proc/vmstat.
             int count = path.endsWith("/stat") || path.endsWith(".stat") || path.endsWith(".current")
                     ? Math.max(0, in.read(buffer))
                     : in.readNBytes(buffer, 0, buffer.length);

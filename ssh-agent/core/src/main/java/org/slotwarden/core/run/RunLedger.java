@@ -290,7 +290,7 @@ public final class RunLedger {
                 || entries.size() >= MAX_ENDED) return;
         String runId = slot + "-" + ended.job().id() + "-" + ended.job().startSeconds();
         Entry unseen = new Entry(withJob(blank(runId, slot, ended.startMillis(), ended.endMillis()), ended.job())
-                                .withName(ended.name())
+                .withName(ended.name())
                 .withSucceeded(ended.succeeded())
                 .withEnd("left"));
         unseen.inHistory = true;

@@ -19,7 +19,7 @@ final class ReadingQueue {
             Request.GetReport.class,
             Request.GetIncidents.class,
             Request.GetHistory.class,
-                        Request.GetRuns.class,
+            Request.GetRuns.class,
             Request.GetPeaks.class,
             Request.GetCapacity.class,
             Request.GetSubmitRules.class,

@@ -53,7 +53,8 @@ public record Cause(String kind, String source) {
 
     /** Whether the finding is the job's own fault, and implies no problem with the node. */
     public static boolean causedByJob(Finding finding) {
-        return finding.is(FindingKind.Family.JOB) || finding.isAny(OWNERS_DOING::contains);
+        return (finding.is(FindingKind.Family.JOB) && !finding.is(FindingKind.JOB_NOT_JUDGED))
+                || finding.isAny(OWNERS_DOING::contains);
     }
 
     /** Whether the source is a server, a mount or an owner. */

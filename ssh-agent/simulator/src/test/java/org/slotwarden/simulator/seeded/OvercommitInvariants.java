@@ -11,7 +11,7 @@ import org.slotwarden.simulator.SimulatedNode;
 final class OvercommitInvariants {
     static final long BASE_BYTES = 6 * GIB;
     private static final long RESERVE_BYTES = 2 * GIB;
-private static final long NEVER = Long.MIN_VALUE / 2;
+    private static final long NEVER = Long.MIN_VALUE / 2;
     /** For the agent to see a change, and for its figures to reach the startd. */
     private static final long LAG_MILLIS = 6000;
     /** For a new agent to learn its jobs, or for a freeze that failed to be tried again. */
@@ -23,7 +23,7 @@ private static final long NEVER = Long.MIN_VALUE / 2;
     private final long swapBytes;
     private long extraMillis = NEVER;
     private long blindMillis = NEVER;
-private long tightMillis = NEVER;
+    private long tightMillis = NEVER;
 
     OvercommitInvariants(SimulatedNode node, long swapBytes, Scheduler clock, Invariants all) {
         this.node = node;
@@ -52,7 +52,7 @@ private long tightMillis = NEVER;
         if (node.condor().advertisedBytes() > BASE_BYTES && claimedBytes() > BASE_BYTES)
             extraMillis = clock.steadyMillis();
         if (!agentRuns) blind();
-if (!hasRoomForAll()) tightMillis = clock.steadyMillis();
+        if (!hasRoomForAll()) tightMillis = clock.steadyMillis();
     }
 
     /** Nothing can be promised while the agent is dead, or the kernel refuses to freeze. */
@@ -107,13 +107,13 @@ if (!hasRoomForAll()) tightMillis = clock.steadyMillis();
     }
 
     private boolean hasRoomForAll() {
-    long swapped = running().mapToLong(one -> one.job.swappedBytes()).sum();
-    return node.kernel().availableBytes() - swapped >= 2 * RESERVE_BYTES;
-}
+        long swapped = running().mapToLong(one -> one.job.swappedBytes()).sum();
+        return node.kernel().availableBytes() - swapped >= 2 * RESERVE_BYTES;
+    }
 
-/** For a time when nothing has gone wrong for a while. The agent may first finish the paging that is under way. */
-void requireNoneWaitsInVain() {
-    if (!hasRoomForAll() || clock.steadyMillis() - tightMillis <= LAG_MILLIS) return;
-    running().forEach(one -> all.require(one.pagedMillis == NEVER, one, "is still parked on a node that has room"));
+    /** For a time when nothing has gone wrong for a while. The agent may first finish the paging that is under way. */
+    void requireNoneWaitsInVain() {
+        if (!hasRoomForAll() || clock.steadyMillis() - tightMillis <= LAG_MILLIS) return;
+        running().forEach(one -> all.require(one.pagedMillis == NEVER, one, "is still parked on a node that has room"));
     }
 }
