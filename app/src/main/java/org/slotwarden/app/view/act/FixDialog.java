@@ -32,7 +32,6 @@ import org.slotwarden.styles.Tone;
 /** Previews a fix on the chosen nodes, applies it, and shows the results. */
 final class FixDialog {
     private static final String BY_HAND = "Until somebody reopens it";
-    private final Fleet fleet;
     private final String operator;
 
     private final List<String> nodes;
@@ -49,7 +48,6 @@ final class FixDialog {
     private final DialogQueries queries;
 
     FixDialog(Fleet fleet, String operator, Window owner, List<String> nodes, Fix fix, Consumer<String> status) {
-        this.fleet = fleet;
         this.operator = operator;
 
         this.nodes = nodes;

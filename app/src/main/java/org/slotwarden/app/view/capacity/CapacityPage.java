@@ -47,7 +47,6 @@ public final class CapacityPage extends FilteredPage {
     private static final long FRESH_NANOS = TimeUnit.MINUTES.toNanos(15);
 
     private final Fleet fleet;
-    private final IncidentLog incidents;
     private final InstantSource clock;
 
     private final StatusLine status;
@@ -75,7 +74,6 @@ public final class CapacityPage extends FilteredPage {
     public CapacityPage(
             Fleet fleet, IncidentLog incidents, InstantSource clock, StatusLine status, Consumer<String> chosen) {
         this.fleet = fleet;
-        this.incidents = incidents;
         this.clock = clock;
 
         this.status = status;

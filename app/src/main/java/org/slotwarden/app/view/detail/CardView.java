@@ -80,7 +80,8 @@ final class CardView {
         card.tone().apply(title);
         card.tone().apply(view);
         boolean canFold = rest.isVisible() || remedy.isVisible();
-        setUnfolded(shown == null || !shown.title().equals(card.title()) || unfold != unfoldsAll ? unfold : unfolded);
+        boolean startsAnew = shown == null || !shown.title().equals(card.title()) || unfold != unfoldsAll;
+        setUnfolded(startsAnew ? unfold : unfolded);
         if (shown == null
                 || canFold != couldFold
                 || !shown.offers().equals(card.offers())

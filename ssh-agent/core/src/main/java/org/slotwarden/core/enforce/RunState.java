@@ -56,6 +56,7 @@ public record RunState(
                 false);
     }
 
+    @Override
     public RunState withStale(boolean next) {
         return next == stale
                 ? this
