@@ -103,7 +103,7 @@ STEPS
                         "removed: not-found journal.jsonl");
     }
 
-    /** Only the package's own dependencies are installed, and the window opens on this test's display. */
+    /** Only the package's own dependencies are installed, and the window opens on a display of its own. */
     @Test
     void theConsoleInstallsIntoACleanRootAndOpensTheDemo() throws IOException {
         Path check = Files.writeString(temp.resolve("check"), """
@@ -119,7 +119,7 @@ kill "$(cat "$root/tmp/pid")" && echo running >"$out/state"
 wait
 """);
         sh(
-                "cp \"$1\" \"$2/console.deb\" && chmod a+rX \"$2\" \"$2/console.deb\" && mmdebstrap --quiet --variant=minbase --include=\"$2/console.deb\" --hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount --customize-hook=\"bash '$3' \\\"\\$1\\\"\" trixie /dev/null",
+                "cp \"$1\" \"$2/console.deb\" && chmod a+rX \"$2\" \"$2/console.deb\" && xvfb-run --auto-servernum mmdebstrap --quiet --variant=minbase --include=\"$2/console.deb\" --hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount --customize-hook=\"bash '$3' \\\"\\$1\\\"\" trixie /dev/null",
                 Host.built("slotwarden_.*\\.deb"),
                 temp,
                 check);
