@@ -103,7 +103,8 @@ final class FleetSession implements AutoCloseable {
                         ? !rollout.ofFix()
                                 && rollout.steps().stream()
                                         .anyMatch(
-                                                step -> fleet.node(step.node()).isPresent())
+                                                step -> fleet.node(step.node()).isPresent()
+                                                        && !step.is(Step.State.LEFT_OUT, Step.State.SAME))
                         : rollout.id().equals(id))
                 .findFirst()
                 .orElseThrow(() -> new BadInputException(requireNonNullElse(

@@ -85,6 +85,9 @@ class PolicyCommandTest {
                     .containsExactly("done", "new", "soft");
             assertThat(run("undo --json")).isZero();
             assertThat(mode()).isEqualTo("observe");
+            assertThat(run("apply --set mode=observe"))
+                    .as("a rollout that changes nothing")
+                    .isZero();
             sshd.node.state().setFull(true);
             assertThat(run("rollback --json")).isOne();
             assertThat(json().at("/cause").asText()).startsWith("Not rolled back on ");
