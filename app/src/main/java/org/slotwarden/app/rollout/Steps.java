@@ -14,6 +14,7 @@ import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.Remedy;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.policy.NodePreview;
+import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.wire.Wire;
 
@@ -49,7 +50,7 @@ public final class Steps {
                 fleet,
                 steps,
                 step -> step.is(Step.State.PENDING) && step.expectedRuns() != null,
-                node -> node.troubles().isEmpty() && !node.closed() && !node.draining());
+                node -> node.troubles().stream().allMatch(Cause::causedByJob) && !node.closed() && !node.draining());
         leftOut.keySet().stream()
                 .sorted(NaturalOrder::compare)
                 .forEach(name -> steps.add(Step.of(

@@ -58,9 +58,13 @@ class PolicyCommandTest {
         try (Sshd server = new Sshd(directory)) {
             sshd = server;
             sshd.authorize(sshd.home.resolve(".ssh/id_ed25519"), "ed25519", "");
-            ModelJob job = sshd.node.kernel().start(Workload.of("alice", 256, 400, 4000), "7.0");
-            new ModelActuator(sshd.node.kernel())
-                    .setLimits(job.cgroup(), new KernelLimits(Limit.UNLIMITED, null, null, null));
+            ModelJob job;
+            // The job must not reach HTCondor's limit before that has been lifted.
+            synchronized (sshd.node.kernel()) {
+                job = sshd.node.kernel().start(Workload.of("alice", 256, 400, 4000), "7.0");
+                new ModelActuator(sshd.node.kernel())
+                        .setLimits(job.cgroup(), new KernelLimits(Limit.UNLIMITED, null, null, null));
+            }
             Await.until(
                     "the job to show",
                     30,

@@ -123,7 +123,7 @@ class SimilarNodesWindowTest {
                         .equals(wanted));
         ui.click("#tab-fleet");
         ui.command("go to wn001");
-        ui.awaitText("Restart the startd");
+        pool.passUntilTrue("the offer", () -> ui.shows("Restart the startd…"));
         ui.command("restart the startd");
         ui.awaitText("a restart puts the memory settings that it has already been given into effect");
         ui.press("Cancel");

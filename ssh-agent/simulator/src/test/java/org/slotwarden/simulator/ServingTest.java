@@ -36,6 +36,9 @@ class ServingTest {
         rig.time.pass(40_000);
         assertThat(client.all(AgentMessage.Summary.class).stream().skip(1))
                 .hasSizeBetween(4, 5)
+                .filteredOn(beat -> beat.usage() == null)
+                .as("all but the one with the job's first figure for cores")
+                .hasSizeBetween(3, 4)
                 .allMatch(beat -> beat.equals(
                         new AgentMessage.Summary(beat.atMillis(), false, null, null, null, null, null, null)));
         assertThat(client.all(AgentMessage.Detail.class)).isEmpty();

@@ -155,8 +155,9 @@ public enum Knob {
                         || (this == MEMORY && reported.strip().matches("\\(" + value + "\\) \\+ \\d+"));
     }
 
+    /** In a submit requirement, MY is the schedd and TARGET is the job. */
     private static String notAmong(String owners) {
-        return "stringListMember(MY.Owner, \"" + owners + "\") =!= true";
+        return "stringListMember(TARGET.Owner, \"" + owners + "\") =!= true";
     }
 
     private static String heldTooLong(String hours) {
