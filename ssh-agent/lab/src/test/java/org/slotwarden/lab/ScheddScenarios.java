@@ -182,14 +182,17 @@ abstract class ScheddScenarios extends LabTest {
             Await.until(
                     "the schedd to have the rule",
                     90,
-                    () -> guest.succeeds("condor_config_val -schedd SUBMIT_REQUIREMENT_NAMES"));
+                    () -> guest.succeeds("condor_config_val -schedd SUBMIT_REQUIREMENT_NAMES | grep -q SLOTWARDEN"));
             assertThatThrownBy(() -> pool.submitHeld("alice", 1))
                     .hasMessageContaining("An operator has stopped new jobs of yours");
             pool.submitHeld("bob", 1);
         } finally {
             agent.policy("");
         }
-        Await.until("the rule to go", 90, () -> !guest.succeeds("condor_config_val -schedd SUBMIT_REQUIREMENT_NAMES"));
+        Await.until(
+                "the rule to go",
+                90,
+                () -> !guest.succeeds("condor_config_val -schedd SUBMIT_REQUIREMENT_NAMES | grep -q SLOTWARDEN"));
         pool.submitHeld("alice", 1);
     }
 }
