@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +25,11 @@ public final class JobAdReader {
     private static final String EXPECTED = "expected the output of condor_history -json or -long, or a history file";
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d*)?([eE][-+]?\\d+)?");
     private static final Map<String, Attribute> BY_NAME = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    private static final int[] NAME_HASHES = Arrays.stream(Attribute.values())
+            .mapToInt(attribute -> nameHash(attribute.name(), attribute.name().length()))
+            .sorted()
+            .toArray();
 
     static {
         for (Attribute attribute : Attribute.values()) BY_NAME.put(attribute.name(), attribute);
@@ -140,12 +146,21 @@ public final class JobAdReader {
             return;
         }
         if (firstLine == 0) firstLine = number;
-        Attribute attribute =
-                attribute(line.substring(0, equals > 0 && line.charAt(equals - 1) == ' ' ? equals - 1 : equals)
-                        .strip());
+        if (Arrays.binarySearch(NAME_HASHES, nameHash(line, equals)) < 0) return;
+        Attribute attribute = attribute(line.substring(0, equals).strip());
         if (attribute == null) return;
         String value = line.substring(equals + 1).strip();
         if (!value.equalsIgnoreCase("undefined")) ad.values.put(attribute, value(value));
+    }
+
+    /** Ignores case and blanks. A history has a hundred lines for each job, and most can be passed over without making a string. */
+    private static int nameHash(CharSequence line, int end) {
+        int hash = 0;
+        for (int at = 0; at < end; at++) {
+            char next = line.charAt(at);
+            if (next > ' ') hash = 31 * hash + (next | 0x20);
+        }
+        return hash;
     }
 
     private static Object value(String text) {
