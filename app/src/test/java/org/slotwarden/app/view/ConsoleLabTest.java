@@ -126,6 +126,8 @@ class ConsoleLabTest {
         ui.click("#cover-running");
         ui.awaitText("Apply and hold 1 job");
         ui.click("#confirm");
+        ui.awaitText("Nodes: 1 changed");
+        ui.click("#tab-fleet");
 
         overrunning.awaitHold(120);
         assertThat(overrunning.queued("JobStatus HoldReasonCode HoldReason"))

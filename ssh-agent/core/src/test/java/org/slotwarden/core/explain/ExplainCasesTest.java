@@ -40,6 +40,25 @@ class ExplainCasesTest {
         if (remedy != null) assertThat(finding.remedy()).contains(remedy);
     }
 
+    /** A database's backend, a web server's worker, a container's process, one MPI rank of a job, and a user's compiler. */
+    @ParameterizedTest
+    @CsvSource({
+        "/system.slice/postgresql.service, postgres, 100, 200, 300",
+        "/system.slice/php-fpm.service, php-fpm, 96, 0, 96",
+        "/system.slice/docker-0f3a9c1d2b4e.scope, java, 3000, 0, '3,000'",
+        "/htcondor/condor_var_lib_condor_execute_slot1_1@wn001, lmp_mpi, 1024, 0, '1,024'",
+        "/user.slice/user-1000.slice, cc1plus, 700, 0, 700"
+    })
+    void aProcessIsNotGivenItsCgroupsFigure(String cgroup, String name, long anonMiB, long sharedMiB, String held)
+            throws IOException {
+        String log = read("cases/service-it-held.dmesg")
+                .replace("/system.slice/squid.service", cgroup)
+                .replace("squid", name)
+                .replace("anon-rss:2097152kB", "anon-rss:" + anonMiB * 1024 + "kB")
+                .replace("shmem-rss:0kB", "shmem-rss:" + sharedMiB * 1024 + "kB");
+        assertThat(only(log).summary()).contains("The process held " + held + " MiB. The cgroup held 8,186 MiB");
+    }
+
     @Test
     void eachRowOfHeldJobsIsAFinding() throws IOException {
         assertThat(explain(read("cases/htcondor-q-hold.txt")).findings())
