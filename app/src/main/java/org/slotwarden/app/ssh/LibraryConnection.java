@@ -68,11 +68,18 @@ public final class LibraryConnection implements Connection {
     /** Limits each write's time. A write to a dead link would hold sshj's locks, blocking keep-alives, until TCP gave up. */
     private static OutputStream withWriteTimeout(Pipe carrier) {
         return new FilterOutputStream(carrier.out()) {
+            /** After a failed write, a channel's buffer in sshj is corrupt, and another write would throw an unchecked exception. */
+            private volatile boolean failed;
+
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
+                if (failed) throw new IOException("the connection was lost");
                 try (Deadline unused = new Deadline(2L * TIMEOUT_MILLIS, carrier::close)) {
                     out.write(bytes, offset, length);
                     out.flush();
+                } catch (IOException e) {
+                    failed = true;
+                    throw e;
                 }
             }
         };

@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
 import org.controlsfx.control.textfield.AutoCompletionBinding;
 import org.controlsfx.control.textfield.TextFields;
 import org.slotwarden.app.filter.Completions;
@@ -45,6 +47,7 @@ public final class FilterBox {
     private final AutoCompletionBinding<String> completion;
     private final Consumer<String> status;
     private Filter filter = Filter.NONE;
+    private boolean tabPressed;
     private volatile Offered offered = new Offered("", List.of());
 
     private record Offered(String typed, List<String> completions) {}
@@ -80,17 +83,7 @@ public final class FilterBox {
                     Styles.STATE_DANGER, !problem.getText().isEmpty());
         });
         completion = TextFields.bindAutoCompletion(field, request -> complete(request.getUserText()));
-        // The suggestions shown can be for an earlier text. Enter must then leave the typed text unchanged.
-        var accept = completion.getAutoCompletionPopup().getOnSuggestion();
-        completion.getAutoCompletionPopup().setOnSuggestion(event -> {
-            Offered last = offered;
-            if (last.typed().equals(field.getText()) && last.completions().contains(event.getSuggestion()))
-                accept.handle(event);
-            else {
-                completion.getAutoCompletionPopup().hide();
-                entered.run();
-            }
-        });
+        guardAgainstStaleSuggestions(entered);
         // The popup is styled once before it has the window's stylesheets, and would fail to look up these colours.
         completion.getAutoCompletionPopup().setStyle("-fx-color: gray; -fx-control-inner-background: gray;");
         completion.setDelay(60);
@@ -108,6 +101,28 @@ public final class FilterBox {
         field.setRight(saved);
         CompletableFuture<?> unused =
                 CompletableFuture.runAsync(this::warmUp, CompletableFuture.delayedExecutor(5, TimeUnit.SECONDS));
+    }
+
+    /**
+     * The suggestions shown can be for an earlier text. Enter then leaves the typed text unchanged. Tab takes a
+     * suggestion that still fits, and keeps the focus in the box, where the next keys are text and not shortcuts.
+     */
+    private void guardAgainstStaleSuggestions(Runnable entered) {
+        var popup = completion.getAutoCompletionPopup();
+        var accept = popup.getOnSuggestion();
+        popup.addEventFilter(KeyEvent.KEY_PRESSED, key -> tabPressed = key.getCode() == KeyCode.TAB);
+        popup.setOnSuggestion(event -> {
+            String typed = field.getText();
+            String suggestion = event.getSuggestion();
+            Offered last = offered;
+            if ((last.typed().equals(typed) && last.completions().contains(suggestion))
+                    || (tabPressed && suggestion.regionMatches(true, 0, typed, 0, typed.length()))) {
+                accept.handle(event);
+                return;
+            }
+            popup.hide();
+            if (!tabPressed) entered.run();
+        });
     }
 
     /** Runs off the UI thread. */
