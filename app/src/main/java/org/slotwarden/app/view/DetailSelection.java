@@ -1,5 +1,6 @@
 package org.slotwarden.app.view;
 
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -8,9 +9,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.filter.Subjects;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.detail.DetailPane;
@@ -24,14 +27,17 @@ import org.slotwarden.app.view.feed.FeedRow;
 import org.slotwarden.app.view.tree.FleetTree;
 import org.slotwarden.app.view.tree.Grouping;
 import org.slotwarden.app.view.tree.Row;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.RunSummary;
 
 /** Decides what the detail pane shows: whatever the operator chose last, in the tree, the feed or elsewhere. */
 final class DetailSelection {
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final IncidentLog incidents;
+    private final InstantSource clock;
+    private final FleetDetails fleetDetails;
+    private final IncidentDetails incidentDetails;
     private final DetailPane pane;
     private final FleetTree tree;
     private final Feed feed;
@@ -42,8 +48,13 @@ final class DetailSelection {
     private volatile Filter filter = Filter.NONE;
     private List<FeedEntry> entries = List.of();
 
-    DetailSelection(Workspace workspace, DetailPane pane, FleetTree tree, Feed feed) {
-        this.workspace = workspace;
+    DetailSelection(
+            FleetDetails fleetDetails, IncidentDetails incidentDetails, DetailPane pane, FleetTree tree, Feed feed) {
+        this.fleetDetails = fleetDetails;
+        this.incidentDetails = incidentDetails;
+        fleet = incidentDetails.fleet();
+        incidents = incidentDetails.incidents();
+        clock = incidentDetails.clock();
         this.pane = pane;
         this.tree = tree;
         this.feed = feed;
@@ -96,44 +107,41 @@ final class DetailSelection {
     void onNodes(List<String> names) {
         if (names.size() == 1) onNode(names.get(0));
         else
-            on(() -> FleetDetails.of(
+            on(() -> fleetDetails.of(
                     NodeNames.of(names),
-                    names.stream()
-                            .flatMap(name -> workspace.fleet().node(name).stream())
-                            .toList(),
-                    (state, finding) -> true,
-                    workspace));
+                    names.stream().flatMap(name -> fleet.node(name).stream()).toList(),
+                    (state, finding) -> true));
     }
 
     /** Shows a cause's open incidents, or the example node if there are none. */
     void onCause(Cause cause, String exampleNode) {
         on(() -> {
-            long now = workspace.clock().millis();
-            List<FeedEntry> open = workspace.incidents().entries().stream()
+            long now = clock.millis();
+            List<FeedEntry> open = incidents.entries().stream()
                     .filter(entry -> entry.cause().equals(cause)
-                            && entry.state(workspace.fleet().node(entry.node()).orElse(null), now)
+                            && entry.state(fleet.node(entry.node()).orElse(null), now)
                                     .open())
                     .toList();
-            return open.isEmpty() ? ofNode(exampleNode, null) : new IncidentDetails(workspace).of(open);
+            return open.isEmpty() ? ofNode(exampleNode, null) : incidentDetails.of(open);
         });
     }
 
     void onFeed() {
         List<FeedEntry> chosen = selectedEntries();
         if (chosen.isEmpty()) return;
-        on(() -> new IncidentDetails(workspace).of(chosen));
+        on(() -> incidentDetails.of(chosen));
         entries = chosen;
     }
 
     void onIncident(FeedEntry entry) {
-        on(() -> new IncidentDetails(workspace).of(entry));
+        on(() -> incidentDetails.of(entry));
     }
 
     /** Built from the selected feed row, because the detail pane lags behind a click. */
     List<Command> feedCommands(Consumer<Offer> taken) {
         return selectedEntries().isEmpty()
                 ? List.of()
-                : new IncidentDetails(workspace).of(selectedEntries()).commands(taken);
+                : incidentDetails.of(selectedEntries()).commands(taken);
     }
 
     private List<FeedEntry> selectedEntries() {
@@ -155,13 +163,12 @@ final class DetailSelection {
 
     private Details ofFleet() {
         Filter through = filter;
-        return FleetDetails.of(
+        return fleetDetails.of(
                 "",
-                workspace.fleet().nodes().stream()
+                fleet.nodes().stream()
                         .filter(node -> through.isEmpty() || through.shows(node))
                         .toList(),
-                matching(through),
-                workspace);
+                matching(through));
     }
 
     private static BiPredicate<NodeState, Finding> matching(Filter filter) {
@@ -170,23 +177,22 @@ final class DetailSelection {
     }
 
     private Details ofGroup(Row group, Grouping grouping) {
-        return FleetDetails.of(
+        return fleetDetails.of(
                 group.name(),
                 group.nodes().stream()
-                        .flatMap(name -> workspace.fleet().node(name).stream())
+                        .flatMap(name -> fleet.node(name).stream())
                         .toList(),
-                matching(filter).and((node, finding) -> grouping.covers(group.name(), node, finding)),
-                workspace);
+                matching(filter).and((node, finding) -> grouping.covers(group.name(), node, finding)));
     }
 
     private Details ofNode(String name, @Nullable String runId) {
-        return workspace.fleet().node(name).map(state -> ofNode(state, runId)).orElseGet(this::ofFleet);
+        return fleet.node(name).map(state -> ofNode(state, runId)).orElseGet(this::ofFleet);
     }
 
     /** Falls back to the node's details if the run has gone. */
     private Details ofNode(NodeState state, @Nullable String runId) {
-        long now = workspace.clock().millis();
+        long now = clock.millis();
         RunSummary run = runId == null ? null : state.roster().runs().get(runId);
-        return run == null ? NodeDetails.of(state, workspace.fleet().nodes(), now) : RunDetails.of(state, run, now);
+        return run == null ? NodeDetails.of(state, fleet.nodes(), now) : RunDetails.of(state, run, now);
     }
 }

@@ -36,6 +36,9 @@ import org.slotwarden.app.view.common.Page;
 import org.slotwarden.app.view.common.StatusLine;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.detail.DetailPane;
+import org.slotwarden.app.view.detail.FleetDetails;
+import org.slotwarden.app.view.detail.IncidentDetails;
+import org.slotwarden.app.view.detail.JobDetails;
 import org.slotwarden.app.view.detail.SinceDetails;
 import org.slotwarden.app.view.feed.Feed;
 import org.slotwarden.app.view.frame.FileActions;
@@ -95,31 +98,65 @@ public final class FleetScreen {
         this.workspace = workspace;
         this.stage = stage;
 
-        files = new FileActions(workspace, picker, status::say);
+        files = new FileActions(picker, status::say);
         runActions = new RunActions(workspace.fleet(), workspace.operator(), stage, status::say);
-        policyActions =
-                new PolicyActions(workspace, stage, files, status::say, id -> showRollouts(), this::followEdited);
+        policyActions = new PolicyActions(
+                workspace.fleet(),
+                workspace.rollouts(),
+                workspace.library(),
+                workspace.operator(),
+                workspace.clock(),
+                stage,
+                files,
+                status::say,
+                id -> showRollouts(),
+                this::followEdited);
         nodeActions = new NodeActions(workspace, stage, status::say, policyActions::edit);
 
-        details = new DetailPane(workspace, this::take);
+        details = new DetailPane(
+                workspace.fleet(),
+                workspace.incidents(),
+                workspace.contexts(),
+                workspace.settings(),
+                workspace.clock(),
+                this::take);
         menu = new WindowMenu(workspace, stage, modal, files, details, new MenuLinks());
-        tree = new FleetTree(workspace, this::followTree, this::selectionCommands);
+        tree = new FleetTree(
+                workspace.fleet(),
+                workspace.incidents(),
+                workspace.settings(),
+                workspace.clock(),
+                this::followTree,
+                this::selectionCommands);
 
         feed = new Feed(
-                workspace,
+                workspace.fleet(),
+                workspace.incidents(),
+                workspace.silences(),
+                workspace.clock(),
                 this::followFeed,
                 entry -> reveal(entry.node(), entry.finding().runId(), null),
                 this::feedCommands);
-        selection = new DetailSelection(workspace, details, tree, feed);
+        selection = new DetailSelection(
+                new FleetDetails(workspace.rollouts(), workspace.silences(), workspace.clock()),
+                new IncidentDetails(workspace.fleet(), workspace.incidents(), workspace.silences(), workspace.clock()),
+                details,
+                tree,
+                feed);
         CapacityPage capacity =
                 new CapacityPage(workspace.fleet(), workspace.incidents(), workspace.clock(), status, this::showJobsOf);
-        policy = new PolicyPage(policyActions, status, this::followNode);
+        policy = new PolicyPage(policyActions, workspace.incidents(), status, this::followNode);
         badge = new RolloutBadge(workspace.rollouts(), this::showRollouts);
         pages = Map.of(
                 PageTab.FLEET,
                 tree,
                 PageTab.OVERVIEW,
-                new OverviewPage(workspace, new OverviewLinks()),
+                new OverviewPage(
+                        workspace.fleet(),
+                        workspace.silences(),
+                        workspace.settings(),
+                        workspace.clock(),
+                        new OverviewLinks()),
                 PageTab.HISTORY,
                 new HistoryPage(workspace.fleet(), workspace.clock()),
                 PageTab.INCIDENTS,
@@ -135,7 +172,16 @@ public final class FleetScreen {
                 this::applyFilter,
                 this::filterEntered,
                 status::say);
-        top = new TopBar(workspace, filter.view(), this::open, this::editPolicy, menu::commands);
+        top = new TopBar(
+                workspace.fleet(),
+                workspace.incidents(),
+                workspace.silences(),
+                workspace.clock(),
+                workspace.demo(),
+                filter.view(),
+                this::open,
+                this::editPolicy,
+                menu::commands);
         strip = new PoolStrip(workspace.fleet(), this::showJobsOf, this::catchUp);
         lastLook = new LastLook(workspace.settings(), workspace.clock(), stage);
         panes = new Panes(
@@ -152,7 +198,11 @@ public final class FleetScreen {
                         capacity.ownerColumns(),
                         "advice",
                         capacity.adviceColumns()));
-        jobs = new JobLookup(workspace, status, selection::on);
+        jobs = new JobLookup(
+                workspace.fleet(),
+                new JobDetails(workspace.fleet(), workspace.incidents(), workspace.clock()),
+                status,
+                selection::on);
         incidentActions = new IncidentActions(
                 workspace.fleet(), workspace.silences(), workspace.operator(), stage, status::say, jobs::askQueues);
         notifier = new Notifier(workspace.alerts(), stage, panes.view(), this::openIncident);
@@ -315,7 +365,8 @@ public final class FleetScreen {
         long sinceMillis = lastLook.sinceMillis();
         Handover handover = new Handover(sinceMillis, workspace.clock().millis());
         status.follow("Asking the nodes what has happened", handover.ask(workspace.fleet()), asked -> {
-            selection.on(SinceDetails.of(handover, asked.problems(), workspace));
+            selection.on(new SinceDetails(workspace.fleet(), workspace.incidents(), workspace.rollouts())
+                    .of(handover, asked.problems()));
             openPane();
         });
     }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.stage.Stage;
+import org.slotwarden.app.fleet.Captures;
 import org.slotwarden.app.view.act.FleetActions;
 import org.slotwarden.app.view.command.Palette;
 import org.slotwarden.app.view.command.ShortcutSheet;
@@ -67,7 +68,10 @@ final class WindowMenu {
                 Command.of(
                         "Open a capture…",
                         "Shortcut+O",
-                        () -> files.openCapture(capture -> links.goTo(capture.name()))),
+                        () -> files.open(Captures::open, capture -> {
+                            workspace.addCapture(capture);
+                            links.goTo(capture.name());
+                        })),
                 Command.of(
                         "Explain a log…",
                         () -> new ExplainDialog(stage, () -> files.picker().pick(null)).show()),

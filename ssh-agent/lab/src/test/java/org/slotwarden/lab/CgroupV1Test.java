@@ -4,7 +4,7 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Every scenario, on one guest with cgroup v1. */
+/** The scenarios that differ on cgroup v1, and those of the schedd. */
 @Tag("lab")
 class CgroupV1Test {
     @RegisterExtension

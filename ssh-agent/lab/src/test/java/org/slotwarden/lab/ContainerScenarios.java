@@ -2,7 +2,6 @@ package org.slotwarden.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.slotwarden.protocol.text.Sizes.GIB;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
@@ -36,7 +35,6 @@ abstract class ContainerScenarios extends JobKindSteps {
                 () -> guest.succeeds("condor_status -af " + attribute + " | grep -qx true"));
     }
 
-    /** The startd probes Docker at each reconfig, which under emulation makes a hold slow. */
     private void withDocker(String driver, Runnable scenario) {
         makeImage();
         guest.run(
@@ -50,7 +48,7 @@ abstract class ContainerScenarios extends JobKindSteps {
                     DOCKER_VOLUMES = LAB
                     DOCKER_VOLUME_DIR_LAB = /run/lab
                     DOCKER_MOUNT_VOLUMES = LAB
-                    """, "'mode':'hard','holdTimeoutSeconds':150");
+                    """, "'mode':'hard'");
             awaitStartdHas("HasDocker");
             scenario.run();
         } finally {
@@ -109,8 +107,8 @@ abstract class ContainerScenarios extends JobKindSteps {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void aDockerJobPastItsRequestOutlivesAReloadOfSystemdAndAnUpgrade() {
-        assumeTrue(layout() != Layout.V1, "on v1 the kernel refuses a limit that would kill");
         withDocker("systemd", () -> {
             agent.policy("'mode':'soft'");
             List<LabJob> jobs = pool.start(
@@ -143,6 +141,7 @@ abstract class ContainerScenarios extends JobKindSteps {
     }
 
     @Test
+    @RunsOn({Layout.V2, Layout.V1})
     void underDockersOtherDriverAJobIsHeldAndAKillIsNamed() {
         withDocker("cgroupfs", () -> {
             List<LabJob> jobs = pool.start(
@@ -172,8 +171,8 @@ abstract class ContainerScenarios extends JobKindSteps {
     }
 
     @Test
+    @RunsOn(Layout.NEXT)
     void anApptainerJobIsNoEscapeWhileItsImageIsTestedAndKeepsItsCacheAndIsHeld() {
-        assumeTrue(layout() == Layout.NEXT, "only this guest has Apptainer");
         makeImage();
         guest.write(IMAGE + "/.test", "#!/bin/sh\nexec " + JOB + "name image-test await " + AT + "tested\n");
         guest.run("cd " + IMAGE + " && install -D .test .singularity.d/test");

@@ -22,6 +22,7 @@ abstract class EndingScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn({Layout.V2, Layout.V1})
     void anOperatorCanFreezeThawRelimitRequeueAndHold() {
         given("", "'mode':'hard'");
         LabJob job = pool.start("alice", 128, "anon 50 0 sleep 600");
@@ -49,6 +50,7 @@ abstract class EndingScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn({Layout.V2, Layout.NEXT})
     void whereHtcondorSetsNoLimitAJobGetsTheHoldThatItsOwnRulesWaitFor() {
         given(NO_LIMITS, "'mode':'hard'");
         String steps = "await " + AT + "go anon 400 50";
@@ -84,6 +86,7 @@ abstract class EndingScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn({Layout.V2, Layout.NEXT})
     void aHostileJobIdStaysTextInTheStartdsExpressions() {
         given("", "'mode':'observe'");
         String id = "x\" || true || \"$(LOCAL_DIR)\\ #1.0#5";
@@ -102,6 +105,7 @@ abstract class EndingScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn({Layout.V2, Layout.NEXT})
     void theSitesOwnPolicyStillWorksAndAUserCannotTriggerOurs() {
         given(
                 "PREEMPT = TARGET.Naughty =?= true\nWANT_HOLD = TARGET.Naughty =?= true\nWANT_HOLD_REASON = \"The site's own reason\"",
@@ -121,6 +125,7 @@ abstract class EndingScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn({Layout.V2, Layout.V1})
     void aJobThatTheStartdDoesNotHoldInTimeIsKilledByTheKernel() {
         given(NO_LIMITS, "'mode':'hard','holdTimeoutSeconds':10");
         LabJob bystander = pool.start("bob", 128, "anon 100 0 sleep 600");
@@ -137,6 +142,7 @@ abstract class EndingScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void withoutOurExpressionsNoHoldStartsAndTheCeilingStands() {
         given(NO_LIMITS, "'mode':'observe'");
         guest.run("echo 'PREEMPT = false' >/etc/condor/config.d/zz-late");
@@ -155,6 +161,7 @@ abstract class EndingScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn({Layout.V2, Layout.NEXT})
     void aBrokenSiteConfigurationIsNeverHandedToTheStartd() {
         given("", "'mode':'observe'");
         String startd = guest.run("pgrep -x condor_startd");
@@ -170,6 +177,7 @@ abstract class EndingScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void pastTheHourlyCapAJobIsLeftToItsCeiling() {
         given(NO_LIMITS, "'mode':'hard','maxEndingsPerHour':0");
         LabJob job = ready("alice", 128, "anon 150 0 await " + AT + "more anon 900 100 sleep 600");

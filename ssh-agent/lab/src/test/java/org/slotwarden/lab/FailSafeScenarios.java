@@ -72,8 +72,9 @@ abstract class FailSafeScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void holdsGoOnThroughARestartAndACrash() {
-        given(NO_LIMITS, "'mode':'hard','holdTimeoutSeconds':180");
+        given(NO_LIMITS, "'mode':'hard'");
         List<LabJob> jobs = pool.start(
                 Collections.nCopies(3, Pool.Spec.of("alice", 128, "await " + AT + "go anon 900 100 sleep 600"))
                         .toArray(Pool.Spec[]::new));
@@ -113,6 +114,7 @@ abstract class FailSafeScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void aHungAgentIsReplacedByTheWatchdog() {
         given("", "'mode':'hard'");
         String pid = guest.run("systemctl show -P MainPID slotwarden-agent");
@@ -125,6 +127,7 @@ abstract class FailSafeScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void jobsAreHeldWhileTheDiskIsFull() {
         given(NO_LIMITS, "'mode':'hard'");
         guest.run("""

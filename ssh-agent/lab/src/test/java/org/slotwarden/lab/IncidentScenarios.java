@@ -53,6 +53,7 @@ abstract class IncidentScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void aNodeWideKillIsPutDownToAServiceAndTheReserveMendsIt() {
         given("", "'mode':'observe'");
         String pid = guest.run("systemctl show -P MainPID slotwarden-agent");
@@ -149,6 +150,7 @@ abstract class IncidentScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void aHungMountIsNamedAndClosingTheNodeEvictsNobody() {
         given("", "'mode':'observe'");
 
@@ -234,6 +236,7 @@ abstract class IncidentScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void aNodeWithoutSlotCgroupsIsExplainedAndStillHoldsOnlyWhatIsOver() {
         given("BASE_CGROUP =", "'mode':'hard'");
         List<LabJob> jobs = pool.start(

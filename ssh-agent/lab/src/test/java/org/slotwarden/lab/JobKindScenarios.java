@@ -1,7 +1,6 @@
 package org.slotwarden.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.Collections;
@@ -90,6 +89,18 @@ abstract class JobKindScenarios extends JobKindSteps {
     }
 
     @Test
+    @RunsOn(Layout.V1)
+    void whatAnInteractiveJobForksBeforeHtcondorMovesItIsReportedAndCanBeMovedBack() {
+        given("", "'mode':'hard'");
+        LabJob job = interactive("alice", 256, "anon 50 0 sleep 900");
+        Finding escaped =
+                agent.awaitOpen("containment.escaped", 150, finding -> job.id().equals(finding.jobId()));
+        assertThat(agent.fix(escaped.fix())).startsWith("Moved ");
+        agent.awaitResolved(escaped, 60);
+        assertThat(job.undisturbed()).isTrue();
+    }
+
+    @Test
     void aShellGetsItsLimitBackAndAKillThereIsTheSlots() {
         given("", "'mode':'hard'");
         LabJob job = pool.start("alice", 256, "sleep 900");
@@ -110,6 +121,7 @@ abstract class JobKindScenarios extends JobKindSteps {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void anInteractiveJobIsHeldAndNotLostWhereThePolicyAsksForCode34() {
         given("", "'mode':'hard','holdCode':34");
         LabJob job = interactive("alice", 256, cacheThenOverrun("read"));
@@ -129,6 +141,7 @@ abstract class JobKindScenarios extends JobKindSteps {
     }
 
     @Test
+    @RunsOn({Layout.V2, Layout.V1})
     void aPayloadAtItsPilotsLimitLeavesThePilotRunning() {
         given("", "'mode':'hard'");
         installScript("pilot", layout().pick("""
@@ -176,8 +189,8 @@ abstract class JobKindScenarios extends JobKindSteps {
     }
 
     @Test
+    @RunsOn(Layout.NEXT)
     void withACgroupForEachDaemonNewJobsGetTheirCeilingsAtOnce() {
-        assumeTrue(layout() == Layout.NEXT, "CGROUP_ALL_DAEMONS came with 24.8");
         restartCondor("CGROUP_ALL_DAEMONS = true");
         try {
             given("CGROUP_ALL_DAEMONS = true", "'mode':'hard'");

@@ -16,6 +16,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.TestWatcher;
 import org.slotwarden.protocol.model.Event;
@@ -28,7 +30,7 @@ abstract class LabTest {
     static final String AT = Guest.SCRATCH + "/";
 
     /** Boots a guest for the class that registers it and for all the classes nested in that. */
-    static final class SharedGuest implements BeforeAllCallback, AfterAllCallback, TestWatcher {
+    static final class SharedGuest implements BeforeAllCallback, AfterAllCallback, ExecutionCondition, TestWatcher {
         private final Layout layout;
         private final Consumer<Guest> setUp;
         private int users;
@@ -50,6 +52,16 @@ abstract class LabTest {
             guest = Guest.boot(layout);
             setUp.accept(guest);
             pool = new Pool(guest);
+        }
+
+        @Override
+        public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+            return context.getTestMethod()
+                            .map(method -> method.getAnnotation(RunsOn.class))
+                            .map(runsOn -> List.of(runsOn.value()).contains(layout))
+                            .orElse(true)
+                    ? ConditionEvaluationResult.enabled(null)
+                    : ConditionEvaluationResult.disabled("another guest runs this scenario");
         }
 
         @Override

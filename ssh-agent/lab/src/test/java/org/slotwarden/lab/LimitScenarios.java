@@ -1,7 +1,6 @@
 package org.slotwarden.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.util.Collections;
@@ -86,6 +85,7 @@ abstract class LimitScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void factorAllowanceGraceAndOverridesShapeTheLimit() {
         given(
                 NO_LIMITS,
@@ -165,6 +165,7 @@ abstract class LimitScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void jobsThatStartTogetherAndOverrunAtOnceAreAllHeld() {
         // While thirteen jobs start on an emulated core, the startd can be silent for five minutes.
         given("", "'mode':'hard'");
@@ -174,6 +175,7 @@ abstract class LimitScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn({Layout.V2, Layout.V1})
     void swapCountsUnlessThePolicySaysOtherwise() {
         given(NO_LIMITS, "'mode':'hard','swap':'ignore'");
         guest.run("fallocate -l 512M /swap && chmod 600 /swap && mkswap -q /swap && swapon /swap");
@@ -227,8 +229,8 @@ abstract class LimitScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn({Layout.V2, Layout.V1})
     void anHtcondorThatCountsCacheIsWarnedOf() {
-        assumeTrue(layout() != Layout.NEXT, "HTCondor 25 does not count it");
         given("PREEMPT = MemoryUsage > 100 * Memory", "'mode':'observe'");
         Finding warning = agent.preview("'mode':'hard'").warnings().get(0);
         assertThat(warning.summary()).contains("HTCondor 23.9.6 counts page cache", "This startd's PREEMPT");

@@ -49,6 +49,7 @@ abstract class NodeScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void jobsWithinTheirLimitsAreRequeuedOnlyWhenTheSiteAsks() {
         given(NO_LIMITS, "'mode':'soft','nodeReserve':800");
         LabJob older = pool.start("alice", 512, "anon 400 0 sleep 600");

@@ -64,6 +64,7 @@ abstract class RealSiteScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.NEXT)
     void everyCommandWarnsOfACodeThatTheSitesRuleWouldNotRelease() {
         givenSite("SYSTEM_PERIODIC_RELEASE = HoldReasonCode == 34");
         String warning =
@@ -95,6 +96,7 @@ abstract class RealSiteScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.NEXT)
     void matchingTheHepPuppetSiteChangesNoOutcome() {
         givenSite(HEP_PUPPET);
         pool.restartStartd("MEMORY = 1.5 * quantize($(DETECTED_MEMORY), 1000)", "TotalMemory == 4500");
@@ -202,6 +204,7 @@ abstract class RealSiteScenarios extends LabTest {
 
     /** Jobs that grow at full speed, four at a time, on two processors. */
     @Test
+    @RunsOn(Layout.NEXT)
     void onABusyNodeAHoldThroughTheStartdKeepsOurReason() {
         given("", "'mode':'hard','holdCode':'9001'");
         List<LabJob> jobs = pool.submit(Collections.nCopies(
@@ -214,6 +217,7 @@ abstract class RealSiteScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.NEXT)
     void aClosedNodeTakesNoJobWhileItDrainsWithAStartExpression() {
         given("MAXJOBRETIREMENTTIME = 86400", "");
         LabJob running = pool.start("alice", 128, "sleep 600");

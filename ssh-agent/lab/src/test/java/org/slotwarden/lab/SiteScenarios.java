@@ -112,8 +112,7 @@ abstract class SiteScenarios extends LabTest {
     /** Under emulation, fifty starters alone would take both of the guest's cores. The simulator has that many. */
     @Test
     void aMinuteOfOverrunsCostsAHandfulOfReconfigs() {
-        // Beside another guest, a dozen emulated starters can take over a minute to clear up.
-        given("", "'mode':'hard','holdCode':9001,'holdTimeoutSeconds':240");
+        given("", "'mode':'hard','holdCode':9001");
         List<LabJob> jobs = pool.start(IntStream.range(0, 12)
                 .mapToObj(
                         i -> Pool.Spec.of("alice", 128, "await " + AT + "go sleep " + 5 * i + " anon 150 0 sleep 900"))

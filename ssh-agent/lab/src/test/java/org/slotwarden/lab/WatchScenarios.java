@@ -51,6 +51,7 @@ abstract class WatchScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void theSocketsGroupsDecideWhoMayChangeThings() {
         given("", "'mode':'observe'");
         guest.run("useradd watcher -G slotwarden && useradd chief -G slotwarden-admin");

@@ -18,9 +18,12 @@ import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.VBox;
 import javafx.stage.Window;
+import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeNames;
+import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.view.common.Confirmation;
+import org.slotwarden.app.view.common.QueryProgress;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixPlan;
@@ -32,6 +35,7 @@ import org.slotwarden.styles.Tone;
 /** Previews a fix on the chosen nodes, applies it, and shows the results. */
 final class FixDialog {
     private static final String BY_HAND = "Until somebody reopens it";
+    private final Fleet fleet;
     private final String operator;
 
     private final List<String> nodes;
@@ -45,15 +49,17 @@ final class FixDialog {
     private final TextField reason = new TextField();
     private final Map<String, FixPlan> plans = new TreeMap<>();
     private final Map<String, String> done = new TreeMap<>();
-    private final DialogQueries queries;
+    private final Map<String, String> problems = new TreeMap<>();
+    /** The progress of the query that the dialog waits for. */
+    private @Nullable Node waiting;
 
     FixDialog(Fleet fleet, String operator, Window owner, List<String> nodes, Fix fix, Consumer<String> status) {
+        this.fleet = fleet;
         this.operator = operator;
 
         this.nodes = nodes;
         this.fix = fix;
         this.status = status;
-        queries = new DialogQueries(fleet, this::refresh);
         String label = requireNonNullElse(fix.label(), fix.action());
         reason.setId("answer");
         reason.setAccessibleText("Reason");
@@ -97,8 +103,16 @@ final class FixDialog {
     private void preview() {
         Fix asked = fix;
         plans.clear();
-        queries.problems().clear();
-        queries.ask(nodes, node -> id -> new Request.PreviewFix(id, asked), FixPlan.class, plans::put, () -> {});
+        problems.clear();
+        time.setDisable(true);
+        FleetQuery<FixPlan> query = new FleetQuery<>(
+                nodes, node -> fleet.askToChange(node, id -> new Request.PreviewFix(id, asked), FixPlan.class));
+        waiting = QueryProgress.ofPreview(dialog, query, result -> {
+            plans.putAll(result.answers());
+            time.setDisable(false);
+            answered(result);
+        });
+        refresh();
     }
 
     private Node closingTime() {
@@ -120,27 +134,34 @@ final class FixDialog {
         String why = reason.getText();
         time.setDisable(true);
         plans.clear();
-        queries.ask(
+        Fix asked = fix;
+        FleetQuery<FixResult> query = new FleetQuery<>(
                 ready,
-                node -> id -> new Request.ApplyFix(id, fix, why, operator),
-                FixResult.class,
-                (node, result) -> done.put(node, result.summary()),
-                () -> {
-                    tried.run();
-                    NodeNames.byValue(done)
-                            .forEach((summary, where) -> status.accept(NodeNames.of(where) + ": " + summary));
-                    // Stay open if any node failed or the results differ, so that the operator can read them.
-                    if (queries.problems().isEmpty()
-                            && Set.copyOf(done.values()).size() == 1) dialog.close();
-                    else ((Button) dialog.getDialogPane().lookupButton(ButtonType.CANCEL)).setText("Close");
-                });
+                node -> fleet.askToChange(node, id -> new Request.ApplyFix(id, asked, why, operator), FixResult.class));
+        waiting = QueryProgress.ofChange(query, this::applied);
+        refresh();
+    }
+
+    private void applied(FleetQuery.Result<FixResult> result) {
+        result.answers().forEach((node, answer) -> done.put(node, answer.summary()));
+        answered(result);
+        tried.run();
+        NodeNames.byValue(done).forEach((summary, where) -> status.accept(NodeNames.of(where) + ": " + summary));
+        // Stay open if any node failed or the results differ, so that the operator can read them.
+        if (problems.isEmpty() && Set.copyOf(done.values()).size() == 1) dialog.close();
+        else ((Button) dialog.getDialogPane().lookupButton(ButtonType.CANCEL)).setText("Close");
+    }
+
+    private void answered(FleetQuery.Result<?> result) {
+        problems.putAll(result.problems());
+        waiting = null;
+        refresh();
     }
 
     private void refresh() {
         List<Node> cards = new ArrayList<>();
-        if (queries.waiting() > 0)
-            cards.add(Widgets.text("Waiting for " + Widgets.count(queries.waiting(), "node") + "…", "hint"));
-        NodeNames.byValue(queries.problems())
+        if (waiting != null) cards.add(waiting);
+        NodeNames.byValue(problems)
                 .forEach((cause, where) -> cards.add(Widgets.card(Tone.WARNING, "Not done" + on(where), cause, null)));
         NodeNames.byValue(done)
                 .forEach((summary, where) -> cards.add(Widgets.card(Tone.PLAIN, "Done" + on(where), summary, null)));
@@ -150,7 +171,7 @@ final class FixDialog {
                 cards.add(Widgets.card(Tone.WARNING, "Before you do", String.join(" ", plan.warnings()), null));
         });
         outcome.getChildren().setAll(cards);
-        confirm.setDisable(queries.waiting() > 0
+        confirm.setDisable(waiting != null
                 || plans.isEmpty()
                 || (fix.closes() && reason.getText().isBlank()));
     }

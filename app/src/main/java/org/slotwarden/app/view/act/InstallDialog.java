@@ -24,7 +24,6 @@ import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.view.common.Confirmation;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.styles.Tone;
 
 /** Says what a task will do on some nodes, runs it, and shows each node's progress. */
@@ -36,7 +35,7 @@ final class InstallDialog {
     private Map<String, NodeTasks.Progress> shown = Map.of();
 
     private InstallDialog(
-            Workspace workspace,
+            Fleet fleet,
             Window owner,
             List<String> nodes,
             String verb,
@@ -59,7 +58,6 @@ final class InstallDialog {
         dialog.setResizable(true);
         Confirmation.button(dialog, verb, confirm -> {
             confirm.setDisable(true);
-            Fleet fleet = workspace.fleet();
             follow(
                     new NodeTasks(
                             fleet.login(),
@@ -73,28 +71,28 @@ final class InstallDialog {
         });
     }
 
-    static void install(Workspace workspace, Window owner, List<String> nodes, Consumer<String> status) {
+    static void install(Fleet fleet, Window owner, List<String> nodes, Consumer<String> status) {
         new InstallDialog(
-                        workspace,
+                        fleet,
                         owner,
                         nodes,
                         "Install",
                         "Install or upgrade the agent",
                         "The package is uploaded, and installed as root or through sudo -n; with sudo, you join the group that may watch. A new agent only observes; an upgrade keeps the policy and the history. No job is disturbed. Where Puppet or Ansible manages packages, install it there instead.",
-                        new Installer(workspace.fleet().temporaryAgent().payloads()),
+                        new Installer(fleet.temporaryAgent().payloads()),
                         status)
                 .dialog.show();
     }
 
-    static void bringJava(Workspace workspace, Window owner, List<String> nodes, Consumer<String> status) {
+    static void bringJava(Fleet fleet, Window owner, List<String> nodes, Consumer<String> status) {
         new InstallDialog(
-                        workspace,
+                        fleet,
                         owner,
                         nodes,
                         "Upload",
                         "Look with our own Java",
                         "The agent and a small Java go into ~/.cache/slotwarden, which takes about 50 MiB. It needs no root, only watches, and ends with each connection.",
-                        workspace.fleet().temporaryAgent()::bringJava,
+                        fleet.temporaryAgent()::bringJava,
                         status)
                 .dialog.show();
     }

@@ -49,7 +49,7 @@ public record NodeActions(
                 Command.of("Move to a group…", () -> regroup(nodes))));
         if (states.stream().anyMatch(node -> node.agent().presence() == AgentKind.Presence.NO_JAVA))
             commands.add(Command.of(
-                    "Look with our own Java…", () -> InstallDialog.bringJava(workspace, owner, nodes, status)));
+                    "Look with our own Java…", () -> InstallDialog.bringJava(workspace.fleet(), owner, nodes, status)));
         if (!workspace.demo() || states.stream().allMatch(node -> node.origin() == NodeState.Origin.CAPTURE))
             commands.add(Command.of("Remove from the fleet…", () -> remove(nodes))
                     .off(nodes.stream().anyMatch(workspace.fleet()::named) ? null : "its pool lists it"));
@@ -60,7 +60,7 @@ public record NodeActions(
     public boolean take(Offer offer) {
         if (offer instanceof Offer.Installing installing) install(installing.nodes());
         else if (offer instanceof Offer.BringingJava bringing)
-            InstallDialog.bringJava(workspace, owner, bringing.nodes(), status);
+            InstallDialog.bringJava(workspace.fleet(), owner, bringing.nodes(), status);
         else return false;
         return true;
     }
@@ -72,7 +72,7 @@ public record NodeActions(
     }
 
     private void install(List<String> nodes) {
-        if (whyNoUpload() == null) InstallDialog.install(workspace, owner, nodes, status);
+        if (whyNoUpload() == null) InstallDialog.install(workspace.fleet(), owner, nodes, status);
         else status.accept("Installing is off: " + whyNoUpload() + ".");
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
@@ -19,17 +20,19 @@ import javafx.scene.layout.VBox;
 import javafx.util.Duration;
 import org.controlsfx.control.SegmentedButton;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.past.Context;
+import org.slotwarden.app.past.Contexts;
 import org.slotwarden.app.past.Point;
 import org.slotwarden.app.past.Series;
 import org.slotwarden.app.past.Stretch;
 import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Times;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.RunSummary;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
@@ -38,7 +41,11 @@ import org.slotwarden.protocol.text.Sizes;
 public final class ChartPanel {
     private static final int MAX_MARKS = 200;
 
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final IncidentLog incidents;
+    private final Contexts contexts;
+    private final InstantSource clock;
+
     private final BiConsumer<FeedEntry.Id, Context> contextArrived;
     private final Chart chart = new Chart(this::updateReadout);
     private final Label readout = Widgets.text("", "hint", "readout");
@@ -60,8 +67,17 @@ public final class ChartPanel {
     private int reloads;
 
     /** @param contextArrived receives an incident's fetched context, which has more than the chart shows */
-    public ChartPanel(Workspace workspace, BiConsumer<FeedEntry.Id, Context> contextArrived) {
-        this.workspace = workspace;
+    public ChartPanel(
+            Fleet fleet,
+            IncidentLog incidents,
+            Contexts contexts,
+            InstantSource clock,
+            BiConsumer<FeedEntry.Id, Context> contextArrived) {
+        this.fleet = fleet;
+        this.incidents = incidents;
+        this.contexts = contexts;
+        this.clock = clock;
+
         this.contextArrived = contextArrived;
         periods.getButtons().get(0).setSelected(true);
         whole.setOnAction(event -> chart.showWhole());
@@ -98,7 +114,7 @@ public final class ChartPanel {
             reload();
         }
         if (next == null) return;
-        NodeState node = workspace.fleet().node(next.node()).orElse(null);
+        NodeState node = fleet.node(next.node()).orElse(null);
         // Reload after a reconnect: the node kept recording while it was disconnected.
         if (wasOffline && node != null && node.connected()) reload();
         wasOffline = node != null && node.present() && !node.connected();
@@ -141,7 +157,7 @@ public final class ChartPanel {
         Topic asked = topic;
         if (asked == null) return;
         int thisReload = reloads;
-        NodeState node = workspace.fleet().node(asked.node()).orElse(null);
+        NodeState node = fleet.node(asked.node()).orElse(null);
         Consumer<String> failed = why -> {
             if (thisReload != reloads) return;
 
@@ -162,10 +178,10 @@ public final class ChartPanel {
         };
         FeedEntry entry = asked.incident() == null
                 ? null
-                : workspace.incidents().get(asked.incident()).orElse(null);
+                : incidents.get(asked.incident()).orElse(null);
         if (entry != null) {
             Widgets.onUi(
-                    workspace.contexts().of(entry),
+                    contexts.of(entry),
                     context -> {
                         arrived.accept(context.series());
                         if (thisReload == reloads) contextArrived.accept(entry.id(), context);
@@ -173,12 +189,10 @@ public final class ChartPanel {
                     failed);
         } else if (node != null) {
             // Prefer the node's clock, which may differ from the console's.
-            long now = node.detail() != null
-                    ? node.detail().atMillis()
-                    : workspace.clock().millis();
+            long now = node.detail() != null ? node.detail().atMillis() : clock.millis();
             Widgets.onUi(
                     Stretch.fetch(
-                                    workspace.fleet(),
+                                    fleet,
                                     node.name(),
                                     requireNonNullElse(asked.untilMillis(), now) - periodMillis,
                                     requireNonNullElse(asked.untilMillis(), Long.MAX_VALUE),
@@ -201,11 +215,10 @@ public final class ChartPanel {
 
     private String describe(Point point) {
         if (heldJobs)
-            return Times.brief(point.atMillis(), workspace.clock().millis()) + "  " + Sizes.count(point.heldJobs())
-                    + " held jobs";
+            return Times.brief(point.atMillis(), clock.millis()) + "  " + Sizes.count(point.heldJobs()) + " held jobs";
         boolean node = series != null && series.wholeNode();
         long used = point.privateMiB() + point.sharedMiB() + requireNonNullElse(point.swapMiB(), 0L);
-        return Times.brief(point.atMillis(), workspace.clock().millis()) + "  private " + size(point.privateMiB())
+        return Times.brief(point.atMillis(), clock.millis()) + "  private " + size(point.privateMiB())
                 + ", shared " + size(point.sharedMiB())
                 + (node ? ", outside jobs " + size(point.outsideMiB()) : ", swap " + size(point.swapMiB())) + ", cache "
                 + size(point.cacheMiB())

@@ -1,6 +1,7 @@
 package org.slotwarden.app.view.detail;
 
 import atlantafx.base.theme.Styles;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -14,8 +15,12 @@ import javafx.scene.layout.BorderPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import javafx.scene.text.Text;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.past.Context;
+import org.slotwarden.app.past.Contexts;
+import org.slotwarden.app.store.Settings;
 import org.slotwarden.app.view.chart.ChartPanel;
 import org.slotwarden.app.view.chart.Topic;
 import org.slotwarden.app.view.common.Command;
@@ -23,7 +28,6 @@ import org.slotwarden.app.view.common.MemoryBar;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.ViewRefresher;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
 
@@ -35,7 +39,9 @@ public final class DetailPane {
     /** The key of the setting that unfolds every card. */
     public static final String UNFOLD = "unfoldCards";
 
-    private final Workspace workspace;
+    private final IncidentLog incidents;
+    private final Settings settings;
+
     private final Button close = Widgets.small("✕", () -> {});
     private boolean shownUnfolded;
     private final Consumer<Offer> taken;
@@ -54,12 +60,20 @@ public final class DetailPane {
     private Map<FeedEntry.Id, Context> context = Map.of();
 
     /** @param taken receives the offer that the operator chooses on a card */
-    public DetailPane(Workspace workspace, Consumer<Offer> taken) {
-        this.workspace = workspace;
+    public DetailPane(
+            Fleet fleet,
+            IncidentLog incidents,
+            Contexts contexts,
+            Settings settings,
+            InstantSource clock,
+            Consumer<Offer> taken) {
+        this.incidents = incidents;
+        this.settings = settings;
+
         this.taken = taken;
         cards = new CardList(taken);
         advice = new CardList(taken);
-        chart = new ChartPanel(workspace, (id, arrived) -> {
+        chart = new ChartPanel(fleet, incidents, contexts, clock, (id, arrived) -> {
             context = Map.of(id, arrived);
             refresh();
         });
@@ -109,7 +123,7 @@ public final class DetailPane {
                     details,
                     details.topic() == null
                             ? List.of()
-                            : workspace.incidents().of(details.topic().node()));
+                            : incidents.of(details.topic().node()));
         });
     }
 
@@ -123,11 +137,11 @@ public final class DetailPane {
 
     /** Whether cards start unfolded. */
     public boolean unfolds() {
-        return workspace.settings().get(UNFOLD, Boolean.class).orElse(false);
+        return settings.get(UNFOLD, Boolean.class).orElse(false);
     }
 
     public void switchFolding() {
-        workspace.settings().put(UNFOLD, !unfolds());
+        settings.put(UNFOLD, !unfolds());
     }
 
     public void refresh() {

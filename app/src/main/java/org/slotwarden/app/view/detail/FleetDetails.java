@@ -3,6 +3,7 @@ package org.slotwarden.app.view.detail;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
 
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -14,27 +15,23 @@ import java.util.stream.Collectors;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.Silences;
 import org.slotwarden.app.rollout.Rollout;
+import org.slotwarden.app.rollout.Rollouts;
 import org.slotwarden.app.view.common.Headlines;
 import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.tree.Rows;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.styles.Tone;
 
 /** The pane for many nodes: what needs attention among them. */
-public final class FleetDetails {
+public record FleetDetails(Rollouts rollouts, Silences silences, InstantSource clock) {
     private record Trouble(NodeState node, Finding finding) {}
 
-    private FleetDetails() {}
-
     /** @param name the group's name, or empty for the whole fleet */
-    public static Details of(
-            String name, List<NodeState> nodes, BiPredicate<NodeState, Finding> covered, Workspace workspace) {
-        Silences silences = workspace.silences();
-        long nowMillis = workspace.clock().millis();
+    public Details of(String name, List<NodeState> nodes, BiPredicate<NodeState, Finding> covered) {
+        long nowMillis = clock.millis();
         int silenced = 0;
         Map<Cause, List<Trouble>> byCause = new LinkedHashMap<>();
         for (NodeState node : nodes) {
@@ -70,7 +67,7 @@ public final class FleetDetails {
                                     lost.get(0).name() + ". " + Rows.offline(lost.get(0), nowMillis))
                             .offering(new Offer.Revealing(lost.get(0).name(), null, null)));
         Set<String> names = nodes.stream().map(NodeState::name).collect(Collectors.toSet());
-        for (Rollout rollout : workspace.rollouts().all())
+        for (Rollout rollout : rollouts.all())
             if (rollout.phase() == Rollout.Phase.HALTED
                     && rollout.steps().stream().anyMatch(step -> names.contains(step.node())))
                 cards.add(

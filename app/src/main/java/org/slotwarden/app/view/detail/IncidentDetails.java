@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,12 +16,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NaturalOrder;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.incident.Episode;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.incident.Silences;
 import org.slotwarden.app.past.Context;
 import org.slotwarden.app.policy.AuditEntry;
@@ -30,7 +33,6 @@ import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Times;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
@@ -38,7 +40,7 @@ import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.text.Sizes;
 
 /** The details of an incident, or of an episode of incidents. */
-public record IncidentDetails(Workspace workspace) {
+public record IncidentDetails(Fleet fleet, IncidentLog incidents, Silences silences, InstantSource clock) {
     static final String EVIDENCE = "Evidence";
     static final String RECORD = "Record";
 
@@ -50,15 +52,15 @@ public record IncidentDetails(Workspace workspace) {
 
     /** An open incident is shown in its current state, with its fix. Any other is shown as recorded: its run may be long gone. */
     public Details of(FeedEntry known) {
-        FeedEntry entry = workspace.incidents().get(known.id()).orElse(known);
-        NodeState node = workspace.fleet().node(entry.node()).orElse(null);
+        FeedEntry entry = incidents.get(known.id()).orElse(known);
+        NodeState node = fleet.node(entry.node()).orElse(null);
         Finding current = node == null ? null : entry.current(node).orElse(null);
         Finding finding = requireNonNullElse(current, entry.finding());
         Card card = node != null && current != null
                 ? Card.of(
                         node,
                         current,
-                        workspace.fleet().nodes(),
+                        fleet.nodes(),
                         entry.seen(current.acknowledged()).acknowledgements())
                 : recorded(entry, node);
         if (entry.incident()) card = silence(card, entry.cause(), entry.node());
@@ -71,7 +73,7 @@ public record IncidentDetails(Workspace workspace) {
         return new Details(
                 (finding.slot() == null ? "" : finding.slot() + " on ") + entry.node(),
                 (finding.jobId() == null ? "" : RunDetails.job(finding.jobId(), finding.owner()) + " · ")
-                        + Times.brief(entry.happenedMillis(), workspace.clock().millis()),
+                        + Times.brief(entry.happenedMillis(), clock.millis()),
                 List.of(card.offering(new Offer.CopyingMarkdown())),
                 null,
                 node != null && node.origin() == NodeState.Origin.CAPTURE
@@ -106,12 +108,9 @@ public record IncidentDetails(Workspace workspace) {
     }
 
     private Card silence(Card card, Cause cause, String node) {
-        return workspace
-                .silences()
-                .of(cause, node)
-                .map(on -> card.noting("Silenced in this console until "
-                                + Times.brief(
-                                        on.untilMillis(), workspace.clock().millis()) + ".")
+        return silences.of(cause, node)
+                .map(on -> card.noting(
+                                "Silenced in this console until " + Times.brief(on.untilMillis(), clock.millis()) + ".")
                         .offering(new Offer.Silencing(on.scope(), false)))
                 .orElseGet(() -> card.offering(new Offer.Silencing(new Silences.Scope(cause, node), true)));
     }
@@ -124,7 +123,7 @@ public record IncidentDetails(Workspace workspace) {
                 Times.full(entry.id().atMillis()));
 
         if (entry.resolvedMillis() != null) facts.put("Resolved", Times.full(entry.resolvedMillis()));
-        if (entry.state(node, workspace.clock().millis()) == FeedEntry.State.UNKNOWN)
+        if (entry.state(node, clock.millis()) == FeedEntry.State.UNKNOWN)
             facts.put("Now", "unknown: it was open when its node was last heard");
         return facts;
     }
@@ -167,11 +166,11 @@ public record IncidentDetails(Workspace workspace) {
     /** @param known entries with the same cause, newest first */
     public Details of(List<FeedEntry> known) {
         if (known.size() == 1) return of(known.get(0));
-        long now = workspace.clock().millis();
+        long now = clock.millis();
         Episode episode = new Episode(
                 known.get(0).cause(),
                 known.stream()
-                        .map(entry -> workspace.incidents().get(entry.id()).orElse(entry))
+                        .map(entry -> incidents.get(entry.id()).orElse(entry))
                         .toList());
         Finding latest = episode.latest().finding();
         List<Offer> offers = new ArrayList<>();
@@ -179,7 +178,7 @@ public record IncidentDetails(Workspace workspace) {
         List<Offer.Numbered> unseen = new ArrayList<>();
         String whyOff = "none of its nodes is in the fleet";
         for (FeedEntry entry : episode.entries()) {
-            NodeState node = workspace.fleet().node(entry.node()).orElse(null);
+            NodeState node = fleet.node(entry.node()).orElse(null);
             if (node == null) continue;
             if (whyOff != null) whyOff = node.whyReadOnly();
             if (entry.state(node, now) == FeedEntry.State.OPEN && unseen.size() < MAX_ACKNOWLEDGED)
@@ -197,16 +196,12 @@ public record IncidentDetails(Workspace workspace) {
         List<String> closed = episode.nodes().stream()
                 .filter(name -> latest.fix() != null
                         && latest.fix().closes()
-                        && workspace
-                                .fleet()
-                                .node(name)
+                        && fleet.node(name)
                                 .filter(node -> node.roster().health().closed() != null)
                                 .isPresent())
                 .toList();
         if (!closed.isEmpty()) offers.add(new Offer.Fixing(closed, Fix.of(Fix.REOPEN_NODE, "Reopen", null)));
-        workspace
-                .fleet()
-                .node(episode.latest().node())
+        fleet.node(episode.latest().node())
                 .flatMap(node -> {
                     Optional<Finding> current = episode.latest().current(node);
                     return Card.similar(node, current.orElse(latest), current.isPresent());

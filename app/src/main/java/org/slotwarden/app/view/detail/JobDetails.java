@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -14,8 +15,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.Runs;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.past.Attempt;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.past.JobTrace;
@@ -24,7 +27,6 @@ import org.slotwarden.app.view.common.Headlines;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Times;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.JobState;
@@ -34,27 +36,22 @@ import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
 
 /** The answer to "what became of this job?". */
-public final class JobDetails {
-    private JobDetails() {}
+public record JobDetails(Fleet fleet, IncidentLog incidents, InstantSource clock) {
 
     public static Details searching(String job) {
         return Details.ofCards("Job " + job, "Asking every node…", List.of());
     }
 
     /** @param queues null until the submit nodes have answered */
-    public static Details of(
-            String job,
-            FleetQuery.Result<JobTrace> result,
-            FleetQuery.@Nullable Result<List<JobState>> queues,
-            Workspace workspace) {
-        List<Attempt> attempts =
-                Attempt.of(job, result.answers(), workspace.incidents().entries());
+    public Details of(
+            String job, FleetQuery.Result<JobTrace> result, FleetQuery.@Nullable Result<List<JobState>> queues) {
+        List<Attempt> attempts = Attempt.of(job, result.answers(), incidents.entries());
         // Group by GlobalJobId, so that a schedd's answer is shown beside the runs of the same job.
         Map<String, List<Card>> byJob = new LinkedHashMap<>();
         attempts.stream()
                 .limit(Details.MAX_CARDS)
                 .forEach(attempt -> byJob.computeIfAbsent(globalId(attempt), unused -> new ArrayList<>())
-                        .addAll(cards(attempt, workspace)));
+                        .addAll(cards(attempt)));
         Set<String> ran = attempts.stream()
                 .map(JobDetails::globalId)
                 .filter(id -> !id.isEmpty())
@@ -64,7 +61,7 @@ public final class JobDetails {
             new TreeMap<>(queues.answers())
                     .forEach((node, states) -> states.forEach(state -> {
                         String id = requireNonNullElse(state.globalJobId(), node);
-                        Card card = QueueCards.of(node, state, workspace.fleet(), workspace.clock());
+                        Card card = QueueCards.of(node, state, fleet, clock);
                         queued.add(id);
                         byJob.computeIfAbsent(id, unused -> new ArrayList<>())
                                 .add(
@@ -110,22 +107,22 @@ public final class JobDetails {
     }
 
     /** A card for how the run ended, then a card for each other kind of incident that the run had. */
-    private static List<Card> cards(Attempt attempt, Workspace workspace) {
+    private List<Card> cards(Attempt attempt) {
         return Stream.concat(
-                        Stream.of(card(attempt, workspace)),
+                        Stream.of(card(attempt)),
                         attempt.otherVerdicts().stream()
                                 .limit(Details.MAX_CARDS)
-                                .map(same -> verdict(same, workspace)))
+                                .map(same -> verdict(same)))
                 .toList();
     }
 
     /** @param same entries with the same kind of finding, newest first */
-    private static Card verdict(List<FeedEntry> same, Workspace workspace) {
+    private Card verdict(List<FeedEntry> same) {
         FeedEntry entry = same.get(0);
         Finding finding = entry.finding();
-        long now = workspace.clock().millis();
+        long now = clock.millis();
         List<Offer> offers = new ArrayList<>();
-        workspace.incidents().get(entry.id()).ifPresent(known -> offers.add(new Offer.Opening(known.id())));
+        incidents.get(entry.id()).ifPresent(known -> offers.add(new Offer.Opening(known.id())));
         if (finding.ownerNote() != null) offers.add(new Offer.OwnerNote(finding.ownerNote()));
         String when = "On " + entry.node() + " at " + Times.brief(entry.happenedMillis(), now)
                 + (same.size() == 1
@@ -135,8 +132,8 @@ public final class JobDetails {
         return Card.of(finding, List.of(when), offers, null);
     }
 
-    private static Card card(Attempt attempt, Workspace workspace) {
-        long now = workspace.clock().millis();
+    private Card card(Attempt attempt) {
+        long now = clock.millis();
         RunRecord run = attempt.run();
         FeedEntry ending = attempt.ending().orElse(null);
         String end = run == null ? "" : requireNonNullElse(run.end(), RunStates.RUNNING);
@@ -179,7 +176,7 @@ public final class JobDetails {
                 .or(() -> attempt.entries().stream()
                         .filter(entry -> !entry.incident())
                         .findFirst())
-                .flatMap(entry -> workspace.incidents().get(entry.id()))
+                .flatMap(entry -> incidents.get(entry.id()))
                 .ifPresent(entry -> offers.add(new Offer.Opening(entry.id())));
         if (run != null)
             offers.add(new Offer.Revealing(

@@ -11,47 +11,42 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.slotwarden.app.filter.Field;
 import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.report.Handover;
 import org.slotwarden.app.rollout.Rollout;
+import org.slotwarden.app.rollout.Rollouts;
 import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Times;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Incident;
 import org.slotwarden.styles.Tone;
 
 /** The "Since you last looked" pane: open causes, then who did what, then resolved causes. */
-public final class SinceDetails {
+public record SinceDetails(Fleet fleet, IncidentLog incidents, Rollouts rollouts) {
     private static final int MAX_EACH = 20;
 
-    private SinceDetails() {}
-
     /** @param silent by node, why the node did not answer */
-    public static Supplier<Details> of(Handover handover, Map<String, String> silent, Workspace workspace) {
+    public Supplier<Details> of(Handover handover, Map<String, String> silent) {
         return () -> {
             long now = handover.nowMillis();
             List<Handover.Trouble> open = handover.troubles(true);
             List<Handover.Trouble> over = handover.troubles(false);
             List<Handover.Deed> deeds = handover.deeds();
             List<Card> cards = new ArrayList<>();
-            addUnfinished(cards, workspace, now);
-            add(cards, open, trouble -> card(trouble, now, workspace), "open causes", "The Overview ranks them all.");
+            addUnfinished(cards, now);
+            add(cards, open, trouble -> card(trouble, now), "open causes", "The Overview ranks them all.");
             if (!silent.isEmpty())
                 cards.add(Card.plain(
                         Tone.WARNING,
                         "No answer from " + NodeNames.of(List.copyOf(silent.keySet())),
                         "What happened there is not known."));
             add(cards, deeds, deed -> card(deed, now), "changes", "The Audit tab of the Policy page has them all.");
-            add(
-                    cards,
-                    over,
-                    trouble -> card(trouble, now, workspace),
-                    "causes that are over",
-                    "The Incidents page has them all.");
+            add(cards, over, trouble -> card(trouble, now), "causes that are over", "The Incidents page has them all.");
             return Details.ofCards(
                     "Since " + Times.brief(handover.sinceMillis(), now),
                     Widgets.count(open.size(), "cause") + " still open, " + Widgets.count(deeds.size(), "thing")
@@ -66,8 +61,8 @@ public final class SinceDetails {
             cards.add(Card.plain(Tone.PLAIN, "And " + (all.size() - MAX_EACH) + " more " + plural, where));
     }
 
-    private static void addUnfinished(List<Card> cards, Workspace workspace, long now) {
-        for (Rollout rollout : workspace.rollouts().all())
+    private void addUnfinished(List<Card> cards, long now) {
+        for (Rollout rollout : rollouts.all())
             if (!rollout.settled())
                 cards.add(Card.plain(
                                 rollout.phase() == Rollout.Phase.HALTED ? Tone.CRITICAL : Tone.PLAIN,
@@ -77,7 +72,7 @@ public final class SinceDetails {
         Map.of("closed", (Predicate<NodeState>) NodeState::closed, "draining", NodeState::draining).entrySet().stream()
                 .sorted(Map.Entry.comparingByKey())
                 .forEach(state -> {
-                    List<String> nodes = workspace.fleet().nodes().stream()
+                    List<String> nodes = fleet.nodes().stream()
                             .filter(state.getValue())
                             .map(NodeState::name)
                             .toList();
@@ -87,7 +82,7 @@ public final class SinceDetails {
                 });
     }
 
-    private static Card card(Handover.Trouble trouble, long now, Workspace workspace) {
+    private Card card(Handover.Trouble trouble, long now) {
         Incident latest = trouble.latest();
         FeedEntry.Id id = FeedEntry.of(trouble.latestNode(), latest).id();
         String when = trouble.open()
@@ -101,7 +96,7 @@ public final class SinceDetails {
                         latest.finding().summary())
                 .leading(when + (trouble.count() > 1 ? ", " + trouble.count() + " incidents." : "."))
                 .offering(
-                        workspace.incidents().get(id).isPresent()
+                        incidents.get(id).isPresent()
                                 ? new Offer.Opening(id)
                                 : new Offer.Revealing(trouble.latestNode(), null, null));
         return latest.acknowledged() == null

@@ -1,6 +1,7 @@
 package org.slotwarden.app.view.feed;
 
 import atlantafx.base.theme.Styles;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -14,7 +15,10 @@ import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleButton;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.incident.IncidentLog;
+import org.slotwarden.app.incident.Silences;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.FilteredPage;
 import org.slotwarden.app.view.common.ViewRefresher;
@@ -22,7 +26,6 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.app.view.table.LiveTree;
 import org.slotwarden.app.view.table.Opened;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
@@ -31,7 +34,11 @@ import org.slotwarden.styles.Tone;
 
 /** The live feed of all nodes' incidents and actions, newest first. */
 public final class Feed extends FilteredPage {
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final IncidentLog incidents;
+    private final Silences silences;
+    private final InstantSource clock;
+
     private final LiveTree<FeedRow> table;
     private final ComboBox<FeedOutline.Scope> scope =
             new ComboBox<>(FXCollections.observableArrayList(FeedOutline.Scope.values()));
@@ -49,8 +56,19 @@ public final class Feed extends FilteredPage {
     private long shownVersion = -1;
     private long shownSecond;
 
-    public Feed(Workspace workspace, Runnable selected, Consumer<FeedEntry> chosen, Supplier<List<Command>> commands) {
-        this.workspace = workspace;
+    public Feed(
+            Fleet fleet,
+            IncidentLog incidents,
+            Silences silences,
+            InstantSource clock,
+            Runnable selected,
+            Consumer<FeedEntry> chosen,
+            Supplier<List<Command>> commands) {
+        this.fleet = fleet;
+        this.incidents = incidents;
+        this.silences = silences;
+        this.clock = clock;
+
         table = new LiveTree<>(
                 "feed",
                 "Incidents and actions",
@@ -98,7 +116,7 @@ public final class Feed extends FilteredPage {
         pause.selectedProperty().addListener((observable, before, on) -> {
             pause.setText(on ? "Resume" : "Pause");
             pausedAt = on
-                    ? workspace.incidents().entries().stream()
+                    ? incidents.entries().stream()
                             .findFirst()
                             .map(FeedEntry::id)
                             .orElse(new FeedEntry.Id(0, "", 0))
@@ -125,7 +143,17 @@ public final class Feed extends FilteredPage {
     }
 
     private FeedOutline outline() {
-        return new FeedOutline(workspace, scope.getValue(), period.getValue(), filter, search, opened, pausedAt);
+        return new FeedOutline(
+                fleet,
+                incidents,
+                silences,
+                clock,
+                scope.getValue(),
+                period.getValue(),
+                filter,
+                search,
+                opened,
+                pausedAt);
     }
 
     @Override
@@ -162,8 +190,8 @@ public final class Feed extends FilteredPage {
     /** Cheap to call often: recomputes only if the log has changed or a new second has begun. */
     @Override
     public void refresh() {
-        long version = workspace.incidents().version();
-        long second = workspace.clock().millis() / 1000;
+        long version = incidents.version();
+        long second = clock.millis() / 1000;
         if ((version == shownVersion && second == shownSecond) || !rows.refresh()) return;
         shownVersion = version;
         shownSecond = second;

@@ -2,6 +2,7 @@ package org.slotwarden.app.view.feed;
 
 import static java.util.stream.Collectors.toCollection;
 
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -10,17 +11,22 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.filter.Subject;
 import org.slotwarden.app.filter.Subjects;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.incident.Episode;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.incident.IncidentLog;
+import org.slotwarden.app.incident.Silences;
 import org.slotwarden.app.view.table.Branch;
 import org.slotwarden.app.view.table.Opened;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
 /** Works out the feed's rows from the log, off the UI thread. */
 record FeedOutline(
-        Workspace workspace,
+        Fleet fleet,
+        IncidentLog incidents,
+        Silences silences,
+        InstantSource clock,
         Scope scope,
         Period period,
         Filter filter,
@@ -74,35 +80,32 @@ record FeedOutline(
     record Result(List<Branch<FeedRow>> rows, int entries, int waiting) {}
 
     private Stream<FeedEntry> matching(long now) {
-        return workspace.incidents().entries().stream().filter(entry -> {
+        return incidents.entries().stream().filter(entry -> {
             if (now - entry.id().atMillis() > period.hours * 3_600_000) return false;
             if (scope == Scope.CRITICAL && entry.finding().severity() != Severity.CRITICAL) return false;
             if (scope == Scope.OPEN && !state(entry, now).open()) return false;
             if (filter.isEmpty() && search.isEmpty()) return true;
             Subject subject = new Subjects.OfFinding(
-                    entry.node(),
-                    workspace.fleet().node(entry.node()).orElse(null),
-                    entry.finding(),
-                    FeedRow.alsoShown(entry));
+                    entry.node(), fleet.node(entry.node()).orElse(null), entry.finding(), FeedRow.alsoShown(entry));
             return filter.matches(subject) && search.matches(subject);
         });
     }
 
     private FeedEntry.State state(FeedEntry entry, long now) {
-        return entry.state(workspace.fleet().node(entry.node()).orElse(null), now);
+        return entry.state(fleet.node(entry.node()).orElse(null), now);
     }
 
     private FeedRow row(FeedEntry entry, long now) {
-        return FeedRow.of(entry, state(entry, now), workspace.silences().covers(entry), now);
+        return FeedRow.of(entry, state(entry, now), silences.covers(entry), now);
     }
 
     Stream<FeedRow> everyRow() {
-        long now = workspace.clock().millis();
+        long now = clock.millis();
         return matching(now).map(entry -> row(entry, now));
     }
 
     Result compute() {
-        long now = workspace.clock().millis();
+        long now = clock.millis();
         List<FeedEntry> all = matching(now).toList();
         List<FeedEntry> entries = pausedAt == null
                 ? all
@@ -120,8 +123,7 @@ record FeedOutline(
         String key = "episode " + key(episode.first());
         if (episode.entries().size() == 1) return Branch.leaf(key, row(episode.latest(), now));
         int open = (int) episode.entries().stream()
-                .filter(entry ->
-                        state(entry, now).open() && !workspace.silences().covers(entry))
+                .filter(entry -> state(entry, now).open() && !silences.covers(entry))
                 .count();
         return Branch.of(
                 key,

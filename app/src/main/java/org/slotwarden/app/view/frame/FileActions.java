@@ -12,14 +12,11 @@ import java.util.function.Supplier;
 import javafx.stage.FileChooser;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
-import org.slotwarden.app.fleet.Captures;
-import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.threads.Background;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 
 /** Opening files and saving exports. The files are read and written off the UI thread. */
-public record FileActions(Workspace workspace, Picker picker, Consumer<String> status) {
+public record FileActions(Picker picker, Consumer<String> status) {
     /** Asks the operator for a file. */
     public interface Picker {
         /** @param toSave the name to suggest; null to choose a file that exists */
@@ -52,13 +49,6 @@ public record FileActions(Workspace workspace, Picker picker, Consumer<String> s
                         opened.accept(read);
                     },
                     status);
-        });
-    }
-
-    public void openCapture(Consumer<NodeState> opened) {
-        open(Captures::open, capture -> {
-            workspace.addCapture(capture);
-            opened.accept(capture);
         });
     }
 

@@ -12,18 +12,19 @@ import javafx.animation.PauseTransition;
 import javafx.util.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.past.JobTrace;
 import org.slotwarden.app.past.SubmitNodes;
 import org.slotwarden.app.view.common.StatusLine;
 import org.slotwarden.app.view.detail.Details;
 import org.slotwarden.app.view.detail.JobDetails;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.JobState;
 
 /** Asks the fleet about a job once its id has been typed. */
 public final class JobLookup {
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final JobDetails details;
     private final StatusLine status;
     private final Consumer<Supplier<Details>> shown;
     /** Waits for typing to pause, because "4411.1" may be the start of "4411.12". */
@@ -41,8 +42,9 @@ public final class JobLookup {
     private volatile Supplier<Details> answer = () -> JobDetails.searching("");
 
     /** @param shown receives the supplier that the detail pane should follow */
-    public JobLookup(Workspace workspace, StatusLine status, Consumer<Supplier<Details>> shown) {
-        this.workspace = workspace;
+    public JobLookup(Fleet fleet, JobDetails details, StatusLine status, Consumer<Supplier<Details>> shown) {
+        this.fleet = fleet;
+        this.details = details;
         this.status = status;
         this.shown = shown;
         settle.setOnFinished(event -> ask());
@@ -80,9 +82,7 @@ public final class JobLookup {
     public void refresh() {
         if (job == null
                 || !running.entrySet()
-                        .removeIf(run -> workspace
-                                .fleet()
-                                .node(run.getValue())
+                        .removeIf(run -> fleet.node(run.getValue())
                                 .filter(node -> node.connected()
                                         && !node.roster().runs().containsKey(run.getKey()))
                                 .isPresent())) return;
@@ -92,7 +92,7 @@ public final class JobLookup {
 
     private void ask() {
         String named = requireNonNull(job);
-        FleetQuery<JobTrace> query = JobTrace.search(workspace.fleet(), named);
+        FleetQuery<JobTrace> query = JobTrace.search(fleet, named);
         lastQuery = query;
         status.follow("Searching for the job", query, result -> {
             if (!query.equals(lastQuery)) return;
@@ -111,7 +111,7 @@ public final class JobLookup {
     public void askQueues() {
         String named = job;
         if (named == null) return;
-        FleetQuery<List<JobState>> query = SubmitNodes.search(workspace.fleet(), named);
+        FleetQuery<List<JobState>> query = SubmitNodes.search(fleet, named);
         queueQuery = query;
         status.follow("Asking the submit nodes", query, result -> {
             if (!query.equals(queueQuery)) return;
@@ -123,6 +123,6 @@ public final class JobLookup {
     private void show(String named) {
         FleetQuery.Result<JobTrace> ran = traces;
         FleetQuery.Result<List<JobState>> queued = queues;
-        if (ran != null) answer = () -> JobDetails.of(named, ran, queued, workspace);
+        if (ran != null) answer = () -> details.of(named, ran, queued);
     }
 }

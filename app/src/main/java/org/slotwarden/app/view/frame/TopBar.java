@@ -2,6 +2,7 @@ package org.slotwarden.app.view.frame;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.InstantSource;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,11 +19,13 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.incident.FeedEntry;
+import org.slotwarden.app.incident.IncidentLog;
+import org.slotwarden.app.incident.Silences;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.ViewRefresher;
 import org.slotwarden.app.view.common.Widgets;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Sizes;
 
@@ -31,7 +34,11 @@ public final class TopBar {
     /** @param open incidents that nobody has acknowledged or silenced */
     private record Counts(long open, int hinted) {}
 
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final IncidentLog incidents;
+    private final Silences silences;
+    private final InstantSource clock;
+
     private final Map<PageTab, ToggleButton> tabs = new EnumMap<>(PageTab.class);
 
     private final Label readOnly = Widgets.line("Read-only", "badge");
@@ -44,12 +51,20 @@ public final class TopBar {
     private final ViewRefresher<Counts> counter = new ViewRefresher<>("counts", (next, asked) -> show(next));
 
     public TopBar(
-            Workspace workspace,
+            Fleet fleet,
+            IncidentLog incidents,
+            Silences silences,
+            InstantSource clock,
+            boolean demo,
             Node filter,
             Consumer<PageTab> chosen,
             Runnable openPolicy,
             Supplier<List<Command>> menuCommands) {
-        this.workspace = workspace;
+        this.fleet = fleet;
+        this.incidents = incidents;
+        this.silences = silences;
+        this.clock = clock;
+
         HBox row = new HBox(2);
         for (PageTab tab : PageTab.values()) {
             ToggleButton button = new ToggleButton(tab.label());
@@ -76,10 +91,10 @@ public final class TopBar {
         HBox.setHgrow(filter, Priority.ALWAYS);
         view.getStyleClass().add("top-bar");
         view.getChildren().addAll(row, filter, readOnly, policy, menu);
-        if (workspace.demo()) {
-            Label demo = Widgets.line("Simulated", "badge");
-            demo.setMinWidth(Region.USE_PREF_SIZE);
-            view.getChildren().add(2, demo);
+        if (demo) {
+            Label simulated = Widgets.line("Simulated", "badge");
+            simulated.setMinWidth(Region.USE_PREF_SIZE);
+            view.getChildren().add(2, simulated);
         }
         counter.ask(this::count);
         refresh();
@@ -87,13 +102,13 @@ public final class TopBar {
 
     private Counts count() {
 
-        int hinted = workspace.fleet().hintedNodes();
-        long now = workspace.clock().millis();
-        long open = workspace.incidents().entries().stream()
+        int hinted = fleet.hintedNodes();
+        long now = clock.millis();
+        long open = incidents.entries().stream()
                 .filter(entry -> entry.finding().severity() != Severity.ADVICE
                         && entry.resolvedMillis() == null
-                        && entry.state(workspace.fleet().node(entry.node()).orElse(null), now) == FeedEntry.State.OPEN
-                        && !workspace.silences().covers(entry))
+                        && entry.state(fleet.node(entry.node()).orElse(null), now) == FeedEntry.State.OPEN
+                        && !silences.covers(entry))
                 .count();
         return new Counts(open, hinted);
     }
@@ -130,7 +145,7 @@ public final class TopBar {
     }
 
     public void refresh() {
-        readOnly.setVisible(workspace.fleet().readOnly());
+        readOnly.setVisible(fleet.readOnly());
         counter.refreshSlowly();
     }
 }

@@ -1,6 +1,7 @@
 package org.slotwarden.app.view.overview;
 
 import atlantafx.base.theme.Styles;
+import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -16,19 +17,21 @@ import javafx.scene.layout.VBox;
 import org.slotwarden.app.capacity.Days;
 import org.slotwarden.app.filter.Field;
 import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NaturalOrder;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.history.Metric;
 import org.slotwarden.app.history.PolicyMark;
 import org.slotwarden.app.history.PoolHistory;
+import org.slotwarden.app.incident.Silences;
+import org.slotwarden.app.store.Settings;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.FilteredPage;
 import org.slotwarden.app.view.common.ViewRefresher;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.history.HistoryLoader;
 import org.slotwarden.app.view.table.Column;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
@@ -53,7 +56,11 @@ public final class OverviewPage extends FilteredPage {
 
     private record Computed(PoolNow pool, List<Tile> tiles) {}
 
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final Silences silences;
+    private final Settings settings;
+    private final InstantSource clock;
+
     private final Links links;
     private final FigureCard jobs;
     private final FigureCard memory;
@@ -68,17 +75,20 @@ public final class OverviewPage extends FilteredPage {
     private final ViewRefresher<Computed> now = new ViewRefresher<>("overview", this::show);
     private Map<String, List<String>> shownUnusual = Map.of("", List.of());
 
-    public OverviewPage(Workspace workspace, Links links) {
-        this.workspace = workspace;
+    public OverviewPage(Fleet fleet, Silences silences, Settings settings, InstantSource clock, Links links) {
+        this.fleet = fleet;
+        this.silences = silences;
+        this.settings = settings;
+        this.clock = clock;
+
         this.links = links;
         jobs = new FigureCard("Jobs running", links::history);
         memory = new FigureCard("Memory in use", links::history);
         kills = new FigureCard("Kills in 7 days", links::history);
         holds = new FigureCard("Holds in 7 days", links::history);
-        tiles = new NodeTiles(workspace.settings(), links::node, this::rebuild);
+        tiles = new NodeTiles(settings, links::node, this::rebuild);
         causes = new CauseList(cause -> links.cause(cause.cause(), cause.example()));
-        history = new HistoryLoader(
-                workspace.fleet(), workspace.clock(), millis -> Days.upTo(millis, TREND_DAYS), this::showTrends);
+        history = new HistoryLoader(fleet, clock, millis -> Days.upTo(millis, TREND_DAYS), this::showTrends);
         unusual.setId("unusual");
         lastChange.setId("last-change");
         lastChange.setMnemonicParsing(false);
@@ -117,10 +127,10 @@ public final class OverviewPage extends FilteredPage {
         Tile.Measure by = tiles.measure();
         return () -> {
             List<NodeState> nodes =
-                    workspace.fleet().nodes().stream().filter(through::shows).toList();
-            long nowMillis = workspace.clock().millis();
+                    fleet.nodes().stream().filter(through::shows).toList();
+            long nowMillis = clock.millis();
             return new Computed(
-                    PoolNow.of(nodes, through, workspace.silences()),
+                    PoolNow.of(nodes, through, silences),
                     nodes.stream()
                             .map(node -> Tile.of(node, by, nowMillis))
                             .sorted(Comparator.comparing(Tile::group, NaturalOrder::compare))

@@ -18,6 +18,8 @@ import javafx.scene.layout.Region;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
 import org.slotwarden.app.filter.Subjects;
+import org.slotwarden.app.fleet.Fleet;
+import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.policy.AuditEntry;
 import org.slotwarden.app.view.common.Command;
@@ -27,7 +29,6 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Branch;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.app.view.table.LiveTree;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.styles.Tone;
 
@@ -36,7 +37,10 @@ final class AuditPage extends TablePage<AuditEntry> {
     private static final int MAX_ROWS = 5000;
     private static final long DAY_MILLIS = 86_400_000;
 
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final IncidentLog incidents;
+    private final InstantSource clock;
+
     private final StatusLine status;
     private final Map<ToggleButton, Integer> periods = new LinkedHashMap<>();
     private final ToggleButton automatic = new ToggleButton("Enforcement too");
@@ -49,9 +53,12 @@ final class AuditPage extends TablePage<AuditEntry> {
     private @Nullable FleetQuery<?> lastQuery;
     private long seenVersion;
 
-    AuditPage(Workspace workspace, StatusLine status) {
-        super("audit", "Changes and actions", columns(workspace.clock()), entry -> LiveTree.Weight.NORMAL);
-        this.workspace = workspace;
+    AuditPage(Fleet fleet, IncidentLog incidents, InstantSource clock, StatusLine status) {
+        super("audit", "Changes and actions", columns(clock), entry -> LiveTree.Weight.NORMAL);
+        this.fleet = fleet;
+        this.incidents = incidents;
+        this.clock = clock;
+
         this.status = status;
         for (int days : List.of(1, 7, 90)) {
             ToggleButton button = new ToggleButton(Widgets.count(days, "day"));
@@ -92,10 +99,10 @@ final class AuditPage extends TablePage<AuditEntry> {
     private void choose(ToggleButton period) {
         period.setSelected(true);
         if (lastQuery != null) lastQuery.cancel();
-        fromMillis = workspace.clock().millis() - requireNonNull(periods.get(period)) * DAY_MILLIS;
+        fromMillis = clock.millis() - requireNonNull(periods.get(period)) * DAY_MILLIS;
         basis.setText("Asking the nodes…");
         rebuild();
-        FleetQuery<List<Event>> query = AuditEntry.since(workspace.fleet(), fromMillis);
+        FleetQuery<List<Event>> query = AuditEntry.since(fleet, fromMillis);
         lastQuery = query;
         status.follow("Reading the audit records", query, result -> {
             if (!query.equals(lastQuery)) return;
@@ -107,8 +114,8 @@ final class AuditPage extends TablePage<AuditEntry> {
 
     @Override
     public void refresh() {
-        if (seenVersion == workspace.incidents().version()) return;
-        if (tryRefresh()) seenVersion = workspace.incidents().version();
+        if (seenVersion == incidents.version()) return;
+        if (tryRefresh()) seenVersion = incidents.version();
     }
 
     @Override
@@ -126,7 +133,7 @@ final class AuditPage extends TablePage<AuditEntry> {
                         records.entrySet().stream()
                                 .flatMap(node ->
                                         node.getValue().stream().map(event -> new AuditEntry(node.getKey(), event))),
-                        workspace.incidents().entries().stream()
+                        incidents.entries().stream()
                                 .filter(entry -> entry.event().type().equals(Event.ACTION)
                                         || entry.event().type().equals(Event.POLICY))
                                 .map(entry -> new AuditEntry(entry.node(), entry.event())))
@@ -147,7 +154,7 @@ final class AuditPage extends TablePage<AuditEntry> {
         return through.isEmpty()
                 || through.matches(new Subjects.OfFinding(
                         entry.node(),
-                        workspace.fleet().node(entry.node()).orElse(null),
+                        fleet.node(entry.node()).orElse(null),
                         entry.event().finding(),
                         entry.who() + " " + requireNonNullElse(entry.event().note(), "") + " " + entry.result()));
     }

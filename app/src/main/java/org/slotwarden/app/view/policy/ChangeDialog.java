@@ -39,7 +39,6 @@ final class ChangeDialog {
     private final FileActions files;
     private final Consumer<String> started;
     private final PolicyDialog sheet;
-    private Runnable next = () -> {};
     private @Nullable Runnable back;
     private @Nullable Editor editor;
 
@@ -57,7 +56,7 @@ final class ChangeDialog {
 
         this.files = files;
         this.started = started;
-        sheet = new PolicyDialog(owner, "Policy", "Preview", () -> next.run());
+        sheet = new PolicyDialog(owner, "Policy", "Preview");
     }
 
     /** @param entered settings to fill in; if there are any and they are valid, the dialog skips to the preview */
@@ -81,14 +80,15 @@ final class ChangeDialog {
                     back = () -> {
                         sheet.show(title, made.view());
                         sheet.confirm.setText("Preview");
-                        next = () -> preview(Proposal.edited(fleet, nodes, made.changes(), states.answers()), false);
+                        sheet.onConfirm(
+                                () -> preview(Proposal.edited(fleet, nodes, made.changes(), states.answers()), false));
                         edited();
                     };
                     made.enter(entered);
                     ObjectNode given = made.problem() == null ? made.changes() : entered;
                     sheet.guard(() -> made.problem() != null || !made.changes().equals(given));
                     back.run();
-                    if (!entered.isEmpty() && made.problem() == null) next.run();
+                    if (!entered.isEmpty() && made.problem() == null) sheet.advance();
                 });
     }
 
@@ -112,7 +112,7 @@ final class ChangeDialog {
             sheet.show(title, pane.view());
             if (restarting) pane.form().askForRestart();
             pane.refresh();
-            next = () -> start(proposal.title(), pane);
+            sheet.onConfirm(() -> start(proposal.title(), pane));
         });
     }
 

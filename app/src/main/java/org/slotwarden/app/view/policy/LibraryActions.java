@@ -86,7 +86,7 @@ record LibraryActions(PolicyActions actions, Runnable changed) {
     }
 
     private Library library() {
-        return actions.workspace().library();
+        return actions.library();
     }
 
     private void assign(List<String> groups, List<String> nodes, @Nullable String name) {

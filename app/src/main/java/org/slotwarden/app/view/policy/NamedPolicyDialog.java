@@ -32,7 +32,8 @@ final class NamedPolicyDialog {
         this.oldName = oldName;
         this.start = start;
         this.saved = saved;
-        sheet = new PolicyDialog(owner, "Policy", "Save", this::save);
+        sheet = new PolicyDialog(owner, "Policy", "Save");
+        sheet.onConfirm(this::save);
         editor = new Editor(List.of(PolicyJson.write(start)), this::edited);
         sheet.guard(() -> editor.problem() != null || !editor.changes().isEmpty());
     }

@@ -28,11 +28,9 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Branch;
 import org.slotwarden.app.view.table.LiveTree;
 import org.slotwarden.app.view.table.Opened;
-import org.slotwarden.app.workspace.Workspace;
 
 /** Each node's policy: what is assigned to it, whether it has drifted, and whose limit is in force. */
 final class NodesPage extends TablePage<PolicyRow> {
-    private final Workspace workspace;
     private final PolicyActions policies;
     private final LibraryActions library;
     private final KnownPolicies known;
@@ -50,9 +48,8 @@ final class NodesPage extends TablePage<PolicyRow> {
                         : row.stale() ? LiveTree.Weight.FAINT : LiveTree.Weight.NORMAL);
         this.policies = policies;
         this.followed = followed;
-        workspace = policies.workspace();
         library = new LibraryActions(policies, this::rebuild);
-        known = new KnownPolicies(workspace.fleet());
+        known = new KnownPolicies(policies.fleet());
         buttons = new CommandButtons(this::nodeCommands);
         table.view().setPlaceholder(Widgets.text("No nodes. Clear the filter, or add some from the menu.", "hint"));
     }
@@ -65,7 +62,7 @@ final class NodesPage extends TablePage<PolicyRow> {
                 table.columns().order().orElse(Comparator.comparing(PolicyRow::name, NaturalOrder::compare));
         return () -> {
             known.catchUp();
-            long now = workspace.clock().millis();
+            long now = policies.clock().millis();
             Map<String, List<NodePolicy>> groups = all(through).stream()
                     .collect(groupingBy(
                             policy -> policy.node().group(),
@@ -78,8 +75,7 @@ final class NodesPage extends TablePage<PolicyRow> {
                                 key,
                                 PolicyRow.of(
                                         group.getKey(),
-                                        workspace
-                                                .library()
+                                        policies.library()
                                                 .ofGroup(group.getKey())
                                                 .orElse(""),
                                         group.getValue()),
@@ -95,9 +91,9 @@ final class NodesPage extends TablePage<PolicyRow> {
     }
 
     private List<NodePolicy> all(Filter through) {
-        return workspace.fleet().nodes().stream()
+        return policies.fleet().nodes().stream()
                 .filter(node -> node.origin() == NodeState.Origin.LIVE && through.shows(node))
-                .map(node -> NodePolicy.of(node, known, workspace.library()))
+                .map(node -> NodePolicy.of(node, known, policies.library()))
                 .toList();
     }
 

@@ -1,18 +1,21 @@
 package org.slotwarden.app.view.policy;
 
+import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import javafx.stage.Window;
 import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.incident.Remedy;
+import org.slotwarden.app.policy.Library;
 import org.slotwarden.app.policy.Proposal;
+import org.slotwarden.app.rollout.Rollouts;
 import org.slotwarden.app.threads.Background;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.frame.FileActions;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.wire.Wire;
 
@@ -23,14 +26,18 @@ import org.slotwarden.protocol.wire.Wire;
  * @param editing receives the nodes that the editor opens on
  */
 public record PolicyActions(
-        Workspace workspace,
+        Fleet fleet,
+        Rollouts rollouts,
+        Library library,
+        String operator,
+        InstantSource clock,
         Window owner,
         FileActions files,
         Consumer<String> status,
         Consumer<String> started,
         Consumer<List<String>> editing) {
     private ChangeDialog dialog() {
-        return new ChangeDialog(workspace.fleet(), workspace.rollouts(), workspace.operator(), owner, files, started);
+        return new ChangeDialog(fleet, rollouts, operator, owner, files, started);
     }
 
     public void edit(List<String> nodes) {
@@ -44,13 +51,13 @@ public record PolicyActions(
 
     /** Opens the editor on every live node that matches the filter. */
     public void editAll(Filter filter) {
-        int unlinked = workspace.fleet().hintedNodes();
+        int unlinked = fleet.hintedNodes();
         if (unlinked > 0)
             status.accept("This leaves out " + Widgets.count(unlinked, "node")
                     + " known from the collector alone. Connect to those that you want.");
         Widgets.onUi(
                 CompletableFuture.supplyAsync(
-                        () -> workspace.fleet().nodes().stream()
+                        () -> fleet.nodes().stream()
                                 .filter(node -> node.origin() == NodeState.Origin.LIVE && filter.shows(node))
                                 .map(NodeState::name)
                                 .toList(),
@@ -79,9 +86,7 @@ public record PolicyActions(
     }
 
     public void findSimilar(Remedy remedy) {
-        new SimilarNodesDialog(
-                        workspace.fleet(), workspace.rollouts(), workspace.operator(), owner, files, started, remedy)
-                .show();
+        new SimilarNodesDialog(fleet, rollouts, operator, owner, files, started, remedy).show();
     }
 
     void restart(List<String> nodes) {
@@ -94,10 +99,10 @@ public record PolicyActions(
 
     /** Previews the undo like any other change, because the last change may itself have been a rollback. */
     void undo(List<String> nodes) {
-        preview(Proposal.undo(workspace.fleet(), nodes));
+        preview(Proposal.undo(fleet, nodes));
     }
 
     void showRevisions(String node) {
-        RevisionsDialog.show(workspace.fleet(), workspace.clock(), owner, node, this::preview);
+        RevisionsDialog.show(fleet, clock, owner, node, this::preview);
     }
 }

@@ -4,14 +4,11 @@ import atlantafx.base.theme.Styles;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import javafx.animation.Timeline;
-import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ButtonType;
 import javafx.scene.control.Dialog;
 import javafx.scene.control.Label;
-import javafx.scene.control.ProgressBar;
 import javafx.scene.layout.BorderPane;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
@@ -21,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.past.FleetQuery;
 import org.slotwarden.app.view.act.ConfirmDialog;
 import org.slotwarden.app.view.common.Confirmation;
+import org.slotwarden.app.view.common.QueryProgress;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
@@ -32,10 +30,10 @@ final class PolicyDialog {
     private final Label heading = Widgets.line("", Styles.TITLE_4);
     private final Label problem = Widgets.text("", "toned");
     private final BorderPane body = new BorderPane();
+    private Runnable next = () -> {};
     private boolean leaving;
 
-    /** @param confirmed called on confirmation, which does not close the dialog */
-    PolicyDialog(Window owner, String title, String verb, Runnable confirmed) {
+    PolicyDialog(Window owner, String title, String verb) {
         Tone.WARNING.apply(problem);
         body.setPrefHeight(550);
         body.setMinHeight(200);
@@ -43,7 +41,16 @@ final class PolicyDialog {
         dialog = Widgets.dialog(owner, title, heading, body, problem);
         dialog.setResizable(true);
         ((Region) dialog.getDialogPane().getContent()).setPrefWidth(1020);
-        confirm = Confirmation.button(dialog, verb, button -> confirmed.run());
+        confirm = Confirmation.button(dialog, verb, button -> advance());
+    }
+
+    /** Sets what the confirm button does on the page that is shown. Confirming does not close the dialog. */
+    void onConfirm(Runnable step) {
+        next = step;
+    }
+
+    void advance() {
+        next.run();
     }
 
     /** Makes Escape, Cancel and the window's close button ask first if there are edits. */
@@ -93,26 +100,7 @@ final class PolicyDialog {
 
     /** Shows a query's progress, and hands over its result unless the dialog has closed. */
     <T> void await(String title, FleetQuery<T> query, Consumer<FleetQuery.Result<T>> done) {
-        ProgressBar bar = new ProgressBar(0);
-        bar.setAccessibleText(title);
-        VBox waiting = new VBox(
-                10,
-                Widgets.line("Asking " + Widgets.count(query.size(), "node") + "…", "hint"),
-                bar,
-                Widgets.small("Go on without the rest", query::cancel));
-        waiting.setAlignment(Pos.CENTER);
         confirm.setDisable(true);
-        show(title, waiting);
-        Timeline pulse = Widgets.every(150, () -> {
-            bar.setProgress((double) query.answered() / Math.max(1, query.size()));
-            if (!dialog.isShowing()) query.cancel();
-        });
-        Widgets.onUi(
-                query.result(),
-                result -> {
-                    pulse.stop();
-                    if (dialog.isShowing()) done.accept(result);
-                },
-                this::complain);
+        show(title, QueryProgress.ofPreview(dialog, query, done));
     }
 }

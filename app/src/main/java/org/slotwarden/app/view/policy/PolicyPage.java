@@ -15,6 +15,7 @@ import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.incident.IncidentLog;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Page;
 import org.slotwarden.app.view.common.StatusLine;
@@ -32,10 +33,10 @@ public final class PolicyPage implements Page {
     private Filter filter = Filter.NONE;
 
     /** @param followed receives the name of the selected node */
-    public PolicyPage(PolicyActions actions, StatusLine status, Consumer<String> followed) {
+    public PolicyPage(PolicyActions actions, IncidentLog incidents, StatusLine status, Consumer<String> followed) {
         nodes = new NodesPage(actions, followed);
         rollouts = new RolloutsPage(actions, followed);
-        audit = new AuditPage(actions.workspace(), status);
+        audit = new AuditPage(actions.fleet(), incidents, actions.clock(), status);
         add("Nodes", nodes);
         add("Rollouts", rollouts);
         add("Audit", audit);

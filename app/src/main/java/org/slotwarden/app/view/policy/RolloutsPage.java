@@ -30,13 +30,11 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Branch;
 import org.slotwarden.app.view.table.LiveTree;
 import org.slotwarden.app.view.table.Opened;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
 
 /** The rollouts, with the progress of each node, and a banner for the one that is selected or else the newest. */
 final class RolloutsPage extends TablePage<RolloutRow> {
-    private final Workspace workspace;
     private final PolicyActions policies;
     private final Consumer<String> followed;
     private final CommandButtons buttons = new CommandButtons(this::actions);
@@ -53,7 +51,6 @@ final class RolloutsPage extends TablePage<RolloutRow> {
                 row -> row.node().isEmpty() ? LiveTree.Weight.STRONG : LiveTree.Weight.NORMAL);
         this.policies = policies;
         this.followed = followed;
-        workspace = policies.workspace();
         progress.setAccessibleText("Nodes on the new policy");
         progress.setMinWidth(160);
         HBox top = Widgets.row(12, title, Widgets.spring(), progress);
@@ -79,23 +76,22 @@ final class RolloutsPage extends TablePage<RolloutRow> {
                 .order()
                 .orElse(Comparator.comparing(RolloutRow::tone).reversed());
         return () -> {
-            List<Rollout> all = workspace.rollouts().all();
-            long now = workspace.clock().millis();
+            List<Rollout> all = policies.rollouts().all();
+            long now = policies.clock().millis();
             return all.stream()
                     .map(rollout -> Branch.of(
                             rollout.id(),
                             RolloutRow.of(rollout, now),
                             open.is(rollout.id(), rollout.id().equals(all.get(0).id())),
                             () -> rollout.steps().stream()
-                                    .filter(step -> workspace
-                                            .fleet()
+                                    .filter(step -> policies.fleet()
                                             .node(step.node())
                                             .map(through::shows)
                                             .orElse(through.isEmpty()))
                                     .map(step -> RolloutRow.of(
                                             rollout,
                                             step,
-                                            workspace.fleet().node(step.node()).orElse(null)))
+                                            policies.fleet().node(step.node()).orElse(null)))
                                     .sorted(order)
                                     .map(row -> Branch.leaf(row.rollout() + " " + row.node(), row))
                                     .toList()))
@@ -105,15 +101,15 @@ final class RolloutsPage extends TablePage<RolloutRow> {
 
     private Optional<Rollout> current() {
         return table.first()
-                .flatMap(row -> workspace.rollouts().get(row.rollout()))
-                .or(() -> workspace.rollouts().all().stream().findFirst());
+                .flatMap(row -> policies.rollouts().get(row.rollout()))
+                .or(() -> policies.rollouts().all().stream().findFirst());
     }
 
     @Override
     List<Command> actions() {
         Rollout rollout = current().orElse(null);
         if (rollout == null) return List.of();
-        String locked = workspace.fleet().readOnly() ? "the read-only switch is on" : null;
+        String locked = policies.fleet().readOnly() ? "the read-only switch is on" : null;
         List<Command> commands = new ArrayList<>();
         // Each button keeps its place in every phase, so that a second click cannot land on another.
         commands.add(button("Halt", rollout, RolloutRunner.Action.HALT)
@@ -161,7 +157,7 @@ final class RolloutsPage extends TablePage<RolloutRow> {
     private Command button(String label, Rollout rollout, RolloutRunner.Action action) {
         return Command.of(
                 label,
-                () -> Widgets.onUi(workspace.rollouts().ask(rollout.id(), action), id -> rebuild(), policies.status()));
+                () -> Widgets.onUi(policies.rollouts().ask(rollout.id(), action), id -> rebuild(), policies.status()));
     }
 
     private Command confirmed(String verb, String effect, Rollout rollout, RolloutRunner.Action action) {
@@ -174,7 +170,7 @@ final class RolloutsPage extends TablePage<RolloutRow> {
                                 effect,
                                 null,
                                 "",
-                                unused -> workspace.rollouts().ask(rollout.id(), action),
+                                unused -> policies.rollouts().ask(rollout.id(), action),
                                 this::rebuild))
                 .asDestructive();
     }
@@ -205,7 +201,7 @@ final class RolloutsPage extends TablePage<RolloutRow> {
                             ? ""
                             : " · " + rollout.plan().reason())));
             state.setText(
-                    tone.signed(Printable.of(rollout.describe(workspace.clock().millis())
+                    tone.signed(Printable.of(rollout.describe(policies.clock().millis())
                                     .replaceFirst("\\.$", "") + ". Nodes: " + rollout.tallyInWords() + ".")));
             progress.setProgress((double) rollout.steps(Step.State.SAME, Step.State.SOAKING, Step.State.CHANGED)
                             .size()

@@ -40,7 +40,6 @@ final class SimilarNodesDialog {
     private final Remedy remedy;
     private final PolicyDialog sheet;
     private final SimilarNodesList list;
-    private Runnable next = () -> {};
 
     /** @param started receives the rollout's id */
     SimilarNodesDialog(
@@ -59,7 +58,7 @@ final class SimilarNodesDialog {
         this.files = files;
         this.started = started;
         this.remedy = remedy;
-        sheet = new PolicyDialog(owner, "Similar nodes", "Preview", () -> next.run());
+        sheet = new PolicyDialog(owner, "Similar nodes", "Preview");
         list = new SimilarNodesList(fleet, remedy, this::refresh);
     }
 
@@ -68,7 +67,7 @@ final class SimilarNodesDialog {
         sheet.show(
                 "Nodes with “" + Kinds.title(cause.kind()) + "”" + (cause.shared() ? " and " + cause.source() : ""),
                 list.view());
-        next = this::preview;
+        sheet.onConfirm(this::preview);
         refresh();
     }
 
@@ -114,8 +113,8 @@ final class SimilarNodesDialog {
                             .filter(step -> step.is(Step.State.PENDING))
                             .map(Step::node)
                             .toList());
-            next = () ->
-                    sheet.start(rollouts.start(title, pane.plan(), pane.form().ordered(steps)), started);
+            sheet.onConfirm(() ->
+                    sheet.start(rollouts.start(title, pane.plan(), pane.form().ordered(steps)), started));
         });
     }
 

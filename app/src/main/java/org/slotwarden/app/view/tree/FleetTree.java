@@ -1,6 +1,7 @@
 package org.slotwarden.app.view.tree;
 
 import atlantafx.base.theme.Styles;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -18,7 +19,10 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.filter.Filter;
+import org.slotwarden.app.fleet.Fleet;
 import org.slotwarden.app.fleet.NodeState;
+import org.slotwarden.app.incident.IncidentLog;
+import org.slotwarden.app.store.Settings;
 import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.Page;
 import org.slotwarden.app.view.common.ViewRefresher;
@@ -26,12 +30,15 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.app.view.table.LiveTree;
 import org.slotwarden.app.view.table.Opened;
-import org.slotwarden.app.workspace.Workspace;
 import org.slotwarden.protocol.model.Figure;
 
 /** The fleet as a tree of group, node, slot and process, or with jobs grouped by owner, accounting group or schedd. */
 public final class FleetTree implements Page {
-    private final Workspace workspace;
+    private final Fleet fleet;
+    private final IncidentLog incidents;
+    private final Settings settings;
+    private final InstantSource clock;
+
     private final Runnable selected;
     private final LiveTree<Row> tree;
     private final ComboBox<Grouping> grouping = new ComboBox<>(FXCollections.observableArrayList(Grouping.values()));
@@ -51,8 +58,18 @@ public final class FleetTree implements Page {
     private Set<String> lookedAt = Set.of();
     private List<String> toSelect = List.of();
 
-    public FleetTree(Workspace workspace, Runnable selected, Supplier<List<Command>> commands) {
-        this.workspace = workspace;
+    public FleetTree(
+            Fleet fleet,
+            IncidentLog incidents,
+            Settings settings,
+            InstantSource clock,
+            Runnable selected,
+            Supplier<List<Command>> commands) {
+        this.fleet = fleet;
+        this.incidents = incidents;
+        this.settings = settings;
+        this.clock = clock;
+
         this.selected = selected;
         tree = new LiveTree<>(
                 "fleet", "Nodes, slots and processes", TreeColumns.ALL, FleetTree::weight, new LiveTree.Listener<>() {
@@ -72,17 +89,16 @@ public final class FleetTree implements Page {
                         return commands.get();
                     }
                 });
-        time = new TimeBar(
-                workspace.fleet(), workspace.incidents(), workspace.clock(), this::selectedNode, this::rebuild);
+        time = new TimeBar(fleet, incidents, clock, this::selectedNode, this::rebuild);
         tree.view().setPlaceholder(empty);
         tree.columns().hide("Swap", "Accounting group", "Schedd", "Mode");
         for (Figure figure : Figure.values()) tree.columns().hide(figure.title());
         grouping.setId("grouping");
         grouping.setAccessibleText("Group by");
         grouping.getStyleClass().add(Styles.SMALL);
-        grouping.setValue(workspace.settings().get("grouping", Grouping.class).orElse(Grouping.NODE));
+        grouping.setValue(settings.get("grouping", Grouping.class).orElse(Grouping.NODE));
         grouping.valueProperty().addListener((observable, before, now) -> {
-            workspace.settings().put("grouping", now);
+            settings.put("grouping", now);
             startsOpen = new AtomicReference<>();
             rebuild();
         });
@@ -135,9 +151,7 @@ public final class FleetTree implements Page {
                         tree.columns().order(),
                         filter.isEmpty() ? opened : openedInFilter,
                         startsOpen);
-        outline.ask(() -> next.of(
-                past != null ? List.of(past) : workspace.fleet().nodes(),
-                workspace.clock().millis()));
+        outline.ask(() -> next.of(past != null ? List.of(past) : fleet.nodes(), clock.millis()));
     }
 
     private String measuringHint() {
@@ -155,7 +169,7 @@ public final class FleetTree implements Page {
         empty.setText(
                 !filter.isEmpty()
                         ? "Nothing that runs now matches the filter. Esc clears it." + measuringHint()
-                        : workspace.fleet().nodes().isEmpty()
+                        : fleet.nodes().isEmpty()
                                 ? "No nodes. Add some, or open a capture, from the menu at the top right."
                                 : "No job runs. Group by node to see the nodes.");
         if (time.travelling() && time.past() == null) return;
@@ -219,12 +233,11 @@ public final class FleetTree implements Page {
         Filter through = past != null ? Filter.NONE : filter;
         return () -> Column.csv(
                 TreeColumns.EXPORTED,
-                (past != null ? List.of(past) : workspace.fleet().nodes())
+                (past != null ? List.of(past) : fleet.nodes())
                         .stream()
                                 .filter(through::shows)
                                 .flatMap(node -> Stream.concat(
-                                        Stream.of(Rows.node(
-                                                node, workspace.clock().millis())),
+                                        Stream.of(Rows.node(node, clock.millis())),
                                         through.runs(node).stream().map(run -> Rows.slot(node, run, false)))));
     }
 
@@ -239,13 +252,11 @@ public final class FleetTree implements Page {
     /** The node as the tree shows it, which may be a past state. */
     public Optional<NodeState> node(String name) {
         NodeState past = time.past();
-        return past != null && past.name().equals(name)
-                ? Optional.of(past)
-                : workspace.fleet().node(name);
+        return past != null && past.name().equals(name) ? Optional.of(past) : fleet.node(name);
     }
 
     private Optional<NodeState> selectedNode() {
-        return tree.first().flatMap(row -> workspace.fleet().node(row.node()));
+        return tree.first().flatMap(row -> fleet.node(row.node()));
     }
 
     public @Nullable NodeState past() {

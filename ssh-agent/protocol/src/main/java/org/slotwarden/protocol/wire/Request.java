@@ -46,10 +46,7 @@ public sealed interface Request {
 
     record GetReport(long id) implements Request {}
 
-    /**
-     * @param jobId limits the result to incidents of jobs with this id. An older agent ignores this field and returns all
-     *     incidents
-     */
+    /** @param jobId limits the result to incidents of jobs with this id */
     record GetIncidents(long id, @Nullable String jobId) implements Request {
         public GetIncidents(long id) {
             this(id, null);
