@@ -1,10 +1,12 @@
 package org.slotwarden.app.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static org.slotwarden.protocol.text.Sizes.GIB;
 
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -14,10 +16,17 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.slotwarden.daemon.serve.Server;
 import org.slotwarden.lab.Await;
+import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.simulator.SimulatedNode;
 import org.slotwarden.simulator.SimulatorSshServer;
 import org.slotwarden.simulator.model.ModelJob;
@@ -38,6 +47,49 @@ final class FarFleet {
 
     static String name(int number) {
         return "wn%04d".formatted(number);
+    }
+
+    static Process start(int size, Path home) throws IOException {
+        return new ProcessBuilder(
+                        System.getProperty("java.home") + "/bin/java",
+                        "-Xmx6g",
+                        "-XX:+UseParallelGC",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        FarFleet.class.getName(),
+                        "" + size,
+                        home.toString())
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+    }
+
+    /** The time that ssh takes, eight nodes at once, until each node has said hello. */
+    static double secondsBySsh(Path home, int first, int last) throws Exception {
+        long start = System.nanoTime();
+        ExecutorService eight = Executors.newFixedThreadPool(8);
+        for (Future<String> hello : eight.invokeAll(
+                IntStream.rangeClosed(first, last)
+                        .<Callable<String>>mapToObj(number -> () -> {
+                            Process ssh = new ProcessBuilder(
+                                            "ssh",
+                                            "-F",
+                                            home.resolve(".ssh/config").toString(),
+                                            "-o",
+                                            "BatchMode=yes",
+                                            name(number),
+                                            Wire.ATTACH_COMMAND)
+                                    .start();
+                            try {
+                                return requireNonNull(ssh.inputReader(UTF_8).readLine());
+                            } finally {
+                                ssh.destroy();
+                            }
+                        })
+                        .toList(),
+                900,
+                TimeUnit.SECONDS)) hello.get();
+        eight.shutdown();
+        return (System.nanoTime() - start) / 1e9;
     }
 
     public static void main(String[] args) throws Exception {

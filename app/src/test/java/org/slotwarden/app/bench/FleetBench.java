@@ -1,7 +1,6 @@
 package org.slotwarden.app.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -15,10 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import javafx.scene.control.ToggleButton;
@@ -37,7 +32,6 @@ import org.slotwarden.lab.Host;
 import org.slotwarden.lab.bench.Table;
 import org.slotwarden.protocol.model.PolicyState;
 import org.slotwarden.protocol.wire.Request;
-import org.slotwarden.protocol.wire.Wire;
 
 /** {@code from-source bench fleet}: the real console, logging in as ssh's configuration says, to simulated nodes on loopback. */
 public final class FleetBench {
@@ -54,17 +48,7 @@ public final class FleetBench {
 
     private FleetBench(int size) throws IOException {
         this.size = size;
-        simulator = new ProcessBuilder(
-                        System.getProperty("java.home") + "/bin/java",
-                        "-Xmx6g",
-                        "-XX:+UseParallelGC",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        FarFleet.class.getName(),
-                        "" + size,
-                        home.toString())
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
+        simulator = FarFleet.start(size, home);
         answers = simulator.inputReader(UTF_8);
     }
 
@@ -155,7 +139,8 @@ public final class FleetBench {
             try (Ui ui = open()) {
                 figures.put("In trouble: the others live, s", connect(ui.workspace.fleet(), size / 10));
             }
-            figures.put("Baseline: ssh to each of the others, 8 at a time, s", bySsh());
+            figures.put("Baseline: ssh to each of the others, 8 at a time, s", (long)
+                    Math.ceil(FarFleet.secondsBySsh(home, size / 10 + 1, size)));
             return figures;
         } finally {
             simulator.destroyForcibly();
@@ -262,34 +247,5 @@ public final class FleetBench {
                 "s/^Pss: *\\([0-9]*\\).*/\\1/p",
                 "/proc/" + ProcessHandle.current().pid() + "/smaps_rollup");
         return Long.parseLong(kib) / 1024;
-    }
-
-    /** Until each has said hello. */
-    private long bySsh() throws Exception {
-        long start = System.nanoTime();
-        ExecutorService eight = Executors.newFixedThreadPool(8);
-        for (Future<String> hello : eight.invokeAll(
-                IntStream.rangeClosed(size / 10 + 1, size)
-                        .<Callable<String>>mapToObj(number -> () -> {
-                            Process ssh = new ProcessBuilder(
-                                            "ssh",
-                                            "-F",
-                                            home.resolve(".ssh/config").toString(),
-                                            "-o",
-                                            "BatchMode=yes",
-                                            FarFleet.name(number),
-                                            Wire.ATTACH_COMMAND)
-                                    .start();
-                            try {
-                                return requireNonNull(ssh.inputReader(UTF_8).readLine());
-                            } finally {
-                                ssh.destroy();
-                            }
-                        })
-                        .toList(),
-                900,
-                TimeUnit.SECONDS)) hello.get();
-        eight.shutdown();
-        return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start) + 1;
     }
 }

@@ -6,6 +6,7 @@ import static org.slotwarden.protocol.text.Sizes.MIB;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Limit;
@@ -88,16 +89,28 @@ abstract class JobKindScenarios extends JobKindSteps {
         assertThat(recorded("containment.")).isEmpty();
     }
 
+    /** Each job races with its starter, so there are several, and /proc says which of them won. */
     @Test
     @RunsOn(Layout.V1)
-    void whatAnInteractiveJobForksBeforeHtcondorMovesItIsReportedAndCanBeMovedBack() {
+    void whatAJobForksBeforeHtcondorMovesItIsReportedAndCanBeMovedBack() {
         given("", "'mode':'hard'");
-        LabJob job = interactive("alice", 256, "anon 50 0 sleep 900");
-        Finding escaped =
-                agent.awaitOpen("containment.escaped", 150, finding -> job.id().equals(finding.jobId()));
-        assertThat(agent.fix(escaped.fix())).startsWith("Moved ");
-        agent.awaitResolved(escaped, 60);
-        assertThat(job.undisturbed()).isTrue();
+        List<LabJob> jobs = pool.start(IntStream.range(0, 6)
+                .mapToObj(i -> Pool.Spec.of("alice", 128, "mark name racer" + i + " child sleep 900"))
+                .toArray(Pool.Spec[]::new));
+        jobs.forEach(agent::slot);
+        List<String> escaped = IntStream.range(0, jobs.size())
+                .filter(i -> guest.succeeds("for p in $(pgrep -x racer" + i + "); do cat /proc/$p/cgroup; done"
+                        + " | grep ':memory:\\|:freezer:\\|:cpu,\\|:devices:' | grep -qv :/htcondor/"))
+                .mapToObj(i -> jobs.get(i).id())
+                .toList();
+        assertThat(escaped).isNotEmpty();
+        for (String id : escaped) {
+            Finding finding = agent.awaitOpen("containment.escaped", 120, open -> id.equals(open.jobId()));
+            assertThat(agent.fix(finding.fix())).startsWith("Moved ");
+            agent.awaitResolved(finding, 60);
+        }
+        assertThat(recorded("containment.escaped")).extracting(Finding::jobId).hasSameElementsAs(escaped);
+        assertThat(jobs).allMatch(LabJob::undisturbed);
     }
 
     @Test

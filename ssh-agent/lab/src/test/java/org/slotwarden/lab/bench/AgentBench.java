@@ -12,10 +12,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.slotwarden.lab.AgentClient;
 import org.slotwarden.lab.Await;
-import org.slotwarden.lab.Host;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.Severity;
-import org.slotwarden.protocol.wire.Wire;
 
 /** What the real daemon costs, started as its service starts it, on a tree of files. */
 final class AgentBench {
@@ -60,31 +58,9 @@ final class AgentBench {
     /** Observing, then enforcing. */
     private static List<Cost> measure(int slots) throws IOException {
         try (FakeNode node = new FakeNode(slots, List.of())) {
-            Path target = Host.checkout().resolve("ssh-agent/daemon/target");
-            ProcessBuilder builder = new ProcessBuilder(
-                            Host.checkout()
-                                    .resolve("installers/agent/root/usr/bin/slotwarden-agent")
-                                    .toString(),
-                            "daemon")
-                    .redirectErrorStream(true)
-                    .redirectOutput(node.root.resolve("log").toFile());
-            builder.environment()
-                    .putAll(Map.of(
-                            "SLOTWARDEN_LIB",
-                            target + "/slotwarden-daemon.jar:" + target + "/lib",
-                            "SLOTWARDEN_ROOT",
-                            node.root.toString(),
-                            "SLOTWARDEN_RUN_DIR",
-                            node.root + "/run",
-                            "SLOTWARDEN_STATE_DIR",
-                            node.root + "/state",
-                            "SLOTWARDEN_CONFIG_DIR",
-                            node.root + "/etc",
-                            "PATH",
-                            node.root + "/bin:" + System.getenv("PATH")));
-            Process daemon = builder.start();
+            Process daemon = node.startDaemon();
             try {
-                AgentClient agent = new AgentClient(node.root.resolve("run").resolve(Wire.ADMIN_SOCKET));
+                AgentClient agent = node.client();
                 Await.until("the daemon", 60, agent::answers);
                 Cost observing = window(daemon);
                 agent.policy("'mode':'hard'");

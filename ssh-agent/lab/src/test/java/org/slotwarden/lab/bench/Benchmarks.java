@@ -51,7 +51,7 @@ public final class Benchmarks {
                     .toList();
             if (named.isEmpty()) {
                 System.err.println("from-source: there is no benchmark \"" + name
-                        + "\"; there are console, fleet, simulation, sizing, packing, enforcement, "
+                        + "\"; there are console, fleet, commands, simulation, closing, sizing, packing, enforcement, "
                         + String.join(", ", all.keySet()));
                 System.exit(Exit.BAD_INPUT);
             }

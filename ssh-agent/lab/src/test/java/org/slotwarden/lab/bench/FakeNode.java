@@ -13,18 +13,21 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.slotwarden.lab.AgentClient;
 import org.slotwarden.lab.Host;
+import org.slotwarden.protocol.wire.Wire;
 
 /**
  * A cgroup v2 node without swap, as a tree of plain files, with stand-ins for HTCondor's tools. Each slot has 2 GiB and a job of 20
  * threads; every fourth is between 90% and 98% of its limit. Every job's memory moves by up to 6 MB, every few milliseconds.
  */
-final class FakeNode implements AutoCloseable {
+public final class FakeNode implements AutoCloseable {
     static final int THREADS = 20;
     private static final int STARTD = 99_999;
     private static final String BASE =
@@ -37,13 +40,13 @@ final class FakeNode implements AutoCloseable {
                     + "active_file 0\nunevictable 0\nslab_reclaimable 1229080\nslab_unreclaimable 18848\nslab 1247928\n"
                     + "workingset_refault_file 256000\n".repeat(26);
 
-    final Path root;
+    public final Path root;
     private final List<MappedByteBuffer> moving = new ArrayList<>();
     private final ScheduledExecutorService churn = Executors.newSingleThreadScheduledExecutor();
     private int beat;
 
     /** @param realPids if not empty, the slots' processes, in place of made-up ones */
-    FakeNode(int slots, List<Long> realPids) throws IOException {
+    public FakeNode(int slots, List<Long> realPids) throws IOException {
         root = Files.createTempDirectory(Path.of("/dev/shm"), "slotwarden-bench");
         put("proc/self/mountinfo", "1 1 0:1 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n");
         put(
@@ -79,6 +82,41 @@ final class FakeNode implements AutoCloseable {
                         + " ;; *) exec echo " + root + "/config.d ;; esac\n" + "echo \"PREEMPT = $(grep -s 'HOLD = (' "
                         + root + "/run/holds.conf)\"");
         Future<?> unused = churn.scheduleAtFixedRate(this::move, 0, 5, TimeUnit.MILLISECONDS);
+    }
+
+    /** A command of the agent on this node, started as its package starts it. */
+    public ProcessBuilder agentCommand(List<String> arguments) {
+        Path target = Host.checkout().resolve("ssh-agent/daemon/target");
+        ProcessBuilder builder = new ProcessBuilder(Host.checkout()
+                .resolve("installers/agent/root/usr/bin/slotwarden-agent")
+                .toString());
+        builder.command().addAll(arguments);
+        builder.environment()
+                .putAll(Map.of(
+                        "SLOTWARDEN_LIB", target + "/slotwarden-daemon.jar:" + target + "/lib",
+                        "SLOTWARDEN_ROOT", root.toString(),
+                        "SLOTWARDEN_RUN_DIR", root + "/run",
+                        "SLOTWARDEN_STATE_DIR", root + "/state",
+                        "SLOTWARDEN_CONFIG_DIR", root + "/etc",
+                        "PATH", root + "/bin:" + System.getenv("PATH")));
+        return builder;
+    }
+
+    public Process startDaemon() throws IOException {
+        return agentCommand(List.of("daemon"))
+                .redirectErrorStream(true)
+                .redirectOutput(root.resolve("log").toFile())
+                .start();
+    }
+
+    public AgentClient client() {
+        return new AgentClient(root.resolve("run").resolve(Wire.ADMIN_SOCKET));
+    }
+
+    /** Leaves a slot's cgroup with no job, which gives an incident that has a fix. */
+    public void leaveCgroupBehind(int index) throws IOException {
+        slot(index, 0);
+        put(BASE + "slot1_" + index + "@wn/cgroup.procs", "");
     }
 
     private void slot(int index, long pid) throws IOException {
