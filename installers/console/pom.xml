@@ -71,7 +71,7 @@
                 <data>
                   <type>link</type>
                   <linkName>/usr/bin/slotwarden</linkName>
-                  <linkTarget>/opt/slotwarden/bin/slotwarden</linkTarget>
+                  <linkTarget>/opt/slotwarden/bin/launch</linkTarget>
                 </data>
               </dataSet>
             </configuration>
@@ -133,7 +133,7 @@
                 </entry>
                 <entry>
                   <name>/usr/bin/slotwarden</name>
-                  <linkTo>/opt/slotwarden/bin/slotwarden</linkTo>
+                  <linkTo>/opt/slotwarden/bin/launch</linkTo>
                 </entry>
               </entries>
               <defaultRuleset>modes</defaultRuleset>

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.io.File;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -15,7 +14,6 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.slotwarden.app.cli.Main;
 import org.slotwarden.app.pool.Ads;
 import org.slotwarden.app.ssh.Sshd;
 import org.slotwarden.lab.Await;
@@ -161,14 +159,11 @@ public final class CommandsBench {
     }
 
     private ProcessBuilder console(String command) {
-        ProcessBuilder builder = new ProcessBuilder(System.getProperty("java.home") + "/bin/java");
-        builder.command().addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        builder.command()
-                .addAll(List.of(
-                        "-Djdk.net.hosts.file=/dev/null",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Main.class.getName()));
+        ProcessBuilder builder = new ProcessBuilder(Host.checkout()
+                .resolve("installers/target/slotwarden/bin/launch")
+                .toString());
+        // No host name of the simulator's may be looked up.
+        builder.environment().put("JAVA_TOOL_OPTIONS", "-Djdk.net.hosts.file=/dev/null");
         builder.command().addAll(words(command));
         builder.environment().keySet().removeIf(name -> name.startsWith("XDG_") || name.equals("SSH_AUTH_SOCK"));
         builder.environment().put("HOME", home.toString());

@@ -35,8 +35,8 @@ abstract class JobKindScenarios extends JobKindSteps {
     }
 
     /**
-     * On v1, what an interactive job forks before HTCondor has moved it stays outside its cgroup, so it has really escaped.
-     * This setting has each job wait for the move.
+     * On v1, what a job forks before HTCondor has moved the job stays outside its cgroup. This is the manual's remedy, which
+     * has each job wait for the move.
      */
     private String wrapperSetting() {
         installScript("contained", """

@@ -111,6 +111,7 @@ root=$1 out=$(dirname "$0")
 cp "$XAUTHORITY" "$root/tmp/xauthority"
 inside() { env -i PATH=/usr/sbin:/usr/bin HOME=/root DISPLAY="$DISPLAY" XAUTHORITY=/tmp/xauthority chroot "$root" "$@"; }
 inside slotwarden --version >"$out/version"
+inside sh -c 'echo "wn[1-2]" >/tmp/hosts; slotwarden hosts list --from /tmp/hosts' >"$out/hosts"
 inside bash -c '. /usr/share/bash-completion/completions/slotwarden; complete -p slotwarden' >"$out/completion"
 inside sh -c 'echo $$ >/tmp/pid; exec timeout 120 slotwarden' 2>"$out/errors" &
 for _ in $(seq 90); do xwininfo -root -tree | grep 'Slotwarden: demo' >"$out/window" && break; sleep 1; done
@@ -124,6 +125,7 @@ wait
                 temp,
                 check);
         assertThat(temp.resolve("version")).content().matches("slotwarden \\d[\\d.]+-\\d{14}\\.\\d+\n");
+        assertThat(temp.resolve("hosts")).hasContent("wn1\nwn2");
         assertThat(temp.resolve("completion")).content().contains("_complete_slotwarden");
         assertThat(temp.resolve("errors")).content().doesNotContain("Exception", "Error");
         assertThat(temp.resolve("window")).content().contains("demo fleet");
