@@ -58,7 +58,6 @@ public final class OverviewPage extends FilteredPage {
 
     private final Fleet fleet;
     private final Silences silences;
-    private final Settings settings;
     private final InstantSource clock;
 
     private final Links links;
@@ -78,7 +77,6 @@ public final class OverviewPage extends FilteredPage {
     public OverviewPage(Fleet fleet, Silences silences, Settings settings, InstantSource clock, Links links) {
         this.fleet = fleet;
         this.silences = silences;
-        this.settings = settings;
         this.clock = clock;
 
         this.links = links;

@@ -35,8 +35,6 @@ import org.slotwarden.protocol.model.Figure;
 /** The fleet as a tree of group, node, slot and process, or with jobs grouped by owner, accounting group or schedd. */
 public final class FleetTree implements Page {
     private final Fleet fleet;
-    private final IncidentLog incidents;
-    private final Settings settings;
     private final InstantSource clock;
 
     private final Runnable selected;
@@ -66,8 +64,6 @@ public final class FleetTree implements Page {
             Runnable selected,
             Supplier<List<Command>> commands) {
         this.fleet = fleet;
-        this.incidents = incidents;
-        this.settings = settings;
         this.clock = clock;
 
         this.selected = selected;
