@@ -1,7 +1,9 @@
 package org.slotwarden.app.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -14,11 +16,17 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.assertj.core.api.recursive.comparison.RecursiveComparisonConfiguration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slotwarden.app.fleet.AgentKind;
+import org.slotwarden.app.incident.IncidentLog;
+import org.slotwarden.app.ssh.Target;
+import org.slotwarden.app.store.Database;
+import org.slotwarden.app.workspace.Places;
+import org.slotwarden.app.workspace.SavedFleet;
 import org.slotwarden.core.policy.PolicyJson;
 import org.slotwarden.lab.AgentClient;
 import org.slotwarden.lab.Await;
@@ -89,7 +97,9 @@ class UpgradeLabTest {
                     "the hold to begin",
                     60,
                     () -> overrunning.frozen() && guest.succeeds("slotwarden-agent audit | grep -q Holding"));
+            watchWithTheReleasedWindow();
             upgradeKeepingTheRecords();
+            assertTheReleasedWindowsFilesOpenWhole(overrunning);
             guest.run("pkill -CONT -x condor_startd");
             assertThat(overrunning.awaitHold(120).code()).isEqualTo(LabJob.HELD_BY_POLICY);
             Await.until(
@@ -113,6 +123,51 @@ class UpgradeLabTest {
             assertThat(guest.run("journalctl -q -u slotwarden-agent -p err -t slotwarden-agent -o cat"))
                     .as("faults that either agent logged")
                     .isEmpty();
+        }
+    }
+
+    private Places places() {
+        return new Places(Map.of(), home);
+    }
+
+    private List<String> storedEvents() {
+        List<String> rows = new ArrayList<>();
+        try (Database database = Database.open(places().databaseFile())) {
+            database.read("SELECT json FROM events", row -> rows.add(row.getString(1)));
+        }
+        return rows;
+    }
+
+    /** Until the window has saved the node, and stored the hold. */
+    private void watchWithTheReleasedWindow() throws IOException {
+        Process window = new ProcessBuilder(releasedCommand(""))
+                .redirectErrorStream(true)
+                .redirectOutput(home.resolve("window.log").toFile())
+                .start();
+        try {
+            Await.until("the released window to save the node", 120, () -> Files.exists(places().fleetFile()));
+            Await.until(
+                    "the stored hold", 120, () -> storedEvents().stream().anyMatch(row -> row.contains("action.hold")));
+        } finally {
+            window.destroy();
+            window.onExit().orTimeout(60, TimeUnit.SECONDS).join();
+        }
+    }
+
+    private void assertTheReleasedWindowsFilesOpenWhole(LabJob held) throws IOException {
+        for (String row : storedEvents())
+            assertThat(Wire.JSON.readTree(Wire.JSON.writeValueAsString(Wire.read(row.getBytes(UTF_8), Event.class))))
+                    .isEqualTo(Wire.JSON.readTree(row));
+        assertThat(new SavedFleet(places().fleetFile()).load())
+                .extracting(Target::port)
+                .containsExactly(guest.port());
+        try (Database database = Database.open(places().databaseFile())) {
+            assertThat(new IncidentLog(database).entries())
+                    .extracting(
+                            entry -> entry.finding().kind(),
+                            entry -> entry.finding().jobId())
+                    .contains(tuple("action.hold", held.id()));
+            assertThat(database.problem()).isNull();
         }
     }
 
@@ -182,7 +237,7 @@ class UpgradeLabTest {
     }
 
     private List<String> arguments(String words) {
-        List<String> arguments = new ArrayList<>(List.of(words.split(" ", -1)));
+        List<String> arguments = new ArrayList<>(words.isEmpty() ? List.of() : List.of(words.split(" ", -1)));
         arguments.addAll(List.of(
                 "--no-upload",
                 "-i",
@@ -207,6 +262,10 @@ class UpgradeLabTest {
 
     /** It has the same home, so the new console reads the rollouts that this one saves. */
     private String releasedConsole(String words) {
+        return Host.run(300, releasedCommand(words));
+    }
+
+    private List<String> releasedCommand(String words) {
         List<String> command = new ArrayList<>(List.of(
                 "env",
                 "--unset=XDG_CONFIG_HOME",
@@ -215,6 +274,6 @@ class UpgradeLabTest {
                 release.fromSource().toString(),
                 "run"));
         command.addAll(arguments(words));
-        return Host.run(300, command);
+        return command;
     }
 }

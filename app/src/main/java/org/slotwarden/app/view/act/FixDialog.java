@@ -52,6 +52,8 @@ final class FixDialog {
     private final Map<String, String> problems = new TreeMap<>();
     /** The progress of the query that the dialog waits for. */
     private @Nullable Node waiting;
+    /** Counts the previews, so that a late answer to an earlier one is dropped. */
+    private int previews;
 
     FixDialog(Fleet fleet, String operator, Window owner, List<String> nodes, Fix fix, Consumer<String> status) {
         this.fleet = fleet;
@@ -104,12 +106,12 @@ final class FixDialog {
         Fix asked = fix;
         plans.clear();
         problems.clear();
-        time.setDisable(true);
+        int thisPreview = ++previews;
         FleetQuery<FixPlan> query = new FleetQuery<>(
                 nodes, node -> fleet.askToChange(node, id -> new Request.PreviewFix(id, asked), FixPlan.class));
         waiting = QueryProgress.ofPreview(dialog, query, result -> {
+            if (thisPreview != previews) return;
             plans.putAll(result.answers());
-            time.setDisable(false);
             answered(result);
         });
         refresh();
