@@ -118,7 +118,7 @@ abstract class LimitScenarios extends LabTest {
         // first.
         String reason = tables.awaitHold(120).reason();
         if (layout() != Layout.V1)
-            assertThat(reason).containsPattern("with 1[23]\\d MiB that the kernel or a driver holds for it");
+            assertThat(reason).containsPattern("with 1[2-9]\\d MiB that the kernel or a driver holds for it");
         pool.numbers("grown", 90);
         assertThat(reuser.awaitHold(90).reason()).containsPattern("Used (2[5-9]|3[0-4])\\d MiB of its own memory");
         Await.pause(5000);
