@@ -136,7 +136,7 @@ class ArchitectureTest {
 
     @Test
     void noFeaturesDependOnEachOtherInACircle() {
-        for (String module : List.of("core", "daemon", "app", "app.view"))
+        for (String module : List.of("protocol", "core", "daemon", "app", "app.view"))
             slices().matching("org.slotwarden." + module + (module.startsWith("app") ? ".(*).." : ".(**)"))
                     .should()
                     .beFreeOfCycles()

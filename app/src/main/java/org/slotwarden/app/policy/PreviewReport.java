@@ -20,7 +20,7 @@ import org.slotwarden.protocol.model.Replay;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.model.SiteOutcomes;
 import org.slotwarden.protocol.model.StartdRestart;
-import org.slotwarden.protocol.text.PreviewText;
+import org.slotwarden.protocol.report.PreviewText;
 
 /** The previews of many nodes as short sections, for the window and the command line. */
 public final class PreviewReport {

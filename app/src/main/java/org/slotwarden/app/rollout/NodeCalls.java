@@ -57,7 +57,7 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
             if (step.is(Step.State.SOAKING, Step.State.CHANGED, Step.State.REVERTING)) return step;
             Step.Watch before = requireNonNull(step.watch());
             return step.in(Step.State.SOAKING, null)
-                    .with(new Step.Watch(
+                    .withWatch(new Step.Watch(
                             requireNonNullElse(state.sinceMillis(), before.consoleMillis()),
                             before.consoleMillis(),
                             before.usualHoldsPerHour(),
@@ -159,7 +159,7 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
         Step.Watch watch = requireNonNull(step.watch());
         return change.settle(step)
                 .thenCompose(now -> holdsSince(step, watch.nodeMillis())
-                        .thenApply(holds -> now.with(new Step.Watch(
+                        .thenApply(holds -> now.withWatch(new Step.Watch(
                                 watch.nodeMillis(),
                                 watch.consoleMillis(),
                                 watch.usualHoldsPerHour(),
@@ -183,7 +183,7 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
         long now = clock.millis();
         return watch == null
                 ? step
-                : step.with(new Step.Watch(
+                : step.withWatch(new Step.Watch(
                         watch.nodeMillis() + now - watch.consoleMillis(),
                         now,
                         watch.usualHoldsPerHour(),
@@ -218,14 +218,14 @@ record NodeCalls(Nodes nodes, Plan plan, InstantSource clock, BooleanSupplier ru
                     boolean drained = startd.runningJobs() == 0
                             || startd.oldestJobMillis() < clock.millis() - step.restartMillis();
                     if (!startd.needed() && (drained || step.restart() == Step.Restart.ASKED))
-                        return CompletableFuture.completedFuture(step.with(Step.Restart.DONE));
+                        return CompletableFuture.completedFuture(step.withRestart(Step.Restart.DONE));
                     if (step.restart() == Step.Restart.DRAINING || !running.getAsBoolean())
                         return CompletableFuture.completedFuture(step);
                     Fix fix = new Fix(Fix.RESTART_STARTD, null, null, null);
                     return nodes.tell(step.node(), id -> new Request.ApplyFix(id, fix, plan.reason(), plan.operator()))
-                            .thenApply(reply -> step.with(Step.Restart.DRAINING))
+                            .thenApply(reply -> step.withRestart(Step.Restart.DRAINING))
                             .exceptionallyCompose(error -> error.getCause() instanceof NodeLink.Refusal
-                                    ? CompletableFuture.completedFuture(step.with(Step.Restart.NONE)
+                                    ? CompletableFuture.completedFuture(step.withRestart(Step.Restart.NONE)
                                             .in(step.state(), "not restarted: " + Causes.of(error)))
                                     : CompletableFuture.failedFuture(error));
                 });

@@ -88,7 +88,7 @@ public final class RolloutRunner {
             case ROLL_BACK -> now.in(Rollout.Phase.ROLLING_BACK, null);
             case END ->
                 now.finished()
-                        ? now.map(step -> step.draining() ? step.with(Step.Restart.NONE) : step)
+                        ? now.map(step -> step.draining() ? step.withRestart(Step.Restart.NONE) : step)
                         : now.in(Rollout.Phase.ENDED, null);
             case GO_ON ->
                 now.phase() != Rollout.Phase.HALTED

@@ -1,6 +1,7 @@
 package org.slotwarden.app.rollout;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ import org.slotwarden.protocol.wire.Wire;
  * @param note the reason for the current state
  * @param fix null for a policy change. For a fix, {@code changes} is empty, and the revision and the undo are unused
  */
+@RecordBuilder
 public record Step(
         String node,
         State state,
@@ -34,7 +36,8 @@ public record Step(
         Restart restart,
         long restartMillis,
         @Nullable String note,
-        @Nullable FixPart fix) {
+        @Nullable FixPart fix)
+        implements StepBuilder.With {
     public enum State {
         LEFT_OUT,
         /** The node already had the new settings. */
@@ -130,24 +133,8 @@ public record Step(
         return new Step(node, State.SENT, 0, changes, null, false, null, before, restart, 0, null, part);
     }
 
-    private Step with(State next, @Nullable Watch watching, Restart startd, long askedMillis, @Nullable String why) {
-        return new Step(
-                node,
-                next,
-                fromRevision,
-                changes,
-                undo,
-                endsOverride,
-                expectedRuns,
-                watching,
-                startd,
-                askedMillis,
-                why,
-                fix);
-    }
-
     Step in(State next, @Nullable String why) {
-        return with(next, watch, restart, restartMillis, why);
+        return withState(next).withNote(why);
     }
 
     Step sending(JsonNode exactly, PolicyState over, Watch before) {
@@ -168,21 +155,13 @@ public record Step(
                 null);
     }
 
-    Step with(Watch next) {
-        return with(state, next, restart, restartMillis, note);
-    }
-
-    Step with(Restart next) {
-        return with(state, watch, next, restartMillis, note);
-    }
-
     Step askedToRestart(long nowMillis) {
-        return with(state, watch, Restart.ASKED, nowMillis, note);
+        return withRestart(Restart.ASKED).withRestartMillis(nowMillis);
     }
 
     /** The step as a rollback begins. A change that seemed not to arrive may only have been slow, so the node is asked again. */
     Step forRollback() {
-        Step step = restart == Restart.WAITING ? with(Restart.NONE) : this;
+        Step step = restart == Restart.WAITING ? withRestart(Restart.NONE) : this;
         if (is(State.SOAKING, State.CHANGED)) return step.in(State.REVERTING, null);
         // A fix that has failed may have been made in part.
         if (fix != null) return wasSent() && !is(State.CONFLICT, State.REVERTED) ? in(State.REVERTING, null) : this;

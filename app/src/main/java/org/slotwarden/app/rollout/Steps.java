@@ -107,7 +107,8 @@ public final class Steps {
                                         .map(PolicyPreview.OverLimit::runId)
                                         .toList()
                                 : List.of())
-                .with(preview.needsRestart() && plan.drainingNodes() > 0 ? Step.Restart.WAITING : Step.Restart.NONE);
+                .withRestart(
+                        preview.needsRestart() && plan.drainingNodes() > 0 ? Step.Restart.WAITING : Step.Restart.NONE);
     }
 
     /** A node that has never answered takes the change only if nobody has ever changed its policy. */

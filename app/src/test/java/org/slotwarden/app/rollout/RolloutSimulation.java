@@ -67,7 +67,7 @@ final class RolloutSimulation {
                 cap);
         List<Step> steps = nodes.keySet().stream()
                 .map(name -> Step.of(name, Step.State.PENDING, 0, ModelNode.CHANGE, List.of())
-                        .with(cap > 0 ? Step.Restart.WAITING : Step.Restart.NONE))
+                        .withRestart(cap > 0 ? Step.Restart.WAITING : Step.Restart.NONE))
                 .toList();
         saved = new Rollout("r", time.millis(), "Hard", plan, Rollout.Phase.RUNNING, null, 0, steps);
         invariants = new Invariants(nodes.values(), plan, drainingElsewhere, time);

@@ -25,7 +25,7 @@ import org.slotwarden.core.policy.PolicyKeys;
 import org.slotwarden.lab.Await;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.PolicyState;
-import org.slotwarden.protocol.text.PreviewText;
+import org.slotwarden.protocol.report.PreviewText;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.simulator.model.ModelCondor;
 import org.slotwarden.simulator.model.ModelJob;
@@ -282,9 +282,11 @@ class RolloutTest {
     void theUsualHoldsOfALargeBatchAreNoRise() {
         Step step = Step.of("wn", Step.State.SOAKING, 0, PolicyKeys.UNSET, null);
         Plan plan = new Plan("ops", null, false, null, true, 1, 1800, 3, 0);
-        assertThat(Soak.riseInHolds(List.of(step.with(new Step.Watch(0, 0, 100, List.of(), 102))), plan, 1_800_000))
+        assertThat(Soak.riseInHolds(
+                        List.of(step.withWatch(new Step.Watch(0, 0, 100, List.of(), 102))), plan, 1_800_000))
                 .isEmpty();
-        assertThat(Soak.riseInHolds(List.of(step.with(new Step.Watch(0, 0, 100, List.of(), 103))), plan, 1_800_000))
+        assertThat(Soak.riseInHolds(
+                        List.of(step.withWatch(new Step.Watch(0, 0, 100, List.of(), 103))), plan, 1_800_000))
                 .contains(
                         "103 jobs were held, requeued or killed on wn since the change, against 50 in as much time before it");
     }

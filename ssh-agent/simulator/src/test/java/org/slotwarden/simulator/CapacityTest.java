@@ -13,7 +13,7 @@ import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixPlan;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.StartdRestart;
-import org.slotwarden.protocol.text.PreviewText;
+import org.slotwarden.protocol.report.PreviewText;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.Workload;

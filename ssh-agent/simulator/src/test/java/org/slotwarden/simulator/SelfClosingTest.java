@@ -21,7 +21,7 @@ import org.slotwarden.daemon.files.FileStore;
 import org.slotwarden.daemon.node.NodeAccess;
 import org.slotwarden.protocol.model.ClosingReplay;
 import org.slotwarden.protocol.model.Fix;
-import org.slotwarden.protocol.text.PreviewText;
+import org.slotwarden.protocol.report.PreviewText;
 import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.simulator.model.ModelCollector;
 import org.slotwarden.simulator.model.ModelHang;

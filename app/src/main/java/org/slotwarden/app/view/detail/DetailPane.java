@@ -160,7 +160,7 @@ public final class DetailPane {
         Details details = computed.details();
         Topic topic = details.topic();
         Context around = topic == null || topic.incident() == null ? null : context.get(topic.incident());
-        if (around != null) details = details.withSections(IncidentDetails.neighbours(around));
+        if (around != null) details = details.withSectionsFirst(IncidentDetails.neighbours(around));
         chart.show(topic, computed.events());
         boolean unfold = unfolds();
         if (details.equals(shown) && unfold == shownUnfolded) return;

@@ -2,6 +2,7 @@ package org.slotwarden.app.view.detail;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -19,13 +20,15 @@ import org.slotwarden.app.view.common.Offer;
  *
  * @param sections section title to label to value
  */
+@RecordBuilder
 public record Details(
         String heading,
         String subheading,
         List<Card> cards,
         @Nullable Bar bar,
         @Nullable Topic topic,
-        Map<String, Map<String, String>> sections) {
+        Map<String, Map<String, String>> sections)
+        implements DetailsBuilder.With {
     static final int MAX_CARDS = 12;
 
     static Details ofCards(String heading, String subheading, List<Card> cards) {
@@ -42,10 +45,10 @@ public record Details(
         return value == null ? "?" : String.format(Locale.ROOT, "%.1f %%", value);
     }
 
-    Details withSections(Map<String, Map<String, String>> more) {
+    Details withSectionsFirst(Map<String, Map<String, String>> more) {
         Map<String, Map<String, String>> all = new LinkedHashMap<>(more);
         all.putAll(sections);
-        return new Details(heading, subheading, cards, bar, topic, all);
+        return withSections(all);
     }
 
     /** The cards' offers as commands, for menus and the keyboard. */

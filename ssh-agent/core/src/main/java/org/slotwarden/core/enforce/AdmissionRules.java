@@ -134,7 +134,7 @@ final class AdmissionRules {
         Tolerance tolerance =
                 job == null || job.globalId() == null ? null : read.tolerances().get(job.globalId());
         RunState next =
-                tolerance == null ? run : run.withParkability(run.parkability().with(tolerance));
+                tolerance == null ? run : run.withParkability(run.parkability().withTolerance(tolerance));
         return job != null && job.globalId() != null && read.vacating().contains(job.globalId())
                 ? EndingPhase.signalled(step, next)
                 : next;

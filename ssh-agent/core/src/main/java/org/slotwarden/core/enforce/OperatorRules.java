@@ -116,7 +116,9 @@ final class OperatorRules {
                     run.run().name() + " already uses " + Sizes.mib(own) + ", more than " + Sizes.mib(bytes)
                             + "; to end it, hold it");
         step.emit(new Effect.Save(
-                run.run(), run.withLimit(run.limit().withOperators(bytes)).toSave(), actor));
+                run.run(),
+                run.withLimit(run.limit().withOperatorLimitBytes(bytes)).toSave(),
+                actor));
         return run;
     }
 
@@ -133,11 +135,11 @@ final class OperatorRules {
         // The job's earlier runs must not bring back an earlier limit.
         step.runs.replaceAll(
                 old -> !old.present() && old.jobKey() != null && old.jobKey().equals(run.jobKey())
-                        ? old.withLimit(old.limit().withOperators(null))
+                        ? old.withLimit(old.limit().withOperatorLimitBytes(null))
                         : old);
         return SampleRules.rejudged(
                 step,
-                run.withLimit(run.limit().withOperators(bytes)),
+                run.withLimit(run.limit().withOperatorLimitBytes(bytes)),
                 run.measured().reading());
     }
 

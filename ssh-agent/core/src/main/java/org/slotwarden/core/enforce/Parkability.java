@@ -1,5 +1,6 @@
 package org.slotwarden.core.enforce;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.overcommit.Tolerance;
 
@@ -10,18 +11,8 @@ import org.slotwarden.core.overcommit.Tolerance;
  * @param resumedMillis when the run was last thawed after being paged out
  * @param retryMillis when a failed freeze may be tried again
  */
-record Parkability(@Nullable Tolerance tolerance, long resumedMillis, long retryMillis) {
+@RecordBuilder
+record Parkability(@Nullable Tolerance tolerance, long resumedMillis, long retryMillis)
+        implements ParkabilityBuilder.With {
     static final Parkability UNKNOWN = new Parkability(null, Long.MIN_VALUE / 2, 0);
-
-    Parkability with(Tolerance read) {
-        return new Parkability(read, resumedMillis, retryMillis);
-    }
-
-    Parkability resumedAt(long nowMillis) {
-        return new Parkability(tolerance, nowMillis, retryMillis);
-    }
-
-    Parkability retryAt(long atMillis) {
-        return new Parkability(tolerance, resumedMillis, atMillis);
-    }
 }

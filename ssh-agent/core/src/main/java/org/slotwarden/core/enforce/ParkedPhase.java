@@ -212,7 +212,7 @@ final class ParkedPhase {
                     ? ThawingPhase.enter(step, run, parked.after(), null)
                     : ThawingPhase.enter(
                             step,
-                            run.withParkability(run.parkability().resumedAt(step.millis())),
+                            run.withParkability(run.parkability().withResumedMillis(step.millis())),
                             parked.after(),
                             step.audit(
                                     run,
@@ -240,7 +240,7 @@ final class ParkedPhase {
         if (outcome.result() != Input.Result.FAILED) return run;
         if (run.parkability().retryMillis() < step.millis() - OUTLAST_MILLIS
                 || run.parkability().retryMillis() == 0) step.recordFailure(run, "park", outcome, null);
-        RunState next = run.withParkability(run.parkability().retryAt(step.millis() + RETRY_MILLIS));
+        RunState next = run.withParkability(run.parkability().withRetryMillis(step.millis() + RETRY_MILLIS));
         return run.paused()
                 ? ThawingPhase.enter(step, next, parked.after(), null)
                 : next.withPhase(new Phase.Parked(

@@ -1,5 +1,6 @@
 package org.slotwarden.core.enforce;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import org.slotwarden.core.sample.SlotMemory;
 import org.slotwarden.protocol.model.KernelLimits;
 
@@ -8,12 +9,14 @@ import org.slotwarden.protocol.model.KernelLimits;
  *
  * @param shellLags whether the run has a shell whose cgroup has yet to be given these limits
  */
-public record Reading(SlotMemory memory, KernelLimits limits, boolean hasShell, boolean shellLags) {
+@RecordBuilder
+public record Reading(SlotMemory memory, KernelLimits limits, boolean hasShell, boolean shellLags)
+        implements ReadingBuilder.With {
     public Reading(SlotMemory memory, KernelLimits limits) {
         this(memory, limits, false, false);
     }
 
     Reading with(KernelLimits others) {
-        return new Reading(memory, others, hasShell, false);
+        return withLimits(others).withShellLags(false);
     }
 }

@@ -1,5 +1,6 @@
 package org.slotwarden.core.enforce;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.policy.PolicyInForce;
 import org.slotwarden.core.policy.Terms;
@@ -12,12 +13,10 @@ import org.slotwarden.protocol.model.Limit;
  * @param terms null while the job's provisioned memory is unknown
  * @param awaitsName true for a recalled run, whose existing ceiling is better than a limit guessed before the job is named
  */
-record RunLimit(@Nullable Terms terms, @Nullable Long operatorLimitBytes, boolean awaitsName) {
+@RecordBuilder
+record RunLimit(@Nullable Terms terms, @Nullable Long operatorLimitBytes, boolean awaitsName)
+        implements RunLimitBuilder.With {
     static final RunLimit UNKNOWN = new RunLimit(null, null, false);
-
-    RunLimit withOperators(@Nullable Long bytes) {
-        return new RunLimit(terms, bytes, awaitsName);
-    }
 
     /** @param theirs the limit that HTCondor wrote, used as the provisioned memory until the startd answers */
     @Nullable
@@ -29,6 +28,6 @@ record RunLimit(@Nullable Terms terms, @Nullable Long operatorLimitBytes, boolea
             provisioned = theirs.bytes();
         }
         Terms base = policy.termsFor(run, provisioned, theirs, nodeCpus);
-        return operatorLimitBytes == null ? base : base.withLimit(operatorLimitBytes);
+        return operatorLimitBytes == null ? base : base.withLimitBytes(operatorLimitBytes);
     }
 }

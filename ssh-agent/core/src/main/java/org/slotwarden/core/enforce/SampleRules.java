@@ -172,7 +172,7 @@ final class SampleRules {
             if (bytes != null && old.jobKey() != null && old.jobKey().equals(run.jobKey()))
                 return rejudged(
                         step,
-                        run.withLimit(run.limit().withOperators(bytes)),
+                        run.withLimit(run.limit().withOperatorLimitBytes(bytes)),
                         run.measured().reading());
         }
         return run;

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.report.ReportText;
 import org.slotwarden.protocol.text.Printable;
-import org.slotwarden.protocol.text.ReportText;
 
 /**
  * What a log shows.

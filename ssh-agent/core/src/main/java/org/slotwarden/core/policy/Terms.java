@@ -1,7 +1,10 @@
 package org.slotwarden.core.policy;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
+
 /** What one run is allowed. */
-public record Terms(Mode mode, long limitBytes, int graceSeconds, SwapRule swap) {
+@RecordBuilder
+public record Terms(Mode mode, long limitBytes, int graceSeconds, SwapRule swap) implements TermsBuilder.With {
     public boolean countsSwap() {
         return swap != SwapRule.IGNORE;
     }
@@ -18,9 +21,5 @@ public record Terms(Mode mode, long limitBytes, int graceSeconds, SwapRule swap)
                 Math.max(limitBytes, other.limitBytes),
                 Math.max(graceSeconds, other.graceSeconds),
                 swap.compareTo(other.swap) <= 0 ? swap : other.swap);
-    }
-
-    public Terms withLimit(long bytes) {
-        return new Terms(mode, bytes, graceSeconds, swap);
     }
 }

@@ -1,5 +1,6 @@
 package org.slotwarden.core.sample;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param cgroupVersion the memory controller's version, so 1 on a hybrid node; null if there is no such controller
  * @param formerBootsMillis the boot times computed before the last few changes of the clock
  */
+@RecordBuilder
 public record NodeFacts(
         String host,
         @Nullable Integer cgroupVersion,
@@ -17,19 +19,14 @@ public record NodeFacts(
         String bootId,
         long bootMillis,
         int cpus,
-        List<Long> formerBootsMillis) {
+        List<Long> formerBootsMillis)
+        implements NodeFactsBuilder.With {
     private static final long STEP_MILLIS = 2000;
 
     public NodeFacts withBoot(long nowBootMillis) {
         if (Math.abs(nowBootMillis - bootMillis) < STEP_MILLIS) return this;
-        return new NodeFacts(
-                host,
-                cgroupVersion,
-                kernel,
-                bootId,
-                nowBootMillis,
-                cpus,
-                bootsMillis().limit(4).toList());
+        return withBootMillis(nowBootMillis)
+                .withFormerBootsMillis(bootsMillis().limit(4).toList());
     }
 
     /** The current and former boot times, latest first. */

@@ -32,9 +32,9 @@ import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.KnobState;
+import org.slotwarden.protocol.report.PreviewText;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.DurationInput;
-import org.slotwarden.protocol.text.PreviewText;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Wire;
 

@@ -1,4 +1,4 @@
-package org.slotwarden.protocol.text;
+package org.slotwarden.protocol.report;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -17,6 +17,7 @@ import org.slotwarden.protocol.model.ClosingReplay;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.model.Replay;
 import org.slotwarden.protocol.model.StartdRestart;
+import org.slotwarden.protocol.text.Sizes;
 
 /** The wording of policy previews, shared by the window and the agent's and the console's commands. */
 public final class PreviewText {

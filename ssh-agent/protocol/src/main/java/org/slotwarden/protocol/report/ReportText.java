@@ -1,4 +1,4 @@
-package org.slotwarden.protocol.text;
+package org.slotwarden.protocol.report;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,6 +10,8 @@ import org.slotwarden.protocol.model.NodeHealth;
 import org.slotwarden.protocol.model.NodeReport;
 import org.slotwarden.protocol.model.ScheddReport;
 import org.slotwarden.protocol.model.SlotReport;
+import org.slotwarden.protocol.text.Printable;
+import org.slotwarden.protocol.text.Sizes;
 
 /** A node's report as plain text, the same from {@code inspect} and from {@code status}. */
 public final class ReportText {
