@@ -63,6 +63,20 @@ abstract class ContainerScenarios extends JobKindSteps {
         }
     }
 
+    private void awaitOpenScope(String scope) {
+        Await.until(
+                "systemd's limit to be lifted",
+                30,
+                () -> Long.parseLong(guest.run("systemctl show -P MemoryMax " + scope)
+                                .replace("infinity", "0"))
+                        > 4 * GIB);
+    }
+
+    /** After a reload, systemd writes a scope's limit again when the next unit starts beside the scope. */
+    private void reloadSystemd() {
+        guest.run("systemctl daemon-reload && systemd-run -q --wait true");
+    }
+
     private static Pool.Spec inDocker(String user, String steps) {
         return Pool.Spec.of(user, 256, steps)
                 .with("universe = docker")
@@ -117,20 +131,25 @@ abstract class ContainerScenarios extends JobKindSteps {
             List<String> scopes = jobs.stream()
                     .map(job -> agent.slot(job).cgroup().replaceFirst(".*/", ""))
                     .toList();
+            // As it starts a container, Docker can set its limit after our first ceiling. An update does the same.
+            awaitOpenScope(scopes.get(0));
+            guest.run("docker update -m 256m " + scopes.get(0).replaceAll("docker-|\\.scope", ""));
+            awaitOpenScope(scopes.get(0));
             pool.signal("go");
             awaitSlotUses(jobs.get(0), 500);
 
-            guest.run("systemctl daemon-reload");
+            reloadSystemd();
             Await.until(
                     "the ceiling to be back",
                     30,
                     () -> agent.slot(jobs.get(0)).kernelLimits().memory().bytes() < 4 * GIB);
-            guest.run("dpkg -i /root/agent.deb && systemctl daemon-reload");
+            guest.run("dpkg -i /root/agent.deb");
+            reloadSystemd();
             awaitSlotUses(jobs.get(0), 500);
 
             agent.policy("'mode':'observe'");
             awaitRecorded("action.ceiling-kept", 60);
-            guest.run("systemctl daemon-reload");
+            reloadSystemd();
             assertThat(jobs).allMatch(LabJob::undisturbed);
             assertThat(recorded("oom.")).isEmpty();
             assertThat(Long.parseLong(guest.run("systemctl show -P MemoryMax " + scopes.get(0))))

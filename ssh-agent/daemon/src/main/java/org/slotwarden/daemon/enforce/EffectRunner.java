@@ -25,6 +25,7 @@ import org.slotwarden.daemon.runtime.Lane;
 import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.protocol.model.KernelLimits;
+import org.slotwarden.protocol.model.Limit;
 import org.slotwarden.protocol.text.Causes;
 
 /**
@@ -87,12 +88,7 @@ final class EffectRunner {
     @Nullable
     Input run(Effect effect) {
         if (effect instanceof Effect.Freeze freeze) return ifRunAlive(freeze, () -> freeze(freeze));
-        if (effect instanceof Effect.SetLimits set)
-            return ifRunAlive(set, () -> {
-                actuator.setLimits(cgroup(set), set.changes());
-                if (set.changes().memory() != null) units.open(cgroup(set));
-                return true;
-            });
+        if (effect instanceof Effect.SetLimits set) return ifRunAlive(set, () -> setLimits(cgroup(set), set.changes()));
         if (effect instanceof Effect.Thaw thaw)
             return attempt(thaw, () -> {
                 if (thaw.run().cgroup() != null) actuator.thaw(cgroup(thaw));
@@ -131,6 +127,14 @@ final class EffectRunner {
                     wanted -> new Input.Restored(
                             restore, new LimitRestorer(source, actuator, units).restore(restore, wanted)));
         else count((Effect.CountPages) effect);
+    }
+
+    private boolean setLimits(SlotCgroup cgroup, KernelLimits changes) throws IOException {
+        Limit replaced =
+                cgroup.container() == null ? null : source.limits(cgroup).memory();
+        actuator.setLimits(cgroup, changes);
+        if (cgroup.container() != null && changes.memory() != null) units.open(cgroup, replaced, changes.memory());
+        return true;
     }
 
     private boolean freeze(Effect.Freeze freeze) throws IOException {
