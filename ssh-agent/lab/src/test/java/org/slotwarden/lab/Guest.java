@@ -160,6 +160,9 @@ public final class Guest implements AutoCloseable {
         if (layout == Layout.NEXT) run("systemctl restart condor");
         run("chmod 755 /usr/local/bin/job && dpkg -i /root/agent.deb");
         awaitSlots();
+        // By default the schedd and the negotiator each make a new job wait up to five seconds.
+        write("/etc/condor/config.d/11-matching", "SCHEDD_MIN_INTERVAL = 1\nNEGOTIATOR_MIN_INTERVAL = 1\n");
+        run("condor_reconfig -daemon schedd && condor_reconfig -daemon negotiator");
     }
 
     /** Resets the machine, which loses whatever it has not written to disk, and waits for HTCondor. */
