@@ -19,16 +19,7 @@ abstract class JobKindSteps extends LabTest {
 
     void assertKeptItsCache(LabJob job, String report) {
         assertThat(pool.numbers(report, 240)[1]).as("bytes read from disk").isLessThan(8 * MIB);
-        try {
-            Await.until("a sample with all its cache", 30, () -> agent.slot(job).cacheBytes() > 390 * MIB);
-        } catch (AssertionError missing) {
-            throw new AssertionError(
-                    missing.getMessage() + "\n" + agent.slot(job) + "\n"
-                            + guest.run(
-                                    "ps -u " + job.user()
-                                            + " -o pid,ppid,comm,cgroup:200; grep -r --include=memory.stat '^file ' /sys/fs/cgroup/system.slice/condor.service; true"),
-                    missing);
-        }
+        Await.until("a sample with all its cache", 30, () -> agent.slot(job).cacheBytes() > 390 * MIB);
         assertThat(agent.slot(job).subCgroups()).isNull();
     }
 

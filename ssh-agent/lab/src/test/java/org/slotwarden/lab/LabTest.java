@@ -111,7 +111,8 @@ abstract class LabTest {
                 .resolve(layout() + "-" + test.getTestMethod().orElseThrow().getName() + ".log");
         Files.writeString(
                 logs,
-                guest.run("journalctl -q -u slotwarden-agent -o short-precise; tail -n 60 /var/log/condor/StartLog"));
+                guest.run("journalctl -q -u slotwarden-agent -o short-precise; tail -n 60 /var/log/condor/StartLog;"
+                        + " tail -n 30 $(ls -t /home/*/job-*.log | head -n 4) </dev/null"));
         guest.run(
                 "fsfreeze -u /slow; pkill -CONT -x condor_startd; systemctl stop 'lab-*'; pkill -KILL -x runaway; systemctl start slotwarden-agent; true");
         pool.clear();

@@ -148,7 +148,8 @@ public final class Pool {
     public void clear() {
         guest.succeeds("condor_rm -all");
         Await.until("the last starter to exit", 120, () -> !guest.succeeds("pgrep -x condor_starter"));
-        guest.run("rm -rf " + Guest.SCRATCH + "/* /slow/*");
+        // An interactive job writes in its home. A later job would reuse that file's cache, which is charged elsewhere.
+        guest.run("rm -rf " + Guest.SCRATCH + "/* /slow/* /home/*/data");
     }
 
     /** Makes a file that jobs wait for. */
