@@ -126,12 +126,12 @@ abstract class ContainerScenarios extends JobKindSteps {
         withDocker("systemd", () -> {
             agent.policy("'mode':'soft'");
             List<LabJob> jobs = pool.start(
-                    inDocker("alice", "await " + AT + "go anon 500 100 sleep 900"),
+                    inDocker("alice", "anon 50 0 await " + AT + "go anon 450 100 sleep 900"),
                     inDocker("bob", "anon 50 0 sleep 900"));
             List<String> scopes = jobs.stream()
                     .map(job -> agent.slot(job).cgroup().replaceFirst(".*/", ""))
                     .toList();
-            // As it starts a container, Docker can set its limit after our first ceiling. An update does the same.
+            // An update gives systemd Docker's limit again.
             awaitOpenScope(scopes.get(0));
             guest.run("docker update -m 256m " + scopes.get(0).replaceAll("docker-|\\.scope", ""));
             awaitOpenScope(scopes.get(0));

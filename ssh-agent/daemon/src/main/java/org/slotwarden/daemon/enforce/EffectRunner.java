@@ -133,7 +133,8 @@ final class EffectRunner {
         Limit replaced =
                 cgroup.container() == null ? null : source.limits(cgroup).memory();
         actuator.setLimits(cgroup, changes);
-        if (cgroup.container() != null && changes.memory() != null) units.open(cgroup, replaced, changes.memory());
+        if (cgroup.container() != null && changes.memory() != null)
+            units.ceilingWritten(cgroup, replaced, changes.memory());
         return true;
     }
 

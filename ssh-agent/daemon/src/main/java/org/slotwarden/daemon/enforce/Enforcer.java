@@ -163,7 +163,7 @@ public final class Enforcer {
         updateContext();
         accept(last);
         poller.keepOnly(state);
-        runner.units.keepOnly(state.runs());
+        runner.units.follow(state.runs());
         synced = true;
         tick();
         syncedMillis = clock.steadyMillis();
