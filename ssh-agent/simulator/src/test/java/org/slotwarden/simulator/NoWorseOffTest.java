@@ -155,7 +155,7 @@ class NoWorseOffTest {
                 .extracting(slot -> Figure.KERNEL.in(slot.figures()))
                 .containsExactly(3 * GIB, 0L);
         assertThat(rig.runs().get(0).peakBytes()).isBetween(3 * GIB, 3 * GIB + 100 * MIB);
-                assertThat(((Number) rig.open("job.over-limit").evidence().get("usedBytes")).longValue())
+        assertThat(((Number) rig.open("job.over-limit").evidence().get("usedBytes")).longValue())
                 .isBetween(3 * GIB, 3 * GIB + 100 * MIB);
         PolicyPreview preview = rig.preview("'mode':'hard'");
         assertThat(preview.overLimit())

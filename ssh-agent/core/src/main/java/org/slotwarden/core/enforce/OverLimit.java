@@ -33,7 +33,7 @@ public final class OverLimit {
 
     private static Evidence evidence(Run run) {
         return new Evidence()
-                                .with("usedBytes", run.shownMemory().judgedBytes(false))
+                .with("usedBytes", run.shownMemory().judgedBytes(false))
                 .with("swapBytes", run.shownMemory().swapBytes())
                 .with("provisionedBytes", run.provisionedBytes());
     }
