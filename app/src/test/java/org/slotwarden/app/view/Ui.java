@@ -118,7 +118,7 @@ public final class Ui implements AutoCloseable {
 
     /** The probe runs on the UI thread. */
     static <T> T await(String what, Callable<Optional<T>> probe) {
-        return Await.value(what, Integer.getInteger("w", 90), 80, () -> onUi(probe));
+        return Await.value(what, 90, 80, () -> onUi(probe));
     }
 
     static void until(String what, Callable<Boolean> condition) {
