@@ -33,7 +33,7 @@ public record EndingBudget(List<Spent> spent) {
             return cause == Decision.Cause.OVER_LIMIT ? OVERRUN : RELIEF;
         }
 
-        /** An event that names no account, such as an older agent's, counts as an overrun. */
+        /** An event that names no account, as in the journal of release 0.1.0, counts as an overrun. */
         static Account of(Finding ending) {
             for (Account account : values())
                 if (account.label().equals(ending.evidence().get(EVIDENCE))) return account;

@@ -24,7 +24,7 @@ public record Fix(
     public static final String SET_KNOBS = FindingKind.ACTION_SET_KNOBS.action();
     public static final String RESTART_STARTD = FindingKind.ACTION_RESTART_STARTD.action();
     public static final String CLOSE_NODE = FindingKind.ACTION_CLOSE_NODE.action();
-    /** Takes a duration such as "2h" as target. A separate action, since an older agent would ignore a new field, not refuse it. */
+    /** Takes a duration such as "2h" as target. */
     public static final String CLOSE_NODE_FOR = FindingKind.ACTION_CLOSE_NODE_FOR.action();
 
     public static final String REOPEN_NODE = FindingKind.ACTION_REOPEN_NODE.action();
