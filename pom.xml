@@ -27,6 +27,7 @@
     <javafx.version>21.0.12</javafx.version>
     <!-- The console's tests mostly wait, so more of them run at once than there are cores. -->
     <console.forks>3</console.forks>
+    <lab.forks>1C</lab.forks>
     <!-- JUnit tag expressions. Tests tagged "lab" boot a guest; installers/from-source lab selects them. -->
     <groups/>
     <excludedGroups>lab</excludedGroups>

@@ -43,7 +43,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- One guest for each core. The console's tests, the benchmarks and HTCondor 25 have guests with two. -->
-          <forkCount>1C</forkCount>
+          <forkCount>${lab.forks}</forkCount>
           <!-- The longest classes come early. -->
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
