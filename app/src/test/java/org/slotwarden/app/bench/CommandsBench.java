@@ -19,6 +19,7 @@ import org.slotwarden.app.ssh.Sshd;
 import org.slotwarden.lab.Await;
 import org.slotwarden.lab.Guest;
 import org.slotwarden.lab.Host;
+import org.slotwarden.lab.Layout;
 import org.slotwarden.lab.bench.FakeNode;
 import org.slotwarden.lab.bench.Table;
 
@@ -31,8 +32,13 @@ public final class CommandsBench {
             """;
     private static final String CHATTER =
             "Jan  2 09:00:00 wn001 sshd[812]: Accepted publickey for alice from 192.0.2.1 port 50022\n";
+    private static final String JOB_AD = """
+            {"ClusterId":%d,"ProcId":0,"Owner":"alice","Cmd":"/home/fit","JobStatus":4,"RemoteWallClockTime":3600.0,"RequestMemory":4096,"ResidentSetSize_RAW":%d}""";
 
     private record Size(int slots, int nodes, int lines, int jobs, int hosts) {}
+
+    private static final Size SMALL = new Size(8, 2, 100, 200, 10);
+    private static final Size LARGE = new Size(2560, 240, 1_000_000, 200_000, 10_000);
 
     private final Path home;
     private final Size size;
@@ -45,10 +51,16 @@ public final class CommandsBench {
 
     public static void main(String[] args) throws Exception {
         System.out.println("\n## commands");
-        Map<String, Double> small = measure(new Size(8, 2, 100, 200, 10));
-        Map<String, Double> large = measure(new Size(2560, 240, 1_000_000, 200_000, 10_000));
+        Map<String, Double> small = measure(SMALL);
+        Map<String, Double> large = measure(LARGE);
         Table.header("Command", "Small, s", "Large, s");
         small.forEach((command, time) -> Table.row(command, time, large.get(command)));
+        CommandsBench bench = new CommandsBench(Files.createTempDirectory("slotwarden-bench"), SMALL);
+        try (Guest guest = Guest.boot(Layout.V2)) {
+            bench.onGuest(guest);
+        } finally {
+            Host.delete(bench.home);
+        }
         System.exit(0);
     }
 
@@ -70,6 +82,16 @@ public final class CommandsBench {
         Files.writeString(home.resolve("policy.json"), "{\"factor\": 1.2}");
         try (FakeNode node = new FakeNode(size.slots(), List.of())) {
             node.leaveCgroupBehind(size.slots());
+            // "job" asks for at most 5,000 ads.
+            String ads = IntStream.rangeClosed(1, Math.min(size.jobs(), 5000))
+                    .mapToObj(number -> JOB_AD.formatted(number, 1_000_000 + number * 7919L % 500_000))
+                    .collect(joining(",\n", "[\n", "\n]\n"));
+            node.tool("condor_q", "true");
+            node.tool(
+                    "condor_history",
+                    "cat "
+                            + Guest.quote(
+                                    Files.writeString(home.resolve("jobs"), ads).toString()));
             for (String command : List.of(
                     "--version",
                     "doctor",
@@ -77,6 +99,7 @@ public final class CommandsBench {
                     "capture node.tar.gz",
                     "inspect node.tar.gz",
                     "explain syslog",
+                    "job",
                     "policy check policy.json",
                     "look")) time("slotwarden-agent " + command, node.agentCommand(words(command)));
             Process daemon = node.startDaemon();
@@ -156,6 +179,31 @@ public final class CommandsBench {
             sshd.script("condor_status", "cat " + Guest.quote(ads.toString()));
             time("slotwarden hosts discover", console("hosts discover cm"));
         }
+    }
+
+    /** These commands need a real package manager or a real startd. */
+    private void onGuest(Guest guest) throws Exception {
+        Files.writeString(
+                Files.createDirectory(home.resolve(".ssh")).resolve("config"),
+                "Host guest\n HostName " + Guest.ADDRESS + "\n Port " + guest.port() + "\n User root\n IdentityFile "
+                        + guest.key() + "\n UserKnownHostsFile " + guest.knownHosts());
+        Table.header("In the lab's guest", "Seconds");
+        guest.run("dpkg --purge slotwarden-agent");
+        Table.row(
+                "Baseline: apt-get install",
+                secondsIn(guest, "apt-get install -y --no-install-recommends /root/agent.deb"));
+        guest.run("dpkg --purge slotwarden-agent");
+        Table.row("slotwarden install", once(console("install guest")));
+        Await.until("the agent", 120, () -> guest.succeeds("slotwarden-agent policy show"));
+        for (String command : List.of("close --reason test --yes", "reopen --yes", "--version"))
+            Table.row("slotwarden-agent " + command, secondsIn(guest, "slotwarden-agent " + command));
+        Table.row("Baseline: condor_reconfig", secondsIn(guest, "condor_reconfig -daemon startd"));
+    }
+
+    private static double secondsIn(Guest guest, String command) {
+        long startNanos = System.nanoTime();
+        guest.run(command);
+        return (System.nanoTime() - startNanos) / 1e9;
     }
 
     private ProcessBuilder console(String command) {

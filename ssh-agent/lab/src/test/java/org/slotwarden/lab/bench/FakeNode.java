@@ -156,7 +156,8 @@ public final class FakeNode implements AutoCloseable {
         for (int tid = pid; tid < pid + threads; tid++) put("proc/" + pid + "/task/" + tid + "/stat", tid + stat);
     }
 
-    private void tool(String name, String script) throws IOException {
+    /** Makes a shell script stand in for a program that the agent runs. */
+    public void tool(String name, String script) throws IOException {
         Files.setPosixFilePermissions(
                 put("bin/" + name, "#!/bin/sh\n" + script + "\n"), PosixFilePermissions.fromString("rwx------"));
     }
