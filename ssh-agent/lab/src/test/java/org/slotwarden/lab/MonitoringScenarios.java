@@ -38,6 +38,12 @@ abstract class MonitoringScenarios extends LabTest {
                     200,
                     () -> guest.run(query).equals("soft 7 true true"));
             assertThat(guest.run("slotwarden-agent policy knobs")).containsPattern("PUBLISH_HEALTH.*in force");
+        } catch (AssertionError failure) {
+            throw new AssertionError(
+                    guest.run(
+                            "condor_status -af:h Name State 'time() - LastHeardFrom' SlotwardenMode SiteOwn SlotwardenAt;"
+                                    + " cat /run/slotwarden/health.ad || true"),
+                    failure);
         } finally {
             agent.policy("");
         }
