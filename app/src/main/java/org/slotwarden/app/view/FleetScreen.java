@@ -1,7 +1,5 @@
 package org.slotwarden.app.view;
 
-import static java.util.Objects.requireNonNull;
-
 import atlantafx.base.controls.ModalPane;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -72,7 +70,6 @@ public final class FleetScreen {
     private final FleetTree tree;
 
     private final Feed feed;
-    private final Map<PageTab, Page> pages;
     private final FilterBox filter;
     private final TopBar top;
     private final PoolStrip strip;
@@ -90,9 +87,7 @@ public final class FleetScreen {
     private final RolloutBadge badge;
     private final IncidentActions incidentActions;
     private final WindowMenu menu;
-    private PageTab tab = PageTab.OVERVIEW;
-    /** Whether the operator has opened the detail pane on a page that normally hides it. */
-    private boolean paneOpened;
+    private final PageSwitcher pages;
 
     private FleetScreen(Workspace workspace, Stage stage, FileActions.Picker picker) {
         this.workspace = workspace;
@@ -147,7 +142,7 @@ public final class FleetScreen {
                 new CapacityPage(workspace.fleet(), workspace.incidents(), workspace.clock(), status, this::showJobsOf);
         policy = new PolicyPage(policyActions, workspace.incidents(), status, this::followNode);
         badge = new RolloutBadge(workspace.rollouts(), this::showRollouts);
-        pages = Map.of(
+        Map<PageTab, Page> byTab = Map.of(
                 PageTab.FLEET,
                 tree,
                 PageTab.OVERVIEW,
@@ -198,6 +193,7 @@ public final class FleetScreen {
                         capacity.ownerColumns(),
                         "advice",
                         capacity.adviceColumns()));
+        pages = new PageSwitcher(byTab, panes, top, filter, details, status);
         jobs = new JobLookup(
                 workspace.fleet(),
                 new JobDetails(workspace.fleet(), workspace.incidents(), workspace.clock()),
@@ -212,13 +208,13 @@ public final class FleetScreen {
         @Override
         public void node(String name) {
             selection.onNode(name);
-            openPane();
+            pages.setPaneOpened(true);
         }
 
         @Override
         public void cause(Cause cause, String exampleNode) {
             selection.onCause(cause, exampleNode);
-            openPane();
+            pages.setPaneOpened(true);
         }
 
         @Override
@@ -246,7 +242,7 @@ public final class FleetScreen {
         modal.setOutTransitionFactory(null);
         modal.visibleProperty().bind(modal.displayProperty());
         modal.displayProperty().addListener((observable, before, on) -> {
-            if (!on) page().focus();
+            if (!on) pages.page().focus();
         });
         stage.getScene()
                 .setRoot(new StackPane(
@@ -267,7 +263,7 @@ public final class FleetScreen {
         followTree();
         List<Timeline> timers = List.of(
                 Widgets.every(FEED_MILLIS, this::refreshFeed),
-                Widgets.every(REFRESH_MILLIS, () -> page().refresh()),
+                Widgets.every(REFRESH_MILLIS, () -> pages.page().refresh()),
                 Widgets.every(REFRESH_MILLIS, this::refreshSelection),
                 Widgets.every(REFRESH_MILLIS, this::refreshFrame));
         // Stagger the slow timers, so that no two fire in the same frame.
@@ -280,7 +276,7 @@ public final class FleetScreen {
     }
 
     private void refreshFeed() {
-        if (tab.hasPane()) feed.refresh();
+        if (pages.tab().hasPane()) feed.refresh();
     }
 
     private void refreshFrame() {
@@ -292,49 +288,18 @@ public final class FleetScreen {
         notifier.check();
     }
 
-    private Page page() {
-        return requireNonNull(pages.get(tab));
-    }
-
-    private void open(PageTab next) {
-        // Hidden pages miss filter changes (except the tree and the feed), so pass the filter on now.
-        if (next != tab && next != PageTab.INCIDENTS && next != PageTab.FLEET)
-            requireNonNull(pages.get(next)).setFilter(filter.filter());
-        if (next != tab) paneOpened = false;
-        tab = next;
-        top.select(next);
-        arrange();
-        // A split pane adds its items to the scene only once it has its skin.
-        panes.view().applyCss();
-        page().refresh();
-        page().focus();
-    }
-
-    /** Lays out the panes. A job lookup widens the detail pane and hides the feed. */
-    private void arrange() {
-        boolean job = filter.filter().job().isPresent();
-        panes.show(
-                page().view(),
-                tab == PageTab.FLEET && !job,
-                job ? Panes.Pane.WIDE : tab.hasPane() || paneOpened ? Panes.Pane.BESIDE : Panes.Pane.HIDDEN);
-        status.setMemoryBars(tab.hasPane() || paneOpened);
-        details.setClosable(!job && !tab.hasPane());
-    }
-
-    private void openPane() {
-        paneOpened = true;
-        arrange();
+    private void open(PageTab tab) {
+        pages.open(tab);
     }
 
     private void closePane() {
-        paneOpened = false;
+        pages.setPaneOpened(false);
         followTree();
-        arrange();
     }
 
     private void openIncident(FeedEntry entry) {
         selection.onIncident(entry);
-        openPane();
+        pages.setPaneOpened(true);
     }
 
     /** Makes the detail pane show the same nodes as the policy editor. */
@@ -345,13 +310,9 @@ public final class FleetScreen {
     private void applyFilter(Filter next) {
         top.setFiltering(!next.isEmpty());
         selection.setFilter(next);
-        Stream.of(tree, feed, page()).distinct().forEach(page -> page.setFilter(next));
-        if (next.job().isPresent() && !tab.hasPane()) {
-            tab = PageTab.FLEET;
-            top.select(tab);
-        }
-        if (!jobs.follow(next) && selection.row() == null && (tab.hasPane() || !paneOpened)) followTree();
-        arrange();
+        Stream.of(tree, feed, pages.page()).distinct().forEach(page -> page.setFilter(next));
+        pages.followFilter();
+        if (!jobs.follow(next) && selection.row() == null && !pages.showsExtraPane()) followTree();
     }
 
     private void editPolicy() {
@@ -367,7 +328,7 @@ public final class FleetScreen {
         status.follow("Asking the nodes what has happened", handover.ask(workspace.fleet()), asked -> {
             selection.on(new SinceDetails(workspace.fleet(), workspace.incidents(), workspace.rollouts())
                     .of(handover, asked.problems()));
-            openPane();
+            pages.setPaneOpened(true);
         });
     }
 
@@ -401,19 +362,18 @@ public final class FleetScreen {
 
     private void filterEntered() {
         jobs.askAgain();
-        page().focus();
+        pages.page().focus();
     }
 
     private void refreshSelection() {
-        if (tab.hasPane() || paneOpened) selection.refresh();
+        if (pages.showsPane()) selection.refresh();
         jobs.refresh();
         refreshActions();
-        Set<String> names = new HashSet<>(tab == PageTab.FLEET ? tree.lookedAt() : Set.of());
+        Set<String> names = new HashSet<>(pages.tab() == PageTab.FLEET ? tree.lookedAt() : Set.of());
         Topic topic = details.shown().topic();
-        boolean paneShows = tab.hasPane() || paneOpened;
-        if (paneShows && topic != null && topic.incident() == null && topic.untilMillis() == null)
+        if (pages.showsPane() && topic != null && topic.incident() == null && topic.untilMillis() == null)
             names.add(topic.node());
-        if (paneShows && selection.node() != null) names.add(selection.node());
+        if (pages.showsPane() && selection.node() != null) names.add(selection.node());
         workspace.fleet().lookAt(names);
     }
 
@@ -428,8 +388,8 @@ public final class FleetScreen {
     }
 
     private List<String> selectedNodes() {
-        if (tab == PageTab.POLICY) return policy.selectedNodes();
-        return tab == PageTab.FLEET
+        if (pages.tab() == PageTab.POLICY) return policy.selectedNodes();
+        return pages.tab() == PageTab.FLEET
                 ? tree.table().selection().stream()
                         .flatMap(row -> row.nodes().stream())
                         .distinct()
@@ -466,24 +426,24 @@ public final class FleetScreen {
     private void escape() {
         if (stage.getScene().getFocusOwner() instanceof TextInputControl field) field.clear();
         else if (status.cancelAll() || tree.returnToNow()) return;
-        else if (paneOpened && !tab.hasPane()) closePane();
+        else if (pages.showsExtraPane()) closePane();
         else if (!filter.isEmpty()) filter.set("");
         else {
             tree.table().view().getSelectionModel().clearSelection();
             followTree();
         }
-        page().focus();
+        pages.page().focus();
     }
 
     private List<Command> selectionCommands() {
         return Stream.concat(
-                        tab.hasPane() ? runActions.commands().stream() : Stream.empty(),
+                        pages.tab().hasPane() ? runActions.commands().stream() : Stream.empty(),
                         nodeActions.commands(selectedNodes()).stream())
                 .toList();
     }
 
     private List<Command> commands() {
-        List<Command> commands = new ArrayList<>(tab.hasPane() || paneOpened ? details.commands() : List.of());
+        List<Command> commands = new ArrayList<>(pages.showsPane() ? details.commands() : List.of());
         commands.addAll(selectionCommands());
         for (PageTab one : PageTab.values())
             commands.add(Command.of(
@@ -494,7 +454,7 @@ public final class FleetScreen {
         commands.add(Command.of("Since you last looked", this::catchUp));
         commands.add(Command.of("Commands…", ":", menu::showPalette));
         commands.addAll(menu.commands());
-        Stream.of(feed, page()).distinct().forEach(page -> commands.addAll(page.commands()));
+        Stream.of(feed, pages.page()).distinct().forEach(page -> commands.addAll(page.commands()));
         commands.addAll(filter.commands());
         return commands;
     }
@@ -517,7 +477,9 @@ public final class FleetScreen {
 
         @Override
         public void exportPage() {
-            files.export(tab.name().toLowerCase(Locale.ROOT) + ".csv", page().csv());
+            files.export(
+                    pages.tab().name().toLowerCase(Locale.ROOT) + ".csv",
+                    pages.page().csv());
         }
 
         @Override
