@@ -27,6 +27,9 @@ import org.slotwarden.protocol.model.Finding;
 abstract class LabTest {
     static final String NO_LIMITS = "CGROUP_MEMORY_LIMIT_POLICY = none";
     static final String BY_STARTD = "'mode':'hard','holdCode':9001";
+    /** HTCondor's default. The lab's personal pool has five seconds, which hides news that waits for the startd's next update. */
+    static final String REAL_UPDATE_INTERVAL = "UPDATE_INTERVAL = 300";
+
     static final String AT = Guest.SCRATCH + "/";
 
     /** Boots a guest for the class that registers it and for all the classes nested in that. */
@@ -112,6 +115,7 @@ abstract class LabTest {
         Files.writeString(
                 logs,
                 guest.run("journalctl -q -u slotwarden-agent -o short-precise; tail -n 60 /var/log/condor/StartLog;"
+                        + " timeout 20 condor_status -af:h Name State 'time() - LastHeardFrom';"
                         + " tail -n 30 $(ls -t /home/*/job-*.log | head -n 4) </dev/null"));
         guest.run(
                 "fsfreeze -u /slow; pkill -CONT -x condor_startd; systemctl stop 'lab-*'; pkill -KILL -x runaway; systemctl start slotwarden-agent; true");

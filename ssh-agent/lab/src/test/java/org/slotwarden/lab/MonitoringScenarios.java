@@ -16,12 +16,34 @@ import org.slotwarden.protocol.wire.Wire;
 /** What others learn of a node with no console open, and what an agent sees that only looks. */
 abstract class MonitoringScenarios extends LabTest {
     private static final String SCRAPE = "curl -sS http://127.0.0.1:9100/metrics";
+    /** Finds the ad that the console reads. */
+    private static final String NODE_AD = "condor_status -constraint 'SlotID == 1 && DynamicSlot isnt true'";
 
     MonitoringScenarios(SharedGuest shared) {
         super(shared);
     }
 
     @Test
+    @RunsOn(Layout.NEXT)
+    void aNewFindingReachesTheCollectorBeforeTheStartdsNextUpdate() {
+        given(NO_LIMITS + "\nUPDATE_INTERVAL = 3600", "'mode':'observe','htcondor':{'PUBLISH_HEALTH':true}");
+        try {
+            ready("alice", 128, "anon 200 0 sleep 900");
+            // Lets the updates that the job's start causes go by.
+            Await.pause(15_000);
+            pool.signal("go");
+            agent.awaitOpen("job.over-limit", 120);
+            Await.until(
+                    "the finding in the collector",
+                    100,
+                    () -> guest.run(NODE_AD + " -af SlotwardenKinds").contains("job.over-limit"));
+        } finally {
+            agent.policy("");
+        }
+    }
+
+    @Test
+    @RunsOn(Layout.V2)
     void healthReachesTheCollectorBesideTheSitesOwnCronJobOnlyWhenAskedFor() {
         given("""
         STARTD_CRON_JOBLIST = site
@@ -31,8 +53,8 @@ abstract class MonitoringScenarios extends LabTest {
         assertThat(guest.run("condor_config_val -startd STARTD_CRON_JOBLIST")).isEqualTo("site");
         try {
             agent.policy("'mode':'soft','htcondor':{'PUBLISH_HEALTH':true}");
-            String query =
-                    "condor_status -constraint 'SlotID == 1' -af SlotwardenMode SiteOwn 'time() - SlotwardenAt < 180' 'SlotwardenAvailableMiB < SlotwardenTotalMiB' | sort -u";
+            String query = NODE_AD
+                    + " -af SlotwardenMode SiteOwn 'time() - SlotwardenAt < 180' 'SlotwardenAvailableMiB < SlotwardenTotalMiB'";
             Await.until(
                     "the attributes in the collector",
                     200,
@@ -54,6 +76,7 @@ abstract class MonitoringScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void nodeExporterServesMetricsThatPromtoolPassesAndCheckAgrees() throws URISyntaxException {
         given(NO_LIMITS, "'mode':'observe'");
         guest.run(
@@ -91,6 +114,7 @@ abstract class MonitoringScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
     void anAgentThatLooksChangesNothingEvenAsRootAndSaysWhatItCannotSee() throws IOException {
         given("", "'mode':'hard','htcondor':{'MAX_JOBS_PER_OWNER':4321}");
         try {

@@ -18,6 +18,13 @@ class NextTest {
     }
 
     @Nested
+    class Monitoring extends MonitoringScenarios {
+        Monitoring() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
     class Containers extends ContainerScenarios {
         Containers() {
             super(GUEST);

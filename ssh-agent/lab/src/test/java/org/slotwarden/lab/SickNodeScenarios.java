@@ -73,7 +73,7 @@ abstract class SickNodeScenarios extends LabTest {
     }
 
     void anNfsServerStops() {
-        given("", CLOSES);
+        given(REAL_UPDATE_INTERVAL, CLOSES);
         guest.write("/etc/exports", "/srv/data 127.0.0.1(rw,no_subtree_check,fsid=1)\n");
         guest.run("mkdir -p /srv/data /mnt/hung; chmod 1777 /srv/data; systemctl mask --runtime nfsdcld;"
                 + " systemctl start nfs-server && mount -t nfs -o vers=3,nolock 127.0.0.1:/srv/data /mnt/hung");
