@@ -74,6 +74,13 @@ class CgroupV2Test {
     }
 
     @Nested
+    class Owners extends OwnerScenarios {
+        Owners() {
+            super(GUEST);
+        }
+    }
+
+    @Nested
     class FailingSafe extends FailSafeScenarios {
         FailingSafe() {
             super(GUEST);

@@ -22,8 +22,7 @@ abstract class OwnerScenarios extends LabTest {
     }
 
     private void matchTheSite() {
-        // The lab's personal pool has five seconds, where a real one has this.
-        given("STARTER_UPDATE_INTERVAL = 300", "");
+        given(REAL_UPDATE_INTERVAL + "\nSTARTER_UPDATE_INTERVAL = 300", "");
         guest.run("slotwarden-agent policy set preset=match-this-site");
         Await.until("the cron job", 120, () -> guest.succeeds("pgrep -f '[p]eaks.ad'"));
     }
@@ -44,6 +43,24 @@ abstract class OwnerScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.V2)
+    void aStartdThatPassesPeaksOnLateGetsNoneSoNoEarlyFigurePassesForTheTruePeak() {
+        matchTheSite();
+        LabJob job = ready("alice", 512, "anon 300 0 sleep 15");
+        Await.pause(15_000);
+        // A reconfig brings on the startd's regular update, which passes on whatever figure the startd has.
+        guest.run("condor_reconfig -daemon startd");
+        Await.pause(15_000);
+        pool.signal("go");
+        Await.until("the job to complete", 120, job::succeeded);
+
+        assertThat(answer(job)).contains("It completed.", "The job has no peak from Slotwarden");
+        assertThat(guest.run("slotwarden-agent policy knobs"))
+                .contains("PUBLISH_PEAKS = true is not supported here: HTCondor 23.9.6");
+    }
+
+    @Test
+    @RunsOn(Layout.NEXT)
     void anOverrunAReaderAndTheVictimOfAFullNodeEachGetTheRightAnswer() throws IOException {
         matchTheSite();
         List<LabJob> jobs = pool.start(
@@ -67,6 +84,7 @@ abstract class OwnerScenarios extends LabTest {
     }
 
     @Test
+    @RunsOn(Layout.NEXT)
     void aDagWithTwoUnlikeStepsGetsTwoPiecesOfAdviceAndCompletesWithThem() throws IOException {
         matchTheSite();
         Map<String, Integer> usedMiB = Map.of("split", 30, "align", 150);

@@ -214,6 +214,22 @@ class FixesTest {
         assertThat(rig.open("config.knob-overridden").summary()).contains("condor_config.local");
     }
 
+    @ParameterizedTest
+    @CsvSource({"23.9.6, unsupported, 1", "25.0.13, in-force, 0"})
+    void thePreviewAndTheKnobSayWhereHtcondorIsTooOldForPeaks(String version, String state, int warnings) {
+        rig = new Rig(NODE.running(version, 2));
+        rig.time.pass(5000);
+        assertThat(rig.preview("'htcondor.PUBLISH_PEAKS':true").warnings())
+                .filteredOn(warning -> warning.is(FindingKind.CONFIG_NO_PEAKS))
+                .hasSize(warnings);
+        rig.policy("'htcondor.PUBLISH_PEAKS':true", false);
+        rig.time.pass(5000);
+        assertThat(rig.admin.ask(new Request.GetKnobs(1), KnobState[].class))
+                .extracting(KnobState::state)
+                .containsExactly(state);
+        assertThat(rig.findings("config.knob")).isEmpty();
+    }
+
     @Test
     void aCleanUpSurvivesAStopAStallAndARestartAndSparesLaterJobs() {
         rig = new Rig(NODE.with("DAEMON_LIST", "MASTER SCHEDD"));

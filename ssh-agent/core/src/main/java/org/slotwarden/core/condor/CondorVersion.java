@@ -68,6 +68,14 @@ public record CondorVersion(int major, int minor, int patch) {
         return atLeast(25, 2, 1);
     }
 
+    /**
+     * Whether a cron job's "update:true" refreshes the slots that its ad is for, and no others. Older versions resend every
+     * slot's ad to the collector, or (from 23.7 until a fix in 25.7) refresh no slot before the startd's next regular update.
+     */
+    public boolean updatesOneSlotForCron() {
+        return atLeast(25, 11, 0) || onLine(25, 0, 11) || onLine(24, 12, 21) || onLine(24, 0, 21);
+    }
+
     public boolean retriesWithMoreMemory() {
         return atLeast(MEMORY_RETRIES.major, MEMORY_RETRIES.minor, MEMORY_RETRIES.patch);
     }

@@ -15,6 +15,17 @@ public final class PeakCron {
 
     private PeakCron() {}
 
+    /**
+     * Why this startd must get no peaks, or null. A peak that reached the job's ad minutes late would pass for the true one, and
+     * the owner would be advised too small a request.
+     */
+    public static @Nullable String obstacle(CondorVersion version) {
+        return version.updatesOneSlotForCron()
+                ? null
+                : "HTCondor " + version
+                        + " cannot update one job's ad promptly, which needs 24.0.21, 24.12.21, 25.0.11, 25.11 or later";
+    }
+
     /** METRICS is set on a second cron job that never runs: a cron job with METRICS keeps its figures from one job to the next. */
     static String lines() {
         return """

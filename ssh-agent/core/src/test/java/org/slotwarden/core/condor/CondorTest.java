@@ -33,6 +33,25 @@ class CondorTest {
         assertThat(warning == null ? null : warning.severity()).isEqualTo(expected);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "23.0.28, false",
+        "23.9.6, false",
+        "24.0.20, false",
+        "24.0.21, true",
+        "24.11.2, false",
+        "24.12.20, false",
+        "24.12.21, true",
+        "25.0.10, false",
+        "25.0.11, true",
+        "25.10.1, false",
+        "25.11.0, true",
+        "26.0.1, true"
+    })
+    void peaksGoOnlyToAStartdThatUpdatesOneSlotAtOnce(String version, boolean getsPeaks) {
+        assertThat(PeakCron.obstacle(CondorVersion.find(version)) == null).isEqualTo(getsPeaks);
+    }
+
     @Test
     void adsGiveOnlyJobsAndLeaveExpressionsUnknown() throws IOException {
         assertThat(StartdAds.parse("").jobs()).isEmpty();

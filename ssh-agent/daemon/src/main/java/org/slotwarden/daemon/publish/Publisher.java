@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.slotwarden.core.condor.CondorVersion;
 import org.slotwarden.core.condor.HealthCron;
 import org.slotwarden.core.condor.OvercommitConfig;
 import org.slotwarden.core.condor.PeakCron;
@@ -61,8 +62,10 @@ public final class Publisher {
 
     public void start(Supplier<Snapshot> snapshot, Supplier<List<RunRecord>> running, BooleanSupplier healthy) {
         publishPeaks = () -> {
-            Policy policy = snapshot.get().policy().policy();
-            if (policy.publishesPeaks())
+            Snapshot now = snapshot.get();
+            Policy policy = now.policy().policy();
+            CondorVersion startd = now.startdVersion();
+            if (policy.publishesPeaks() && startd != null && startd.updatesOneSlotForCron())
                 append(
                         runDirectory.resolve(PeakCron.FILE),
                         peaks.next(running.get(), policy.enforces(), clock.epochMillis(), clock.steadyMillis()));

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.capacity.NodeCapacity;
+import org.slotwarden.core.condor.CondorVersion;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.enforce.Admission;
 import org.slotwarden.core.policy.PolicyInForce;
@@ -145,6 +146,11 @@ public record Snapshot(
                 findings,
                 notes,
                 health);
+    }
+
+    /** Null until the startd has answered. */
+    public @Nullable CondorVersion startdVersion() {
+        return ads == null ? null : ads.version();
     }
 
     public @Nullable Long advertisedBytes() {

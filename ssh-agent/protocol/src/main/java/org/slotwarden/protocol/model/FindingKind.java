@@ -92,6 +92,7 @@ public enum FindingKind {
     CONFIG_RESTART_PENDING("config.restart-pending", "Awaits a restart", ACTION_RESTART_STARTD, ADVICE, WARNING),
     CONFIG_KNOB_OVERRIDDEN("config.knob-overridden", "Knob set elsewhere", WARNING),
     CONFIG_KNOB_COST("config.knob-cost", "Cost of a knob", WARNING),
+    CONFIG_NO_PEAKS("config.no-peaks", "No true peaks in jobs' ads", ADVICE),
     CONFIG_HOLD_CODE("config.hold-code", "Rules wait for another code", WARNING),
     CONFIG_REQUEUE_RULE("config.requeue-rule", "A rule could remove jobs", WARNING),
     CONFIG_STRICTER("config.stricter", "Stricter than the site", WARNING),

@@ -5,8 +5,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One of HTCondor's knobs that the policy sets.
  *
- * @param state {@link #IN_FORCE}, {@link #NEW_JOBS}, {@link #AWAITS_RESTART}, {@link #OVERRIDDEN} or {@link #UNCONFIRMED}
- * @param detail which file overrides it, or why it could not be confirmed
+ * @param state {@link #IN_FORCE}, {@link #NEW_JOBS}, {@link #AWAITS_RESTART}, {@link #OVERRIDDEN}, {@link #UNSUPPORTED} or
+ *     {@link #UNCONFIRMED}
+ * @param detail why the knob has no effect, or could not be confirmed
  */
 public record KnobState(
         String name, String value, String state, @Nullable String detail) {
@@ -14,6 +15,7 @@ public record KnobState(
     public static final String NEW_JOBS = "new-jobs";
     public static final String AWAITS_RESTART = "awaits-restart";
     public static final String OVERRIDDEN = "overridden";
+    public static final String UNSUPPORTED = "unsupported";
     public static final String UNCONFIRMED = "unconfirmed";
 
     public String describe() {
@@ -23,6 +25,7 @@ public record KnobState(
                     case NEW_JOBS -> " applies to jobs that start from now on.";
                     case AWAITS_RESTART -> " waits for the startd's next restart.";
                     case OVERRIDDEN -> " has no effect: " + detail + ".";
+                    case UNSUPPORTED -> " is not supported here: " + detail + ".";
                     default -> " is written, but not confirmed: " + detail + ".";
                 };
     }

@@ -15,6 +15,7 @@ import org.slotwarden.core.condor.CacheAccounting;
 import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.KnobSetting;
 import org.slotwarden.core.condor.OvercommitConfig;
+import org.slotwarden.core.condor.PeakCron;
 import org.slotwarden.core.condor.PolicyKnobs;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.condor.StartdMemory;
@@ -38,6 +39,7 @@ public record KnobCosts(CondorReader condor) implements KnobEffects {
         List<Finding> warnings = new ArrayList<>(cacheWarning(after, node));
         warnings.addAll(new HoldWarnings(condor).of(after, node));
         overcommitWarning(after, node).ifPresent(warnings::add);
+        peaksWarning(before, after, node).ifPresent(warnings::add);
         for (Knob knob : changed(before, after)) {
             String value = after.knobs().get(knob);
             if (value != null && node.health().schedd() != null)
@@ -78,6 +80,15 @@ public record KnobCosts(CondorReader condor) implements KnobEffects {
         } catch (IOException unknown) {
             return null;
         }
+    }
+
+    private static Optional<Finding> peaksWarning(Policy before, Policy after, Snapshot node) {
+        if (before.publishesPeaks() || !after.publishesPeaks()) return Optional.empty();
+        return Optional.ofNullable(node.startdVersion())
+                .map(PeakCron::obstacle)
+                .map(why -> FindingKind.CONFIG_NO_PEAKS.of(
+                        "Jobs' ads will not get their true peaks: " + why + ".",
+                        "The rest of the policy works. The peaks start by themselves once HTCondor is upgraded."));
     }
 
     private Optional<Finding> overcommitWarning(Policy policy, Snapshot node) {

@@ -21,6 +21,7 @@ import org.slotwarden.core.condor.Knob;
 import org.slotwarden.core.condor.KnobFile;
 import org.slotwarden.core.condor.NoticeConfig;
 import org.slotwarden.core.condor.OvercommitConfig;
+import org.slotwarden.core.condor.PeakCron;
 import org.slotwarden.core.condor.PolicyKnobs;
 import org.slotwarden.core.condor.StartdAds;
 import org.slotwarden.core.condor.StartdMemory;
@@ -315,7 +316,15 @@ public final class KnobWriter implements Knobs, StartdSettings {
 
     @Override
     public List<KnobState> states() {
-        return states;
+        return states.stream().map(this::checkSupport).toList();
+    }
+
+    private KnobState checkSupport(KnobState knob) {
+        StartdAds known = ads.get();
+        String obstacle = known == null || known.version() == null ? null : PeakCron.obstacle(known.version());
+        return obstacle != null && knob.name().equals(Knob.PUBLISH_PEAKS.name()) && Boolean.parseBoolean(knob.value())
+                ? new KnobState(knob.name(), knob.value(), KnobState.UNSUPPORTED, obstacle)
+                : knob;
     }
 
     /** Why the knob file does not match the policy, or null. */
