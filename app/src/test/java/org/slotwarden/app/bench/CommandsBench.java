@@ -84,7 +84,7 @@ public final class CommandsBench {
             node.leaveCgroupBehind(size.slots());
             // "job" asks for at most 5,000 ads.
             String ads = IntStream.rangeClosed(1, Math.min(size.jobs(), 5000))
-                    .mapToObj(number -> JOB_AD.formatted(number, 1_000_000 + number * 7919L % 500_000))
+                    .mapToObj(number -> JOB_AD.formatted(number, peakKiB(number)))
                     .collect(joining(",\n", "[\n", "\n]\n"));
             node.tool("condor_q", "true");
             node.tool(
@@ -134,8 +134,8 @@ public final class CommandsBench {
 
     private void onFiles() throws Exception {
         Files.writeString(home.resolve("hosts"), numbered(size.hosts(), number -> "wn" + number + ".example.org\n"));
-        Files.writeString(home.resolve("history"), numbered(size.jobs(), number ->
-                """
+        Files.writeString(
+                home.resolve("history"), numbered(size.jobs(), number -> """
                 Owner = "user%d"
                 Cmd = "/home/fit"
                 JobStatus = 4
@@ -143,7 +143,7 @@ public final class CommandsBench {
                 RequestMemory = 4096
                 ResidentSetSize_RAW = %d
 
-                """.formatted(number / 200, 1_000_000 + number * 7919L % 500_000)));
+                """.formatted(number / 200, peakKiB(number))));
         for (String command : List.of("--version", "hosts list --from hosts", "sizing --history history"))
             time("slotwarden " + command, console(command));
     }
@@ -216,6 +216,11 @@ public final class CommandsBench {
         builder.environment().keySet().removeIf(name -> name.startsWith("XDG_") || name.equals("SSH_AUTH_SOCK"));
         builder.environment().put("HOME", home.toString());
         return builder;
+    }
+
+    /** Spreads the jobs' peaks between 1 and 1.5 GB. */
+    private static long peakKiB(int job) {
+        return 1_000_000 + job * 7919L % 500_000;
     }
 
     private static List<String> words(String command) {
