@@ -13,12 +13,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.core.policy.PolicyJson;
+import org.slotwarden.protocol.model.Cleanup;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Fix;
@@ -109,6 +111,14 @@ public record AgentClient(Path socket) {
                 () -> report().slots().stream()
                         .filter(slot -> job.id().equals(slot.jobId()) && slot.limitBytes() != null)
                         .findFirst());
+    }
+
+    /** Waits until a report has a clean-up. The agent answers a fix before it publishes the next report. */
+    public Cleanup cleanup() {
+        return Await.value(
+                "a report with the clean-up",
+                10,
+                () -> Optional.ofNullable(report().health().cleanup()));
     }
 
     public List<RunRecord> runs(long fromMillis) {

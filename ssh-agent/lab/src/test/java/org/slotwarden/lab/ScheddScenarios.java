@@ -47,10 +47,10 @@ abstract class ScheddScenarios extends LabTest {
         // After the list was made, one job is released, and another is released and held again.
         guest.run("condor_release " + flood + ".7 " + flood + ".11999 && condor_hold " + flood + ".11999");
         agent.fix(Fix.of(Fix.REMOVE_HELD, "", groups.get(0).id()));
-        Await.until("some progress", 180, () -> cleanup().doneJobs() >= 2000);
+        Await.until("some progress", 180, () -> agent.cleanup().doneJobs() >= 2000);
         agent.fix(Fix.of(Fix.CANCEL_CLEANUP, "", null));
         Await.pause(10_000);
-        long done = cleanup().doneJobs();
+        long done = agent.cleanup().doneJobs();
         assertThat(done).isLessThan(12_000);
         assertThat(guest.run("condor_q " + flood + "." + done + " -af JobStatus"))
                 .as("the first job that was not reached")
@@ -60,7 +60,7 @@ abstract class ScheddScenarios extends LabTest {
             assertThat(guest.run("timeout 60 condor_q " + few + ".0 -af JobStatus"))
                     .isEqualTo("5");
             Await.pause(4000);
-            return cleanup().state().equals(Cleanup.DONE);
+            return agent.cleanup().state().equals(Cleanup.DONE);
         });
         assertThat(guest.run("condor_q " + flood + " -af ProcId JobStatus").lines())
                 .containsExactly("7 1", "11999 5");
@@ -115,10 +115,6 @@ abstract class ScheddScenarios extends LabTest {
 
     private List<JobState> jobs(String job) {
         return List.of(agent.ask(new Request.GetJob(1, job), JobState[].class));
-    }
-
-    private Cleanup cleanup() {
-        return agent.report().health().cleanup();
     }
 
     @Test

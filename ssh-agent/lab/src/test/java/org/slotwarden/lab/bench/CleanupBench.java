@@ -1,6 +1,5 @@
 package org.slotwarden.lab.bench;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
@@ -44,10 +43,7 @@ final class CleanupBench {
                 probe,
                 "Slotwarden",
                 listSeconds,
-                () -> !requireNonNull(
-                                requireNonNull(arena.agent().report().health()).cleanup())
-                        .state()
-                        .equals(Cleanup.RUNNING));
+                () -> !arena.agent().cleanup().state().equals(Cleanup.RUNNING));
         Table.target("all are gone, and condor_q answered throughout", answered && gone(arena));
 
         arena.pool().stageHeld("alice", jobs);
