@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.slotwarden.protocol.text.Sizes.MIB;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -110,13 +108,7 @@ abstract class LabTest {
 
     @AfterEach
     void reset(TestInfo test) throws IOException {
-        Path logs = Files.createDirectories(Path.of("target", "guest-logs"))
-                .resolve(layout() + "-" + test.getTestMethod().orElseThrow().getName() + ".log");
-        Files.writeString(
-                logs,
-                guest.run("journalctl -q -u slotwarden-agent -o short-precise; tail -n 60 /var/log/condor/StartLog;"
-                        + " timeout 20 condor_status -af:h Name State 'time() - LastHeardFrom';"
-                        + " tail -n 30 $(ls -t /home/*/job-*.log | head -n 4) </dev/null"));
+        GuestLog.save(guest, test, 4);
         guest.run(
                 "fsfreeze -u /slow; pkill -CONT -x condor_startd; systemctl stop 'lab-*'; pkill -KILL -x runaway; systemctl start slotwarden-agent; true");
         pool.clear();

@@ -8,11 +8,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.TestMethodOrder;
 
 /**
@@ -38,6 +40,11 @@ class OvercommitLabTest {
         agent = AgentClient.of(guest);
         policy = "'mode':'hard','safeOvercommit':2.5,'htcondor':{'RESERVED_MEMORY':"
                 + (pool.advertisedMiB() - STOCK_JOBS * 256) + "}";
+    }
+
+    @AfterEach
+    void keepLogs(TestInfo test) throws IOException {
+        GuestLog.save(guest, test, 20);
     }
 
     @AfterAll
@@ -185,6 +192,8 @@ class OvercommitLabTest {
         guest.run("systemctl kill --signal KILL slotwarden-agent");
         for (LabJob job : jobs) Await.until("job " + job.id() + " to complete", 600, job::succeeded);
         assertThat(jobs).allMatch(job -> job.starts() == 1);
+        assertThat(agent.events(0))
+                .anyMatch(event -> event.finding().summary().contains("after a pause: the agent has restarted"));
         requireNoKillAndNoAlarm();
     }
 

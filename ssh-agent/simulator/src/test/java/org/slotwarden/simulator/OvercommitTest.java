@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slotwarden.core.condor.OvercommitConfig;
 import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.protocol.model.CapacityDay;
@@ -275,6 +276,32 @@ class OvercommitTest {
         rig.restart();
         rig.time.pass(10 * MINUTE);
         assertThat(jobs).extracting(ModelJob::fate).containsOnly(null, "removed", swapGiB > 0 ? null : "requeued");
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, 16})
+    void jobsThatWouldGrowWhileTheAgentRestartsWaitForIt(long swapGiB) {
+        turnOn(swapGiB);
+        fill(THIRD, swapGiB > 0 ? Tolerance.PARKING : Tolerance.REQUEUE, 20);
+        rig.kill();
+        growAll();
+        rig.time.pass(MINUTE + 50_000);
+        assertThat(jobs).extracting(ModelJob::fate).containsOnlyNulls();
+        rig.restart();
+        rig.time.pass(10 * MINUTE);
+        assertThat(jobs).extracting(ModelJob::fate).containsOnly(null, swapGiB > 0 ? null : "requeued");
+        assertThat(rig.findings("action.thaw").get(0).summary())
+                .startsWith("Thawed " + jobs.size() + " jobs after a pause: the agent has restarted");
+    }
+
+    @Test
+    void aCrashPausesNoJobUnlessTheNodeIsOvercommitted() {
+        turnOn();
+        fill(THIRD, Tolerance.REQUEUE, 20);
+        jobs.stream().skip(2).forEach(rig.node.kernel()::remove);
+        rig.time.pass(MINUTE);
+        rig.kill();
+        assertThat(running()).hasSize(2).noneMatch(ModelJob::frozen);
     }
 
     @Test

@@ -82,6 +82,16 @@ public record EnforcementState(
         return cgroups;
     }
 
+    /** The jobs that must not grow while no agent runs: all of an overcommitted node's, except those that are being ended. */
+    public Set<SlotCgroup> toPauseAtExit() {
+        if (context.stopping() || !Claims.of(runs, context.gate(), false).overcommitted()) return Set.of();
+        Set<SlotCgroup> cgroups = new HashSet<>();
+        for (RunState run : runs)
+            if (run.present() && run.contained() && run.ending() == null)
+                cgroups.add(run.run().cgroup());
+        return cgroups;
+    }
+
     /** Whether this reading shows the node short of memory, in which case every watched run must be polled. */
     public boolean isShort(Room read) {
         return NodeRoom.of(read, context.policy().policy(), 0, 1).isShort();

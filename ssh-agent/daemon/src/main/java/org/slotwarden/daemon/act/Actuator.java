@@ -27,7 +27,11 @@ public interface Actuator {
     /** Undoes a recorded freeze, even an earlier agent's. Does nothing if there is no record or the cgroup is gone. */
     void thaw(SlotCgroup cgroup) throws IOException;
 
-    void thawAllBut(Set<SlotCgroup> kept) throws IOException;
+    /** Returns how many of the thawed jobs had been kept frozen beyond an agent's exit. */
+    int thawAllBut(Set<SlotCgroup> kept) throws IOException;
+
+    /** Has the service freeze these cgroups as soon as the agent exits, for two minutes at most. Replaces the last call's set. */
+    void pauseAtExit(Set<SlotCgroup> cgroups) throws IOException;
 
     /** Asks the kernel to reclaim page cache. Blocks, may free less, and never kills. For cgroup v2 only. */
     void reclaim(SlotCgroup cgroup, long bytes) throws IOException;

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
@@ -30,6 +31,8 @@ public final class KernelActuator implements Actuator {
     private static final String UNTIL = ".until";
     /** Suffix of the freeze record of a slot's shell. The thaw script only reads records whose names end in a digit. */
     private static final String SHELL = "-1";
+
+    private static final String EXIT_LIST = "exit-list";
 
     private final FileSampleSource source;
     private final CgroupFiles files;
@@ -125,7 +128,7 @@ public final class KernelActuator implements Actuator {
         String record = String.join(
                 "\n", Long.toString(CgroupFiles.inode(files.freezer(cgroup))), file.toString(), thawed(), "");
         freezes.replace(name, record.getBytes(UTF_8));
-        files.write(cgroup, file, v2 ? "1" : "FROZEN");
+        files.write(cgroup, file, frozen());
     }
 
     @Override
@@ -138,9 +141,11 @@ public final class KernelActuator implements Actuator {
     }
 
     @Override
-    public void thawAllBut(Set<SlotCgroup> kept) throws IOException {
+    public int thawAllBut(Set<SlotCgroup> kept) throws IOException {
+        List<String> stored = freezes.names();
         Set<String> names = new TreeSet<>();
-        for (String name : freezes.names()) names.add(name.replace(UNTIL, ""));
+        for (String name : stored) names.add(name.replace(UNTIL, ""));
+        names.remove(EXIT_LIST);
         for (SlotCgroup cgroup : kept) names.removeAll(Set.of(Long.toString(cgroup.inode()), cgroup.inode() + SHELL));
         IOException failure = null;
         for (String name : names) {
@@ -151,6 +156,25 @@ public final class KernelActuator implements Actuator {
             }
         }
         if (failure != null) throw failure;
+        names.removeIf(name -> name.endsWith(SHELL) || !stored.contains(name + UNTIL));
+        return names.size();
+    }
+
+    /** The thaw script reads the list, and makes the same records that {@link #freeze} and {@link #keepFrozen} do. */
+    @Override
+    public void pauseAtExit(Set<SlotCgroup> cgroups) throws IOException {
+        StringBuilder list = new StringBuilder();
+        for (SlotCgroup cgroup : cgroups) {
+            try {
+                long inode = CgroupFiles.inode(files.freezer(cgroup));
+                list.append(cgroup.inode() + " " + inode + " " + frozen() + " " + thawed() + " " + freezerFile(cgroup)
+                        + "\n");
+            } catch (NoSuchFileException ended) {
+                // The job has ended since the sample.
+            }
+        }
+        if (list.isEmpty()) freezes.delete(EXIT_LIST);
+        else freezes.replace(EXIT_LIST, list.toString().getBytes(UTF_8));
     }
 
     @Override
@@ -179,6 +203,10 @@ public final class KernelActuator implements Actuator {
 
     private Path freezerFile(SlotCgroup cgroup) throws IOException {
         return files.freezer(cgroup).resolve(v2 ? "cgroup.freeze" : "freezer.state");
+    }
+
+    private String frozen() {
+        return v2 ? "1" : "FROZEN";
     }
 
     private String thawed() {

@@ -27,14 +27,12 @@ import org.slotwarden.core.sample.Room;
 import org.slotwarden.daemon.journal.Journal;
 import org.slotwarden.daemon.node.NodeAccess;
 import org.slotwarden.daemon.runtime.Lane;
-import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.daemon.runtime.Scheduler;
 import org.slotwarden.daemon.runtime.Trigger;
 import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.PolicyPreview;
 import org.slotwarden.protocol.text.BadInputException;
-import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.wire.Request;
 
 /**
@@ -42,8 +40,6 @@ import org.slotwarden.protocol.wire.Request;
  * effects carried out. It has a lane of its own, on which nothing waits for a disk, the startd or a client.
  */
 public final class Enforcer {
-    private static final long THAW_RETRY_MILLIS = 5000;
-
     private final NodeAccess node;
     private final Supplier<PolicyInForce> policies;
     private final BooleanSupplier mayOomKill;
@@ -54,6 +50,7 @@ public final class Enforcer {
     private final RunRecords records;
     private final CgroupPoller poller;
     private final EffectRunner runner;
+    private final ExitPause exitPause;
     private final Trigger wake;
     private final Trigger resync;
 
@@ -87,6 +84,7 @@ public final class Enforcer {
         records = new RunRecords(node.untilReboot());
         poller = new CgroupPoller(node.source(), node.signals(), wake::pull);
         runner = new EffectRunner(node, records, route, journal, policies, scheduler, this::acceptLater);
+        exitPause = new ExitPause(node.actuator(), journal);
         state = EnforcementState.recall(
                 context(), records.load(), journal.events(FindingKind.ACTION_HOLD, FindingKind.ACTION_REQUEUE), now());
     }
@@ -95,19 +93,7 @@ public final class Enforcer {
     public void start(Runnable viewChanged) {
         this.viewChanged = viewChanged;
         route.start();
-        lane.execute(() -> {
-            thawLeftovers();
-            WarmUp.run(node.source().facts());
-        });
-    }
-
-    private void thawLeftovers() {
-        try {
-            node.actuator().thawAllBut(state.frozenOnPurpose());
-        } catch (IOException e) {
-            Log.warn("cannot thaw what an earlier agent froze: " + Causes.of(e));
-            lane.after(THAW_RETRY_MILLIS, this::thawLeftovers);
-        }
+        lane.execute(() -> WarmUp.run(node.source().facts()));
     }
 
     /** Takes the runs of a sample. Safe for any thread, as are the public methods below. */
@@ -160,8 +146,10 @@ public final class Enforcer {
     private void sync() {
         Input.Sampled last = sampled;
         if (last == null) return;
+        exitPause.thawLeftovers(state::frozenOnPurpose);
         updateContext();
         accept(last);
+        exitPause.list(state.toPauseAtExit());
         poller.keepOnly(state);
         runner.units.follow(state.runs());
         synced = true;

@@ -39,7 +39,8 @@ public final class ReadOnlyNode {
                 writer.getClassLoader(),
                 new Class<?>[] {writer},
                 (proxy, method, arguments) -> switch (method.getName()) {
-                    case "thawAllBut", "withdraw" -> null;
+                    case "pauseAtExit", "withdraw" -> null;
+                    case "thawAllBut" -> 0;
                     case "knobFile", "remedy" -> "";
                     case "runsNoJobs" -> false;
                     default -> throw new IOException("this agent only looks; install it to change anything");

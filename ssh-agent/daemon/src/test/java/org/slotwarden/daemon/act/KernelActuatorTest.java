@@ -98,6 +98,53 @@ class KernelActuatorTest {
         assertThat(directory.resolve("cgroup.freeze")).hasContent("0");
     }
 
+    private void listRunningJobForExit() throws IOException {
+        Files.writeString(directory.resolve("cgroup.freeze"), "0\n");
+        actuator.pauseAtExit(Set.of(cgroup));
+    }
+
+    @Test
+    void aListedJobIsPausedFromTheAgentsExitUntilTheNextAgentEnforces() throws IOException {
+        listRunningJobForExit();
+        thawScript(0, "due");
+        assertThat(directory.resolve("cgroup.freeze")).hasContent("0");
+        thawScript(0, "");
+        assertThat(root.resolve("bin/systemd-run.asked")).content().containsPattern("--on-active=121 .*thaw due");
+        thawScript(0, "");
+        assertThat(actuator.thawAllBut(Set.of(cgroup))).isZero();
+        assertThat(directory.resolve("cgroup.freeze")).hasContent("1");
+
+        assertThat(actuator.thawAllBut(Set.of())).isEqualTo(1);
+        assertThat(directory.resolve("cgroup.freeze")).hasContent("0");
+        assertThat(root.resolve("frozen")).isEmptyDirectory();
+    }
+
+    @Test
+    void theSlotsNextJobIsNotPausedInAListedJobsPlace() throws IOException {
+        listRunningJobForExit();
+        Files.move(directory, root.resolve("ended"));
+        Files.writeString(Files.createDirectories(directory).resolve("cgroup.freeze"), "0\n");
+        thawScript(0, "");
+        assertThat(directory.resolve("cgroup.freeze")).hasContent("0");
+    }
+
+    @Test
+    void withNoTimerAListedJobRunsOn() throws IOException {
+        listRunningJobForExit();
+        thawScript(1, "");
+        assertThat(directory.resolve("cgroup.freeze")).hasContent("0");
+        assertThat(root.resolve("frozen")).isEmptyDirectory();
+    }
+
+    @Test
+    void aListedJobThatHtcondorHasSuspendedStaysSuspended() throws IOException {
+        listRunningJobForExit();
+        Files.writeString(directory.resolve("cgroup.freeze"), "1\n");
+        thawScript(0, "");
+        assertThat(actuator.thawAllBut(Set.of())).isZero();
+        assertThat(directory.resolve("cgroup.freeze")).hasContent("1");
+    }
+
     @Test
     void theTimerLeavesARunningAgentsFreezeAlone() throws IOException {
         actuator.freeze(cgroup);

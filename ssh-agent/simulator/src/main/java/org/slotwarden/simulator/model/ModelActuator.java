@@ -63,10 +63,22 @@ public record ModelActuator(ModelKernel kernel) implements Actuator, Repairer {
     }
 
     @Override
-    public void thawAllBut(Set<SlotCgroup> kept) {
+    public int thawAllBut(Set<SlotCgroup> kept) {
         synchronized (kernel) {
-            for (SlotCgroup cgroup : List.copyOf(kernel.freezes.keySet()))
-                if (!kept.contains(cgroup)) kernel.thaw(cgroup);
+            int outlasted = 0;
+            for (SlotCgroup cgroup : List.copyOf(kernel.freezes.keySet())) {
+                if (kept.contains(cgroup)) continue;
+                if (kernel.freezes.getOrDefault(cgroup, 0L) > 0) outlasted++;
+                kernel.thaw(cgroup);
+            }
+            return outlasted;
+        }
+    }
+
+    @Override
+    public void pauseAtExit(Set<SlotCgroup> cgroups) {
+        synchronized (kernel) {
+            kernel.toPauseAtExit = cgroups;
         }
     }
 

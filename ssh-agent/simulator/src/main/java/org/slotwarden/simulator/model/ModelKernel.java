@@ -60,6 +60,8 @@ public final class ModelKernel implements Signals {
     /** Each freeze that the agent has recorded, with the time until which it may outlast the agent. */
     final Map<SlotCgroup, Long> freezes = new HashMap<>();
 
+    Set<SlotCgroup> toPauseAtExit = Set.of();
+
     /** Leftover cgroups that still have their limits, modelled as jobs that use no memory. */
     private final Map<SlotCgroup, ModelJob> emptied = new HashMap<>();
 
@@ -178,15 +180,23 @@ public final class ModelKernel implements Signals {
 
     /**
      * Mimics the service after the agent exits: thaws jobs at once, except that a job being held stays frozen until its deadline.
+     * Then pauses the jobs that the agent listed.
      */
     public synchronized void thawAfterExit() {
-        for (Map.Entry<SlotCgroup, Long> freeze : new HashMap<>(freezes).entrySet()) {
-            if (freeze.getValue() <= uptimeMillis()) thaw(freeze.getKey());
-            else
-                clock.lane("kernel").after(freeze.getValue() - uptimeMillis(), () -> {
-                    if (freeze.getValue().equals(freezes.get(freeze.getKey()))) thaw(freeze.getKey());
-                });
+        advance();
+        new HashMap<>(freezes).forEach((cgroup, untilMillis) -> {
+            if (untilMillis <= uptimeMillis()) thaw(cgroup);
+        });
+        for (SlotCgroup cgroup : toPauseAtExit) {
+            ModelJob job = find(cgroup);
+            if (job == null || job.frozen) continue;
+            job.frozen = true;
+            freezes.put(cgroup, uptimeMillis() + 120_000);
         }
+        toPauseAtExit = Set.of();
+        freezes.forEach((cgroup, untilMillis) -> clock.lane("kernel").after(untilMillis - uptimeMillis(), () -> {
+            if (untilMillis.equals(freezes.get(cgroup))) thaw(cgroup);
+        }));
     }
 
     synchronized void thaw(SlotCgroup cgroup) {

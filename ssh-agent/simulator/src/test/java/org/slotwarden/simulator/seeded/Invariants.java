@@ -101,8 +101,12 @@ final class Invariants {
         return policy;
     }
 
+    /** Runs what the service does after the agent's exit, and notes which jobs that pauses. */
     void crashed() {
         crashesMillis.add(clock.steadyMillis());
+        List<Tracked> running = jobs.stream().filter(one -> !one.job.frozen()).toList();
+        node.kernel().thawAfterExit();
+        for (Tracked one : running) one.parked |= one.job.frozen();
     }
 
     void stored(String name) {

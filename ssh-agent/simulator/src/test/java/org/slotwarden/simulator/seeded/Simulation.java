@@ -210,7 +210,6 @@ final class Simulation {
         trace.accept("the agent dies");
         lanes.die();
         invariants.crashed();
-        node.kernel().thawAfterExit();
         world.after(random.nextLong(500, random.nextInt(8) == 0 ? 12_000 : 3000), this::startAgent);
     }
 
