@@ -7,6 +7,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.overcommit.Tolerance;
 import org.slotwarden.protocol.model.FindingKind;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Sizes;
 
 /**
@@ -173,14 +174,10 @@ final class ParkedPhase {
         step.runs.replaceAll(run -> mayFreeze(step, run) ? freeze(step, run) : run);
         step.emit(new Effect.Audit(
                 FindingKind.ACTION_FREEZE.of(
-                        "Pausing " + jobs(jobs)
+                        "Pausing " + Amounts.count(jobs, "job")
                                 + " while room is made: safe overcommit has left the node nearly out of memory.",
                         null),
                 null));
-    }
-
-    private static String jobs(long count) {
-        return count == 1 ? "1 job" : count + " jobs";
     }
 
     private static RunState freeze(Step step, RunState run) {
@@ -223,7 +220,9 @@ final class ParkedPhase {
         });
         if (paused > 0)
             step.emit(new Effect.Audit(
-                    FindingKind.ACTION_THAW.of("Thawing " + jobs(paused) + " after a pause: " + why, null), null));
+                    FindingKind.ACTION_THAW.of(
+                            "Thawing " + Amounts.count(paused, "job") + " after a pause: " + why, null),
+                    null));
     }
 
     /** Takes over a run that an earlier agent parked, and may have paged out. */

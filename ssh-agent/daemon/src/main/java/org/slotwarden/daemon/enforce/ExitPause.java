@@ -9,6 +9,7 @@ import org.slotwarden.daemon.act.Actuator;
 import org.slotwarden.daemon.journal.Journal;
 import org.slotwarden.daemon.runtime.Log;
 import org.slotwarden.protocol.model.FindingKind;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Causes;
 
 /**
@@ -37,8 +38,7 @@ final class ExitPause {
             if (jobs > 0)
                 journal.action(
                         FindingKind.ACTION_THAW.of(
-                                "Thawed " + (jobs == 1 ? "1 job" : jobs + " jobs")
-                                        + " after a pause: the agent has restarted.",
+                                "Thawed " + Amounts.count(jobs, "job") + " after a pause: the agent has restarted.",
                                 null),
                         null);
         } catch (IOException e) {
