@@ -21,6 +21,7 @@ import org.slotwarden.app.ssh.Target;
 import org.slotwarden.app.threads.Background;
 import org.slotwarden.app.view.common.ViewRefresher;
 import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
@@ -98,13 +99,13 @@ public final class AddNodesDialog {
                 .filter(host -> !fleet.named(host.target(defaults).name()))
                 .toList();
         String problem = !fleet.hasRoomFor(hosts.size())
-                ? "That is " + Widgets.count(reading.hosts().size(), "host") + ", and one console connects to at most "
+                ? "That is " + Amounts.count(reading.hosts().size(), "host") + ", and one console connects to at most "
                         + Sizes.count((long) Fleet.MAX_CONNECTED) + ". Discover the pool instead."
                 : reading.problem();
         int known = reading.hosts().size() - hosts.size();
         String found = (hosts.isEmpty()
                         ? ""
-                        : Widgets.count(hosts.size(), "new node") + ": "
+                        : Amounts.count(hosts.size(), "new node") + ": "
                                 + NodeNames.of(hosts.stream().map(Listed::label).toList()) + ". ")
                 + (known == 0 ? "" : "In the fleet already: " + known + ".");
         outcome.setText(Printable.of(problem == null ? found : Tone.WARNING.signed(problem)));

@@ -28,6 +28,7 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixPlan;
 import org.slotwarden.protocol.model.FixResult;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.wire.Request;
 import org.slotwarden.styles.Tone;
@@ -85,7 +86,7 @@ final class FixDialog {
         dialog.setResizable(true);
         confirm = Confirmation.button(
                 dialog,
-                Printable.of(label) + (nodes.size() > 1 ? " (" + Widgets.count(nodes.size(), "node") + ")" : ""),
+                Printable.of(label) + (nodes.size() > 1 ? " (" + Amounts.count(nodes.size(), "node") + ")" : ""),
                 button -> apply());
         if (fix.destroys()) Widgets.markDestructive(confirm);
     }

@@ -12,8 +12,8 @@ import org.slotwarden.app.connect.NodeLink;
 import org.slotwarden.app.pool.Pool;
 import org.slotwarden.app.ssh.Target;
 import org.slotwarden.app.view.common.Command;
-import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.workspace.Workspace;
+import org.slotwarden.protocol.text.Amounts;
 
 /** The ways in which nodes join the fleet. */
 public record FleetActions(
@@ -52,7 +52,7 @@ public record FleetActions(
                 typed -> workspace
                         .discover(Pool.through(Target.parse(typed, workspace.defaults()), workspace.defaults()), false)
                         .thenAccept(found::set),
-                () -> status.accept("The collector lists " + Widgets.count(found.get(), "node") + "."));
+                () -> status.accept("The collector lists " + Amounts.count(found.get(), "node") + "."));
     }
 
     private void forget(String pool) {

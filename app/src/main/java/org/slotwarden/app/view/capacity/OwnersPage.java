@@ -29,6 +29,7 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Branch;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.app.view.table.LiveTree;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
 
@@ -107,7 +108,7 @@ public final class OwnersPage extends FilteredPage {
 
     private static String assessment(OwnerUse use) {
         return Stream.of(
-                        use.overJobs() == 0 ? "" : Widgets.count((int) use.overJobs(), "job") + " overran",
+                        use.overJobs() == 0 ? "" : Amounts.count((int) use.overJobs(), "job") + " overran",
                         use.overAsks() ? use.unusedBytes() * 100 / use.requestedBytes() + "% unused" : "")
                 .filter(part -> !part.isEmpty())
                 .collect(joining("; "));
@@ -132,7 +133,7 @@ public final class OwnersPage extends FilteredPage {
             if (!query.equals(lastQuery)) return;
             peaks = OwnerUse.sum(result.answers().values());
             basis.setText("Each job's peak, on " + result.answers().size() + " of "
-                    + Widgets.count(query.size(), "node") + ". The filter does not apply.");
+                    + Amounts.count(query.size(), "node") + ". The filter does not apply.");
             rebuild();
         });
     }

@@ -10,6 +10,7 @@ import javafx.scene.control.Dialog;
 import javafx.scene.control.ProgressBar;
 import javafx.scene.layout.VBox;
 import org.slotwarden.app.past.FleetQuery;
+import org.slotwarden.protocol.text.Amounts;
 
 /** Shows a dialog's query to several nodes while the dialog waits for the result. Use from the UI thread. */
 public final class QueryProgress {
@@ -38,7 +39,7 @@ public final class QueryProgress {
                     pulse.stop();
                     done.accept(result);
                 }));
-        VBox view = new VBox(10, Widgets.line("Asking " + Widgets.count(query.size(), "node") + "…", "hint"), bar);
+        VBox view = new VBox(10, Widgets.line("Asking " + Amounts.count(query.size(), "node") + "…", "hint"), bar);
         view.setAlignment(Pos.CENTER);
         return view;
     }

@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
-import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
 
 /** Small pieces that several views share. Text from nodes is always made printable here. */
@@ -182,10 +181,6 @@ public final class Widgets {
             if (error == null) success.accept(result);
             else failure.accept(Causes.of(error));
         }));
-    }
-
-    public static String count(int number, String noun) {
-        return (number < 1000 ? number : Sizes.count((long) number)) + " " + noun + (number == 1 ? "" : "s");
     }
 
     /** A scroll pane that takes a dialog's spare height. */

@@ -9,8 +9,8 @@ import org.slotwarden.app.fleet.Hint;
 import org.slotwarden.app.fleet.NodeNames;
 import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.view.common.Offer;
-import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.tree.Rows;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.styles.Tone;
@@ -63,7 +63,7 @@ final class AgentCards {
         if (!hints.isEmpty())
             cards.add(Card.plain(
                     troubled > 0 ? Tone.WARNING : Tone.PLAIN,
-                    Widgets.count(hints.size(), "node") + " known from the collector alone",
+                    Amounts.count(hints.size(), "node") + " known from the collector alone",
                     (troubled == 0
                                     ? "None of them reports trouble."
                                     : Sizes.count(troubled)
@@ -87,7 +87,7 @@ final class AgentCards {
         if (!names.isEmpty())
             cards.add(Card.plain(
                             Tone.ADVICE,
-                            Widgets.count(names.size(), "node") + title,
+                            Amounts.count(names.size(), "node") + title,
                             NodeNames.of(names) + ". The filter " + term + " lists them.")
                     .offering(new Offer.Installing(names, term.equals("agent:outdated"))));
     }

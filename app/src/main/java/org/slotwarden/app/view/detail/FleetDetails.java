@@ -23,6 +23,7 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.tree.Rows;
 import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.styles.Tone;
 
 /** The pane for many nodes: what needs attention among them. */
@@ -63,7 +64,7 @@ public record FleetDetails(Rollouts rollouts, Silences silences, InstantSource c
                     0,
                     Card.plain(
                                     Tone.WARNING,
-                                    Widgets.count(lost.size(), "node") + " not connected",
+                                    Amounts.count(lost.size(), "node") + " not connected",
                                     lost.get(0).name() + ". " + Rows.offline(lost.get(0), nowMillis))
                             .offering(new Offer.Revealing(lost.get(0).name(), null, null)));
         Set<String> names = nodes.stream().map(NodeState::name).collect(Collectors.toSet());
@@ -90,11 +91,11 @@ public record FleetDetails(Rollouts rollouts, Silences silences, InstantSource c
         cards.addAll(0, agents.stream().filter(card -> card.offers().isEmpty()).toList());
         cards.addAll(agents.stream().filter(card -> !card.offers().isEmpty()).toList());
         if (silenced > 0)
-            cards.add(Card.plain(Tone.PLAIN, Widgets.count(silenced, "incident") + " silenced", "The feed has them."));
+            cards.add(Card.plain(Tone.PLAIN, Amounts.count(silenced, "incident") + " silenced", "The feed has them."));
         return Details.ofCards(
                 name.isEmpty() ? verdict : name,
                 !name.isEmpty()
-                        ? verdict + " on its " + Widgets.count(nodes.size(), "node") + "."
+                        ? verdict + " on its " + Amounts.count(nodes.size(), "node") + "."
                         : byCause.size() > Details.MAX_CARDS
                                 ? "The worst " + Details.MAX_CARDS + " of " + byCause.size()
                                         + " causes. The feed has them all."

@@ -37,6 +37,7 @@ import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Sizes;
 
 /** The details of an incident, or of an episode of incidents. */
@@ -228,7 +229,7 @@ public record IncidentDetails(Fleet fleet, IncidentLog incidents, Silences silen
         episode.nodes().stream().limit(MAX_LISTED).forEach(node -> where.put(node, Sizes.count(counts.get(node))));
         if (counts.size() > MAX_LISTED) where.put("and " + (counts.size() - MAX_LISTED) + " more", "");
         return new Details(
-                Kinds.title(episode.cause().kind()) + " on " + Widgets.count(counts.size(), "node"),
+                Kinds.title(episode.cause().kind()) + " on " + Amounts.count(counts.size(), "node"),
                 Kinds.episode(episode, now),
                 List.of(card.offering(new Offer.CopyingMarkdown())),
                 null,

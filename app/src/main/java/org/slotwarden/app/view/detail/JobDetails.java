@@ -32,6 +32,7 @@ import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.JobState;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.model.RunStates;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
 
@@ -84,14 +85,14 @@ public record JobDetails(Fleet fleet, IncidentLog incidents, InstantSource clock
                 .findFirst()
                 .ifPresent(first -> cards.add(Card.plain(
                         Tone.WARNING,
-                        Widgets.count(result.problems().size(), "node") + " not searched",
+                        Amounts.count(result.problems().size(), "node") + " not searched",
                         first.getKey() + ": " + first.getValue()
                                 + ". Of such nodes, only the incidents that this console has seen are shown.")));
         Attempt only = attempts.size() == 1 ? attempts.get(0) : null;
         return new Details(
                 "Job " + job,
-                (jobs > 1 ? jobs + " different jobs have this id. " : "") + Widgets.count(attempts.size(), "run")
-                        + " found; " + Widgets.count(result.answers().size(), "node") + " answered."
+                (jobs > 1 ? jobs + " different jobs have this id. " : "") + Amounts.count(attempts.size(), "run")
+                        + " found; " + Amounts.count(result.answers().size(), "node") + " answered."
                         + (queues == null ? " Asking the submit nodes…" : ""),
                 cards,
                 null,
@@ -127,7 +128,7 @@ public record JobDetails(Fleet fleet, IncidentLog incidents, InstantSource clock
         String when = "On " + entry.node() + " at " + Times.brief(entry.happenedMillis(), now)
                 + (same.size() == 1
                         ? "."
-                        : ", and " + Widgets.count(same.size() - 1, "time") + " before, from "
+                        : ", and " + Amounts.count(same.size() - 1, "time") + " before, from "
                                 + Times.brief(same.get(same.size() - 1).happenedMillis(), now) + " on.");
         return Card.of(finding, List.of(when), offers, null);
     }

@@ -9,6 +9,7 @@ import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.core.explain.Explanation;
 import org.slotwarden.protocol.model.Finding;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.styles.Tone;
 
 /** A log's findings as the cards that a live node would have, but without fixes, since there is no node. */
@@ -24,7 +25,7 @@ final class LogDetails {
                     Tone.PLAIN,
                     findings == 0 ? "Nothing to explain" : "What the log cannot tell",
                     String.join(" ", explanation.notes())));
-        return Details.ofCards(name, findings == 0 ? "No findings" : Widgets.count(findings, "finding"), cards);
+        return Details.ofCards(name, findings == 0 ? "No findings" : Amounts.count(findings, "finding"), cards);
     }
 
     private static Card card(Finding finding) {

@@ -16,7 +16,6 @@ import org.slotwarden.app.view.chart.Topic;
 import org.slotwarden.app.view.common.HealthText;
 import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Times;
-import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.tree.Rows;
 import org.slotwarden.protocol.model.FindingKind;
 import org.slotwarden.protocol.model.NodeHealth;
@@ -29,6 +28,7 @@ import org.slotwarden.protocol.model.ServiceMemory;
 import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.model.SlotReport;
 import org.slotwarden.protocol.model.Usage;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
 
@@ -47,7 +47,7 @@ public final class NodeDetails {
                     Tone.PLAIN,
                     "Draining",
                     "It takes no new jobs, and waits for its "
-                            + Widgets.count(node.roster().runs().size(), "job") + " to end."));
+                            + Amounts.count(node.roster().runs().size(), "job") + " to end."));
         // Advice about a single job is shown only in that job's details.
         node.findings(null).stream()
                 .filter(finding -> finding.runId() == null || finding.severity() != Severity.ADVICE)

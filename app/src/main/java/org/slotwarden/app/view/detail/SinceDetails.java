@@ -24,6 +24,7 @@ import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Times;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Incident;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.styles.Tone;
 
 /** The "Since you last looked" pane: open causes, then who did what, then resolved causes. */
@@ -49,8 +50,8 @@ public record SinceDetails(Fleet fleet, IncidentLog incidents, Rollouts rollouts
             add(cards, over, trouble -> card(trouble, now), "causes that are over", "The Incidents page has them all.");
             return Details.ofCards(
                     "Since " + Times.brief(handover.sinceMillis(), now),
-                    Widgets.count(open.size(), "cause") + " still open, " + Widgets.count(deeds.size(), "thing")
-                            + " done, and " + Widgets.count(over.size(), "cause") + " over.",
+                    Amounts.count(open.size(), "cause") + " still open, " + Amounts.count(deeds.size(), "thing")
+                            + " done, and " + Amounts.count(over.size(), "cause") + " over.",
                     cards);
         };
     }

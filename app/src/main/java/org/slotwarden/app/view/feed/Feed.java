@@ -26,6 +26,7 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.app.view.table.LiveTree;
 import org.slotwarden.app.view.table.Opened;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.protocol.text.Printable;
@@ -168,7 +169,7 @@ public final class Feed extends FilteredPage {
                         ? Tone.WARNING.signed(Printable.of(searchProblem))
                         : pause.isSelected()
                                 ? "Paused, with " + Sizes.count((long) result.waiting()) + " waiting"
-                                : Widgets.count(result.entries(), "event"));
+                                : Amounts.count(result.entries(), "event"));
         empty.setText(
                 filter.isEmpty()
                                 && search.isEmpty()

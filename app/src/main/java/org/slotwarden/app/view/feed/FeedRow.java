@@ -21,6 +21,7 @@ import org.slotwarden.protocol.model.Acknowledgement;
 import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.styles.Tone;
 
 /**
@@ -124,7 +125,7 @@ public record FeedRow(
         return new FeedRow(
                 episode.entries(),
                 Times.brief(latest.happenedMillis(), nowMillis),
-                nodes.size() == 1 ? latest.node() : Widgets.count(nodes.size(), "node"),
+                nodes.size() == 1 ? latest.node() : Amounts.count(nodes.size(), "node"),
                 owners.size() == 1 ? Runs.shortOwner(latest.finding().owner()) : "",
                 Kinds.title(episode.cause().kind()),
                 Widgets.tone(worst),

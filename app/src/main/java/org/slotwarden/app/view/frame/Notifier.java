@@ -14,6 +14,7 @@ import org.slotwarden.app.incident.FeedEntry;
 import org.slotwarden.app.view.common.Headlines;
 import org.slotwarden.app.view.common.Kinds;
 import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.styles.Tone;
 
 /**
@@ -56,7 +57,7 @@ public final class Notifier {
                 Tone.CRITICAL,
                 Kinds.title(entry.finding().kind()) + " on " + entry.node(),
                 headline.isEmpty() ? entry.finding().summary() : headline,
-                (alert.others() == 0 ? "" : Widgets.count(alert.others(), "other") + " came too. ")
+                (alert.others() == 0 ? "" : Amounts.count(alert.others(), "other") + " came too. ")
                         + "Click to open it.");
         VBox frame = new VBox(card);
         frame.getStyleClass().add("alert-popup");

@@ -24,6 +24,7 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.NodeSummary;
 import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
@@ -87,11 +88,11 @@ public final class PoolStrip {
         if (critical > 0)
             items.add(new Item(Sizes.count((long) critical) + " critical", "severity:critical", Tone.CRITICAL));
         if (troubles.size() > critical)
-            items.add(new Item(Widgets.count(troubles.size() - critical, "warning"), "severity:warning", Tone.WARNING));
+            items.add(new Item(Amounts.count(troubles.size() - critical, "warning"), "severity:warning", Tone.WARNING));
         if (closed > 0) items.add(new Item(closed + " closed", "state:closed", Tone.ADVICE));
         if (draining > 0) items.add(new Item(draining + " draining", "state:draining", Tone.ADVICE));
         items.add(new Item(
-                Widgets.count(
+                Amounts.count(
                         live.stream()
                                 .mapToInt(node -> node.roster().runs().size())
                                 .sum(),

@@ -27,6 +27,7 @@ import org.slotwarden.app.view.common.Command;
 import org.slotwarden.app.view.common.ViewRefresher;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Severity;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Sizes;
 
 /** The bar at the top of the window: the page tabs, the filter and the menu. */
@@ -116,7 +117,7 @@ public final class TopBar {
     public void setFiltering(boolean on) {
         filtering = on;
         unsearched.setVisible(hintedNodes > 0);
-        unsearched.setText("The jobs, incidents and policies of " + Widgets.count(hintedNodes, "node")
+        unsearched.setText("The jobs, incidents and policies of " + Amounts.count(hintedNodes, "node")
                 + (on ? " were not searched" : " are not shown")
                 + ": the collector gives only their health. Select a node to connect to it.");
     }
@@ -141,7 +142,7 @@ public final class TopBar {
         policy.setText(
                 count == 0
                         ? filtering ? "Policy for matches…" : "Policy for all…"
-                        : "Policy for " + Widgets.count(count, "node") + "…");
+                        : "Policy for " + Amounts.count(count, "node") + "…");
     }
 
     public void refresh() {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.slotwarden.app.history.Metric;
 import org.slotwarden.app.history.PolicyMark;
 import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Printable;
 
 /** The days before a policy change beside the days after it. */
@@ -37,8 +38,8 @@ final class Comparison {
                         ? ""
                         : !mark.comparable()
                                 ? "There is no whole day on both sides of this change yet."
-                                : "Per day on the " + Widgets.count(mark.nodes(), "changed node") + ", over "
-                                        + Widgets.count(Math.max(1, mark.after().nodeDays() / mark.nodes()), "day")
+                                : "Per day on the " + Amounts.count(mark.nodes(), "changed node") + ", over "
+                                        + Amounts.count(Math.max(1, mark.after().nodeDays() / mark.nodes()), "day")
                                         + " on each side. Other things may have changed too.");
         if (mark == null || !mark.comparable()) return;
         List<Metric> metrics = List.of(

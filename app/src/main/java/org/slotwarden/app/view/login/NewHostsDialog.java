@@ -32,6 +32,7 @@ import javafx.scene.layout.VBox;
 import javafx.stage.Window;
 import org.slotwarden.app.fleet.NaturalOrder;
 import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Printable;
 
 /**
@@ -157,9 +158,9 @@ final class NewHostsDialog {
             heading.setText(
                     hosts.size() == 1
                             ? Printable.of(hosts.get(0).host()) + " is not in known_hosts."
-                            : Widgets.count(hosts.size(), "host") + " are not in known_hosts.");
+                            : Amounts.count(hosts.size(), "host") + " are not in known_hosts.");
             trust.setText("Trust "
-                    + Widgets.count(
+                    + Amounts.count(
                             (int) hosts.stream()
                                     .filter(host -> host.trusted().get())
                                     .count(),

@@ -86,7 +86,7 @@ final class CauseList {
             tone.apply(title);
             title.setText(tone.signed(Printable.of(Kinds.title(cause.cause().kind()))));
             reach.setText((cause.jobs() == 0 ? "" : Amounts.count(cause.jobs(), "job") + " · ")
-                    + Widgets.count(cause.nodes().size(), "node"));
+                    + Amounts.count(cause.nodes().size(), "node"));
             where.setText(Printable.of(
                     (cause.cause().shared() ? cause.cause().source().replaceFirst("@.*", "") + " · " : "")
                             + NodeNames.of(cause.nodes())));

@@ -33,6 +33,7 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.history.HistoryLoader;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.protocol.model.Cause;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.protocol.text.Sizes;
 
@@ -167,7 +168,7 @@ public final class OverviewPage extends FilteredPage {
             List<String> nodes = byState.get(state);
             if (nodes == null) return;
             Hyperlink link = new Hyperlink(Printable.of(
-                    title + ": " + (nodes.size() > 2 ? Widgets.count(nodes.size(), "node") : NodeNames.of(nodes))));
+                    title + ": " + (nodes.size() > 2 ? Amounts.count(nodes.size(), "node") : NodeNames.of(nodes))));
             link.setMnemonicParsing(false);
             link.setOnAction(event -> links.nodes((filter.text() + " " + Filter.term(Field.STATE, state)).strip()));
             unusual.getChildren().add(link);

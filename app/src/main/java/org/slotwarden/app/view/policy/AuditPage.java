@@ -30,6 +30,7 @@ import org.slotwarden.app.view.table.Branch;
 import org.slotwarden.app.view.table.Column;
 import org.slotwarden.app.view.table.LiveTree;
 import org.slotwarden.protocol.model.Event;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.styles.Tone;
 
 /** Every change and action across the fleet, from the nodes' audit records and this console's incident log. */
@@ -61,7 +62,7 @@ final class AuditPage extends TablePage<AuditEntry> {
 
         this.status = status;
         for (int days : List.of(1, 7, 90)) {
-            ToggleButton button = new ToggleButton(Widgets.count(days, "day"));
+            ToggleButton button = new ToggleButton(Amounts.count(days, "day"));
             button.setSelected(days == 7);
             button.setOnAction(event -> choose(button));
             periods.put(button, days);
@@ -107,7 +108,7 @@ final class AuditPage extends TablePage<AuditEntry> {
         status.follow("Reading the audit records", query, result -> {
             if (!query.equals(lastQuery)) return;
             read = result.answers();
-            basis.setText("From " + result.answers().size() + " of " + Widgets.count(query.size(), "node"));
+            basis.setText("From " + result.answers().size() + " of " + Amounts.count(query.size(), "node"));
             rebuild();
         });
     }

@@ -24,6 +24,7 @@ import org.slotwarden.app.policy.NodePreview;
 import org.slotwarden.app.rollout.Plan;
 import org.slotwarden.app.rollout.Step;
 import org.slotwarden.app.view.common.Widgets;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.DurationInput;
 import org.slotwarden.protocol.wire.Request;
@@ -165,7 +166,7 @@ final class PlanForm {
         draining.setText(
                 drainingNodes == 0
                         ? "It waits for each startd's next restart."
-                        : "At most " + Widgets.count(drainingNodes, "node") + " at a time.");
+                        : "At most " + Amounts.count(drainingNodes, "node") + " at a time.");
         return new Plan(
                 operator,
                 reason.getText().isBlank() ? null : reason.getText().strip(),

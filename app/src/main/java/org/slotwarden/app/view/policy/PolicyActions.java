@@ -17,6 +17,7 @@ import org.slotwarden.app.view.common.Offer;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.frame.FileActions;
 import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.wire.Wire;
 
 /**
@@ -53,7 +54,7 @@ public record PolicyActions(
     public void editAll(Filter filter) {
         int unlinked = fleet.hintedNodes();
         if (unlinked > 0)
-            status.accept("This leaves out " + Widgets.count(unlinked, "node")
+            status.accept("This leaves out " + Amounts.count(unlinked, "node")
                     + " known from the collector alone. Connect to those that you want.");
         Widgets.onUi(
                 CompletableFuture.supplyAsync(

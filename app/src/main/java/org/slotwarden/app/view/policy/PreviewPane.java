@@ -28,6 +28,7 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.frame.FileActions;
 import org.slotwarden.core.policy.Policy;
 import org.slotwarden.protocol.model.PolicyPreview;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.BadInputException;
 import org.slotwarden.protocol.text.Causes;
 import org.slotwarden.styles.Tone;
@@ -118,7 +119,7 @@ final class PreviewPane {
                             .filter(PolicyPreview.OverLimit::atOnce)
                             .count();
             sheet.confirm.setText((work.size() > 1 ? "Roll out to " + work.size() + " nodes" : "Apply")
-                    + (holds == 0 ? "" : " and hold " + Widgets.count((int) holds, "job")));
+                    + (holds == 0 ? "" : " and hold " + Amounts.count((int) holds, "job")));
             sheet.confirm.setDisable(work.isEmpty());
             sheet.complain(work.isEmpty() ? "No node would change." : null);
         } catch (BadInputException e) {

@@ -6,8 +6,8 @@ import org.slotwarden.app.fleet.NodeState;
 import org.slotwarden.app.rollout.Rollout;
 import org.slotwarden.app.rollout.Step;
 import org.slotwarden.app.view.common.Times;
-import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Column;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.styles.Tone;
 
 /**
@@ -66,6 +66,6 @@ public record RolloutRow(
                                 : Tone.PLAIN,
                 (rollout.finished() && step.is(Step.State.PENDING) ? "Not reached" : step.describe())
                         + (blocked == null ? "" : ": " + blocked)
-                        + (holds == 0 ? "" : "; " + Widgets.count(holds, "job") + " held, requeued or killed since"));
+                        + (holds == 0 ? "" : "; " + Amounts.count(holds, "job") + " held, requeued or killed since"));
     }
 }

@@ -30,6 +30,7 @@ import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.app.view.table.Branch;
 import org.slotwarden.app.view.table.LiveTree;
 import org.slotwarden.app.view.table.Opened;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Printable;
 import org.slotwarden.styles.Tone;
 
@@ -120,7 +121,7 @@ final class RolloutsPage extends TablePage<RolloutRow> {
                 .size();
         commands.add(confirmed(
                         "Roll back",
-                        "This takes the change back on " + Widgets.count(changed, "node") + ".",
+                        "This takes the change back on " + Amounts.count(changed, "node") + ".",
                         rollout,
                         RolloutRunner.Action.ROLL_BACK)
                 .off(rollout.canRollBack() ? locked : "no node has the change"));
@@ -144,7 +145,7 @@ final class RolloutsPage extends TablePage<RolloutRow> {
                 && rollout.phase() != Rollout.Phase.ROLLED_BACK
                 && rollout.phase() != Rollout.Phase.ROLLING_BACK) {
             commands.add(Command.of(
-                    "Preview again for " + Widgets.count(missed.size(), "node") + "…",
+                    "Preview again for " + Amounts.count(missed.size(), "node") + "…",
                     () -> policies.preview(new Proposal(
                             rollout.title(),
                             List.copyOf(missed.keySet()),

@@ -26,6 +26,7 @@ import org.slotwarden.core.policy.PolicyKeys;
 import org.slotwarden.protocol.model.Cause;
 import org.slotwarden.protocol.model.Fix;
 import org.slotwarden.protocol.model.FixPlan;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.wire.Request;
 
 /** Takes a remedy from the choice of its nodes, through its preview, to the start of its rollout. */
@@ -73,7 +74,7 @@ final class SimilarNodesDialog {
 
     private void refresh() {
         int nodes = list.ticked().size();
-        sheet.confirm.setText("Preview for " + Widgets.count(nodes, "node"));
+        sheet.confirm.setText("Preview for " + Amounts.count(nodes, "node"));
         sheet.confirm.setDisable(nodes == 0);
     }
 

@@ -31,6 +31,7 @@ import org.slotwarden.app.incident.Remedy;
 import org.slotwarden.app.view.common.Widgets;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Fix;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Printable;
 
 /** The nodes that have a cause open, each with a check box and its own value for the fix. */
@@ -92,7 +93,7 @@ final class SimilarNodesList {
                                         + (unknown == 0
                                                 ? ""
                                                 : " Not connected, and so not searched: "
-                                                        + Widgets.count((int) unknown, "node") + "."),
+                                                        + Amounts.count((int) unknown, "node") + "."),
                                 "hint"),
                         Widgets.spring(),
                         Widgets.small("All", () -> tick(lines, true)),

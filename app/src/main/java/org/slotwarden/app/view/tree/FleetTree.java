@@ -31,6 +31,7 @@ import org.slotwarden.app.view.table.Column;
 import org.slotwarden.app.view.table.LiveTree;
 import org.slotwarden.app.view.table.Opened;
 import org.slotwarden.protocol.model.Figure;
+import org.slotwarden.protocol.text.Amounts;
 
 /** The fleet as a tree of group, node, slot and process, or with jobs grouped by owner, accounting group or schedd. */
 public final class FleetTree implements Page {
@@ -159,7 +160,7 @@ public final class FleetTree implements Page {
     private void show(Outline.Result result, boolean asked) {
         tree.show(result.top(), asked);
         lookedAt = result.lookedAt();
-        String found = Widgets.count(result.jobs(), "job") + " on " + Widgets.count(result.nodes(), "node");
+        String found = Amounts.count(result.jobs(), "job") + " on " + Amounts.count(result.nodes(), "node");
         matches.setText(time.travelling() ? "" : filter.isEmpty() ? found : found + " match");
 
         empty.setText(

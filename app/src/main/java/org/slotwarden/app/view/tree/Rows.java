@@ -32,6 +32,7 @@ import org.slotwarden.protocol.model.Severity;
 import org.slotwarden.protocol.model.SlotReport;
 import org.slotwarden.protocol.model.SubCgroupReport;
 import org.slotwarden.protocol.model.Usage;
+import org.slotwarden.protocol.text.Amounts;
 import org.slotwarden.protocol.text.Sizes;
 import org.slotwarden.styles.Tone;
 
@@ -65,7 +66,7 @@ public final class Rows {
         int jobs = node.roster().runs().size();
         String count = summary == null
                 ? ""
-                : jobs == 0 && node.roster().health().schedd() != null ? "schedd" : Widgets.count(jobs, "job");
+                : jobs == 0 && node.roster().health().schedd() != null ? "schedd" : Amounts.count(jobs, "job");
         return new Row(
                 Row.Level.NODE,
                 List.of(node.name()),
@@ -104,7 +105,7 @@ public final class Rows {
                 node.name(),
                 hint.jobs() == null || hint.silent()
                         ? ""
-                        : Widgets.count((int) Math.min(hint.jobs(), 1_000_000), "job"),
+                        : Amounts.count((int) Math.min(hint.jobs(), 1_000_000), "job"),
                 "",
                 new Row.Figures(
                         used == null || total == null ? null : new Tally().nodeBar(used, total),
@@ -212,7 +213,7 @@ public final class Rows {
                 List.copyOf(nodes),
                 null,
                 name,
-                Widgets.count(runs.size(), "job"),
+                Amounts.count(runs.size(), "job"),
                 "",
                 sum.ofJobs(),
                 troubled == 0 ? "" : troubled + " in trouble",
@@ -285,7 +286,7 @@ public final class Rows {
                 run,
                 process.name(),
                 "pid " + process.pid(),
-                Widgets.count(process.threadCount(), "thread"),
+                Amounts.count(process.threadCount(), "thread"),
                 new Row.Figures(null, process.residentBytes(), null, null, null, null),
                 process.state() + (process.waitChannel() == null ? "" : "  " + process.waitChannel()),
                 process.state().equals("D") ? Tone.WARNING : Tone.MUTED,

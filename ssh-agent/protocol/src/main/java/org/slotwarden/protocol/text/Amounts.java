@@ -30,6 +30,7 @@ public final class Amounts {
     }
 
     public static String count(long number, String noun) {
-        return Sizes.count(number) + " " + noun + (number == 1 ? "" : "s");
+        // Most counts need no comma, and formatting is slow for a tree of thousands of rows.
+        return (number < 1000 ? number : Sizes.count(number)) + " " + noun + (number == 1 ? "" : "s");
     }
 }
