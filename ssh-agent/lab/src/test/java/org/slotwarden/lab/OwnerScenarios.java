@@ -13,6 +13,9 @@ import org.slotwarden.protocol.wire.Wire;
 
 /** Owners ask for themselves, and the advice that they get works. */
 abstract class OwnerScenarios extends LabTest {
+    /** More than advice needs: a job of a few seconds ends with no peak if the startd is busy, and is then left out. */
+    private static final int JOBS_PER_STEP = 25;
+
     OwnerScenarios(SharedGuest shared) {
         super(shared);
     }
@@ -92,8 +95,9 @@ abstract class OwnerScenarios extends LabTest {
         Map<String, String> lines = new HashMap<>();
         for (JsonNode one :
                 Wire.JSON.readTree(asAlice("slotwarden-agent job --json")).path("classes")) {
-            if (!one.has("submitLines") || !one.path("name").asText().endsWith("_*")) continue;
+            if (!one.path("name").asText().endsWith("_*")) continue;
             String step = one.path("name").asText().replace("_*", "");
+            assertThat(one.path("jobs").asInt()).as(one.toString()).isEqualTo(jobsWithAPeak(step));
             assertThat(one.path("advisedMiB").asInt()).isBetween(usedMiB.get(step), 256);
             lines.put(step, one.path("submitLines").asText());
         }
@@ -106,6 +110,12 @@ abstract class OwnerScenarios extends LabTest {
                 .isEqualTo("align_0 split_0");
     }
 
+    private int jobsWithAPeak(String step) {
+        String measured = "SlotwardenMemoryUsage > 0 || ResidentSetSize_RAW > 0";
+        String names = guest.run("condor_history -constraint '" + measured + "' -af DAGNodeName");
+        return (int) names.lines().filter(name -> name.startsWith(step + "_")).count();
+    }
+
     private void runDag(String name, Map<String, Integer> usedMiB, Function<String, String> memoryLines) {
         StringBuilder dag = new StringBuilder();
         usedMiB.forEach((step, mib) -> {
@@ -113,7 +123,7 @@ abstract class OwnerScenarios extends LabTest {
                     "/home/alice/" + step + ".sub",
                     "executable = /usr/local/bin/job\ntransfer_executable = false\narguments = anon $(mib) 0 sleep 9\nrequest_disk = 1M\n"
                             + memoryLines.apply(step) + "queue\n");
-            for (int i = 0; i < 20; i++)
+            for (int i = 0; i < JOBS_PER_STEP; i++)
                 dag.append("JOB %1$s_%2$d %1$s.sub\nVARS %1$s_%2$d mib=\"%3$d\"\n"
                         .formatted(step, i, i == 0 && name.equals("second") ? 290 : mib));
         });
