@@ -108,7 +108,7 @@ public final class OwnersPage extends FilteredPage {
 
     private static String assessment(OwnerUse use) {
         return Stream.of(
-                        use.overJobs() == 0 ? "" : Amounts.count((int) use.overJobs(), "job") + " overran",
+                        use.overJobs() == 0 ? "" : Amounts.count(use.overJobs(), "job") + " overran",
                         use.overAsks() ? use.unusedBytes() * 100 / use.requestedBytes() + "% unused" : "")
                 .filter(part -> !part.isEmpty())
                 .collect(joining("; "));

@@ -161,10 +161,7 @@ final class NewHostsDialog {
                             : Amounts.count(hosts.size(), "host") + " are not in known_hosts.");
             trust.setText("Trust "
                     + Amounts.count(
-                            (int) hosts.stream()
-                                    .filter(host -> host.trusted().get())
-                                    .count(),
-                            "host"));
+                            hosts.stream().filter(host -> host.trusted().get()).count(), "host"));
             more.setVisible(!arrived.isEmpty());
             more.setText("List the " + arrived.size() + " more that have answered");
         }

@@ -119,7 +119,7 @@ final class PreviewPane {
                             .filter(PolicyPreview.OverLimit::atOnce)
                             .count();
             sheet.confirm.setText((work.size() > 1 ? "Roll out to " + work.size() + " nodes" : "Apply")
-                    + (holds == 0 ? "" : " and hold " + Amounts.count((int) holds, "job")));
+                    + (holds == 0 ? "" : " and hold " + Amounts.count(holds, "job")));
             sheet.confirm.setDisable(work.isEmpty());
             sheet.complain(work.isEmpty() ? "No node would change." : null);
         } catch (BadInputException e) {

@@ -93,7 +93,7 @@ final class SimilarNodesList {
                                         + (unknown == 0
                                                 ? ""
                                                 : " Not connected, and so not searched: "
-                                                        + Amounts.count((int) unknown, "node") + "."),
+                                                        + Amounts.count(unknown, "node") + "."),
                                 "hint"),
                         Widgets.spring(),
                         Widgets.small("All", () -> tick(lines, true)),

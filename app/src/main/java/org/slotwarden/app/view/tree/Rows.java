@@ -103,9 +103,7 @@ public final class Rows {
                 List.of(node.name()),
                 null,
                 node.name(),
-                hint.jobs() == null || hint.silent()
-                        ? ""
-                        : Amounts.count((int) Math.min(hint.jobs(), 1_000_000), "job"),
+                hint.jobs() == null || hint.silent() ? "" : Amounts.count(hint.jobs(), "job"),
                 "",
                 new Row.Figures(
                         used == null || total == null ? null : new Tally().nodeBar(used, total),
