@@ -53,7 +53,7 @@ final class Rig {
     /** As after kill -9: the old agent gets no last word. */
     void kill() {
         alive.set(false);
-        node.kernel().thawAfterExit();
+        node.kernel().freezes().agentExited();
     }
 
     void restart() {

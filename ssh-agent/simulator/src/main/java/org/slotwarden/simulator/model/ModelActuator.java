@@ -46,40 +46,27 @@ public record ModelActuator(ModelKernel kernel) implements Actuator, Repairer {
     public void freeze(SlotCgroup cgroup) throws IOException {
         ModelJob found = kernel.find(cgroup);
         if (found != null && found.refusesFreezes) throw new IOException("Input/output error");
-        change(cgroup, job -> {
-            job.frozen = true;
-            kernel.freezes.putIfAbsent(cgroup, 0L);
-        });
+        change(cgroup, job -> kernel.freezes().freeze(cgroup, job));
     }
 
     @Override
     public void keepFrozen(SlotCgroup cgroup, long millis) throws IOException {
-        change(cgroup, job -> kernel.freezes.replace(cgroup, kernel.uptimeMillis() + millis));
+        change(cgroup, job -> kernel.freezes().keepFrozen(cgroup, millis));
     }
 
     @Override
     public void thaw(SlotCgroup cgroup) {
-        kernel.thaw(cgroup);
+        kernel.freezes().thaw(cgroup);
     }
 
     @Override
     public int thawAllBut(Set<SlotCgroup> kept) {
-        synchronized (kernel) {
-            int outlasted = 0;
-            for (SlotCgroup cgroup : List.copyOf(kernel.freezes.keySet())) {
-                if (kept.contains(cgroup)) continue;
-                if (kernel.freezes.getOrDefault(cgroup, 0L) > 0) outlasted++;
-                kernel.thaw(cgroup);
-            }
-            return outlasted;
-        }
+        return kernel.freezes().thawAllBut(kept);
     }
 
     @Override
     public void pauseAtExit(Set<SlotCgroup> cgroups) {
-        synchronized (kernel) {
-            kernel.toPauseAtExit = cgroups;
-        }
+        kernel.freezes().pauseAtExit(cgroups);
     }
 
     @Override

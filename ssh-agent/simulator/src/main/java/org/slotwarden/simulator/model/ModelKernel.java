@@ -57,10 +57,7 @@ public final class ModelKernel implements Signals {
     private final Scheduler clock;
     final CondorVersion version;
     final Set<SlotCgroup> leftovers = new LinkedHashSet<>();
-    /** Each freeze that the agent has recorded, with the time until which it may outlast the agent. */
-    final Map<SlotCgroup, Long> freezes = new HashMap<>();
-
-    Set<SlotCgroup> toPauseAtExit = Set.of();
+    private final ModelFreezes freezes;
 
     /** Leftover cgroups that still have their limits, modelled as jobs that use no memory. */
     private final Map<SlotCgroup, ModelJob> emptied = new HashMap<>();
@@ -81,6 +78,7 @@ public final class ModelKernel implements Signals {
         version = setup.version();
         config = new ModelConfig(setup.siteConfig());
         clock = scheduler;
+        freezes = new ModelFreezes(this, scheduler);
         advancedMillis = scheduler.steadyMillis();
         facts = new NodeFacts(
                 host,
@@ -178,30 +176,8 @@ public final class ModelKernel implements Signals {
         limitListeners.getOrDefault(job.cgroup, () -> {}).run();
     }
 
-    /**
-     * Mimics the service after the agent exits: thaws jobs at once, except that a job being held stays frozen until its deadline.
-     * Then pauses the jobs that the agent listed.
-     */
-    public synchronized void thawAfterExit() {
-        advance();
-        new HashMap<>(freezes).forEach((cgroup, untilMillis) -> {
-            if (untilMillis <= uptimeMillis()) thaw(cgroup);
-        });
-        for (SlotCgroup cgroup : toPauseAtExit) {
-            ModelJob job = find(cgroup);
-            if (job == null || job.frozen) continue;
-            job.frozen = true;
-            freezes.put(cgroup, uptimeMillis() + 120_000);
-        }
-        toPauseAtExit = Set.of();
-        freezes.forEach((cgroup, untilMillis) -> clock.lane("kernel").after(untilMillis - uptimeMillis(), () -> {
-            if (untilMillis.equals(freezes.get(cgroup))) thaw(cgroup);
-        }));
-    }
-
-    synchronized void thaw(SlotCgroup cgroup) {
-        ModelJob job = find(cgroup);
-        if (freezes.remove(cgroup) != null && job != null) job.frozen = false;
+    public ModelFreezes freezes() {
+        return freezes;
     }
 
     /** Counts an OOM kill of a child process, which the job survives. */

@@ -105,7 +105,7 @@ final class Invariants {
     void crashed() {
         crashesMillis.add(clock.steadyMillis());
         List<Tracked> running = jobs.stream().filter(one -> !one.job.frozen()).toList();
-        node.kernel().thawAfterExit();
+        node.kernel().freezes().agentExited();
         for (Tracked one : running) one.parked |= one.job.frozen();
     }
 
