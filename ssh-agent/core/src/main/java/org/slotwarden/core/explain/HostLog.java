@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.oom.KernelRecord;
 import org.slotwarden.core.oom.KillerLogParser;
@@ -37,6 +38,9 @@ final class HostLog {
     private long hangMillis;
     private LogPlace last;
     private LogPlace lastOfKiller;
+    private @Nullable LogDay lastDay;
+    /** Starts far from any uptime, so that a dated line never seems close to a line that counts from boot. */
+    private long days = 100_000;
 
     HostLog(String host, Results results) {
         this.host = host;
@@ -47,8 +51,7 @@ final class HostLog {
 
     void accept(LogLine line, long number) {
         boolean bare = line.host() == null;
-        LogPlace place = new LogPlace(
-                number, host, bare ? last.time() : line.time(), requireNonNullElse(line.millis(), last.millis() + 1));
+        LogPlace place = new LogPlace(number, host, bare ? last.time() : line.time(), millis(line));
         String killer = line.text().startsWith("oomd kill: ") ? KillerLogParser.OOMD : line.killer();
         if (killer != null) {
             lastOfKiller = place;
@@ -65,6 +68,16 @@ final class HostLog {
         messages.accept(record);
         hungTasks.accept(text, bare, place);
         if (text.startsWith("Future hung task reports")) results.note(LogNotes.SUPPRESSED);
+    }
+
+    private long millis(LogLine line) {
+        Long millis = line.millis();
+        LogDay day = line.day();
+        if (millis == null) return last.millis() + 1;
+        if (day == null) return millis;
+        days += day.daysAfter(requireNonNullElse(lastDay, day));
+        lastDay = day;
+        return TimeUnit.DAYS.toMillis(days) + millis;
     }
 
     void finish() {

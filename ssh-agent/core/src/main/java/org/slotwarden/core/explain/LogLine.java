@@ -18,12 +18,13 @@ import org.slotwarden.protocol.wire.Wire;
  * @param host "" if the prefix names no host; null if there is no prefix, so that the line belongs with the previous line
  * @param killer the userspace OOM killer that wrote the line; null for the kernel
  * @param time as printed in the log
- * @param millis meaningful only as a difference between two lines
+ * @param millis since the start of the day if there is a day, otherwise since boot or the epoch
  */
 record LogLine(
         @Nullable String host,
         @Nullable String killer,
         @Nullable String time,
+        @Nullable LogDay day,
         @Nullable Long millis,
         String text) {
     private static final String MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec";
@@ -78,7 +79,7 @@ record LogLine(
         if (match.find()
                 && (!stamped || match.start() < stamp.start() || !match.group(1).equals("kernel")))
             return of("", match.group(1), null, line.substring(match.end()));
-        if (!stamped) return new LogLine(null, null, null, null, message(line));
+        if (!stamped) return new LogLine(null, null, null, null, null, message(line));
         Matcher node = NODE.matcher(line.substring(0, stamp.start()));
         return stamped(node.matches() ? node.group(1) : "", null, stamp, line);
     }
@@ -102,36 +103,41 @@ record LogLine(
         Matcher stamp = STAMP.matcher(text);
         return kernel && stamp.lookingAt()
                 ? stamped(host, time, stamp, text)
-                : new LogLine(host, kernel ? null : program, time, time == null ? null : millis(time), message(text));
+                : timed(host, kernel ? null : program, time, time, text);
     }
 
     private static LogLine stamped(String host, @Nullable String loggersTime, Matcher stamp, String line) {
         String date = stamp.group(stamp.group(2) != null ? 2 : 3);
         Long uptime = stamp.group(1) != null
-                ? millis(stamp.group(1))
+                ? secondsAsMillis(stamp.group(1))
                 : stamp.group(4) == null ? null : Long.valueOf(Long.parseLong(stamp.group(4)) / 1000);
         String time = loggersTime != null
                 ? loggersTime
                 : uptime != null ? Sizes.count(uptime / 1000) + " s after boot" : date;
-        return new LogLine(
-                host, null, time, date != null ? millis(date) : uptime, message(line.substring(stamp.end())));
+        String text = line.substring(stamp.end());
+        return date != null
+                ? timed(host, null, time, date, text)
+                : new LogLine(host, null, time, null, uptime, message(text));
     }
 
-    private static @Nullable Long millis(String time) {
-        Matcher date = DATE.matcher(time);
-        if (!date.find()) {
-            String seconds = time.replaceAll("[\\[\\] ]", "");
-            return seconds.matches("\\d{1,10}\\.\\d+")
-                    ? Long.valueOf((long) (Double.parseDouble(seconds) * 1000))
-                    : null;
-        }
-        long value = date.group(1) != null
-                ? MONTHS.indexOf(date.group(1)) / 3 + 1
-                : Long.parseLong(requireNonNullElse(date.group(2), "1"));
-        int[] sizes = {31, 24, 60, 60};
-        for (int field = 0; field < sizes.length; field++)
-            value = value * sizes[field] + Long.parseLong(date.group(3 + field));
-        return value * 1000;
+    /** @param clock a date and time, or a count of seconds */
+    private static LogLine timed(
+            String host, @Nullable String killer, @Nullable String time, @Nullable String clock, String text) {
+        if (clock == null) return new LogLine(host, killer, time, null, null, message(text));
+        Matcher date = DATE.matcher(clock);
+        if (!date.find()) return new LogLine(host, killer, time, null, secondsAsMillis(clock), message(text));
+        int month = date.group(1) != null
+                ? Math.floorDiv(MONTHS.indexOf(date.group(1)), 3) + 1
+                : Integer.parseInt(requireNonNullElse(date.group(2), "0"));
+        long seconds = 0;
+        for (int group = 4; group <= 6; group++) seconds = seconds * 60 + Long.parseLong(date.group(group));
+        return new LogLine(
+                host, killer, time, new LogDay(month, Integer.parseInt(date.group(3))), seconds * 1000, message(text));
+    }
+
+    private static @Nullable Long secondsAsMillis(String clock) {
+        String seconds = clock.replaceAll("[\\[\\] ]", "");
+        return seconds.matches("\\d{1,10}\\.\\d+") ? Long.valueOf((long) (Double.parseDouble(seconds) * 1000)) : null;
     }
 
     private static @Nullable LogLine ofJson(String line) {
