@@ -19,7 +19,6 @@ import org.slotwarden.protocol.model.DayEvents;
 import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.model.RunRecordBuilder;
-import org.slotwarden.protocol.wire.Wire;
 
 /** Gives a node of the demo two months of ended jobs. Some requests were cut a month ago, and one a week ago. Three nodes have enforced for twelve days. */
 final class DemoHistory {
@@ -53,8 +52,10 @@ final class DemoHistory {
     /** Call before the node's agent starts. */
     static void write(SimulatedNode node, long nowMillis) {
         Random random = new Random(node.host().hashCode());
-        SegmentedLog days = new SegmentedLog(node.state(), "capacity", 2);
-        SegmentedLog runs = new SegmentedLog(node.state(), "runs", 2);
+        SegmentedLog<CapacityDay> days =
+                new SegmentedLog<>(node.state(), "capacity", 2, CapacityDay.class, CapacityDay::startMillis);
+        SegmentedLog<RunRecord> runs =
+                new SegmentedLog<>(node.state(), "runs", 2, RunRecord.class, RunRecord::lastSeenMillis);
         long today = nowMillis / CapacityDay.MILLIS;
         try {
             if (ENFORCING.contains(node.host())) storePolicy(node, "{\"mode\":\"hard\"}");
@@ -63,7 +64,7 @@ final class DemoHistory {
                 long claimed = ended.size();
                 days.add(
                         day * CapacityDay.MILLIS,
-                        Wire.line(DailyTotals.plus(
+                        DailyTotals.plus(
                                         DailyTotals.plus(
                                                 DailyTotals.plus(
                                                         DailyTotals.plus(DailyTotals.empty(day), ended),
@@ -71,8 +72,8 @@ final class DemoHistory {
                                                 events(node, day, today - day)),
                                         new NodeCapacity(CORES, claimed, CORES - claimed, MEMORY_MIB * MIB),
                                         CapacityDay.MILLIS / 1000)
-                                .withOvercommit(overcommit(node, today - day))));
-                if (today - day < RUN_DAYS) for (RunRecord run : ended) runs.add(run.lastSeenMillis(), Wire.line(run));
+                                .withOvercommit(overcommit(node, today - day)));
+                if (today - day < RUN_DAYS) for (RunRecord run : ended) runs.add(run.lastSeenMillis(), run);
             }
             days.flush();
             runs.flush();

@@ -13,9 +13,9 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.slotwarden.daemon.files.SegmentedLog;
-import org.slotwarden.protocol.model.Actor;
 import org.slotwarden.protocol.model.Event;
 import org.slotwarden.protocol.model.Finding;
 import org.slotwarden.protocol.model.Fix;
@@ -23,7 +23,6 @@ import org.slotwarden.protocol.model.Frame;
 import org.slotwarden.protocol.model.History;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.Request;
-import org.slotwarden.protocol.wire.Wire;
 import org.slotwarden.simulator.model.ModelJob;
 import org.slotwarden.simulator.model.ModelStore;
 import org.slotwarden.simulator.model.Workload;
@@ -152,21 +151,48 @@ class RecordsTest {
                 .containsExactly("policy.changed", "action.set-limit", "policy.changed");
     }
 
+    record Line(long atMillis, String text) {}
+
+    private static SegmentedLog<Line> open(ModelStore store, int maxMiB) {
+        return new SegmentedLog<>(store, "t", maxMiB, Line.class, Line::atMillis);
+    }
+
+    private static void add(SegmentedLog<Line> log, int chars, long... timesMillis) throws IOException {
+        for (long atMillis : timesMillis) log.add(atMillis, new Line(atMillis, "x".repeat(chars)));
+        log.flush();
+    }
+
+    private static List<Long> read(SegmentedLog<Line> log, long fromMillis, long toMillis) throws IOException {
+        List<Long> read = new ArrayList<>();
+        log.read(fromMillis, toMillis, line -> read.add(line.atMillis()));
+        return read;
+    }
+
     @Test
     void segmentsKeepTheirCapAndSurviveATornLineAndAClockStep() throws IOException {
         ModelStore store = new ModelStore();
-        SegmentedLog log = new SegmentedLog(store, "t", 3);
-        for (int i = 0; i < 40; i++) log.add(i, Wire.line(new Actor("" + i, "x".repeat(200_000))));
-        log.flush();
+        add(open(store, 3), 200_000, LongStream.range(0, 40).toArray());
         assertThat(store.names()).hasSize(3);
-        store.append(Collections.max(store.names()), "{\"peer\":\"to".getBytes(UTF_8));
-        log = new SegmentedLog(store, "t", 4);
-        log.add(50, Wire.line(new Actor("after the tear", null)));
-        log.add(20, Wire.line(new Actor("after the step", null)));
-        log.flush();
-        List<String> read = new ArrayList<>();
-        log.read(36, 60, Actor.class, actor -> read.add(actor.peer()));
-        assertThat(read).containsExactly("35", "36", "37", "38", "39", "after the tear", "after the step");
+        store.append(Collections.max(store.names()), "{\"text\":\"to".getBytes(UTF_8));
+        SegmentedLog<Line> log = open(store, 4);
+        add(log, 1, 50, 20);
+        assertThat(read(log, 36, 60)).containsExactly(35L, 36L, 37L, 38L, 39L, 50L, 20L);
+    }
+
+    @Test
+    void aClockStepWhileTheAgentIsDownHidesNoRecord() throws IOException {
+        ModelStore store = new ModelStore();
+        add(open(store, 8), 1, 10, 900);
+        add(open(store, 8), 600_000, 100, 110, 120);
+        assertThat(read(open(store, 8), 800, 1000)).contains(900L);
+    }
+
+    @Test
+    void aRestartAloneMakesNoQueryReadAnOlderSegment() throws IOException {
+        ModelStore store = new ModelStore();
+        add(open(store, 8), 1, 10, 90);
+        add(open(store, 8), 600_000, 100, 110, 120);
+        assertThat(read(open(store, 8), 121, 1000)).containsExactly(120L);
     }
 
     @Test

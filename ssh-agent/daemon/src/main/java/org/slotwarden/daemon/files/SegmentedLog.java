@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ import org.slotwarden.protocol.wire.Wire;
  * JSON Lines in a bounded series of files; the oldest is deleted. A file is named NAME-NUMBER-MILLIS.jsonl, by the time of its
  * first line. If the clock goes back, a new file starts and one number is skipped. Not thread-safe: use from one lane.
  */
-public final class SegmentedLog {
+public final class SegmentedLog<T> {
     public static final int SEGMENT_BYTES = 1 << 20;
     /** The least disk space that a file takes. */
     private static final int BLOCK_BYTES = 4096;
@@ -31,12 +32,17 @@ public final class SegmentedLog {
     private final FileStore store;
     private final String name;
     private final long maxBytes;
+    private final Class<T> type;
+    private final ToLongFunction<T> millisOf;
     private final ByteArrayOutputStream waiting = new ByteArrayOutputStream();
     private @Nullable List<Segment> segments;
     private long lastBytes;
     private long lastMillis;
 
-    public SegmentedLog(FileStore store, String name, int maxMiB) {
+    /** @param millisOf the time by which readers select a record */
+    public SegmentedLog(FileStore store, String name, int maxMiB, Class<T> type, ToLongFunction<T> millisOf) {
+        this.type = type;
+        this.millisOf = millisOf;
         this.store = store;
         this.name = name;
         maxBytes = (long) maxMiB * SEGMENT_BYTES;
@@ -55,14 +61,20 @@ public final class SegmentedLog {
         if (!found.isEmpty()) {
             Segment last = found.get(found.size() - 1);
             lastBytes = store.sizeBytes(last.file());
+            // The clock may have gone back while the agent was down.
             lastMillis = last.firstMillis();
+            read(last, record -> {
+                lastMillis = Math.max(lastMillis, millisOf.applyAsLong(record));
+                return true;
+            });
         }
         segments = found;
         return found;
     }
 
-    /** The line is on disk after the next {@link #flush}. */
-    public void add(long atMillis, byte[] line) throws IOException {
+    /** The record is on disk after the next {@link #flush}. */
+    public void add(long atMillis, T record) throws IOException {
+        byte[] line = Wire.line(record);
         List<Segment> all = segments();
         if (all.isEmpty() || atMillis < lastMillis || lastBytes + waiting.size() + line.length > SEGMENT_BYTES) {
             flush();
@@ -100,22 +112,22 @@ public final class SegmentedLog {
     }
 
     /** Passes {@code more} the records of every file that may overlap this time span, oldest first. Skips damaged records. */
-    public <T> void read(long fromMillis, long toMillis, Class<T> type, Predicate<T> more) throws IOException {
+    public void read(long fromMillis, long toMillis, Predicate<T> more) throws IOException {
         List<Segment> all = segments();
         for (int i = 0; i < all.size(); i++) {
             long first = all.get(i).firstMillis();
             boolean followed =
                     i + 1 < all.size() && all.get(i + 1).number() == all.get(i).number() + 1;
             long next = followed ? all.get(i + 1).firstMillis() : Long.MAX_VALUE;
-            if (first <= toMillis && (next >= fromMillis || next < first) && !read(all.get(i), type, more)) return;
+            if (first <= toMillis && (next >= fromMillis || next < first) && !read(all.get(i), more)) return;
         }
     }
 
-    public <T> void readLast(Class<T> type, Predicate<T> more) throws IOException {
-        if (!segments().isEmpty()) read(segments().get(segments().size() - 1), type, more);
+    public void readLast(Predicate<T> more) throws IOException {
+        if (!segments().isEmpty()) read(segments().get(segments().size() - 1), more);
     }
 
-    private <T> boolean read(Segment segment, Class<T> type, Predicate<T> more) throws IOException {
+    private boolean read(Segment segment, Predicate<T> more) throws IOException {
         byte[] file = store.read(segment.file()).orElse(HEADER);
         if (!Arrays.equals(file, 0, Math.min(file.length, HEADER.length), HEADER, 0, HEADER.length)) return true;
         for (byte[] line : new LineSplitter(Integer.MAX_VALUE).feed(file, HEADER.length, file.length - HEADER.length)) {

@@ -12,7 +12,6 @@ import org.slotwarden.daemon.files.FileStore;
 import org.slotwarden.daemon.files.SegmentedLog;
 import org.slotwarden.daemon.journal.Journal;
 import org.slotwarden.protocol.model.Event;
-import org.slotwarden.protocol.wire.Wire;
 
 /** Copies changes and actions out of the journal, where a storm of incidents could evict them. Use from the history lane. */
 final class AuditLog {
@@ -20,12 +19,12 @@ final class AuditLog {
     private static final int MAX_PER_REPLY = 2000;
 
     private final Journal journal;
-    private final SegmentedLog file;
+    private final SegmentedLog<Event> file;
     private long copiedSeq = -1;
 
     AuditLog(FileStore store, Journal journal) {
         this.journal = journal;
-        file = new SegmentedLog(store, "audit", MAX_MIB);
+        file = new SegmentedLog<>(store, "audit", MAX_MIB, Event.class, Event::atMillis);
     }
 
     static boolean belongs(Event event) {
@@ -35,7 +34,7 @@ final class AuditLog {
     void catchUp() throws IOException {
         if (copiedSeq < 0) {
             AtomicReference<Event.@Nullable Cursor> last = new AtomicReference<>();
-            file.readLast(Event.class, event -> {
+            file.readLast(event -> {
                 last.set(event.cursor());
                 return true;
             });
@@ -43,7 +42,7 @@ final class AuditLog {
         }
         long upTo = copiedSeq;
         for (Event event : (Iterable<Event>) journal.eventsAfter(copiedSeq)::iterator) {
-            if (belongs(event)) file.add(event.atMillis(), Wire.line(event));
+            if (belongs(event)) file.add(event.atMillis(), event);
             upTo = event.seq();
         }
         file.flush();
@@ -58,7 +57,7 @@ final class AuditLog {
                 found.putIfAbsent(event.cursor(), event);
             return found.size() < MAX_PER_REPLY;
         };
-        file.read(fromMillis, Long.MAX_VALUE, Event.class, take);
+        file.read(fromMillis, Long.MAX_VALUE, take);
         Iterator<Event> rest = journal.eventsAfter(Math.max(0, copiedSeq)).iterator();
         for (boolean room = found.size() < MAX_PER_REPLY; room && rest.hasNext(); ) room = take.test(rest.next());
         return List.copyOf(found.values());

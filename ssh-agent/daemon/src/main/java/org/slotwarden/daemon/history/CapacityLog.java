@@ -20,19 +20,18 @@ import org.slotwarden.protocol.model.DayEvents;
 import org.slotwarden.protocol.model.OvercommitTotals;
 import org.slotwarden.protocol.model.RunRecord;
 import org.slotwarden.protocol.wire.Request;
-import org.slotwarden.protocol.wire.Wire;
 
 /** A node's daily totals. Finished days are appended to a log, and today's is rewritten. Use from the history lane. */
 final class CapacityLog {
     /** This keeps 400 days on a node that has 200 owners a day. */
     private static final int MAX_MIB = 24;
 
-    private final SegmentedLog days;
+    private final SegmentedLog<CapacityDay> days;
     private final JsonFile<CapacityDay> todayFile;
     private @Nullable CapacityDay today;
 
     CapacityLog(FileStore store) {
-        days = new SegmentedLog(store, "capacity", MAX_MIB);
+        days = new SegmentedLog<>(store, "capacity", MAX_MIB, CapacityDay.class, CapacityDay::startMillis);
         todayFile = new JsonFile<>(store, "capacity-today.json", CapacityDay.class);
         today = todayFile.load();
     }
@@ -49,7 +48,7 @@ final class CapacityLog {
         long day = nowMillis / CapacityDay.MILLIS;
         CapacityDay totals = today;
         if (totals != null && totals.day() != day) {
-            days.add(totals.day() * CapacityDay.MILLIS, Wire.line(DailyTotals.trimmed(totals)));
+            days.add(totals.startMillis(), DailyTotals.trimmed(totals));
             days.flush();
             totals = null;
         }
@@ -76,7 +75,7 @@ final class CapacityLog {
                         BinaryOperator.maxBy(Comparator.comparingLong(CapacityDay::watchedSeconds)));
             return true;
         };
-        days.read(first * CapacityDay.MILLIS, Long.MAX_VALUE, CapacityDay.class, take);
+        days.read(first * CapacityDay.MILLIS, Long.MAX_VALUE, take);
         boolean unused = today != null && take.test(DailyTotals.trimmed(today));
         return List.copyOf(found.values());
     }

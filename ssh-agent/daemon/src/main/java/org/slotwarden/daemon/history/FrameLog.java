@@ -17,7 +17,6 @@ import org.slotwarden.daemon.files.SegmentedLog;
 import org.slotwarden.daemon.watch.Sampler;
 import org.slotwarden.protocol.model.Frame;
 import org.slotwarden.protocol.model.History;
-import org.slotwarden.protocol.wire.Wire;
 
 /**
  * The node's memory over time: every sample of the last five minutes, every sample around an incident, and before that
@@ -36,8 +35,8 @@ final class FrameLog {
     private static final long AFTER_MILLIS = 30_000;
     private static final int MAX_POINTS_PER_REPLY = 20_000;
 
-    private final SegmentedLog coarse;
-    private final SegmentedLog fine;
+    private final SegmentedLog<Frame> coarse;
+    private final SegmentedLog<Frame> fine;
     private final Deque<PackedFrame> recent = new ArrayDeque<>();
     private final Set<PackedFrame> toKeep = new LinkedHashSet<>();
     private final Map<String, int[]> gathered = new LinkedHashMap<>();
@@ -47,8 +46,8 @@ final class FrameLog {
     private int minutes;
 
     FrameLog(FileStore store) {
-        coarse = new SegmentedLog(store, "minutes", COARSE_MIB);
-        fine = new SegmentedLog(store, "moments", FINE_MIB);
+        coarse = new SegmentedLog<>(store, "minutes", COARSE_MIB, Frame.class, Frame::atMillis);
+        fine = new SegmentedLog<>(store, "moments", FINE_MIB, Frame.class, Frame::atMillis);
     }
 
     synchronized @Nullable PackedFrame last() {
@@ -85,7 +84,7 @@ final class FrameLog {
             moments = List.copyOf(toKeep);
             toKeep.clear();
         }
-        for (PackedFrame moment : moments) fine.add(moment.atMillis, Wire.line(moment.frame()));
+        for (PackedFrame moment : moments) fine.add(moment.atMillis, moment.frame());
         fine.flush();
     }
 
@@ -104,7 +103,7 @@ final class FrameLog {
         Frame frame = lastGathered.frame(gathered);
         gathered.clear();
         minutes = 0;
-        coarse.add(frame.atMillis(), Wire.line(frame));
+        coarse.add(frame.atMillis(), frame);
         coarse.flush();
     }
 
@@ -115,8 +114,8 @@ final class FrameLog {
 
     History read(long fromMillis, long toMillis, @Nullable String runId) throws IOException {
         Page page = new Page(fromMillis, toMillis, runId);
-        coarse.read(fromMillis, toMillis, Frame.class, page::offer);
-        fine.read(fromMillis, toMillis, Frame.class, page::offer);
+        coarse.read(fromMillis, toMillis, page::offer);
+        fine.read(fromMillis, toMillis, page::offer);
         for (PackedFrame moment : after(null))
             if (moment.atMillis >= fromMillis && moment.atMillis <= toMillis && !page.offer(moment.frame())) break;
         return new History(List.copyOf(page.frames.values()), page.nextMillis);

@@ -15,20 +15,19 @@ import org.slotwarden.daemon.files.FileStore;
 import org.slotwarden.daemon.files.JsonFile;
 import org.slotwarden.daemon.files.SegmentedLog;
 import org.slotwarden.protocol.model.RunRecord;
-import org.slotwarden.protocol.wire.Wire;
 
 /** Stores a record of each run, live runs included so that their peaks survive a restart. Only the history lane uses the disk. */
 final class RunLog {
     static final int MAX_MIB = 20;
     private static final int MAX_PER_REPLY = 5000;
 
-    private final SegmentedLog file;
+    private final SegmentedLog<RunRecord> file;
     private final JsonFile<RunRecord[]> liveFile;
     private final RunLedger ledger;
     private List<RunRecord> saved = List.of();
 
     RunLog(FileStore store) {
-        file = new SegmentedLog(store, "runs", MAX_MIB);
+        file = new SegmentedLog<>(store, "runs", MAX_MIB, RunRecord.class, RunRecord::lastSeenMillis);
         liveFile = new JsonFile<>(store, "runs-live.json", RunRecord[].class);
         ledger = new RunLedger(List.of(requireNonNullElse(liveFile.load(), new RunRecord[0])));
     }
@@ -45,7 +44,7 @@ final class RunLog {
     /** Returns the ended runs that this call wrote. */
     List<RunRecord> write(long nowMillis) throws IOException {
         List<RunRecord> settled = ask(runs -> runs.settled(nowMillis));
-        for (RunRecord record : settled) file.add(nowMillis, Wire.line(record));
+        for (RunRecord record : settled) file.add(nowMillis, record);
         file.flush();
         update(runs -> runs.stored(settled));
         List<RunRecord> rest = ask(RunLedger::unstored);
@@ -69,7 +68,7 @@ final class RunLog {
 
     /** Passes on every run that was seen at or after the given time. */
     void each(long fromMillis, Consumer<RunRecord> take) throws IOException {
-        file.read(fromMillis, Long.MAX_VALUE, RunRecord.class, record -> {
+        file.read(fromMillis, Long.MAX_VALUE, record -> {
             if (record.lastSeenMillis() >= fromMillis) take.accept(record);
             return true;
         });

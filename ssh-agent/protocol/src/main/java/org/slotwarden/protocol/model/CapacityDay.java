@@ -31,6 +31,10 @@ public record CapacityDay(
         implements CapacityDayBuilder.With {
     public static final long MILLIS = 86_400_000;
 
+    public long startMillis() {
+        return day * MILLIS;
+    }
+
     /**
      * The ended jobs of one class.
      *
