@@ -3,10 +3,10 @@ package org.slotwarden.core.explain;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slotwarden.core.oom.KernelRecord;
 import org.slotwarden.core.oom.KillerLogParser;
@@ -77,7 +77,7 @@ final class HostLog {
         if (day == null) return millis;
         days += day.daysAfter(requireNonNullElse(lastDay, day));
         lastDay = day;
-        return TimeUnit.DAYS.toMillis(days) + millis;
+        return Duration.ofDays(days).toMillis() + millis;
     }
 
     void finish() {
