@@ -47,22 +47,23 @@ final class Master {
 
     /**
      * Passes answers on through a named pipe, and kills ssh when standard input closes, which happens however the console exits.
+     * No file is created once ssh has been killed, since a new file would make the directory's removal fail.
      * Before 8.4, ssh uses SSH_ASKPASS only with a display and no terminal.
      */
     private static final String WRAPPER_SCRIPT = """
         dir=$1; shift
-        mkfifo "$dir/answer" || exit
+        mkfifo "$dir/answer" && : >"$dir/running" || exit
         exec 3<&0
         DISPLAY=${DISPLAY:-none} $(command -v setsid) "$@" </dev/null 3<&- & ssh=$!
         {
           trap '' INT HUP
           while IFS= read -r answer; do printf '%s\\n' "$answer" >"$dir/answer"; done
-          [ -e "$dir/ended" ] || kill $ssh
+          [ ! -e "$dir/running" ] || kill $ssh
           : <>"$dir/answer"
           rm -rf "$dir"
         } <&3 >/dev/null 2>&1 &
         wait $ssh
-        : >"$dir/ended"
+        rm -f "$dir/running"
         """;
 
     /** Prefixes each question with the directory's name, so that a server's banner cannot be mistaken for a question. */
