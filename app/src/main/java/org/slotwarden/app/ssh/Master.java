@@ -56,7 +56,7 @@ final class Master {
         exec 3<&0
         DISPLAY=${DISPLAY:-none} $(command -v setsid) "$@" </dev/null 3<&- & ssh=$!
         {
-          trap '' INT HUP
+          trap '' INT HUP TERM
           while IFS= read -r answer; do printf '%s\\n' "$answer" >"$dir/answer"; done
           [ ! -e "$dir/running" ] || kill $ssh
           : <>"$dir/answer"

@@ -153,8 +153,9 @@ class BastionTest extends Site {
         assertThat(master.isAlive()).isTrue();
     }
 
-    @Test
-    void ourOwnMasterAsksAboutANewHostAndLeavesNothingBehind() throws IOException {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void ourOwnMasterAsksAboutANewHostAndLeavesNothingBehind(boolean terminated) throws IOException {
         Path runtime = Files.createDirectory(directory.resolve("r"));
         environment.put("XDG_RUNTIME_DIR", runtime.toString());
         configure(mastered());
@@ -163,12 +164,24 @@ class BastionTest extends Site {
         Fleet fleet = fleet(2);
         awaitAll(fleet, NodeState::connected);
         assertThat(operator.asked).containsExactly(bastion.fingerprint());
+        if (terminated) terminateShellsOf(runtime);
         fleet.close();
         Await.until(
                 "the master to go",
                 30,
                 () -> runtime.toFile().list().length == 0
                         && bastion.logged("Disconnected from user|Connection closed by") > 0);
+    }
+
+    /** As timeout(1) does by sending SIGTERM to the console's process group. The master itself is in another group. */
+    private static void terminateShellsOf(Path runtime) {
+        List<ProcessHandle> shells = ProcessHandle.current()
+                .descendants()
+                .filter(process -> process.info().commandLine().orElse("").contains("mkfifo"))
+                .filter(process -> process.info().commandLine().orElse("").contains(runtime.toString()))
+                .toList();
+        assertThat(shells).isNotEmpty();
+        shells.forEach(ProcessHandle::destroy);
     }
 
     @Test
