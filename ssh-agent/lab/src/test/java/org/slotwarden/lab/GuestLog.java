@@ -18,6 +18,7 @@ final class GuestLog {
                 file,
                 guest.run("journalctl -q -u slotwarden-agent -o short-precise; tail -n 60 /var/log/condor/StartLog;"
                         + " timeout 20 condor_status -af:h Name State 'time() - LastHeardFrom';"
+                        + " timeout 20 condor_history -startd -limit 40 -af:jh User CompletionDate RemoteWallClockTime JobPid ExitCode ExitSignal;"
                         + " tail -n 30 $(ls -t /home/*/job-*.log | head -n " + jobs + ") </dev/null"));
     }
 }
